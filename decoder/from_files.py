@@ -7,7 +7,7 @@ from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of
 from chiasm.corpus.text import spellings
 from chiasm.decoder import system
-from chiasm.decoder.system import Grammar, Lm, PassThrough, System
+from chiasm.decoder.system import Grammar, Lm, PassThrough, System, require_few
 from chiasm.decoder.weights import DEFAULT_WEIGHTS, read_weights
 from chiasm.grammar.queries import rewrites, uses_markers
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
@@ -34,6 +34,7 @@ def system_from_files(
     lm_backend: Backend | None = None,
 ) -> System:
     """Grammars with rules for the goal stand alone; others get glue, pass-through and a limit."""
+    require_few("The system", {"grammars": len(grammars), "language models": len(lms)})
     given = weights if weights is None or isinstance(weights, Mapping) else read_weights(weights)
     tables = [load_grammar(path, Dialect(grammar_format)) for path in grammars]
     for path, table in zip(grammars, tables, strict=True):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
+from typing import Literal
 
 from chiasm._native import LanguageModel, RuleSource
 from chiasm.corpus.errors import InputError
@@ -19,8 +20,17 @@ CYCLE_DEPTH = 2
 MAX_POP_LIMIT = 1_000_000
 MAX_CYCLE_DEPTH = 100
 MAX_NBEST = 100_000
-# Each grammar keeps its words' ids in each language model, so the cost is the product.
-_MAX_GRAMMARS, _MAX_LMS = 1000, 100
+# For a span limit or a table limit.
+MAX_LIMIT = 10**9
+
+_Counted = Literal["grammars", "language models", "features", "copies of one line"]
+# Each grammar keeps ids for each language model and each feature, so the cost is the product.
+_MOST: dict[_Counted, int] = {
+    "grammars": 1000,
+    "language models": 100,
+    "features": 1000,
+    "copies of one line": 1000,
+}
 
 
 @dataclass(frozen=True)
@@ -94,14 +104,22 @@ class System:
         _require_within("pop limit", self.pop_limit, MAX_POP_LIMIT)
         _require_within("cycle depth", self.cycle_depth, MAX_CYCLE_DEPTH)
         _require_within("shortlist", self.rescoring.size if self.rescoring else 0, MAX_NBEST)
-        if len(self.grammars) > _MAX_GRAMMARS or len(self.lms) > _MAX_LMS:
-            raise InputError(
-                f"A system has up to {_MAX_GRAMMARS:,} grammars and {_MAX_LMS} language models, "
-                f"not {len(self.grammars):,} and {len(self.lms):,}. Look for repeated settings."
-            )
+        require_few(
+            "The system", {"grammars": len(self.grammars), "language models": len(self.lms)}
+        )
         for grammar in self.grammars:
-            _require_within("span limit", grammar.max_span or 0, 10**9)
-            _require_within("table limit", grammar.table_limit or 0, 10**9)
+            _require_within("span limit", grammar.max_span or 0, MAX_LIMIT)
+            _require_within("table limit", grammar.table_limit or 0, MAX_LIMIT)
+
+
+def require_few(where: str, counts: Mapping[_Counted, int]) -> None:
+    """Whatever reads a system calls this before it opens the files that are named."""
+    for what, count in counts.items():
+        if count > _MOST[what]:
+            raise InputError(
+                f"{where} has {count:,} {what}, past the limit of {_MOST[what]:,}. "
+                "Look for repeated settings."
+            )
 
 
 def _require_within(name: str, value: int, most: int) -> None:

@@ -16,7 +16,7 @@ TOKEN = np.dtype([("links_before", np.uint32), ("lexical_cost", np.float32)])
 # A place in the corpus is an unsigned 32-bit number, and a span may be added to it.
 MAX_POSITIONS = 4_000_000_000
 
-_LONGEST_SPAN = 255
+LONGEST_SPAN, MOST_NONTERMINALS = 255, 2
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,11 @@ class Limits:
 
     def __post_init__(self) -> None:
         sizes = self.max_span, self.max_symbols
-        if not all(1 <= n <= _LONGEST_SPAN for n in sizes) or not 0 <= self.max_nonterminals <= 2:
+        has_right_sizes = all(1 <= n <= LONGEST_SPAN for n in sizes)
+        if not (has_right_sizes and 0 <= self.max_nonterminals <= MOST_NONTERMINALS):
             raise InputError(
-                f"A rule spans 1 to {_LONGEST_SPAN} words, has as many symbols at most, and has up "
-                "to 2 nonterminals. Choose limits in those ranges."
+                f"A rule spans 1 to {LONGEST_SPAN} words, has as many symbols at most, and has up "
+                f"to {MOST_NONTERMINALS} nonterminals. Choose limits in those ranges."
             )
 
     def native(self) -> ExtractionLimits:

@@ -98,14 +98,57 @@ def test_a_forest_past_the_limit_costs_one_line(command, write, run):
     assert "text:1: skipped" in result.stderr
 
 
-@pytest.mark.parametrize(("grammars", "lms"), [(1001, 1), (1, 101)])
-def test_a_system_has_a_limit_on_its_files(grammars, lms, grammar, write):
-    lm = write("lm", "\\data\\\nngram 1=2\n\\1-grams:\n-99\t<s>\n-1\t</s>\n\\end\\\n")
-    with pytest.raises(InputError, match="up to 1,000 grammars and 100 language models"):
-        Translator.from_grammar([grammar] * grammars, {"LogProb": 1}, [lm] * lms)
+def numbered(line, count):
+    return "".join(f"{line.format(number)}\n" for number in range(count))
 
 
-def test_a_setting_that_repeats_too_often_is_refused_before_its_files_are_read(write):
-    config = write("cdec.ini", "formalism=scfg\n" + "grammar=missing\n" * 1001)
-    with pytest.raises(InputError, match="1002: grammar is given over 1,000 times"):
-        Translator.from_config(config)
+CDEC, MOSES = "formalism=scfg\n", "[search-algorithm]\n3\n[feature]\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "line", "count", "message"),
+    [
+        (CDEC, "grammar=missing{}", 1000, "config has 1,001 grammars, past the limit of 1,000"),
+        (CDEC, "grammar=missing", 1001, "config:1002: the file has 1,001 copies of one line"),
+        (CDEC, "goal=S", 5000, "5,000 copies of one line"),
+        (CDEC, "feature_function=KLanguageModel -n L{} bad", 101, "101 language models"),
+        ("", "tm = thrax pt 10 missing{}", 1001, "1,001 grammars"),
+        ("", "lm = kenlm 5 false false 100 bad", 101, "101 language models"),
+        ("", "feature-function = PhrasePenalty -owner o{}", 1001, "1,001 features"),
+        (MOSES, "KENLM name=L{} path=bad", 101, "101 language models, past the limit of 100"),
+        (MOSES, "PhraseDictionaryMemory name=T{} num-features=1 path=bad", 1001, "1,001 features"),
+    ],
+)
+def test_a_configuration_is_counted_before_its_files_are_read(head, line, count, message, write):
+    write("bad", b"\xff")
+    with pytest.raises(InputError, match=message):
+        Translator.from_config(write("config", head + numbered(line, count)))
+
+
+@pytest.mark.parametrize(
+    ("command", "flag", "count", "message"),
+    [
+        ("translate", "--grammar", 1000, "1,001 grammars"),
+        ("translate", "--lm", 101, "101 language models"),
+        ("sample", "--grammar", 5000, "5,001 grammars"),
+    ],
+)
+def test_options_are_counted_before_their_files_are_read(command, flag, count, message, run):
+    result = run(command, "--grammar", "missing", *[flag, "missing"] * count, status=2)
+    assert message in result.stderr
+
+
+def test_glue_and_the_grammars_of_a_line_count_too(grammar, write):
+    assert Translator.from_grammar([grammar] * 999).translate("a").text == "b"
+    with pytest.raises(InputError, match="1,001 grammars"):
+        Translator.from_grammar([grammar] * 1000)
+    names = " ".join(f"grammar{number or ''}=missing{number}" for number in range(1001))
+    with pytest.raises(InputError, match="tag has 1,001 grammars"):
+        Translator.from_config(write("cdec.ini", CDEC), {}).read(f"<seg {names}> a </seg>")
+
+
+def test_weights_have_no_such_limit(write):
+    write("rules", "a [X] ||| b [X] ||| 1\n")
+    table = "PhraseDictionaryMemory name=T num-features=1 path=rules\n[weight]\nT= 1\n"
+    config = write("moses.ini", MOSES + table + numbered("T_sparse{}= 2", 3000))
+    assert Translator.from_config(config).weights["T_sparse2999"] == 2

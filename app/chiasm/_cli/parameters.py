@@ -25,8 +25,11 @@ def complete_paths(command: click.Command) -> None:
 
 def contradicted(command: click.Command, args: list[str], parent: click.Context) -> str | None:
     """An option that is given two values. Click would keep the last, and say nothing."""
-    ends = [end for end, word in enumerate(args) if end and word.startswith("-") and word != "-"]
     options = [p for p in command.params if isinstance(p, click.Option) and not p.multiple]
+    # A flag that may repeat overwrites nothing, and may come a thousand times.
+    harmless = {"-", *(flag for p in command.params if p.multiple for flag in p.opts)}
+    flags = (word.partition("=")[0] for word in args)
+    ends = [end for end, f in enumerate(flags) if end and f.startswith("-") and f not in harmless]
     first: dict[str, object] = {}
     for end in *ends, len(args):
         so_far = command.make_context(command.name, args[:end], parent, resilient_parsing=True)

@@ -9,7 +9,8 @@ import click
 
 from chiasm._cli.parameters import whole
 from chiasm._translator import Translator
-from chiasm.decoder.system import MAX_POP_LIMIT
+from chiasm.decoder.from_files import MAX_SPAN
+from chiasm.decoder.system import CYCLE_DEPTH, MAX_CYCLE_DEPTH, MAX_LIMIT, MAX_POP_LIMIT, POP_LIMIT
 
 Command = Callable[..., None]
 
@@ -43,13 +44,14 @@ GRAMMAR_OPTIONS = {
     ),
     "max_span": click.option(
         "--max-span",
-        type=whole(0, 100_000),
+        type=whole(0, MAX_LIMIT),
         metavar="N",
-        help="Words that a rule may cover; 0 for any.  [default: 10 if no rule rewrites the goal]",
+        help="Words that a rule may cover; 0 for any.  "
+        f"[default: {MAX_SPAN} if no rule rewrites the goal]",
     ),
     "table_limit": click.option(
         "--table-limit",
-        type=whole(0, 10**9),
+        type=whole(0, MAX_LIMIT),
         metavar="N",
         help="Rules kept for one source side.  [default: all]",
     ),
@@ -79,13 +81,13 @@ _OPTIONS = [
         type=whole(0, MAX_POP_LIMIT),
         metavar="N",
         help="Hypotheses tried for each node; 0 for an exact search.  "
-        "[default: the model's or configuration's own, or 100]",
+        f"[default: the model's or configuration's own, or {POP_LIMIT}]",
     ),
     click.option(
         "--cycle-depth",
-        type=whole(0, 100),
+        type=whole(0, MAX_CYCLE_DEPTH),
         metavar="N",
-        help="Times that a cycle of rules is unrolled.  [default: 2]",
+        help=f"Times that a cycle of rules is unrolled.  [default: {CYCLE_DEPTH}]",
     ),
 ]
 

@@ -26,7 +26,16 @@ from chiasm.corpus.work import Workers
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.plf import parse_plf
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import WORD_PENALTY, Count, Grammar, Lm, PassThrough, System, glue
+from chiasm.decoder.system import (
+    WORD_PENALTY,
+    Count,
+    Grammar,
+    Lm,
+    PassThrough,
+    System,
+    glue,
+    require_few,
+)
 from chiasm.decoder.weights import read_weights
 from chiasm.grammar.table import Dialect
 from chiasm.lm.models import Backend, load_lm
@@ -58,9 +67,13 @@ def open_config(
     copies = settings.switch("add_pass_through_rules")
     listing = Listing(settings.get("k_best", list_length, None), settings.switch("unique_k_best"))
     pair_task = cdec_pairs.task_of(settings, listing)
-    counts, lm_paths = _features(settings.all("feature_function"))
-    paths = [setting.path() for setting in settings.all("grammar")]
+    feature_lines, grammar_lines = settings.all("feature_function"), settings.all("grammar")
     glue_path = settings.get("scfg_extra_glue_grammar", Setting.path, None)
+    grammars = len(grammar_lines) + bool(glue_path) + has_glue
+    require_few(file, {"grammars": grammars, "features": len(feature_lines)})
+    counts, lm_paths = _features(feature_lines)
+    require_few(file, {"language models": len(lm_paths)})
+    paths = [setting.path() for setting in grammar_lines]
     weights_file = settings.one("weights")
     settings.finish(_HARMLESS, _REPORTS)
 
@@ -145,6 +158,7 @@ class Cdec(Peer):
         sides = [_side(source, is_lattice), _side(target, False)]
         segment = self._engine.pair(*sides) if target else self._engine.segment(sides[0])
         keys = list(takewhile(attributes.get, (f"grammar{n or ''}" for n in count())))
+        require_few("The <seg> tag", {"grammars": len(keys)})
         if strays := [key for key in attributes if key.startswith("grammar") and key not in keys]:
             raise InputError(f"{strays[0]} is out of turn. Name files as grammar, grammar1, ...")
         files = list(dict.fromkeys(attributes[key] for key in keys))

@@ -1,12 +1,14 @@
 """Whose configuration a file is."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from chiasm._peers import cdec, joshua, moses
 from chiasm._peers.peer import Peer
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.decoder.system import require_few
 from chiasm.decoder.weights import read_weights
 from chiasm.lm.models import Backend
 
@@ -24,6 +26,9 @@ def open_config(
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     if not lines and name_of(path).endswith(".ini"):
         raise InputError(f"{name_of(path)} has no settings. Check the file.")
+    for line, copies in Counter(line for _, line in lines).most_common(1):
+        last = max(number for number, other in lines if other == line)
+        require_few(f"{name_of(path)}:{last}: the file", {"copies of one line": copies})
     if any(_MOSES_HEADING.fullmatch(line) for _, line in lines):
         return moses.open_config(path, lines, weights, lm_backend)
     if any(_CDEC_KEY.fullmatch(line) for _, line in lines) or name_of(path).endswith(".ini"):

@@ -13,7 +13,7 @@ from chiasm._peers.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_tab
 from chiasm._peers.settings import Lines, Setting, Settings, key_and_value, require_new
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of, read_lines
-from chiasm.decoder.system import Grammar, PassThrough, System
+from chiasm.decoder.system import Grammar, PassThrough, System, require_few
 from chiasm.decoder.weights import parse_weights
 from chiasm.grammar.table import Dialect, dense_names, parse_grammar
 from chiasm.lm.models import Backend
@@ -68,9 +68,11 @@ def open_config(
     function_lines, table_lines = settings.all("feature-function", "lm"), settings.all("tm")
     weights_path = settings.get("weights-file", path_of, None)
     settings.finish(_HARMLESS)
+    require_few(file, {"grammars": len(table_lines), "features": len(function_lines)})
     features = Features()
     for setting in function_lines:
         features.add(setting)
+    require_few(file, {"language models": len(features.models)})
     specs = list(map(_table, table_lines))
     if not specs:
         log.warning(f"{file} names no grammar, so every word is copied.")

@@ -14,7 +14,7 @@ from chiasm._translation import Translation
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of, read_lines
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import Count, Grammar, Lm, PassThrough, System
+from chiasm.decoder.system import Count, Grammar, Lm, PassThrough, System, require_few
 from chiasm.decoder.weights import read_weights
 from chiasm.grammar.table import Dialect
 from chiasm.lm.models import Backend, load_lm
@@ -119,9 +119,11 @@ def open_config(
     feature_lines, weight_lines, mapping = map(settings.all, ("feature", "weight", "mapping"))
     weights_path = settings.get("weight-file", Setting.path, None)
     settings.finish(_HARMLESS, _REPORTS)
+    require_few(file, {"features": len(feature_lines)})
     features = _Features()
     for setting in feature_lines:
         features.add(setting)
+    require_few(file, {"grammars": len(features.tables), "language models": len(features.models)})
     _check_mapping(mapping, len(features.tables), file)
     weights = {**_weights(weight_lines, weights_path, features), **(weights or {})}
     for name, values in features.values.items():

@@ -14,8 +14,6 @@ T = TypeVar("T")
 Lines = Sequence[tuple[int, str]]
 
 _LARGEST = 10**9
-# Each repeat may name a file, so too many are refused before any is read.
-_MOST_REPEATS = 1000
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1", ""), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -106,8 +104,6 @@ class Settings:
         """Those with any of these keys, in the file's order."""
         wanted = set(map(plain, keys))
         taken = [setting for setting in self._left if plain(setting.key) in wanted]
-        if len(taken) > _MOST_REPEATS:
-            raise InputError(f"{taken[-1]} is given over {_MOST_REPEATS:,} times. Keep fewer.")
         self._left = [setting for setting in self._left if plain(setting.key) not in wanted]
         return taken
 
@@ -115,7 +111,7 @@ class Settings:
         """A setting that may be repeated only with the same value."""
         if not (given := self.all(key)):
             return None
-        first, *others = given
+        first, *others = distinct(given)
         for other in others:
             if parse(other) != parse(first):
                 raise InputError(

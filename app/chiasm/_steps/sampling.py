@@ -7,6 +7,7 @@ from chiasm.corpus.text import spellings
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.from_files import default_weights, no_goal
 from chiasm.decoder.sampling import MAX_RULES, Sampler
+from chiasm.decoder.system import require_few
 from chiasm.decoder.weights import read_weights, require_finite
 from chiasm.grammar.queries import rewrites
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
@@ -26,6 +27,7 @@ def sample(
 
     A rule is chosen in proportion to exp(score), on its own features alone.
     """
+    require_few("The system", {"grammars": len(listed(grammar))})
     tables = [load_grammar(path, Dialect(grammar_format)) for path in listed(grammar)]
     if weights is None:
         weights = default_weights((f for t in tables for f in spellings(t.names.features)), [])

@@ -4,7 +4,7 @@ import click
 
 import chiasm
 from chiasm._cli import options
-from chiasm.grammar.bitext import Limits
+from chiasm.grammar.bitext import LONGEST_SPAN, MOST_NONTERMINALS, Limits
 
 
 @click.command()
@@ -16,7 +16,7 @@ from chiasm.grammar.bitext import Limits
 @click.option("--for", "only_for", metavar="FILE", help="Only rules that can apply to this text.")
 @click.option(
     "--max-span",
-    type=click.IntRange(1, 255),
+    type=click.IntRange(1, LONGEST_SPAN),
     metavar="N",
     default=Limits.max_span,
     show_default=True,
@@ -24,13 +24,14 @@ from chiasm.grammar.bitext import Limits
 )
 @click.option(
     "--max-symbols",
-    type=click.IntRange(1, 255),
+    type=click.IntRange(1, LONGEST_SPAN),
     metavar="N",
-    help="Source words and nonterminals.  [default: 5, or the span with --phrases-only]",
+    help="Source words and nonterminals.  "
+    f"[default: {Limits.max_symbols}, or the span with --phrases-only]",
 )
 @click.option(
     "--max-nonterminals",
-    type=click.IntRange(0, 2),
+    type=click.IntRange(0, MOST_NONTERMINALS),
     metavar="N",
     default=Limits.max_nonterminals,
     show_default=True,
