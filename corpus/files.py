@@ -4,6 +4,7 @@ import codecs
 import errno
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence, Sized
@@ -22,6 +23,7 @@ MAX_LINE_BYTES = 16 << 20
 NO_SPACE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 _BLOCK_BYTES = 1 << 20
+_INNER_RETURN = re.compile(r"\r[^\S\r\n]*+\S")
 _unfinished: set[Path] = set()
 
 
@@ -45,23 +47,42 @@ def unreadable(path: StrPath, error: Exception) -> InputError:
     return InputError(f"{name_of(path)}: cannot be read: {cause}. Check the path and the file.")
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
-    """Lines without their ends, each as soon as it arrives. Only `\\n` ends a line."""
+def read_lines(path: StrPath, *, warn: bool = True) -> Iterator[str]:
+    """Lines without their ends, each as soon as it arrives. Only `\\n` ends a line.
+
+    `warn` is for the first carriage return inside a line.
+    """
     with reading(path) as file:
         for number in count(1):
-            if not (line := _rest_of_line(file, path, number)):
+            if not (raw := _rest_of_line(file, path, number)):
                 break
-            yield _decode(line, path, number).removesuffix("\n").removesuffix("\r")
+            line = _decode(raw, path, number).removesuffix("\n").removesuffix("\r")
+            warn = warn and not warn_of_return(line, path, number)
+            yield line
 
 
 def read_blocks(path: StrPath) -> Iterator[str]:
     """The text in runs of whole lines, for the compiled readers."""
     with reading(path) as file:
-        number = 1
-        while block := file.read(_BLOCK_BYTES):
-            last = number + block.count(b"\n")
-            yield _decode(block + _rest_of_line(file, path, last), path, number)
+        number, warn = 1, True
+        while raw := file.read(_BLOCK_BYTES):
+            last = number + raw.count(b"\n")
+            block = _decode(raw + _rest_of_line(file, path, last), path, number)
+            warn = warn and not warn_of_return(block, path, number)
+            yield block
             number = last + 1
+
+
+def warn_of_return(lines: str, path: StrPath, first_number: int) -> bool:
+    """Whether text follows a carriage return within a line, as where those end the lines."""
+    if "\r" not in lines or not (found := _INNER_RETURN.search(lines)):
+        return False
+    number = first_number + lines.count("\n", 0, found.start())
+    log.warning(
+        f"{name_of(path)}:{number}: this line has a carriage return inside it, which ends no line. "
+        "If it should, convert the file, for example with mac2unix."
+    )
+    return True
 
 
 def _rest_of_line(file: IO[bytes], path: StrPath, number: int) -> bytes:
@@ -77,11 +98,6 @@ def _rest_of_line(file: IO[bytes], path: StrPath, number: int) -> bytes:
 def _decode(lines: bytes, path: StrPath, first_number: int) -> str:
     if first_number == 1:
         lines = lines.removeprefix(codecs.BOM_UTF8)
-        if b"\n" not in lines and b"\r" in lines.rstrip():
-            log.warning(
-                f"{name_of(path)} has carriage returns but no line feed, so it is read as one "
-                "line. If they end its lines, convert it, for example with mac2unix."
-            )
     try:
         return lines.decode()
     except UnicodeDecodeError as error:

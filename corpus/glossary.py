@@ -9,10 +9,10 @@ import regex
 
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.languages import named_language
+from chiasm.corpus.languages import Languages, named_language
 from chiasm.corpus.literals import Span
 from chiasm.corpus.segmentation import UNSPACED
-from chiasm.corpus.spreadsheet import read_rows, role_columns
+from chiasm.corpus.spreadsheet import chosen_languages, language_columns, read_rows, role_columns
 
 MAX_CHARACTERS = 250
 
@@ -57,10 +57,13 @@ class Glossary:
         self._prefixes = {key[:end] for key in self._terms for end in range(1, len(key) + 1)}
 
     @classmethod
-    def of(cls, given: StrPath | Mapping[str, str | None]) -> Self:
+    def of(
+        cls, given: StrPath | Mapping[str, str | None], languages: Languages = (None, None)
+    ) -> Self:
+        """`languages` choose among the columns of a file whose headings name some."""
         if isinstance(given, Mapping):
             return cls(_term(f, e or "", f"entry {n}") for n, (f, e) in enumerate(given.items(), 1))
-        return cls(_read_terms(given))
+        return cls(_read_terms(given, languages))
 
     def matches(self, line: str) -> Iterator[tuple[Span, str | None]]:
         """Every occurrence of a term, with its translation. They may overlap."""
@@ -113,12 +116,17 @@ def _checked_units(term: Term) -> list[str]:
     return units
 
 
-def _read_terms(path: StrPath) -> list[Term]:
+def _read_terms(path: StrPath, languages: Languages) -> list[Term]:
     rows, columns, chosen = read_rows(path), 2, (0, 1)
     if rows and _is_heading(rows[0][1]):
         (number, headings), *rows = rows
-        columns, chosen = len(headings), role_columns(headings) or chosen
-        log.info(f"{name_of(path)}:{number}: read as headings, not as a term.")
+        columns, where = len(headings), f"{name_of(path)}:{number}"
+        log.info(f"{where}: read as headings, not as a term.")
+        if roles := role_columns(headings):
+            chosen = roles
+        elif len(named := language_columns(headings)) > 1:
+            first, second = chosen_languages(named, languages, where)
+            chosen = named[first], named[second]
     for number, cells in rows:
         if len(cells) > columns:
             raise InputError(
@@ -141,4 +149,4 @@ def _read_terms(path: StrPath) -> list[Term]:
 def _is_heading(cells: list[str]) -> bool:
     kinds = _HEADING.fullmatch, named_language
     starts_so = len(cells) > 1 and any(all(map(kind, cells[:2])) for kind in kinds)
-    return starts_so or role_columns(cells) is not None
+    return starts_so or role_columns(cells) is not None or len(language_columns(cells)) > 1

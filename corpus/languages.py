@@ -6,6 +6,9 @@ from pathlib import Path
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath
 
+# The source's and the target's, where they are known.
+Languages = tuple[str | None, str | None]
+
 _ISO_639_1 = """
     aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de
     dv dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia
@@ -49,7 +52,7 @@ def guess_language(path: StrPath) -> str | None:
     return code if code in _ISO_639_1.split() else None
 
 
-def guess_languages(path: StrPath) -> tuple[str | None, str | None]:
+def guess_languages(path: StrPath) -> Languages:
     """The two languages of a name such as `news.de-en.tsv`."""
     pair = re.search(r"(?:^|[._])([a-z]{2})-([a-z]{2})(?:\.|$)", Path(path).name.lower())
     if pair and set(pair.groups()) <= set(_ISO_639_1.split()):

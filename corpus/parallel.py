@@ -1,24 +1,24 @@
 """Parallel text as users have it: two files that match line for line, or one file of pairs.
 
 Line n of each side comes from line n of the file, so that messages and `--alignments` count alike.
-A blank row or a heading is therefore a pair with two empty sides.
+A blank row, a heading or a cell's further line is therefore a pair with two empty sides.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, read_lines
-from chiasm.corpus.languages import guess_language, guess_languages, language_code, named_language
-from chiasm.corpus.spreadsheet import read_rows, role_columns
+from chiasm.corpus.files import StrPath, name_of, read_lines, warn_of_return
+from chiasm.corpus.languages import Languages, guess_language, guess_languages, language_code
+from chiasm.corpus.spreadsheet import chosen_languages, language_columns, read_rows, role_columns
 
-Languages = tuple[str | None, str | None]
 Row = Sequence[str]
 
 _BARS = re.compile(r"(?<!\|)\|\|\|(?!\|)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_CELL = r'(?> *"(?:[^"\t]++|"")*+" *(?=[\t\n])|[^\t\n]*)'
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,33 @@ def _spreadsheet_rows(path: StrPath) -> list[Row]:
 
 def _separated_rows(path: StrPath) -> list[Row]:
     """The separator is the one that more lines have. The other is text."""
-    lines = [line.rstrip() for line in read_lines(path)]
-    has_tabs = sum("\t" in line for line in lines) >= sum("|||" in line for line in lines)
-    rows = (line.split("\t") if has_tabs else _BARS.split(line) for line in lines)
-    cells: list[Row] = [[cell.strip() for cell in row] for row in rows]
-    if has_tabs and _is_quoted(cells):
-        return [[c[1:-1].replace('""', '"') if '"' in c else c for c in row] for row in cells]
-    return cells
+    lines = [line.rstrip() for line in read_lines(path, warn=False)]
+    if not any(lines[1:]):  # Excel for the Mac ends its rows with carriage returns.
+        lines = [part.rstrip() for line in lines for part in line.split("\r")]
+    text = "\n".join([*lines, ""])
+    warn_of_return(text, path, 1)
+    if sum("\t" in line for line in lines) < sum("|||" in line for line in lines):
+        return [[cell.strip() for cell in _BARS.split(line)] for line in lines]
+    rows = list(_tabbed_rows(text))
+    is_quoted = _is_quoted(rows)
+    return [[_unquoted(c) if is_quoted or "\n" in c else c for c in row] for row in rows]
+
+
+def _tabbed_rows(text: str) -> Iterator[Row]:
+    """A quoted cell may hold line breaks, unless that makes its row wider than the first.
+
+    So a quotation that runs over several pairs stays text, where the csv module would take it for
+    one cell.
+    """
+    first = re.search(r"\t.*", text)
+    tabs = first[0].count("\t") if first else 1
+    for row in re.finditer(rf"({_CELL}(?:\t{_CELL}){{0,{tabs}}}|.*)\n", text):
+        yield [cell.strip() for cell in row[1].split("\t")]
+        yield from [()] * row[1].count("\n")
+
+
+def _unquoted(cell: str) -> str:
+    return " ".join(cell[1:-1].replace('""', '"').split("\n")).strip() if '"' in cell else cell
 
 
 def _is_quoted(rows: Sequence[Row]) -> bool:
@@ -93,7 +113,7 @@ def _is_quoted(rows: Sequence[Row]) -> bool:
     quoted = [_QUOTED.fullmatch(cell) for row in rows for cell in row if '"' in cell]
     if len(quoted) == sum(bool(cell) for row in rows for cell in row):
         return all(quoted)
-    return all(cell and re.search('[",;]', cell[1]) for cell in quoted)
+    return all(cell and re.search('[",;\n]', cell[1]) for cell in quoted)
 
 
 def _by_headings(
@@ -101,7 +121,7 @@ def _by_headings(
 ) -> tuple[Sequence[Row], Languages] | None:
     """The two columns that row `number` names, by their languages or as source and target."""
     headings, where = rows[number], f"{name_of(path)}:{number + 1}"
-    named = {code: n for n, cell in enumerate(headings) if (code := named_language(cell))}
+    named = language_columns(headings)
     found: Languages = None, None
     if len(named) > 1:
         wanted = [language and language_code(language) for language in languages]
@@ -109,9 +129,9 @@ def _by_headings(
         if 0 < sum(code not in named for code in wanted) < len(spare):
             raise InputError(
                 f"{where}: these headings name {', '.join(named)}. "
-                "Choose two by --source-lang and --target-lang."
+                "Choose two by `train`'s --source-lang and --target-lang, or remove the others."
             )
-        source, target = (code if code and code in named else spare.pop(0) for code in wanted)
+        source, target = chosen_languages(named, languages, where)
         columns, found = (named[source], named[target]), (source, target)
     elif roles := role_columns(headings):
         columns = roles

@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from chiasm.corpus.errors import InputError
+from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.corpus.languages import Languages, language_code, named_language
 
 _QUOTED = re.compile(r'"[^"]*"')
 # Excel writes and obeys such a first line.
@@ -24,12 +25,36 @@ def role_columns(headings: Sequence[str]) -> tuple[int, int] | None:
     return None
 
 
+def language_columns(headings: Sequence[str]) -> dict[str, int]:
+    """The first column that each language heads."""
+    columns: dict[str, int] = {}
+    for number, cell in enumerate(headings):
+        if code := named_language(cell):
+            columns.setdefault(code, number)
+    return columns
+
+
+def chosen_languages(named: Collection[str], wanted: Languages, where: str) -> tuple[str, str]:
+    """Two of those named. A side whose language is unknown or absent takes the first left."""
+    source, target = (language and language_code(language) for language in wanted)
+    spare = (code for code in named if code not in (source, target))
+    first = source if source and source in named else next(spare)
+    second = target if target and target in named and target != first else next(spare)
+    if absent := [code for code in (source, target) if code and code not in named]:
+        log.warning(
+            f"{where}: these headings name {', '.join(named)}, but not {' or '.join(absent)}. "
+            f"Reading from {first} to {second}; check that it is the right file."
+        )
+    return first, second
+
+
 def read_rows(path: StrPath) -> list[tuple[int, list[str]]]:
     """Each row that is not blank, with its line number and no blank cells at its end.
 
     Blank columns before the table are dropped.
     """
-    lines = [f"{part}\n" for line in read_lines(path) for part in line.rstrip("\r").split("\r")]
+    read = read_lines(path, warn=False)
+    lines = [f"{part}\n" for line in read for part in line.rstrip("\r").split("\r")]
     if declared := _DECLARATION.fullmatch("".join(lines[:1])):
         lines[0] = "\n"
     separator = declared[1] if declared else _separator(lines, path)

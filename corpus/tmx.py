@@ -7,16 +7,14 @@ from lxml import etree
 
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of, reading
-from chiasm.corpus.languages import language_code
+from chiasm.corpus.languages import Languages, language_code
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # These hold the formatting codes of the document that the text came from.
 _CODES = [f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")]
 
 
-def read_tmx(
-    path: StrPath, languages: tuple[str | None, str | None]
-) -> tuple[list[tuple[str, str]], tuple[str, str]]:
+def read_tmx(path: StrPath, languages: Languages) -> tuple[list[tuple[str, str]], tuple[str, str]]:
     """A pair for each unit, and the languages: by default the header's source, and the other."""
     declared, units = None, []
     for element in _elements(path):
@@ -81,7 +79,9 @@ def _only(tags: list[str], path: StrPath, option: str) -> list[str]:
     if not tags:
         raise InputError(f"{name_of(path)} has no pairs. A <tu> needs a <tuv> in each language.")
     if len({tag.split("-")[0] for tag in tags}) > 1:
-        raise InputError(f"{name_of(path)} needs {option} to choose a language. {_listed(tags)}")
+        raise InputError(
+            f"{name_of(path)} needs {option} in `train` to choose a language. {_listed(tags)}"
+        )
     return tags
 
 

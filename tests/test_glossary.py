@@ -145,9 +145,27 @@ def test_case_and_word_boundaries():
         '"chat\nnoir","cat, ""black"""\nLinux',
     ],
 )
-def test_files_as_spreadsheets_save_them(write, content):
+def test_files_as_spreadsheets_save_them(write, content, caplog):
     matches = found(write("terms", content), "Source fr: le chat noir de Linux")
     assert matches == [("chat noir", 'cat, "black"'), ("Linux", None)]
+    assert "carriage return" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("fr,en\nchat,panther", None),
+        ("English,French\npanther,chat", None),
+        ("No.,de,en-GB,fr\n1,Katze,panther,chat", None),
+        ("de,en\nchat,panther", "terms:1: these headings name de, en, but not fr"),
+        ("de,es\nchat,panther", "but not fr or en. Reading from de to es"),
+    ],
+)
+def test_the_models_languages_choose_the_columns(model, write, content, warning, caplog):
+    translator = model.with_options(glossary=write("terms", content))
+    assert "panther" in translator.translate("Je vois le chat.").text
+    warnings = [record.message for record in caplog.records if record.levelname == "WARNING"]
+    assert [warning in message for message in warnings] == [True] * bool(warning)
 
 
 @pytest.mark.parametrize(

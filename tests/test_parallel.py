@@ -42,6 +42,17 @@ def pairs_in(path, languages=(None, None)):
         ("a.tsv", "\nFrench\ten\n" + TSV),
         ("a.tsv", '"Oui, merci."\t"Yes, thanks."\n"Il dit ""non"""\t"He says ""no"""\n'),
         ("a.csv", '"Oui, merci.","Yes,\nthanks."\n"Il dit ""non""","He says ""no"""\n'),
+        ("a.tsv", '"Oui,\nmerci."\t"Yes,\r\nthanks."\r\n"Il dit ""non"""\t"He says\n""no"""'),
+        ("a.tsv", TSV.replace("Yes, thanks.", '"Yes,\nthanks.\n"')),
+        ("a.tsv", "fr\ten\tRemarks\n" + TSV.replace("\n", '\t"checked\n\ntwice"\n', 1)),
+        (
+            "a.tsv",
+            "No.\tfr\ten\n1\t"
+            + TSV.replace("\n", "\n2\t", 1).replace("Oui, merci.", '"Oui,\nmerci."'),
+        ),
+        ("a.tsv", TSV.replace("\n", "\r")),
+        ("a", TSV.replace("\t", " ||| ").replace("\n", "\r") + "\n"),
+        ("a.csv", TSV.replace("\t", ";").replace("\n", "\r")),
         ("a.tsv", "A title\t\n\n# Exported today\nfr\ten\n" + TSV),
         ("a.tsv", "fr\ten\tRemarks\n" + TSV.replace("\n", "\tchecked\n", 1)),
         ("a.tsv", "No.\tTarget\tSource text\n" + "".join(f"1\t{e}\t{f}\n" for f, e in PAIRS)),
@@ -54,8 +65,30 @@ def pairs_in(path, languages=(None, None)):
         ("a.TMX.gz", gzip.compress(TMX.encode())),
     ],
 )
-def test_every_kind_of_file_gives_the_same_pairs(write, name, content):
+def test_every_kind_of_file_gives_the_same_pairs(write, name, content, caplog):
     assert pairs_in(write(name, content)) == PAIRS
+    assert all(record.levelname == "INFO" for record in caplog.records)
+
+
+def test_a_line_break_in_a_cell_shifts_no_later_line(write):
+    source, target = read_parallel(write("a.tsv", 'a\t"b\nc"\nd\te\n'), None)
+    assert (source.lines, target.lines) == (["a", "", "d"], ["b c", "", "e"])
+
+
+@pytest.mark.parametrize("between", [[], [("Bien.", "Good.")]])
+def test_a_quotation_over_several_pairs_is_no_cell(between, write):
+    pairs = [('"Oui.', '"Yes.'), *between, ('Merci."', 'Thanks."')]
+    assert pairs_in(write("a.tsv", "\n".join(map("\t".join, pairs)))) == pairs
+
+
+def test_a_carriage_return_among_line_feeds_is_text_and_warns(write, caplog):
+    assert pairs_in(write("a.tsv", "a\tb\nc\rd\te\n")) == [("a", "b"), ("c\rd", "e")]
+    assert "a.tsv:2: this line has a carriage return" in caplog.text
+
+
+def test_headings_in_other_languages_warn(write, caplog):
+    assert pairs_in(write("a.tsv", "en\tde\na\tb\n"), ("fr", "en")) == [("b", "a")]
+    assert "name en, de, but not fr. Reading from de to en" in caplog.text
 
 
 def test_what_only_looks_like_syntax_stays_text(write):

@@ -10,6 +10,7 @@ from sacremoses import MosesTokenizer
 from chiasm._native import FIRST_WORD
 from chiasm.corpus.cleaning import usable_pairs
 from chiasm.corpus.errors import InputError
+from chiasm.corpus.files import read_blocks, read_lines
 from chiasm.corpus.languages import guess_language
 from chiasm.corpus.preparation import Preparation
 from chiasm.corpus.text import Text
@@ -197,9 +198,15 @@ def test_commands(run, write):
     assert "a.fr:2" in run("tokenize", write("a.fr", b"ok\ncaf\xe9\n"), status=2).stderr
 
 
-@pytest.mark.parametrize(("text", "warnings"), [("a\rb\r", 1), ("a\rb\nc\rd", 0), ("a\r", 0)])
-def test_lines_ended_by_carriage_returns_alone_warn(text, warnings, run, write):
-    assert run("tokenize", write("a.en", text)).stderr.count("read as one line") == warnings
+@pytest.mark.parametrize("read", [read_lines, read_blocks])
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [("a\rb\r", [1]), ("a\rb\r\n", [1]), ("a\r\nb\r c\nd\re", [2]), ("a\r", []), ("a\r\r \nb", [])],
+)
+def test_the_first_carriage_return_inside_a_line_warns(read, text, lines, write, caplog):
+    path = write("a.en", text)
+    list(read(path))
+    assert [message.split(": ")[0] for message in caplog.messages] == [f"{path}:{n}" for n in lines]
 
 
 @pytest.mark.parametrize("command", ["tokenize", "detokenize"])

@@ -134,7 +134,8 @@ class Translator:
         search = _given(pop_limit=pop_limit, cycle_depth=cycle_depth, rule_features=rule_features)
         engine = self._engine.with_system(weights={**self.weights, **(weights or {})}, **search)
         ranking = replace(engine.ranking, **_given(reranker=reranker, mbr=mbr))
-        terms = engine.control.glossary if glossary is None else Glossary.of(glossary)
+        languages = engine.source.language, engine.target.language
+        terms = engine.control.glossary if glossary is None else Glossary.of(glossary, languages)
         return self._with(
             replace(engine, ranking=ranking, control=replace(engine.control, glossary=terms))
         )

@@ -14,8 +14,9 @@ from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath, listed, read_lines
+from chiasm.corpus.languages import Languages
 from chiasm.corpus.links import Links
-from chiasm.corpus.parallel import Languages, Side, read_parallel
+from chiasm.corpus.parallel import Side, read_parallel
 from chiasm.corpus.preparation import Preparation
 from chiasm.corpus.suspicions import Texts, warn_of_dev, warn_of_languages, warn_of_swapped_stretch
 from chiasm.corpus.text import Text, matching
