@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
+import chiasm
 from chiasm._native import FIRST_WORD, PairTable, Vocabulary, forward_backward, symmetrize
 from chiasm.corpus.align.aligner import HEURISTICS
 from chiasm.corpus.align.model import DISCOUNT, STEM_PRIOR, Counts, Language, estimate, stem
@@ -137,3 +138,13 @@ def test_bad_gold_is_refused(write):
         read_gold(write("gold", "0-0\n1p1\n"))
     with pytest.raises(InputError, match="has 2 lines but the gold standard has 1"):
         score_links(Links.of([[], []]), read_gold(write("gold", "0-0\n")))
+
+
+@pytest.mark.parametrize(("more_links", "more_gold"), [("", ""), ("\n\n", ""), ("", "\n\n")])
+def test_files_score_as_the_worked_case_whatever_blank_lines_follow(more_links, more_gold, write):
+    links, gold = "0-0 1-1 2-1 0-0\n0-1 1-1\n" + more_links, "0-0 1?1 2-2\n0-1 1?0\n" + more_gold
+    score = chiasm.evaluate_links(write("links", links), write("gold", gold))
+    assert (score.precision, score.recall, score.error_rate) == pytest.approx((3 / 5, 2 / 3, 3 / 8))
+    for sides in (links + "\n\n0-0", gold), (links, gold + "\n\n0-0"):
+        with pytest.raises(InputError, match="has no partner"):
+            chiasm.evaluate_links(*map(write, ("links", "gold"), sides))
