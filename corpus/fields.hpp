@@ -45,8 +45,8 @@ void append_number(std::string& out, Number number) {
   out.append(digits, std::to_chars(digits, std::end(digits), number).ptr);
 }
 
-// For messages.
-inline std::string quoted(std::string_view text) { return "'" + std::string(text) + "'"; }
+// For messages. GCC 12 warns falsely of a one-letter literal added in front of a string.
+inline std::string quoted(std::string_view text) { return std::string("'").append(text) + '\''; }
 
 // A word that a format would read as syntax is written with a backslash in front, and so is one
 // that looks like such an escaped word. Other backslashes are plain text, as they are to the peers.

@@ -24,7 +24,7 @@ std::optional<WordId> reserved_id(std::string_view token) {
 
 bool is_reserved(std::string_view token) { return reserved_id(token).has_value(); }
 
-std::string heading(int order) { return "\\" + to_string(order) + "-grams:"; }
+std::string heading(int order) { return std::string("\\").append(to_string(order)) + "-grams:"; }
 
 void append_word(std::string& out, const Vocabulary& vocabulary, WordId word) {
   if (word < kFirstWord) {
