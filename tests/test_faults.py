@@ -5,6 +5,7 @@
 
 import multiprocessing
 import os
+import re
 import resource
 import shutil
 import signal
@@ -20,6 +21,7 @@ import pytest
 from tiny import EXAMPLES
 
 import chiasm
+from chiasm._folder import Folder
 
 COMMANDS = {
     "train": "train old.fr old.en -o work --no-tune --mono new.en --threads 1",
@@ -28,7 +30,7 @@ COMMANDS = {
     "pack": "pack new.grammar -o work/packed",
 }
 WRITING_STEPS = ("open", "write", "fsync", "replace", "unlink", "mkdir")
-WRITING_CODE = ("_folder.py", "arrays.py", "files.py", "pathlib.py")
+WRITING_CODE = ("_disk.py", "_folder.py", "arrays.py", "files.py", "pathlib.py")
 
 
 @pytest.fixture(scope="module")
@@ -188,3 +190,22 @@ def test_a_command_does_not_copy_damage_into_new_files(role, command, restore, r
 def test_a_file_of_separators_alone_has_no_pairs(write, run, tmp_path):
     pairs = write("pairs", "|||\n ||| \n")
     assert "no pair" in run("train", pairs, "-o", tmp_path / "model", status=2).stderr
+
+
+def test_a_commit_syncs_each_name_before_anything_relies_on_it(tmp_path, monkeypatch):
+    path, seen = tmp_path / "new" / "model", []
+
+    def fsync(descriptor):
+        for folder in filter(Path.exists, (tmp_path, path.parent, path)):
+            if os.path.samestat(os.fstat(descriptor), folder.stat()):
+                seen.append(sorted(re.sub("-[0-9a-f]{12}", "", p.name) for p in folder.iterdir()))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    folder = Folder.prepare(path).commit({"old": lambda file: file.write_text("a")}, {})
+    assert seen[:2] == [["model"], ["new"]]
+    seen.clear()
+    folder.without({"old"}).commit({"young": lambda file: file.write_text("b")}, {})
+    assert seen == [
+        ["manifest-partial", "manifest.json", "old", "young"],
+        ["manifest.json", "old", "young"],
+    ]

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import chiasm
-from chiasm._folder import STAGES, lock
+from chiasm._disk import lock
+from chiasm._folder import STAGES
 from chiasm._training import presets
 from chiasm._training.stages import Stages
 

@@ -5,7 +5,6 @@ commits a change, so a reader or a crash sees the old model or the new one, whol
 turns under a lock; readers take none.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -15,6 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from chiasm._disk import checksum, lock, make_folder, sync_file, sync_folder
 from chiasm.corpus.errors import MALFORMED, InputError
 from chiasm.corpus.files import StrPath, filling, unreadable
 from chiasm.corpus.preparation import Preparation
@@ -166,8 +166,7 @@ class Folder:
 
         To change a model, get the folder from `editing`, or another's change may be lost.
         """
-        is_new = not self.path.exists()
-        self.path.mkdir(parents=True, exist_ok=True)
+        is_new = bool(make_folder(self.path))
         try:
             with nullcontext() if self.is_locked else lock(self.path):
                 return type(self)(self.path, settings, self._commit(writers, settings))
@@ -186,6 +185,7 @@ class Folder:
             self._remove_all_but(before)
             raise
         (self.path / _NEXT_MANIFEST).replace(self.path / MANIFEST)
+        sync_folder(self.path)  # Before the files of the old manifest go.
         self._remove_all_but({self.path / str(listed["name"]) for listed in files.values()})
         return files
 
@@ -194,14 +194,15 @@ class Folder:
         manifest = {"chiasm": "model", "version": VERSION, "settings": settings, "files": files}
         partial = self.path / _NEXT_MANIFEST
         partial.write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
-        _sync(partial)
+        sync_file(partial)
+        sync_folder(self.path)  # Before a manifest names the new files.
         return files
 
     def _add(self, role: str, write: Writer) -> dict[str, Any]:
         stem, suffix = Path(role).stem, Path(role).suffix
         partial = self.path / f"{stem}-partial{suffix}"
         write(partial)
-        _sync(partial)
+        sync_file(partial)
         digest = checksum(partial)
         final = partial.replace(self.path / f"{stem}-{digest[:12]}{suffix}")
         return {"name": final.name, "size": final.stat().st_size, "sha256": digest}
@@ -232,27 +233,6 @@ def _require_writable(path: Path) -> None:
         raise InputError(f"{path}: not a folder that can be written. Choose another place.")
 
 
-@contextmanager
-def lock(path: Path, refusal: str | None = None) -> Iterator[None]:
-    """On the folder itself, so that even a killed process leaves no lock behind.
-
-    If another has it, this waits, or raises the `refusal`.
-    """
-    import portalocker
-
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        portalocker.lock(
-            descriptor,
-            portalocker.LOCK_EX | portalocker.LOCK_NB if refusal else portalocker.LOCK_EX,
-        )
-        yield
-    except portalocker.AlreadyLocked:
-        raise InputError(refusal) from None
-    finally:
-        os.close(descriptor)
-
-
 def _holds_model(path: Path) -> bool:
     manifest = path / MANIFEST
     return manifest.is_file() and b'"chiasm": "model"' in manifest.read_bytes()
@@ -262,13 +242,3 @@ def _holds_stages(path: Path) -> bool:
     return path.is_dir() and (
         _holds_model(path) or all(_OWN_FILE.fullmatch(file.name) for file in path.iterdir())
     )
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _sync(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

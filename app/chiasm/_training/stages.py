@@ -14,7 +14,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from chiasm._folder import STAGES, Folder, Writer, checksum, lock
+from chiasm._disk import checksum, lock, make_folder
+from chiasm._folder import STAGES, Folder, Writer
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath
 
@@ -59,8 +60,8 @@ def staging(output: Path, files: Iterable[StrPath | None], options: Any) -> Iter
     """The stages go when the block ends well or on bad input, and stay after any other failure."""
     path = output / STAGES
     fingerprint = _fingerprint(files, options)
-    new_folders = [folder for folder in (output, *output.parents) if not folder.exists()]
-    path.mkdir(parents=True, exist_ok=True)
+    new_folders = make_folder(output)
+    make_folder(path)
     busy = f"{output}: another `train` is writing this model. Wait for it, or choose another place."
     with lock(path, busy), ExitStack() as stack:
         stack.callback(_remove_if_empty, [path, *new_folders])
