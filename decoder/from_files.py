@@ -68,10 +68,12 @@ def system_from_files(
     )
 
 
-def default_weights(features: Iterable[str], lm_names: Sequence[str]) -> dict[str, float]:
+def default_weights(
+    features: Iterable[str], lm_names: Sequence[str], remedy: str = "Use --weights."
+) -> dict[str, float]:
     features = list(dict.fromkeys(features))
     if strange := [name for name in features if name not in DEFAULT_WEIGHTS]:
-        log.warning(f"With no weights given, these weigh 0: {_some(strange)}. Use --weights.")
+        log.warning(f"With no weights given, these weigh 0: {_some(strange)}. {remedy}")
     wanted = [*features, *_BUILT_IN, "LatticeCost_0"]
     weights = {name: DEFAULT_WEIGHTS.get(name, 0.0) for name in wanted}
     if not lm_names:

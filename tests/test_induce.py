@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from itertools import pairwise
 from xml.etree import ElementTree
@@ -122,6 +123,17 @@ def test_a_given_grammar_with_no_goal_gets_glue(write, tmp_path):
     grammar = write("given", "[X] ||| a ||| x\n[X] ||| b ||| y\n")
     learned = chiasm.induce(write("f", "a b a"), write("e", "x y x"), tmp_path, grammar=grammar)
     assert sorted(probabilities(learned.grammar)["[S]"].values()) == pytest.approx([1 / 3, 2 / 3])
+
+
+@pytest.mark.parametrize(
+    ("rule", "status", "message"),
+    [("[S] ||| a ||| x ||| Odd=1", 0, "weigh 0: Odd"), ("[Y] ||| a ||| x", 2, "labels are: Y")],
+)
+def test_advice_names_only_its_own_options(rule, status, message, write, run, tmp_path):
+    files = write("f", "a"), write("e", "x"), "--grammar", write("given", rule)
+    said = run("induce", *files, "-o", tmp_path / "out", "--beam=3", status=status).stderr
+    assert message in said and "--beam has no effect" in said
+    assert set(re.findall(r"--[a-z-]+", said)) <= set(run("induce", "--help").stdout.split())
 
 
 @pytest.mark.parametrize("method", ["sample", "em"])

@@ -159,6 +159,12 @@ def test_one_file_trains_and_updates_as_two_do(run, write, tmp_path):
     assert "look swapped" in run("update", *two["test"][::-1], "-m", tmp_path / "two").stderr
 
 
+def test_a_development_set_that_is_not_used_gets_a_warning(run, write, tmp_path):
+    arguments = "train", write("a.tsv", TSV), "--no-tune", "-o", tmp_path / "model"
+    assert "--dev is not read" in run(*arguments, "--dev", "missing").stderr
+    assert "--dev" not in run(*arguments).stderr
+
+
 def texts(*sides):
     return tuple(Text.of(line.split() for line in side) for side in sides)
 

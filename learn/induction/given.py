@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,19 +11,19 @@ from chiasm._native import RuleTable
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath, name_of
 from chiasm.corpus.links import Link
-from chiasm.corpus.text import Text
+from chiasm.corpus.text import Text, spellings
 from chiasm.corpus.work import map_in_order, progress
 from chiasm.decoder.forest import Forest
 from chiasm.decoder.forest_arrays import ForestArrays
-from chiasm.decoder.from_files import system_from_files
+from chiasm.decoder.from_files import default_weights, no_goal
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.pairs import Parse
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import Grammar, System
-from chiasm.grammar.queries import rule_at, rule_scores
+from chiasm.decoder.system import Grammar, System, glue
+from chiasm.grammar.queries import rewrites, rule_at, rule_scores, uses_markers
 from chiasm.grammar.rule import Rule
-from chiasm.grammar.table import parse_grammar
+from chiasm.grammar.table import load_grammar, parse_grammar
 from chiasm.learn.induction.dirichlet import Floats, Prior
 from chiasm.learn.induction.estimation import Estimation, Expectation
 from chiasm.learn.induction.rules import normalized, rule_line
@@ -40,15 +41,16 @@ class GivenGrammar:
     def __init__(self, path: StrPath, source: Text, target: Text, threads: int | None) -> None:
         self._name, self._threads = name_of(path), threads
         self._source, self._target = source, target
-        system = system_from_files([path], pass_through=False)
-        tables = [g.rules for g in system.grammars if isinstance(g.rules, RuleTable)]
+        tables = _tables(path)
+        features = (name for table in tables for name in spellings(table.names.features))
+        weights = default_weights(features, [], "To start from given chances, write LogProb.")
         self.rules = [rule_at(table, place) for table in tables for place in range(len(table))]
-        self._markers = system.markers
+        self._markers = any(map(uses_markers, tables))
 
         _, groups = np.unique([rule.lhs for rule in self.rules], return_inverse=True)
         sizes = np.bincount(groups).astype(np.float64)
         self._prior = Prior(groups.astype(np.int32), 1 / sizes[groups], PSEUDO_COUNT * sizes)
-        scores = np.concatenate([rule_scores(table, system.weights) for table in tables])
+        scores = np.concatenate([rule_scores(table, weights) for table in tables])
         best = np.full(len(sizes), -np.inf)
         np.maximum.at(best, groups, scores)
         self._initial = np.exp(scores - best[groups])
@@ -104,3 +106,13 @@ class GivenGrammar:
     def _decoder_of(self, rules: Iterable[Rule]) -> Decoder:
         table = parse_grammar(["".join(f"{rule_line(rule)}\n" for rule in rules)], self._name)
         return Decoder(System([Grammar(table)], {"LogProb": 1}, counts=(), markers=self._markers))
+
+
+def _tables(path: StrPath) -> list[RuleTable]:
+    """The grammar, and glue if it has no rule for the goal."""
+    table = load_grammar(path)
+    if rewrites(table, "S"):
+        return [table]
+    if not rewrites(table, "X"):
+        raise no_goal("S", [path], [table], "Add rules for [S], or for [X], which glue joins.")
+    return [table, cast(RuleTable, glue().rules)]

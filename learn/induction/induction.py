@@ -93,7 +93,7 @@ def _within_limit(source: Text, target: Text, limit: int, least: int) -> Mask:
     if not within.any():
         raise InputError(
             f"No pair has 1 to {limit} words on each side, so there is nothing to learn from. "
-            "Give one tokenised sentence a line, or raise --max-length."
+            "Give one tokenised sentence a line, or raise `induce`'s --max-length."
         )
     _report(empty, "have an empty side", "no links")
     too_long = ~empty & (longer > MAX_WORDS)

@@ -78,6 +78,8 @@ def _check_for_given_rules(grammar: StrPath, settings: Settings) -> None:
             raise InputError(f"--grammar gives the rules, so leave out --{name.replace('_', '-')}.")
     if grammar == "-" or Path(grammar).is_fifo():
         raise InputError(f"{name_of(grammar)}: --grammar is read twice. Give a file, not a pipe.")
+    if settings.beam != Settings.beam:
+        log.warning("With --grammar nothing is pruned, so --beam has no effect.")
 
 
 def _digest(texts: Iterable[Text]) -> str:

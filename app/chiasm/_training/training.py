@@ -61,6 +61,8 @@ def train(
     if preset not in PRESETS:
         raise InputError(f"{preset!r} is not a preset. Choose from {', '.join(PRESETS)}.")
     induced = chosen_rules(induce, rules, alignments, unit)
+    if dev and not tune:
+        log.warning("With --no-tune, --dev is not read. To tune on it, leave out --no-tune.")
     dev_files = one_or_two(dev) if dev and tune else None
     languages = source_lang, target_lang
     given = Given(
