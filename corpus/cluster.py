@@ -24,6 +24,7 @@ from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.work import Start
 
 _CONNECT_SECONDS = 10
+_LOST = "The scheduler was lost. Start it, and run again."
 
 _Message = tuple[int, str]
 
@@ -36,13 +37,15 @@ class Cluster:
 
     def threads(self) -> int:
         """Of all the workers that there are now."""
-        return max(sum(self._client.nthreads().values()), 1)
+        with self._watched():
+            return max(sum(self._client.nthreads().values()), 1)
 
     @contextmanager
     def running(self, work: Callable[[Any], Any]) -> Iterator[Start[Any, Any]]:
         name, numbers = f"chiasm-{uuid4().hex}", count()
         parcel = cloudpickle.dumps(work), version("chiasm"), sys.getrecursionlimit()
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
+        unlimited = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
+        with self._watched(), dask.config.set(unlimited):
             job = self._client.submit(_Job, *parcel, key=f"job-{name}")
 
         def start(item: Any) -> Callable[[], Any]:
@@ -52,10 +55,21 @@ class Cluster:
             task = self._client.submit(_Job.run, job, cloudpickle.dumps(item), key=key)
             return lambda: self._result(task)
 
+        with self._watched():
+            try:
+                yield start
+            finally:
+                job.cancel()  # And with it, the tasks that have not run.
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Once a client has lost its scheduler, each of its methods fails in a way of its own."""
         try:
-            yield start
-        finally:
-            job.cancel()  # And with it, the tasks that have not run.
+            yield
+        except Exception as error:
+            if self._client.status != "running":
+                raise ConnectionError(_LOST) from error
+            raise
 
     def _result(self, task: "Future[bytes]") -> Any:
         try:
@@ -65,7 +79,7 @@ class Cluster:
                 "Several workers died on the same task. See their logs; they may lack memory."
             ) from error
         except CancelledError as error:
-            raise ConnectionError("The scheduler was lost. Start it, and run again.") from error
+            raise ConnectionError(_LOST) from error
         for level, message in messages:
             log.log(level, message)
         return result

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -65,8 +66,6 @@ def files_of(folder):
 
 def test_both_workers_take_part_and_results_keep_their_order(cluster):
     def work(number):
-        import time
-
         time.sleep(0.01)
         return number, os.getpid()
 
@@ -151,6 +150,29 @@ def test_bad_input_stops_a_run_as_on_one_machine(cluster, run, write, tmp_path):
     arguments = source, target, "-o", tmp_path / "model", "--scheduler", cluster.address
     assert "a:2: byte 0xe9 is not UTF-8" in run("train", *arguments, status=2).stderr
     assert not (tmp_path / "model").exists()
+
+
+def test_a_lost_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr("chiasm.corpus.cluster._CONNECT_SECONDS", 2)
+    local = distributed.LocalCluster(
+        n_workers=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    )
+    with local, working(None, local.scheduler_address) as workers:
+        with (
+            pytest.raises(ConnectionError, match="scheduler was lost"),
+            workers.running(abs) as start,
+        ):
+            assert start(-1)() == 1
+            local.close()
+            while workers._client.status != "closed":
+                time.sleep(0.05)
+            start(-2)
+        with pytest.raises(ConnectionError, match="scheduler was lost"):
+            list(map_in_order(abs, [-3], workers))
 
 
 def test_a_malformed_address_is_refused(model, run):
