@@ -73,6 +73,9 @@ class Links:
         rows = self.pairs[self.starts[number] : self.starts[number + 1]]
         return [(i, j) for i, j in rows.tolist()]
 
+    def sentences(self) -> Iterator[list[Link]]:
+        return map(self.sentence, range(len(self)))
+
     def select(self, chosen: NDArray[np.bool_]) -> Self:
         counts = np.diff(self.starts)
         starts = np.concatenate([[0], np.cumsum(counts[chosen])])
@@ -83,7 +86,7 @@ class Links:
         return type(self)(self.pairs, self.starts[np.concatenate([[0], np.cumsum(chosen)])])
 
     def lines(self) -> Iterator[str]:
-        return (format_links(self.sentence(number)) for number in range(len(self)))
+        return map(format_links, self.sentences())
 
 
 def format_links(links: Iterable[Link]) -> str:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.corpus.errors import log
 from chiasm.corpus.languages import language_code
-from chiasm.corpus.text import Text
+from chiasm.corpus.text import Text, spellings
 
 Texts = tuple[Text, Text]
 # A side's words, and how often each occurs.
@@ -71,7 +71,7 @@ def _share_of(pattern: str, text: Text) -> float:
 
 
 def _counts(text: Text) -> NDArray[np.int64]:
-    counts = np.bincount(text.words, minlength=len(text.vocabulary))
+    counts = text.counts()
     counts[:FIRST_WORD] = 0
     return counts
 
@@ -84,7 +84,7 @@ def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
     """Those of which each side's words are likelier on the other side of the `known` text."""
 
     def is_like(text: Text, side: int) -> NDArray[np.bool_]:
-        words = [text.vocabulary[word] for word in range(len(text.vocabulary))]
+        words = spellings(text.vocabulary, first=0)
         found = np.array([counts[list(map(names.find, words))] for names, counts in known])
         shares = found / [[max(counts.sum(), 1)] for _, counts in known] + 1e-12
         odds = np.log(shares[side] / shares[1 - side]).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)

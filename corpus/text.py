@@ -1,7 +1,7 @@
 """Tokenised text as integers."""
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -105,6 +105,9 @@ class Text:
     def sentence(self, number: int) -> list[str]:
         ids = self.words[self.starts[number] : self.starts[number + 1] - 1]
         return [self.vocabulary[word] for word in ids.tolist()]
+
+    def sentences(self) -> Iterator[list[str]]:
+        return map(self.sentence, range(len(self)))
 
     def select(self, chosen: NDArray[np.bool_]) -> Self:
         """The sentences where `chosen` is true, with the same vocabulary."""

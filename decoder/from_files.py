@@ -8,7 +8,7 @@ from chiasm.corpus.files import StrPath, name_of
 from chiasm.corpus.text import spellings
 from chiasm.decoder import system
 from chiasm.decoder.system import Grammar, Lm, PassThrough, System, require_few
-from chiasm.decoder.weights import DEFAULT_WEIGHTS, read_weights
+from chiasm.decoder.weights import BUILT_IN, DEFAULT_WEIGHTS, read_weights
 from chiasm.grammar.queries import rewrites, uses_markers
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
 from chiasm.lm.models import Backend, load_lm
@@ -17,7 +17,6 @@ MAX_SPAN = 10
 
 # Below that of any rule that a corpus could teach, so that only unknown words are copied.
 _COPY_LOG_PROBABILITY = -30.0
-_BUILT_IN = ("WordPenalty", "Glue", "PassThrough")
 
 
 def system_from_files(
@@ -56,7 +55,7 @@ def system_from_files(
     if given is None:
         given = default_weights(features, names)
     else:
-        _check_names(given, [*features, *names, *_BUILT_IN], names)
+        _check_names(given, [*features, *names, *BUILT_IN], names)
     return System(
         [Grammar(table, max_span, table_limit=table_limit) for table in tables]
         + ([system.glue(goal)] if glue else []),
@@ -74,7 +73,7 @@ def default_weights(
     features = list(dict.fromkeys(features))
     if strange := [name for name in features if name not in DEFAULT_WEIGHTS]:
         log.warning(f"With no weights given, these weigh 0: {_some(strange)}. {remedy}")
-    wanted = [*features, *_BUILT_IN, "LatticeCost_0"]
+    wanted = [*features, *BUILT_IN]
     weights = {name: DEFAULT_WEIGHTS.get(name, 0.0) for name in wanted}
     if not lm_names:
         weights["WordPenalty"] = 0.0

@@ -10,6 +10,9 @@ from chiasm.corpus.files import StrPath, name_of, read_lines, writing
 # With a larger one, a sum of scores could overflow.
 MAX_WEIGHT = 1e30
 
+# The features that need no grammar to name them.
+BUILT_IN = "WordPenalty", "Glue", "PassThrough", "LatticeCost_0"
+
 # For the features that chiasm itself writes.
 DEFAULT_WEIGHTS = {
     "LanguageModel": 1.0,

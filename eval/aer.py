@@ -58,7 +58,7 @@ def read_gold(path: StrPath) -> list[GoldLinks]:
 
 def score_links(links: Links, gold: Sequence[GoldLinks]) -> AlignmentScore:
     require_parallel(("the alignment", links), ("the gold standard", gold))
-    return _score(zip(map(links.sentence, range(len(links))), gold, strict=True))
+    return _score(zip(links.sentences(), gold, strict=True))
 
 
 def _score(pairs: Iterable[tuple[Sequence[Link], GoldLinks]]) -> AlignmentScore:

@@ -1,12 +1,12 @@
 """Tuning: decode, add the k-best lists to a pool, fit the weights to the pool, and repeat."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from chiasm.corpus.errors import InputError, log
+from chiasm.decoder.weights import require_finite
 from chiasm.learn.mira import mira
 from chiasm.learn.pool import Candidates, Pool, Vector
 
@@ -45,7 +45,9 @@ def tune(
 
     `decode` gives a k-best list for each sentence, and `references` its tokenised references.
     """
-    _check(references, weights)
+    if not references:
+        raise InputError("There are no sentences to tune on. Give at least one, with a reference.")
+    require_finite(weights)
     random = np.random.default_rng(seed)
     pool = Pool(references, weights)
     tried, bleus = [dict(weights)], []
@@ -90,14 +92,6 @@ def tune_rescoring(
     log.info(f"Rescoring: BLEU {lists.bleu(best):.2f}")
     weights = dict(zip(pool.names[1:], best[1:].tolist(), strict=True))
     return replace(tuned, weights=tuned.weights | weights, bleu_after=lists.bleu(best))
-
-
-def _check(references: Sequence[object], weights: Mapping[str, float]) -> None:
-    if not references:
-        raise InputError("There are no sentences to tune on. Give at least one, with a reference.")
-    for name, weight in weights.items():
-        if not math.isfinite(weight):
-            raise InputError(f"The weight of {name} is {weight}. Give it a finite number.")
 
 
 def _rescaling(new: Vector, old: Vector, names: list[str]) -> float:

@@ -30,11 +30,9 @@ _BASE_BYTES, _WORD_BYTES, _POSITION_BYTES = 80 << 20, 16, 150
 _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 
 
-def estimate(
-    text: Text, order: int = 4, *, memory: int | None = None, threads: Workers = None
-) -> NgramTable:
-    """A model of the text, ready to query or save. `memory` is in bytes, the table aside."""
-    return NgramTable.of(estimate_ngrams(text, order, memory=memory, threads=threads))
+def estimate(text: Text, order: int = 4, *, threads: Workers = None) -> NgramTable:
+    """A model of the text, ready to query or save."""
+    return NgramTable.of(estimate_ngrams(text, order, threads=threads))
 
 
 def estimate_ngrams(
@@ -45,7 +43,7 @@ def estimate_ngrams(
     threads: Workers = None,
     warn: bool = True,
 ) -> Ngrams:
-    """The same model in a temporary file, which is all that writing ARPA needs."""
+    """The same model in a temporary file, which is all that ARPA needs. `memory` is in bytes."""
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"The order of a language model is 1 to {HIGHEST_ORDER}, not {order}.")
     if not len(text.words):

@@ -73,3 +73,7 @@ def translate_lines(
 
 def json_line(number: int, fields: Mapping[str, Any]) -> str:
     return json.dumps({"id": number, **fields}, ensure_ascii=False)
+
+
+def warn_skipped(path: str, number: int, error: InputError) -> None:
+    log.warning(f"{name_of(path)}:{number + 1}: skipped. {error}")

@@ -45,4 +45,4 @@ def saved_lexicon(folder: Folder) -> Lexicon:
 
 
 def _recased(text: Text, steps: Preparation) -> Text:
-    return Text.of(steps.respell(text.sentence(n)) for n in range(len(text)))
+    return Text.of(map(steps.respell, text.sentences()))

@@ -13,14 +13,13 @@ from chiasm.corpus.files import StrPath, writing
 from chiasm.corpus.links import Links
 from chiasm.corpus.text import Text, spellings
 from chiasm.decoder.system import Count, Grammar, System
-from chiasm.decoder.weights import write_weights
+from chiasm.decoder.weights import BUILT_IN, write_weights
 from chiasm.grammar.extraction import indexed_rules
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word
 from chiasm.learn.induction.rules import rule_line
 from chiasm.lm.models import NgramTable
 
-_BUILT_IN = ("WordPenalty", "Glue", "PassThrough", "LatticeCost_0")
 _UP_TO_FEATURES = re.compile(r"^(?:.*? \|\|\| ){3}", re.MULTILINE)
 
 
@@ -45,7 +44,7 @@ def export(
     grammars = [grammar for grammar in system.grammars if not grammar.anchored]  # All but glue.
     wanted = None if only_for is None else Text.of(map(model._engine.words, only_for))
     _write(folder / "grammar", _rules(model, grammars, wanted, threads))
-    features = [*_BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
+    features = [*BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
 
     has_lm = False
     for lm in system.lms:
@@ -130,7 +129,7 @@ def _write_corpus(model: Model, folder: Path) -> None:
     targets = target, Text.of(pair.target for pair in added)
     links = linked, Links.of(pair.translation().links for pair in added)
     for name, texts in ("source", sources), ("target", targets):
-        sentences = (text.sentence(number) for text in texts for number in range(len(text)))
+        sentences = (words for text in texts for words in text.sentences())
         _write(folder / name, (f"{' '.join(words)}\n" for words in sentences))
     _write(folder / "links", (f"{line}\n" for part in links for line in part.lines()))
 

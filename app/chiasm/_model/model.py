@@ -88,7 +88,7 @@ class Model(Translator):
         from chiasm._model.aligning import align_texts, texts_of
 
         links = align_texts(self.path, *texts_of(sources, targets), heuristic, threads)
-        return [links.sentence(number) for number in range(len(links))]
+        return list(links.sentences())
 
     def save_weights(self) -> None:
         """Makes this copy's weights those of the model in its folder."""

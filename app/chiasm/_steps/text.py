@@ -35,4 +35,4 @@ def align(
 ) -> list[list[Link]]:
     """The word links of tokenised pairs, learned from them alone."""
     links = aligner.align(*texts_of(sources, targets), heuristic=heuristic, threads=threads)
-    return [links.sentence(number) for number in range(len(links))]
+    return list(links.sentences())

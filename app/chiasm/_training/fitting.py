@@ -39,10 +39,10 @@ class Dev:
 
     @classmethod
     def of(cls, source: Text, target: Text, splitter: Splitter | None) -> Self:
-        segments = [Segment.of(source.sentence(number)) for number in range(len(source))]
+        segments = list(map(Segment.of, source.sentences()))
         return cls(
             [segment.split(splitter.guess) for segment in segments] if splitter else segments,
-            [[target.sentence(number)] for number in range(len(target))],
+            [[words] for words in target.sentences()],
         )
 
     @classmethod

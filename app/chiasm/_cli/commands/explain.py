@@ -7,8 +7,8 @@ from chiasm._cli.sentences import sentence
 from chiasm._explain.explanation import Explanation
 from chiasm._explain.tally import summary
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import name_of, read_matching
+from chiasm.corpus.errors import InputError
+from chiasm.corpus.files import read_matching
 from chiasm.corpus.work import map_in_order, progress
 
 
@@ -44,7 +44,7 @@ def explain(
         try:
             return translator.explain(sources[number], references[number])
         except InputError as error:
-            log.warning(f"{name_of(source)}:{number + 1}: skipped. {error}")
+            lines.warn_skipped(source, number, error)
             return None
 
     explained = map_in_order(explain_pair, range(len(sources)), threads)

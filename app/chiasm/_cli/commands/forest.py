@@ -4,8 +4,7 @@ import click
 
 from chiasm._cli import lines, options, system
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, TooLarge, log
-from chiasm.corpus.files import name_of
+from chiasm.corpus.errors import InputError, TooLarge
 
 
 @click.command()
@@ -35,7 +34,7 @@ def forest(
         Path(output).mkdir(parents=True, exist_ok=True)
 
     def skipped(number: int, error: InputError) -> str:
-        log.warning(f"{name_of(file)}:{number + 1}: skipped. {error}")
+        lines.warn_skipped(file, number, error)
         return lines.json_line(number, {"error": str(error)})
 
     def describe(number: int, line: str) -> str:

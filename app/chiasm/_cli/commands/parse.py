@@ -2,7 +2,7 @@ import click
 
 from chiasm._cli import lines, options, system
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, TooLarge, log
+from chiasm.corpus.errors import InputError, TooLarge
 from chiasm.corpus.files import name_of, read_matching
 from chiasm.corpus.work import map_in_order, progress
 from chiasm.decoder.plf import looks_like_plf, parse_plf
@@ -40,7 +40,7 @@ def parse(
         return translator._engine.pair(translator._read(source, is_lattice(source)), wanted)
 
     def skipped(number: int, error: InputError) -> str:
-        log.warning(f"{name_of(source)}:{number + 1}: skipped. {error}")
+        lines.warn_skipped(source, number, error)
         return lines.json_line(number, {"reachable": None, "error": str(error)})
 
     def describe(number: int) -> str:
