@@ -144,10 +144,13 @@ def test_a_failed_train_leaves_no_model_and_harms_none(target, message, copy, ru
 
 def test_a_save_interrupted_at_any_file_changes_nothing(small, copy, monkeypatch, tmp_path):
     before = contents(copy)
-    for folder, stop in [(tmp_path / "new", 1), *((copy, n) for n in range(len(before)))]:
+    new = [(tmp_path / "new", n) for n in range(4)]
+    for folder, stop in [*new, *((copy, n) for n in range(len(before)))]:
         allowed = list(range(stop))
 
-        def sync(descriptor, allowed=allowed):
+        def sync(descriptor, allowed=allowed, files_only=folder == copy):
+            if files_only and os.path.isdir(descriptor):  # noqa: PTH112
+                return
             if not allowed:
                 raise KeyboardInterrupt
             allowed.pop()

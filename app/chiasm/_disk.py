@@ -4,7 +4,7 @@ import errno
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chiasm.corpus.errors import InputError
@@ -50,13 +50,23 @@ def sync_folder(path: Path) -> None:
             raise
 
 
-def make_folder(path: Path) -> list[Path]:
-    """Gives the folders that it had to make, the deepest first."""
+@contextmanager
+def made(path: Path) -> Iterator[None]:
+    """The folder exists in the block. Any that was made for it and is left empty goes again."""
     new = [folder for folder in (path, *path.parents) if not folder.exists()]
     path.mkdir(parents=True, exist_ok=True)
-    for folder in new:
-        sync_folder(folder.parent)
-    return new
+    try:
+        for folder in new:
+            sync_folder(folder.parent)
+        yield
+    finally:
+        for folder in new:
+            remove_if_empty(folder)
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 @contextmanager

@@ -9,12 +9,12 @@ import json
 import os
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from chiasm._disk import checksum, lock, make_folder, sync_file, sync_folder
+from chiasm._disk import checksum, lock, made, sync_file, sync_folder
 from chiasm.corpus.errors import MALFORMED, InputError
 from chiasm.corpus.files import StrPath, filling, unreadable
 from chiasm.corpus.preparation import Preparation
@@ -166,15 +166,8 @@ class Folder:
 
         To change a model, get the folder from `editing`, or another's change may be lost.
         """
-        is_new = bool(make_folder(self.path))
-        try:
-            with nullcontext() if self.is_locked else lock(self.path):
-                return type(self)(self.path, settings, self._commit(writers, settings))
-        except BaseException:
-            if is_new:
-                with suppress(OSError):
-                    self.path.rmdir()
-            raise
+        with made(self.path), nullcontext() if self.is_locked else lock(self.path):
+            return type(self)(self.path, settings, self._commit(writers, settings))
 
     def _commit(self, writers: Mapping[str, Writer], settings: Mapping[str, Any]) -> dict[str, Any]:
         before = set(self.path.iterdir())

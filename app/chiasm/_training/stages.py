@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from chiasm._disk import checksum, lock, make_folder
+from chiasm._disk import checksum, lock, made, remove_if_empty
 from chiasm._folder import STAGES, Folder, Writer
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath
@@ -60,11 +60,9 @@ def staging(output: Path, files: Iterable[StrPath | None], options: Any) -> Iter
     """The stages go when the block ends well or on bad input, and stay after any other failure."""
     path = output / STAGES
     fingerprint = _fingerprint(files, options)
-    new_folders = make_folder(output)
-    make_folder(path)
     busy = f"{output}: another `train` is writing this model. Wait for it, or choose another place."
-    with lock(path, busy), ExitStack() as stack:
-        stack.callback(_remove_if_empty, [path, *new_folders])
+    with made(path), lock(path, busy), ExitStack() as stack:
+        stack.callback(remove_if_empty, path)
         stages = Stages(path, fingerprint)
         try:
             yield stages
@@ -73,12 +71,6 @@ def staging(output: Path, files: Iterable[StrPath | None], options: Any) -> Iter
                 Folder.clear(path)
             raise
         Folder.clear(path)
-
-
-def _remove_if_empty(folders: list[Path]) -> None:
-    with suppress(OSError):
-        for folder in folders:
-            folder.rmdir()
 
 
 def _fingerprint(files: Iterable[StrPath | None], options: Any) -> str:
