@@ -40,35 +40,37 @@ def run(bench: Bench, peers: Peers) -> None:
     for name in "grammar", "lm.arpa":
         chiasm("pack", model / name, "-o", model / f"{name}.packed", output=output)
 
-    def ours(pops: int) -> Cost:
+    def ours(pops: int) -> tuple[Cost, float]:
         system = "--grammar", model / "grammar.packed", "--lm", model / "lm.arpa.packed"
         settings = "--weights", model / "weights", "--max-span", 15, "--pop-limit", pops
         options = "--format", "nbest", "--threads", 1
-        return chiasm("translate", text, *system, *settings, *options, output=output)
+        cost = chiasm("translate", text, *system, *settings, *options, output=output)
+        return cost, _mean_score(output, "|||", 3)
 
-    def cdec(pops: int) -> Cost:
+    def cdec(pops: int) -> tuple[Cost, float]:
         options = "-c", "cdec.ini", "-w", "weights", "--cubepruning_pop_limit", pops, "-k", 1
-        return measure(peers.cdec, *options, "-i", text, output=output, folder=model)
+        # Unless quiet, cdec spends time on statistics of every forest.
+        cost = measure(peers.cdec, *options, "--quiet", "-i", text, output=output, folder=model)
+        return cost, _mean_score(output, "|||", 3)
 
-    def moses2(pops: int) -> Cost:
+    def moses2(pops: int) -> tuple[Cost, float]:
         options = "-f", peers.moses_ini or "moses.ini", "-cube-pruning-pop-limit", pops
-        listing = "-n-best-list", output, 1, "-threads", 1, "-i", text
-        return measure(peers.moses2, *options, *listing, output=model / "best", folder=model)
+        # An n-best list, even of one, would make Moses2 keep every recombined hypothesis.
+        listing = "-output-hypo-score", "-threads", 1, "-i", text
+        cost = measure(peers.moses2, *options, *listing, output=output, folder=model)
+        return cost, _mean_score(output, " ", 0) - MOSES_OFFSET
 
-    decoders = [("chiasm", ours, 0.0)]
-    decoders += [("Moses2", moses2, MOSES_OFFSET)] if peers.moses2 else []
-    decoders += [("cdec", cdec, 0.0)] if peers.cdec else []
-    curves: dict[str, Curve] = {}
-    for name, decode, offset in decoders:
-        curves[name], limits = {}, RECORDED.get(name, POP_LIMITS)
-        # In rounds, so that a busy minute on the machine does not bend the curve.
-        rounds = [
-            [(decode(pops), _mean_score(output) - offset) for pops in limits] for _ in range(3)
-        ]
-        for pops, *runs in zip(limits, *rounds, strict=True):
-            cost, score = min(runs, key=lambda run: run[0].cpu_seconds)
-            curves[name][pops] = cost.cpu_seconds / bench.yardstick, score
-            report(f"{name}, pop limit {pops}", f"{score:.4f}; {bench.cpu(cost)}")
+    decoders = {"chiasm": ours}
+    decoders |= {"Moses2": moses2} if peers.moses2 else {}
+    decoders |= {"cdec": cdec} if peers.cdec else {}
+    points = [(name, pops) for name in decoders for pops in RECORDED.get(name, POP_LIMITS)]
+    # In rounds, so that a busy minute on the machine neither bends a curve nor favours a decoder.
+    rounds = [[decoders[name](pops) for name, pops in points] for _ in range(3)]
+    curves: dict[str, Curve] = {name: {} for name in decoders}
+    for (name, pops), *runs in zip(points, *rounds, strict=True):
+        cost, score = min(runs, key=lambda run: run[0].cpu_seconds)
+        curves[name][pops] = cost.cpu_seconds / bench.yardstick, score
+        report(f"{name}, pop limit {pops}", f"{score:.4f}; {bench.cpu(cost)}")
     curves |= {f"{name} (recorded)": RECORDED[name] for name in RECORDED if name not in curves}
     ours_first, *others = (f"{name}: {_time_to_good(curve)}" for name, curve in curves.items())
     report(f"a mean score of {GOOD_SCORE}", ours_first, "; ".join(others))
@@ -84,9 +86,9 @@ def _unpacked(bench: Bench) -> Path:
     return folder
 
 
-def _mean_score(nbest: Path) -> float:
-    lines = nbest.read_text("utf-8").splitlines()
-    return statistics.mean(float(line.split("|||")[3]) for line in lines)
+def _mean_score(output: Path, separator: str, field: int) -> float:
+    lines = output.read_text("utf-8").splitlines()
+    return statistics.mean(float(line.split(separator)[field]) for line in lines)
 
 
 def _time_to_good(curve: Curve) -> str:
