@@ -26,6 +26,8 @@ class FlatMap {
     return slot.generation == generation_ ? &slot.value : nullptr;
   }
 
+  std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
+
   void clear() {
     size_ = 0;
     if (++generation_ == 0) *this = {};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 namespace chiasm {
 
 // Starts to load an address that will be read soon. It need not be valid.
@@ -9,6 +11,14 @@ inline void prefetch([[maybe_unused]] const void* address) {
   // Without this, GCC finds that a function which only prefetches does nothing, and drops it.
   asm volatile("");
 #endif
+}
+
+// The ends and the middle of a short run of items, where they exist.
+template <class T>
+void prefetch(std::span<const T> items, std::size_t first, std::size_t last) {
+  for (std::size_t place : {first, (first + last) / 2, last}) {
+    if (place < items.size()) prefetch(&items[place]);
+  }
 }
 
 }  // namespace chiasm

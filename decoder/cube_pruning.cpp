@@ -1,6 +1,7 @@
 #include "decoder/cube_pruning.hpp"
 
 #include "corpus/flat_map.hpp"
+#include "corpus/prefetch.hpp"
 #include "decoder/heap.hpp"
 #include "decoder/hypotheses.hpp"
 #include "decoder/limits.hpp"
@@ -33,12 +34,26 @@ class CubePruner {
   void explore(NodeId node, std::size_t pop_limit) {
     heap_.clear(), popped_.clear();
     for (auto bundle = forest_.starts[node]; bundle < forest_.starts[node + 1]; ++bundle) {
+      prefetch_rules(bundle);
       push(hypotheses_.corner(bundle));
     }
     while (!heap_.empty()) {
       popped_.push_back(heap_.pop());
       if (popped_.size() == pop_limit) break;
       push_neighbours(hypotheses_.cell(popped_.back()));
+    }
+  }
+
+  // A corner follows a chain of three pointers. Each link is fetched for a different later bundle.
+  void prefetch_rules(std::size_t bundle) const {
+    constexpr std::size_t kStep = 3;
+    if (bundle + 3 * kStep >= forest_.bundles.size()) return;
+    prefetch(forest_.bundles[bundle + 3 * kStep].rules);
+    if (const RuleList* rules = forest_.bundles[bundle + 2 * kStep].rules) {
+      prefetch(rules->options.data());
+    }
+    if (const RuleList* rules = forest_.bundles[bundle + kStep].rules) {
+      prefetch(rules->runs_of(0, 0, scorer_.lms.size()));
     }
   }
 

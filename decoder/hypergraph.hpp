@@ -57,7 +57,7 @@ struct Bundle {
 struct Legend {
   struct Rules {
     std::vector<std::shared_ptr<const ScoredGrammar>> grammars;
-    std::vector<std::shared_ptr<const RuleGroup>> groups;
+    GroupMemory groups;
   };
 
   std::shared_ptr<const Rules> rules;

@@ -42,8 +42,7 @@ Candidate Hypotheses::propose(Cell cell) {
     Concatenation words(lms_[lm].joins);
     if (starts) words.append(lms_[lm].start);
     if (rules) {
-      const Run* runs =
-          rules->runs + (rules->options[cell.option].rule * lm_count_ + lm) * (rules->rank + 1);
+      const Run* runs = rules->runs_of(cell.option, lm, lm_count_);
       words.append(runs[0].words);
       for (const Run& run : std::span(runs + 1, rules->rank)) {
         words.append(row(states_, children_[run.after])[lm]);

@@ -47,8 +47,7 @@ class PatternWalk {
   const RuleGroup& rules(PatternId id) {
     Pattern& pattern = patterns_[id];
     if (!pattern.rules) {
-      rules_.groups.push_back(pattern.grammar->rules(pattern.match.cursor, spell(id)));
-      pattern.rules = rules_.groups.back().get();
+      pattern.rules = &pattern.grammar->rules(pattern.match.cursor, spell(id), rules_.groups);
     }
     return *pattern.rules;
   }

@@ -23,24 +23,25 @@ int leading_nonterminal(Symbols target) {
 }
 
 // Divides the options by left-hand side.
-void make_lists(RuleGroup& group) {
-  const RuleArrays& rules = group.set.rules;
+std::span<const RuleList> make_lists(const RuleGroup& group, std::span<RuleList::Option> options,
+                                     Arena& arena) {
+  const RuleArrays& rules = group.rules;
   const auto lhs_of = [&](const RuleList::Option& option) { return rules.heads[option.rule].lhs; };
-  if (!std::ranges::is_sorted(group.options, {}, lhs_of)) {
-    std::ranges::stable_sort(group.options, {}, lhs_of);
-  }
-  for (const RuleList::Option& option : group.options) {
+  if (!std::ranges::is_sorted(options, {}, lhs_of)) std::ranges::stable_sort(options, {}, lhs_of);
+  std::vector<RuleList> lists;
+  for (const RuleList::Option& option : options) {
     const RuleHead& head = rules.heads[option.rule];
     const int leading =
         leading_nonterminal(slice(rules.targets, head.target, rules.heads[option.rule + 1].target));
-    if (group.lists.empty() || group.lists.back().lhs != head.lhs) {
-      group.lists.push_back(
+    if (lists.empty() || lists.back().lhs != head.lhs) {
+      lists.push_back(
           {&group, head.lhs, rank_of(group.source), leading, {&option, 0}, group.runs.data()});
     }
-    RuleList& list = group.lists.back();
+    RuleList& list = lists.back();
     list.options = {list.options.data(), &option + 1};
     if (leading != list.leading) list.leading = -1;
   }
+  return arena.copy(std::span(lists));
 }
 
 }  // namespace
@@ -52,10 +53,17 @@ double CountFeature::value(const Rule& rule) const {
          per_source_word * (std::ssize(rule.source) - rank);
 }
 
-std::size_t RuleGroup::bytes() const {
-  // A set with an owner is kept alive by this group alone once its own cache has dropped it.
-  const std::size_t kept_alive = set.owner ? set.rules.size() * 64 : 0;
-  return sizeof(RuleGroup) + bytes_of(source, lists, options, runs) + kept_alive;
+const RuleGroup& RuleGroup::copy_to(Arena& arena) const {
+  RuleGroup& copy = arena.add(*this);
+  const auto own_lists = arena.copy(lists);
+  copy.lists = own_lists, copy.options = arena.copy(options), copy.runs = arena.copy(runs);
+  for (RuleList& list : own_lists) {
+    list.group = &copy, list.runs = copy.runs.data();
+    list.options = copy.options.subspan(list.options.data() - options.data(), list.options.size());
+  }
+  copy.source = arena.copy(source);
+  if (has_own_rules) copy.rules = rules.copy_to(arena);
+  return copy;
 }
 
 ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
@@ -77,34 +85,34 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
   }
 }
 
-std::shared_ptr<const RuleGroup> ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern) const {
+const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern,
+                                      GroupMemory& memory) const {
   const Hash key = hash_range(pattern);
-  if (auto found = cache_.find(key)) return found;
-  const std::shared_ptr<const RuleGroup> group = make_group(cursor, pattern);
-  if (group->set.rules.size() >= kWorthCaching || settings_.more_features) cache_.add(key, group);
+  if (auto found = cache_.find(key)) return *memory.cached.emplace_back(std::move(found));
+  const RuleGroup& group = make_group(source_->rules(cursor, pattern), pattern, memory.arena);
+  if (group.rules.size() >= kWorthCaching || settings_.more_features) cache_.add(key, group);
   return group;
 }
 
-std::shared_ptr<RuleGroup> ScoredGrammar::make_group(std::uint32_t cursor, Symbols pattern) const {
-  auto group = std::make_shared<RuleGroup>();
-  group->grammar = this;
-  group->source.assign(pattern.begin(), pattern.end());
-  group->set = source_->rules(cursor, pattern);
-  const RuleArrays& rules = group->set.rules;
+const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern, Arena& arena) const {
+  const RuleArrays rules = set.owner ? set.rules.copy_to(arena) : set.rules;
+  RuleGroup& group = arena.add(RuleGroup{this, arena.copy(pattern), rules, set.owner != nullptr});
   const int rank = rank_of(pattern);
-  auto& options = group->options;
-  options.reserve(rules.size());
-  group->runs.reserve(rules.size() * (rank + 1) * lms_.size());
+  const std::size_t runs_each = (rank + 1) * lms_.size();
+  const auto runs = arena.make<Run>(rules.size() * runs_each);
+  auto options = arena.make<RuleList::Option>(rules.size());
   for (std::uint32_t i = 0; i < rules.size(); ++i) {
     const Rule rule = rules.rule(i, pattern);
     require_intact(is_whole(rule, rank, names()));
     const double own = score(rule);
-    options.emplace_back(own, i, own + score_runs(rule, group->runs));
     require_intact(std::isfinite(own));
+    const float estimate = own + score_runs(rule, runs.subspan(i * runs_each, runs_each));
+    options[i] = {own, i, estimate};
   }
   std::ranges::sort(options, {}, [](auto& o) { return std::pair(-o.estimate, o.rule); });
-  options.resize(std::min(options.size(), settings_.table_limit));
-  make_lists(*group);
+  options = options.first(std::min(options.size(), settings_.table_limit));
+  group.options = options, group.runs = runs;
+  group.lists = make_lists(group, options, arena);
   return group;
 }
 
@@ -139,17 +147,17 @@ void ScoredGrammar::for_each_feature(
   for (const auto& [name, value] : settings_.more_features(rule, names())) visit(name, value);
 }
 
-// Appends the rule's runs and returns their weighted score. Sentence markers are left out: the
+// Fills in the rule's runs and returns their weighted score. Sentence markers are left out: the
 // search puts its own around every output.
-double ScoredGrammar::score_runs(const Rule& rule, std::vector<Run>& runs) const {
+double ScoredGrammar::score_runs(const Rule& rule, std::span<Run> runs) const {
   double total = 0;
-  for (std::size_t m = 0; m < lms_.size(); ++m) {
+  auto run = runs.begin();
+  for (std::size_t m = 0; m < lms_.size(); ++m, ++run) {
     const LanguageModel& model = *scorer_->lms[m].model;
-    runs.emplace_back();
     for (Symbol symbol : rule.target) {
-      if (is_nonterminal(symbol)) runs.push_back({number_of(symbol), {}});
+      if (is_nonterminal(symbol)) (++run)->after = number_of(symbol);
       if (symbol < kFirstWord) continue;
-      Scored& words = runs.back().words;
+      Scored& words = run->words;
       const Scored word = model.fragment(lms_[m].id_of_word[symbol]);
       const bool is_first = words.state == State{};
       const Scored joined = is_first ? Scored{0, word.state} : model.join(words.state, word.state);

@@ -45,7 +45,7 @@ class ScoredGrammar;
 struct RuleList {
   struct Option {
     double score;        // Of all features but the language models' probabilities.
-    std::uint32_t rule;  // Its place in the group's set.
+    std::uint32_t rule;  // Its place in the group.
     float estimate;      // The score with that of the rule's own words.
   };
 
@@ -54,27 +54,37 @@ struct RuleList {
   int rank;
   int leading;  // The nonterminal that every target side starts with, or -1.
   std::span<const Option> options;
-  // For each rule of the group's set and each language model, its `rank + 1` runs.
+  // For each rule of the group and each language model, its `rank + 1` runs.
   const Run* runs;
 
   Rule rule(std::size_t option) const;
+  const Run* runs_of(std::size_t option, std::size_t lm, std::size_t lms) const {
+    return runs + (options[option].rule * lms + lm) * (rank + 1);
+  }
   const ScoredGrammar& grammar() const;
 };
 
-// The rules with one source side, and the memory that their lists look at.
+// The rules with one source side, and the arrays that their lists look at.
 struct RuleGroup {
   const ScoredGrammar* grammar;
-  std::vector<Symbol> source;
-  RuleSet set;
-  std::vector<RuleList> lists;
-  std::vector<RuleList::Option> options;
-  std::vector<Run> runs;
+  Symbols source;
+  RuleArrays rules;
+  bool has_own_rules;  // Or else they lie in the rule source.
+  std::span<const RuleList> lists{};
+  std::span<const RuleList::Option> options{};
+  std::span<const Run> runs{};
 
-  std::size_t bytes() const;
+  const RuleGroup& copy_to(Arena& arena) const;
+};
+
+// What keeps the groups of one input alive.
+struct GroupMemory {
+  Arena arena;
+  std::vector<std::shared_ptr<const RuleGroup>> cached;
 };
 
 inline Rule RuleList::rule(std::size_t option) const {
-  return group->set.rules.rule(options[option].rule, group->source);
+  return group->rules.rule(options[option].rule, group->source);
 }
 
 inline const ScoredGrammar& RuleList::grammar() const { return *group->grammar; }
@@ -89,7 +99,7 @@ class ScoredGrammar {
   const Names& names() const { return source_->names(); }
   const GrammarSettings& settings() const { return settings_; }
 
-  std::shared_ptr<const RuleGroup> rules(std::uint32_t cursor, Symbols pattern) const;
+  const RuleGroup& rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory) const;
   // The features behind an option's score.
   void for_each_feature(const Rule& rule,
                         const std::function<void(std::string_view, double)>& visit) const;
@@ -100,9 +110,9 @@ class ScoredGrammar {
     std::vector<WordId> id_of_word;
   };
 
-  std::shared_ptr<RuleGroup> make_group(std::uint32_t cursor, Symbols pattern) const;
+  const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena) const;
   double score(const Rule& rule) const;
-  double score_runs(const Rule& rule, std::vector<Run>& runs) const;
+  double score_runs(const Rule& rule, std::span<Run> runs) const;
 
   const std::shared_ptr<const RuleSource> source_;
   const std::shared_ptr<const Scorer> scorer_;

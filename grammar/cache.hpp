@@ -1,16 +1,19 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
 
+#include "corpus/arena.hpp"
 #include "corpus/flat_map.hpp"
 #include "corpus/hash.hpp"
 
 namespace chiasm {
 
-// A thread-safe memo of a pure function, within a budget that `Value::bytes` is counted against.
+// A thread-safe memo of a pure function, within a budget of bytes.
+//
 // Entries live in two generations. When the young one has half the budget the old one is dropped,
-// so whatever is asked for at least once a generation stays.
+// so whatever is asked for at least once a generation stays. Freeing entries one by one would
+// riddle the heap with holes and slow every allocation, so a generation copies its values into an
+// arena, with `Value::copy_to`. An Entry keeps its whole generation alive.
 template <class Value>
 class Cache {
  public:
@@ -20,39 +23,39 @@ class Cache {
 
   // Null if there is none.
   Entry find(Hash key) {
-    std::unique_lock lock(mutex_);
-    if (const Entry* found = young_.find(key)) return *found;
-    const Entry* found = old_.find(key);
-    const Entry entry = found ? *found : nullptr;
-    lock.unlock();
-    if (entry) add(key, entry);
-    return entry;
-  }
-
-  void add(Hash key, const Entry& entry) {
-    Generation dropped;  // Freed after the lock is released.
     const std::lock_guard lock(mutex_);
-    if (young_.try_emplace(key, entry).second) young_bytes_ += kOverhead + entry->bytes();
-    if (2 * young_bytes_ <= budget_) return;
-    dropped = std::exchange(old_, std::exchange(young_, {}));
-    young_bytes_ = 0;
+    if (const auto found = young_->values.find(key)) return {young_, *found};
+    const auto found = old_->values.find(key);
+    return found ? insert(key, **found) : nullptr;
   }
 
-  template <class Make>
-  Entry get(Hash key, Make make) {
-    Entry entry = find(key);
-    if (!entry) add(key, entry = make());
-    return entry;
+  Entry add(Hash key, const Value& value) {
+    const std::lock_guard lock(mutex_);
+    return insert(key, value);
   }
 
  private:
-  using Generation = FlatMap<Entry>;
-  static constexpr std::size_t kOverhead = 128;  // A slot, the free ones beside it, and a count.
+  struct Generation {
+    Arena arena;
+    FlatMap<const Value*> values{};
+  };
+
+  std::shared_ptr<Generation> new_generation() const {
+    return std::make_shared<Generation>(Generation{Arena(budget_ / 16)});
+  }
+
+  Entry insert(Hash key, const Value& value) {
+    const Entry entry(young_, &value.copy_to(young_->arena));
+    young_->values.try_emplace(key, entry.get());
+    if (2 * (young_->arena.bytes() + young_->values.bytes()) > budget_) {
+      old_ = std::exchange(young_, new_generation());
+    }
+    return entry;
+  }
 
   const std::size_t budget_;
   std::mutex mutex_;
-  Generation young_, old_;
-  std::size_t young_bytes_ = 0;
+  std::shared_ptr<Generation> young_ = new_generation(), old_ = new_generation();
 };
 
 }  // namespace chiasm

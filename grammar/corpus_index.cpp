@@ -5,29 +5,30 @@
 namespace chiasm {
 namespace {
 
-constexpr std::size_t kAnchorBytes = 64 << 20;
+constexpr std::size_t kAnchorBytes = 128 << 20;
 
 // Extraction follows a chain of three arrays from each occurrence. Taking one link of every chain
 // at a time lets the cache misses overlap.
 void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occurrences) {
-  const auto first_link = [&](const Occurrence& at) {
-    return corpus.source.tokens[at.span.begin].links_before;
+  constexpr Position kMargin = 3;  // Most gaps at the edges are no wider.
+  const auto fetch = [](auto items, Span span) {
+    prefetch(items, span.begin - kMargin, span.end + kMargin);
   };
-  const auto around = [](auto items, std::size_t place) {
-    constexpr std::size_t kLine = 64 / sizeof(items[0]);
-    for (std::size_t near : {place - kLine, place, place + kLine}) {
-      if (near < items.size()) prefetch(&items[near]);
-    }
+  const auto links_of = [&](Span span) {
+    return Span{corpus.source.tokens[span.begin].links_before,
+                corpus.source.tokens[span.end].links_before};
   };
   for (const Occurrence& at : occurrences) {
-    around(corpus.source.tokens, at.span.begin);
-    prefetch(&corpus.source.words[at.span.begin]);
+    fetch(corpus.source.tokens, at.span);
+    fetch(corpus.source.words, at.span);
   }
-  for (const Occurrence& at : occurrences) around(corpus.link_targets, first_link(at));
+  for (const Occurrence& at : occurrences) fetch(corpus.link_targets, links_of(at.span));
   for (const Occurrence& at : occurrences) {
-    if (first_link(at) >= corpus.link_targets.size()) continue;
-    around(corpus.target.tokens, corpus.link_targets[first_link(at)]);
-    around(corpus.target.words, corpus.link_targets[first_link(at)]);
+    const auto targets = corpus.targets_of(at.span);
+    if (targets.empty()) continue;
+    const auto [first, last] = std::minmax(targets.front(), targets.back());
+    fetch(corpus.target.tokens, {first, last});
+    fetch(corpus.target.words, {first, last});
   }
 }
 
@@ -64,22 +65,37 @@ RuleSet CorpusIndex::rules(std::uint32_t, Symbols pattern) const {
 
 std::shared_ptr<const ExtractedRules> CorpusIndex::rules_of_core(Symbols core) const {
   const auto found = entry(core);
-  if (!found->rules) return nullptr;
-  return {found, found->rules.get()};
+  if (!found->rules.viable) return nullptr;
+  return {found, &found->rules};
 }
 
 std::shared_ptr<const CorpusIndex::Entry> CorpusIndex::entry(Symbols core) const {
-  return cache_.get(hash_range(core), [&] {
-    auto made = std::make_shared<Entry>();
-    const auto chunks = chunks_of(core);
-    if (chunks.size() == 1) made->places = chunks[0].places;
-    Extractor extractor(bitext_->corpus, bitext_->limits);
-    const auto occurrences = sample(chunks);
-    prefetch_pairs(bitext_->corpus, occurrences);
-    auto rules = extractor.extract(core, occurrences, max_rules_);
-    if (rules.viable) made->rules = std::make_unique<ExtractedRules>(std::move(rules));
-    return made;
-  });
+  const Hash key = hash_range(core);
+  if (auto found = cache_.find(key)) return found;
+  const auto chunks = chunks_of(core);
+  const auto occurrences = sample(chunks);
+  prefetch_pairs(bitext_->corpus, occurrences);
+  thread_local Extractor extractor;
+  return cache_.add(
+      key, {chunks.size() == 1 ? chunks[0].places : std::span<const Position>(),
+            extractor.extract(bitext_->corpus, bitext_->limits, core, occurrences, max_rules_)});
+}
+
+const CorpusIndex::Entry& CorpusIndex::Entry::copy_to(Arena& arena) const {
+  static const Entry kNothing{};  // Serves half of all cores.
+  if (places.empty() && !rules.viable) return kNothing;
+  Entry& copy = arena.add(*this);
+  copy.rules.all = rules.all.copy_to(arena);
+  copy.rules.counts = arena.copy(rules.counts);
+  return copy;
+}
+
+std::shared_ptr<const Anchor> CorpusIndex::anchor(Chunk chunk) const {
+  const Hash key = hash_range(chunk.words);
+  if (auto found = anchors_.find(key)) return found;
+  Arena scratch;
+  return anchors_.add(
+      key, Anchor(suffix_array_.words, chunk, bitext_->limits.max_span, sampling_.tries, scratch));
 }
 
 std::vector<Chunk> CorpusIndex::chunks_of(Symbols core) const {
@@ -100,20 +116,10 @@ std::vector<Occurrence> CorpusIndex::sample(std::span<const Chunk> chunks) const
       std::ranges::min_element(chunks, {}, [](const Chunk& chunk) { return chunk.places.size(); });
   if (chunks.size() == 1 || rarest->places.empty())
     return sample_occurrences(text, *rarest, max_span, sampling_);
-  const auto anchor = anchors_.get(hash_range(rarest->words), [&] {
-    return std::make_shared<Anchor>(text, *rarest, max_span, sampling_.tries);
-  });
-  return sample_occurrences(text, chunks, rarest - chunks.begin(), *anchor, max_span,
+  return sample_occurrences(text, chunks, rarest - chunks.begin(), *anchor(*rarest), max_span,
                             sampling_.size);
 }
 
 std::vector<Occurrence> CorpusIndex::sample(Symbols core) const { return sample(chunks_of(core)); }
-
-std::size_t CorpusIndex::Entry::bytes() const {
-  if (!rules) return sizeof(Entry);
-  const RuleBuffer& buffer = rules->buffer;
-  return sizeof(Entry) + sizeof(ExtractedRules) +
-         bytes_of(buffer.heads, buffer.targets, buffer.values, buffer.links, rules->counts);
-}
 
 }  // namespace chiasm

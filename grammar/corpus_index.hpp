@@ -36,12 +36,13 @@ class CorpusIndex final : public RuleSource {
  private:
   struct Entry {
     std::span<const Position> places;  // Of a core with no gap.
-    std::unique_ptr<const ExtractedRules> rules;
+    ExtractedRules rules;
 
-    std::size_t bytes() const;
+    const Entry& copy_to(Arena& arena) const;
   };
 
   std::shared_ptr<const Entry> entry(Symbols core) const;
+  std::shared_ptr<const Anchor> anchor(Chunk chunk) const;
   std::vector<Occurrence> sample(std::span<const Chunk> chunks) const;
   std::vector<Chunk> chunks_of(Symbols core) const;
 

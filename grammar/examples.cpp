@@ -29,10 +29,11 @@ Span sentence_around(const CorpusSide& side, Span span) {
 std::vector<Extractor::Instance> instances_of(const CorpusIndex& index, Symbols source,
                                               Symbols target) {
   const auto [core, edges] = core_of(source);
-  Extractor extractor(index.bitext().corpus, index.bitext().limits);
+  const Bitext& bitext = index.bitext();
+  Extractor extractor;
   std::vector<Extractor::Instance> found;
   for (const Occurrence& occurrence : index.sample(core)) {
-    const ExtractedRules extracted = extractor.extract(core, {&occurrence, 1});
+    const ExtractedRules extracted = extractor.extract(bitext.corpus, bitext.limits, core, {&occurrence, 1});
     const RuleArrays rules = extracted.with(edges);
     for (std::size_t i = 0; i < rules.size(); ++i) {
       if (std::ranges::equal(rules.rule(i, source).target, target)) {

@@ -61,32 +61,22 @@ Names extracted_names(Vocabulary source_words, Vocabulary target_words, bool sha
   return names;
 }
 
-RuleArrays ExtractedRules::with(int edges) const {
-  return buffer.view(kFeatureIds).range(starts[edges], starts[edges + 1]);
-}
-
-ExtractedRules Extractor::extract(Symbols core, std::span<const Occurrence> occurrences,
+ExtractedRules Extractor::extract(const AlignedCorpus& corpus, const ExtractionLimits& limits,
+                                  Symbols core, std::span<const Occurrence> occurrences,
                                   std::size_t max_rules) {
-  tally_of_target_.clear();
+  corpus_ = corpus, limits_ = limits;
+  tally_of_target_.clear(), rules_.clear(), counts_.clear();
   for (auto& tallies : tallies_) tallies.clear();
-  ExtractedRules rules;
+  ExtractedRules out;
   for (occurrence_ = 0; occurrence_ < occurrences.size(); ++occurrence_) {
-    rules.viable |= visit(occurrences[occurrence_], core);
+    out.viable |= visit(occurrences[occurrence_], core);
   }
-  constexpr std::size_t kUsualRuleSize = 4;
-  std::size_t kept = 0;
-  for (const auto& tallies : tallies_) kept += std::min(tallies.size(), max_rules);
-  rules.buffer.heads.reserve(kept + 1);
-  rules.buffer.values.reserve(kept *
-                              (limits_.shapes ? kFeatureIds.size() : kExtractedFeatures.size()));
-  rules.buffer.targets.reserve(kept * kUsualRuleSize);
-  rules.buffer.links.reserve(kept * kUsualRuleSize);
-  rules.counts.reserve(kept);
   for (int edges = 0; edges < kEdgeCases; ++edges) {
-    write(edges, occurrences.size(), max_rules, rules);
-    rules.starts[edges + 1] = rules.counts.size();
+    write(edges, occurrences.size(), max_rules);
+    out.starts[edges + 1] = counts_.size();
   }
-  return rules;
+  out.all = rules_.view(kFeatureIds), out.counts = counts_;
+  return out;
 }
 
 bool Extractor::is_phrase(const Phrase& phrase) const {
@@ -209,8 +199,7 @@ void Extractor::count(const Instance& instance, int edges) {
   }
 }
 
-void Extractor::write(int edges, std::size_t occurrences, std::size_t max_rules,
-                      ExtractedRules& out) {
+void Extractor::write(int edges, std::size_t occurrences, std::size_t max_rules) {
   auto& tallies = tallies_[edges];
   double total = 0;
   for (const Tally& tally : tallies) total += tally.count;
@@ -233,11 +222,11 @@ void Extractor::write(int edges, std::size_t occurrences, std::size_t max_rules,
         static_cast<float>(total == 1),                 // IsSingletonF
         static_cast<float>(count == 1),                 // IsSingletonFE
     };
-    out.buffer.values.insert(out.buffer.values.end(), values.begin(), values.end());
-    if (limits_.shapes) write_shape(tally, out.buffer);
-    write_target_and_links(tally.best, out.buffer);
-    out.buffer.finish(kLabelX, 0);
-    out.counts.push_back(tally.count);
+    rules_.values.insert(rules_.values.end(), values.begin(), values.end());
+    if (limits_.shapes) write_shape(tally, rules_);
+    write_target_and_links(tally.best, rules_);
+    rules_.finish(kLabelX, 0);
+    counts_.push_back(tally.count);
   }
 }
 

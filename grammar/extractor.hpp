@@ -56,15 +56,15 @@ inline constexpr std::array kShapeFeatures{"UnlinkedF", "UnlinkedE", "Reordering
 // With the label X, and the features above numbered from kFirstWord.
 Names extracted_names(Vocabulary source_words, Vocabulary target_words, bool shapes);
 
-// The rules of one core, those with the same edges side by side.
+// A view of the rules of one core, those with the same edges side by side.
 struct ExtractedRules {
-  RuleBuffer buffer;
-  std::vector<std::uint32_t> counts;
+  RuleArrays all;
+  std::span<const std::uint32_t> counts;
   std::array<std::uint32_t, kEdgeCases + 1> starts{};
   // Whether the core's gaps are phrases anywhere. If not, no longer pattern has rules either.
   bool viable = false;
 
-  RuleArrays with(int edges) const;
+  RuleArrays with(int edges) const { return all.range(starts[edges], starts[edges + 1]); }
 };
 
 // Holds scratch space, so each thread needs its own.
@@ -77,11 +77,8 @@ class Extractor {
     std::array<Span, kMaxGaps> source_gaps, target_gaps;
   };
 
-  Extractor(const AlignedCorpus& corpus, const ExtractionLimits& limits)
-      : corpus_(corpus), limits_(limits) {}
-
-  // Keeps the `max_rules` most frequent rules of each pattern.
-  ExtractedRules extract(Symbols core, std::span<const Occurrence> occurrences,
+  // Keeps the `max_rules` most frequent rules of each pattern. Valid until the next call.
+  ExtractedRules extract(const AlignedCorpus& corpus, const ExtractionLimits& limits, Symbols core, std::span<const Occurrence> occurrences,
                          std::size_t max_rules = SIZE_MAX);
   // Where a rule of the last `extract` was found, by its place among those with its edges.
   const Instance& instance(int edges, std::size_t rule) const { return tallies_[edges][rule].best; }
@@ -103,19 +100,21 @@ class Extractor {
   bool try_rule(const Phrase& core, const Phrase* left, const Phrase* right, int edges);
   void loosen(Instance instance, int boundary, int edges);
   void count(const Instance& instance, int edges);
-  void write(int edges, std::size_t occurrences, std::size_t max_rules, ExtractedRules& out);
+  void write(int edges, std::size_t occurrences, std::size_t max_rules);
   void write_shape(const Tally& tally, RuleBuffer& out) const;
   void write_target_and_links(const Instance& instance, RuleBuffer& out) const;
   bool is_phrase(const Phrase& phrase) const;
 
-  const AlignedCorpus& corpus_;
-  const ExtractionLimits& limits_;
+  AlignedCorpus corpus_;
+  ExtractionLimits limits_;
 
   std::uint32_t occurrence_ = 0;
   float source_cost_ = 0;
   std::vector<Phrase> inner_gaps_, left_gaps_, right_gaps_;
   FlatMap<std::uint32_t> tally_of_target_;
   std::array<std::vector<Tally>, kEdgeCases> tallies_;
+  RuleBuffer rules_;
+  std::vector<std::uint32_t> counts_;
 };
 
 }  // namespace chiasm

@@ -22,9 +22,9 @@ void for_each_rule(const PatternTree& tree, const Pattern& pattern, const Extrac
 
 template <class Visit>
 void extract_branch(const Bitext& bitext, Branch branch, Visit visit) {
-  Extractor extractor(bitext.corpus, bitext.limits);
+  Extractor extractor;
   branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
-    const auto extracted = extractor.extract(pattern.core, pattern.in_text);
+    const auto extracted = extractor.extract(bitext.corpus, bitext.limits, pattern.core, pattern.in_text);
     for_each_rule(branch.tree, pattern, extracted, visit);
     return extracted.viable;
   });

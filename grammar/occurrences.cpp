@@ -1,5 +1,6 @@
 #include "grammar/occurrences.hpp"
 
+#include <bit>
 #include <numeric>
 #include <tuple>
 
@@ -74,22 +75,49 @@ struct Matcher {
   }
 };
 
+// The anchor's places that may have all the other chunks' words in reach.
+std::vector<Position> likely_places(std::span<const Chunk> chunks, std::size_t anchored,
+                                    const Anchor& anchor) {
+  std::vector<Position> likely;
+  likely.reserve(anchor.places.size());
+  for (std::size_t block = 0; block < anchor.before.blocks(); ++block) {
+    std::uint64_t places = UINT64_MAX;
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      if (i == anchored) continue;
+      const Signatures& side = i < anchored ? anchor.before : anchor.after;
+      for (WordId word : chunks[i].words) places &= side.may_hold(block, word);
+    }
+    for (; places != 0; places &= places - 1) {
+      likely.push_back(anchor.places[block * Signatures::kBlock + std::countr_zero(places)]);
+    }
+  }
+  return likely;
+}
+
 }  // namespace
 
-Anchor::Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries)
-    : places(scattered(text, chunk, tries)), before(places.size()), after(places.size()) {
+Anchor::Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries, Arena& arena)
+    : places(arena.copy<const Position>(scattered(text, chunk, tries))), before(places.size(), arena), after(places.size(), arena) {
   const Position size = chunk.words.size();
   for (std::size_t i = 0; i < places.size(); ++i) {
-    const std::size_t coming = places[std::min(i + kAhead, places.size() - 1)];
-    prefetch(&text[coming - std::min<std::size_t>(coming, max_span / 2)]);
-    prefetch(&text[std::min(coming + max_span / 2, text.size() - 1)]);
+    const Position coming = places[std::min(i + kAhead, places.size() - 1)];
+    prefetch(text, coming - max_span, coming + max_span);
     const Position begin = places[i], end = begin + size;
+    // A word beside the chunk can only be in a gap.
     for (Position p = begin; p-- > end - std::min(end, max_span) && text[p] != kSentenceEnd;) {
-      before[i].add(text[p]);
+      if (p + 1 < begin) before.add(i, text[p]);
     }
-    for (Position p = end; p < begin + max_span && text[p] != kSentenceEnd; ++p)
-      after[i].add(text[p]);
+    for (Position p = end; p < begin + max_span && text[p] != kSentenceEnd; ++p) {
+      if (p > end) after.add(i, text[p]);
+    }
   }
+}
+
+const Anchor& Anchor::copy_to(Arena& arena) const {
+  Anchor& copy = arena.add(*this);
+  copy.places = arena.copy(places);
+  copy.before = before.copy_to(arena), copy.after = after.copy_to(arena);
+  return copy;
 }
 
 std::vector<Occurrence> sample_occurrences(std::span<const WordId> text, Chunk chunk,
@@ -108,28 +136,17 @@ std::vector<Occurrence> sample_occurrences(std::span<const WordId> text,
                                            std::span<const Chunk> chunks, std::size_t anchored,
                                            const Anchor& anchor, Position max_span,
                                            std::size_t size) {
-  Signature before, after;
-  for (std::size_t i = 0; i < chunks.size(); ++i) {
-    if (i == anchored) continue;
-    for (WordId word : chunks[i].words) (i < anchored ? before : after).add(word);
-  }
-  const bool is_first = anchored == 0, is_last = anchored + 1 == chunks.size();
-  Matcher matcher{text, chunks, max_span, {}};
+  const auto likely = likely_places(chunks, anchored, anchor);
   const Position width = chunks[anchored].words.size();
-  for (std::size_t next = 0; next < anchor.places.size() && matcher.found.size() < size;) {
-    // A batch of the places that pass the filters, gathered without a branch.
-    std::array<Position, kAhead> likely;
-    std::size_t count = 0;
-    for (; next < anchor.places.size() && count < likely.size(); ++next) {
-      likely[count] = anchor.places[next];
-      count += (is_first || anchor.before[next].may_hold(before)) &
-               (is_last || anchor.after[next].may_hold(after));
+  const Position left = anchored > 0 ? max_span / 2 : 0;
+  const Position right = anchored + 1 < chunks.size() ? max_span / 2 : 0;
+  Matcher matcher{text, chunks, max_span, {}};
+  matcher.found.reserve(std::min(size, likely.size()) + kAhead);
+  for (std::size_t i = 0, fetched = 0; i < likely.size() && matcher.found.size() < size; ++i) {
+    for (; fetched < std::min(i + kAhead, likely.size()); ++fetched) {
+      prefetch(text, likely[fetched] - left, likely[fetched] + right);
     }
-    for (Position place : std::span(likely).first(count)) prefetch(&text[place]);
-    for (Position place : std::span(likely).first(count)) {
-      if (matcher.found.size() < size)
-        matcher.complete({{place, place + width}}, anchored, anchored);
-    }
+    matcher.complete({{likely[i], likely[i] + width}}, anchored, anchored);
   }
   std::ranges::sort(matcher.found, {}, [](const Occurrence& at) {
     return std::tuple(at.span.begin, at.gaps[0].end, at.gaps[1].end);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "grammar/aligned_corpus.hpp"
+#include "grammar/signatures.hpp"
 
 namespace chiasm {
 
@@ -21,26 +22,14 @@ struct Chunk {
   std::span<const Position> places;
 };
 
-// A set of words as a Bloom filter.
-struct Signature {
-  std::uint64_t low = 0, high = 0;
-
-  void add(WordId word) {
-    const std::uint32_t hash = static_cast<std::uint32_t>(word) * 0x9e3779b1;
-    low |= std::uint64_t{1} << (hash >> 26);
-    high |= std::uint64_t{1} << (hash >> 20 & 63);
-  }
-  bool may_hold(Signature part) const { return ((part.low & ~low) | (part.high & ~high)) == 0; }
-};
-
 // The places of a chunk that are tried, in order, with the words in reach before and after each.
 // One sentence's patterns share a few anchors, and with these, most tries never touch the text.
 struct Anchor {
-  std::vector<Position> places;
-  std::vector<Signature> before, after;
+  std::span<const Position> places;
+  Signatures before, after;
 
-  Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries);
-  std::size_t bytes() const { return sizeof(Anchor) + bytes_of(places, before, after); }
+  Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries, Arena& arena);
+  const Anchor& copy_to(Arena& arena) const;
 };
 
 // Of a pattern with no gap.

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "corpus/arena.hpp"
 #include "corpus/errors.hpp"
 #include "corpus/vocabulary.hpp"
 
@@ -92,6 +93,18 @@ struct RuleArrays {
             own_values,
             slice(links, head.links, next.links)};
   }
+
+  // Just these rules, but with the same layouts.
+  RuleArrays copy_to(Arena& arena) const {
+    const RuleHead first = heads.front(), last = heads.back();
+    const auto own = arena.copy(heads);
+    for (RuleHead& head : own) {
+      head.target -= first.target, head.values -= first.values, head.links -= first.links;
+    }
+    return {own, arena.copy(slice(targets, first.target, last.target)), layouts,
+            arena.copy(slice(values, first.values, last.values)),
+            arena.copy(slice(links, first.links, last.links))};
+  }
 };
 
 // RuleArrays that own their memory, but for the layouts. Append a rule's parts, then `finish` it.
@@ -116,14 +129,14 @@ struct RuleBuffer {
     finish(rule.lhs, layout);
   }
 
+  void clear() {
+    heads.assign(1, {});
+    targets.clear(), values.clear(), links.clear();
+  }
+
   RuleArrays view(std::span<const FeatureId> layouts) const {
     return {heads, targets, layouts, values, links};
   }
 };
-
-template <class... Vectors>
-std::size_t bytes_of(const Vectors&... vectors) {
-  return (... + (vectors.capacity() * sizeof(typename Vectors::value_type)));
-}
 
 }  // namespace chiasm

@@ -21,7 +21,7 @@ struct Match {
 // The rules with one source side. They stay valid while this and their source live.
 struct RuleSet {
   RuleArrays rules;
-  std::shared_ptr<const void> owner;
+  std::shared_ptr<const void> owner;  // If not null it may hold far more, so let it go soon.
 };
 
 class RuleSource {
