@@ -4,6 +4,7 @@
 
 #include "corpus/errors.hpp"
 #include "corpus/numpy.hpp"
+#include "learn/contexts.hpp"
 #include "learn/mira.hpp"
 #include "learn/network.hpp"
 
@@ -23,6 +24,23 @@ Rows<T> rows_of(const Matrix<T>& matrix) {
 
 bool all_below(const std::int32_t* ids, std::size_t count, std::size_t limit) {
   return std::all_of(ids, ids + count, [&](std::size_t id) { return id < limit; });
+}
+
+void bind_contexts(nb::module_& module) {
+  module.def(
+      "affiliations",
+      [](ArrayIn<WordId> source, ArrayIn<WordId> target, ArrayIn<std::int32_t> links) {
+        return to_numpy(affiliations(view(source), view(target), view_as<TextLink>(links)));
+      },
+      "source"_a, "target"_a, "links"_a);
+  module.def(
+      "windows",
+      [](ArrayIn<WordId> words, int first, int last) {
+        return to_numpy(windows(view(words), first, last));
+      },
+      "words"_a, "first"_a, "last"_a);
+  module.def(
+      "mirror", [](ArrayIn<WordId> words) { return to_numpy(mirror(view(words))); }, "words"_a);
 }
 
 void bind_network(nb::module_& module) {
@@ -58,6 +76,7 @@ void bind_network(nb::module_& module) {
 }  // namespace
 
 void bind_learn(nb::module_& module) {
+  bind_contexts(module);
   bind_network(module);
 
   nb::class_<Mira>(module, "Mira")

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from chiasm import _native
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.learn.network import Examples, Ids
 
@@ -31,25 +31,12 @@ class Pairs:
 
     def affiliations(self) -> Ids:
         """For each target position, the middle one of its links, or else that of the next word."""
-        source, target = self.links[np.lexsort(self.links.T)].T
-        counts = np.bincount(target, minlength=len(self.target))
-        linked, ends = counts > 0, self.target == SENTENCE_END
-        own = np.zeros(len(self.target), np.int32)
-        own[linked] = source[(np.cumsum(counts) - counts + (counts - 1) // 2)[linked]]
-        own[ends] = np.flatnonzero(self.source == SENTENCE_END)
-        anchors = np.flatnonzero(linked | ends)
-        return np.repeat(own[anchors], np.diff(anchors, prepend=-1))
+        return _native.affiliations(self.source, self.target, self.links.ravel())
 
 
 def windows(words: Ids, first: int, last: int) -> Ids:
     """For each position, the words at these offsets from it, and markers beyond its sentence."""
-    ends = words == SENTENCE_END
-    reach = max(-first, last)
-    places = np.arange(len(words)) + 2 * reach * (np.cumsum(ends) - ends) + reach
-    padded = np.full(places[-1] + reach + 1, SENTENCE_START, np.int32)
-    padded[places] = words
-    padded[places[ends, None] + np.arange(reach + 1)] = SENTENCE_END
-    return np.asarray(sliding_window_view(padded, last - first + 1)[places + first])
+    return _native.windows(words, first, last).reshape(len(words), -1)
 
 
 def _forward(pairs: Pairs) -> Examples:
@@ -62,7 +49,7 @@ def _forward(pairs: Pairs) -> Examples:
 
 def _backward(pairs: Pairs) -> Examples:
     """The same from right to left. A sentence's end then stands for its start."""
-    source, target = _mirror(pairs.source), _mirror(pairs.target)
+    source, target = _native.mirror(pairs.source), _native.mirror(pairs.target)
     links = np.column_stack([source[pairs.links[:, 0]], target[pairs.links[:, 1]]])
     return _forward(Pairs(pairs.source[source], pairs.target[target], links))
 
@@ -79,15 +66,6 @@ def _lexical(pairs: Pairs) -> Examples:
     return Examples(windows(pairs.source, -_REACH, _REACH), words)
 
 
-def _mirror(words: Ids) -> Ids:
-    """The permutation that reverses each sentence and leaves its end in place."""
-    ends = np.flatnonzero(words == SENTENCE_END)
-    sizes = np.diff(ends, prepend=-1)
-    places = np.repeat(2 * ends - sizes, sizes) - np.arange(len(words))
-    places[ends] = ends
-    return places.astype(np.int32)
-
-
 @dataclass(frozen=True)
 class View:
     examples: Callable[[Pairs], Examples]
@@ -97,7 +75,7 @@ class View:
     def totals(self, pairs: Pairs, scores: NDArray[np.float32]) -> NDArray[np.float64]:
         """For each pair, the sum of its examples' scores."""
         ends = (pairs.source if self.by_source else pairs.target) == SENTENCE_END
-        return np.bincount(np.cumsum(ends) - ends, scores).astype(np.float64)
+        return np.bincount(ends.cumsum() - ends, scores).astype(np.float64)
 
 
 VIEWS = {

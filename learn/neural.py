@@ -68,7 +68,8 @@ class NeuralFeatures:
         """Each feature's value for each translation. Probabilities are in log10."""
         source, target, links = shortlist.aligned(self.source, self.target)
         pairs = Pairs(source, target, links.reshape(-1, 2))
-        values = {LENGTH: np.diff(np.flatnonzero(target == SENTENCE_END), prepend=-1) - 1.0}
+        ends = target == SENTENCE_END
+        values = {LENGTH: np.bincount(ends.cumsum() - ends) - 1.0}
         for name, network in self.networks.items():
             scores = network.log_probs(VIEWS[name].examples(pairs))
             if not np.isfinite(scores).all():
