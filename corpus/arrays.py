@@ -8,7 +8,9 @@ import fnmatch
 import json
 import mmap
 import re
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,6 +60,7 @@ class ArrayFormat:
                 header = json.loads(file.readline())
                 start = _padded(file.tell())
                 data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            _ask_for_huge_pages(data)
             self._check(path, header)
             if len(data) != start + header["size"]:
                 raise ValueError(f"it has {len(data)} bytes instead of {start + header['size']}")
@@ -102,6 +105,13 @@ def starts_with(path: StrPath, magic: bytes) -> bool:
         return False
     with Path(path).open("rb") as file:
         return file.read(len(magic)) == magic
+
+
+def _ask_for_huge_pages(data: mmap.mmap) -> None:
+    """Models are read at random, which is a tenth quicker when few pages cover them."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # A kernel may be built without them.
+            data.madvise(mmap.MADV_HUGEPAGE)
 
 
 def _array(data: mmap.mmap, start: int, dtype: str, shape: list[int], offset: int) -> NDArray[Any]:

@@ -94,7 +94,8 @@ const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern,
   return group;
 }
 
-const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern, Arena& arena) const {
+const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern,
+                                           Arena& arena) const {
   const RuleArrays rules = set.owner ? set.rules.copy_to(arena) : set.rules;
   RuleGroup& group = arena.add(RuleGroup{this, arena.copy(pattern), rules, set.owner != nullptr});
   const int rank = rank_of(pattern);

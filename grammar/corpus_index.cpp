@@ -5,8 +5,6 @@
 namespace chiasm {
 namespace {
 
-constexpr std::size_t kAnchorBytes = 128 << 20;
-
 // Extraction follows a chain of three arrays from each occurrence. Taking one link of every chain
 // at a time lets the cache misses overlap.
 void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occurrences) {
@@ -40,8 +38,8 @@ CorpusIndex::CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const P
       suffix_array_{bitext_->corpus.source.words, suffixes},
       sampling_(sampling),
       max_rules_(max_rules),
-      cache_(cache_bytes),
-      anchors_(kAnchorBytes) {}
+      cache_(cache_bytes / 4 * 3),
+      anchors_(cache_bytes / 4) {}
 
 std::optional<Match> CorpusIndex::match(std::uint32_t, Symbols pattern) const {
   const ExtractionLimits& limits = bitext_->limits;

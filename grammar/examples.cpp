@@ -33,7 +33,8 @@ std::vector<Extractor::Instance> instances_of(const CorpusIndex& index, Symbols 
   Extractor extractor;
   std::vector<Extractor::Instance> found;
   for (const Occurrence& occurrence : index.sample(core)) {
-    const ExtractedRules extracted = extractor.extract(bitext.corpus, bitext.limits, core, {&occurrence, 1});
+    const ExtractedRules extracted =
+        extractor.extract(bitext.corpus, bitext.limits, core, {&occurrence, 1});
     const RuleArrays rules = extracted.with(edges);
     for (std::size_t i = 0; i < rules.size(); ++i) {
       if (std::ranges::equal(rules.rule(i, source).target, target)) {

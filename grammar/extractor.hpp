@@ -78,8 +78,8 @@ class Extractor {
   };
 
   // Keeps the `max_rules` most frequent rules of each pattern. Valid until the next call.
-  ExtractedRules extract(const AlignedCorpus& corpus, const ExtractionLimits& limits, Symbols core, std::span<const Occurrence> occurrences,
-                         std::size_t max_rules = SIZE_MAX);
+  ExtractedRules extract(const AlignedCorpus& corpus, const ExtractionLimits& limits, Symbols core,
+                         std::span<const Occurrence> occurrences, std::size_t max_rules = SIZE_MAX);
   // Where a rule of the last `extract` was found, by its place among those with its edges.
   const Instance& instance(int edges, std::size_t rule) const { return tallies_[edges][rule].best; }
 

@@ -24,7 +24,8 @@ template <class Visit>
 void extract_branch(const Bitext& bitext, Branch branch, Visit visit) {
   Extractor extractor;
   branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
-    const auto extracted = extractor.extract(bitext.corpus, bitext.limits, pattern.core, pattern.in_text);
+    const auto extracted =
+        extractor.extract(bitext.corpus, bitext.limits, pattern.core, pattern.in_text);
     for_each_rule(branch.tree, pattern, extracted, visit);
     return extracted.viable;
   });

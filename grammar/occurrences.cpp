@@ -96,8 +96,11 @@ std::vector<Position> likely_places(std::span<const Chunk> chunks, std::size_t a
 
 }  // namespace
 
-Anchor::Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries, Arena& arena)
-    : places(arena.copy<const Position>(scattered(text, chunk, tries))), before(places.size(), arena), after(places.size(), arena) {
+Anchor::Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries,
+               Arena& arena)
+    : places(arena.copy<const Position>(scattered(text, chunk, tries))),
+      before(places.size(), arena),
+      after(places.size(), arena) {
   const Position size = chunk.words.size();
   for (std::size_t i = 0; i < places.size(); ++i) {
     const Position coming = places[std::min(i + kAhead, places.size() - 1)];

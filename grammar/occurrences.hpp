@@ -28,7 +28,8 @@ struct Anchor {
   std::span<const Position> places;
   Signatures before, after;
 
-  Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries, Arena& arena);
+  Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries,
+         Arena& arena);
   const Anchor& copy_to(Arena& arena) const;
 };
 

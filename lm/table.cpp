@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "corpus/prefetch.hpp"
 #include "lm/fragments.hpp"
 
 namespace chiasm {
@@ -40,7 +41,17 @@ const Ngram& NgramTable::shorter(NgramId id, const Ngram& ngram) const {
 
 NgramId NgramTable::find(NgramId id, const Ngram& ngram, WordId word) const {
   if (!(ngram.followers & follower_bit(word))) return kEmptyNgram;
-  const NgramId home = first_hashed_ + home_slot(id, word, slots_.size() - first_hashed_);
+  const auto home_of = [&](NgramId context) {
+    return first_hashed_ + home_slot(context, word, slots_.size() - first_hashed_);
+  };
+  const NgramId home = home_of(id);
+  if (ngram.order > 1) {
+    // A long n-gram may lie far from home, or be absent and so lead to a search from the suffix.
+    constexpr std::size_t kAhead = 5;
+    prefetch(slots_, home, home + kAhead);
+    prefetch(slots_.data() + ngram.suffix);
+    prefetch(slots_.data() + home_of(ngram.suffix));
+  }
   NgramId slot = home;
   do {
     const Ngram& found = slots_[slot];
