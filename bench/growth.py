@@ -1,11 +1,9 @@
 """How cost grows with the corpus, with a sentence's length and with the number of lines."""
 
 import random
-from collections.abc import Iterable
 from itertools import islice
-from pathlib import Path
 
-from measure import Bench, report
+from measure import Bench, report, write_lines
 from systems import train, translate
 
 from chiasm.corpus.files import read_lines
@@ -49,9 +47,3 @@ def input_size(bench: Bench, preset: str) -> None:
         text = write_lines(bench.work / "many.de", lines)
         cost, _ = translate(bench, model, text, 2, "--pop-limit", 10)
         report(f"{count:,} lines, two threads", bench.wall(cost))
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> Path:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{line}\n" for line in lines)
-    return path

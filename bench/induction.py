@@ -4,8 +4,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from growth import write_lines
-from measure import Bench, chiasm, report
+from measure import Bench, chiasm, report, write_lines
 from systems import bleu, train, translate
 
 from chiasm.corpus.files import read_lines

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,3 +52,9 @@ class Bench:
 
 def report(work: str, ours: str, peer: str = "") -> None:
     print(f"| {work} | {ours} | {peer} |", flush=True)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
+    return path

@@ -11,8 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 import systems
-from growth import write_lines
-from measure import Bench, report
+from measure import Bench, report, write_lines
 
 import chiasm
 from chiasm._training import building, presets
