@@ -226,7 +226,8 @@ def test_a_filter_keeps_the_rules_that_can_apply_unchanged(seed, extract, write)
 @pytest.mark.parametrize("seed", range(30))
 def test_the_index_without_sampling_equals_extraction(seed, extract, run, tmp_path):
     rng = Random(seed)
-    corpus, limits = random_corpus(rng) + random_corpus(rng), random_limits(rng)
+    parts = 40 if seed < 3 else 2  # A word's places are tested in blocks of 64.
+    corpus, limits = [p for _ in range(parts) for p in random_corpus(rng)], random_limits(rng)
     extracted = extract(*as_text(corpus), *as_options(limits))
     files = [tmp_path / name for name in ("source", "target", "links")]
     source, target = map(Text.read, files[:2])

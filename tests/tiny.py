@@ -1,5 +1,6 @@
 """A model of a few sentences that still has every kind of file."""
 
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -24,3 +25,13 @@ def tiny_model(folder, pairs, threads=1):
     ):
         model = chiasm.train(*texts, folder / "model", tune=False, preset="best", threads=threads)
     return model.update(*(lines[pairs : pairs + 2] for lines in sides), threads=threads)
+
+
+@contextmanager
+def small_caches(size):
+    """So that their generations are dropped within a sentence."""
+    with (
+        patch("chiasm.grammar.index._CACHE_BYTES", size),
+        patch("chiasm.decoder.search._CACHE_BYTES", size),
+    ):
+        yield

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tiny import example_lines, tiny_model
+from tiny import example_lines, small_caches, tiny_model
 
 import chiasm
 from chiasm.corpus.work import map_in_order
@@ -32,5 +32,5 @@ def main(folder):
     chiasm.induce(source, target, folder / "induced", iterations=1, threads=THREADS)
 
 
-with TemporaryDirectory() as name:
+with TemporaryDirectory() as name, small_caches(100_000):
     main(Path(name))
