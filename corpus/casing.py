@@ -1,6 +1,7 @@
 """Truecasing: a word that opens a sentence is written as it usually is inside one."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,8 +24,15 @@ class Casing:
         self.forms = forms
         self.capitals = capitals
         self._has_dotless_i = language in ("tr", "az")
-        self._known = frozenset(forms)
-        self._usual = {self._lower(form): form for form in forms}
+
+    # Made when first needed, which for a translator's target side is never.
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.forms)
+
+    @cached_property
+    def _usual(self) -> dict[str, str]:
+        return dict(zip(map(self._lower, self.forms), self.forms, strict=True))
 
     @classmethod
     def learn(cls, text: Text, language: str | None) -> tuple[Self, Text]:

@@ -1,5 +1,8 @@
 #include "corpus/vocabulary.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "corpus/hash.hpp"
 
 namespace chiasm {
@@ -9,6 +12,8 @@ Vocabulary::Vocabulary() : slots_(16, kUnknown) {
 }
 
 Vocabulary::Vocabulary(std::string_view lines) : Vocabulary() {
+  const std::size_t words = starts_.size() + std::ranges::count(lines, '\n');
+  slots_.resize(std::bit_ceil(2 * words), kUnknown);  // Growing would hash each word again.
   for (std::size_t end; (end = lines.find('\n')) != lines.npos; lines.remove_prefix(end + 1)) {
     add(lines.substr(0, end));
   }

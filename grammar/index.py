@@ -14,7 +14,7 @@ from chiasm.corpus.text import Text
 from chiasm.grammar.bitext import TOKEN, Limits, bitext_arrays, open_bitext
 
 _FORMAT = ArrayFormat("corpus index", version=1)
-_CACHE_BYTES = 380 << 20
+_CACHE_BYTES = 320 << 20
 _LARGE_WORDS = 2_000_000
 _TYPES = {"*_words": np.int32, "*_tokens": np.uint32, "link_targets": np.uint32}
 

@@ -37,8 +37,8 @@ struct Anchor {
 std::vector<Occurrence> sample_occurrences(std::span<const WordId> text, Chunk chunk,
                                            Position max_span, Sampling sampling);
 
-// Of the chunks in order, with one word or more between them and `max_span` in all. `anchor`
-// belongs to the chunk numbered `anchored`.
+// Of two chunks or more, none empty, in order, with one word or more between them and `max_span` in
+// all. `anchor` belongs to the chunk numbered `anchored`.
 std::vector<Occurrence> sample_occurrences(std::span<const WordId> text,
                                            std::span<const Chunk> chunks, std::size_t anchored,
                                            const Anchor& anchor, Position max_span,

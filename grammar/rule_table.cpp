@@ -31,7 +31,7 @@ std::optional<Match> RuleTable::match(std::uint32_t node, Symbols pattern) const
     node = &*child - trie_.data();
   }
   const auto next = children(node);
-  prefetch(rules_.heads.data() + std::min<std::size_t>(trie_[node].rules, rules_.size()));
+  prefetch(rules_.heads, trie_[node].rules);
   return Match{node, trie_[node].rules < trie_[node + 1].rules,
                !next.empty() && is_nonterminal(next.front().symbol)};
 }

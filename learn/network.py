@@ -5,6 +5,8 @@ Simple Algorithm for Training Neural Probabilistic Language Models"). That teach
 itself, so a word's log probability is one dot product, whatever the size of the vocabulary.
 """
 
+from __future__ import annotations  # So that translating does not import numpy.random.
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice

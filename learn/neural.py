@@ -69,7 +69,7 @@ class NeuralFeatures:
         source, target, links = shortlist.aligned(self.source, self.target)
         pairs = Pairs(source, target, links.reshape(-1, 2))
         ends = target == SENTENCE_END
-        values = {LENGTH: np.bincount(ends.cumsum() - ends) - 1.0}
+        values = {LENGTH: np.bincount(ends.cumsum() - ends).astype(np.float64) - 1}
         for name, network in self.networks.items():
             scores = network.log_probs(VIEWS[name].examples(pairs))
             if not np.isfinite(scores).all():

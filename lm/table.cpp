@@ -49,8 +49,8 @@ NgramId NgramTable::find(NgramId id, const Ngram& ngram, WordId word) const {
     // A long n-gram may lie far from home, or be absent and so lead to a search from the suffix.
     constexpr std::size_t kAhead = 5;
     prefetch(slots_, home, home + kAhead);
-    prefetch(slots_.data() + ngram.suffix);
-    prefetch(slots_.data() + home_of(ngram.suffix));
+    prefetch(slots_, ngram.suffix);
+    prefetch(slots_, home_of(ngram.suffix));
   }
   NgramId slot = home;
   do {
