@@ -13,7 +13,7 @@ from chiasm.decoder.shortlist import best_hypotheses
 from chiasm.decoder.system import Grammar, PassThrough, System
 from chiasm.grammar.rule import PlainRule, Rule
 
-_CACHE_BYTES = 16 << 20
+_CACHE_BYTES = 12 << 20
 _ANY_SPAN = 1 << 30
 
 
