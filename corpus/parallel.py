@@ -18,7 +18,7 @@ Row = Sequence[str]
 
 _BARS = re.compile(r"(?<!\|)\|\|\|(?!\|)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-_CELL = r'(?> *"(?:[^"\t]++|"")*+" *(?=[\t\n])|[^\t\n]*)'
+_CELL = r'(?> *"(?:[^"\t]++|"")*+" *(?=[\t\n])|[^"\t\n]*)'
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _separated_rows(path: StrPath) -> list[Row]:
 
 
 def _tabbed_rows(text: str) -> Iterator[Row]:
-    """A quoted cell may hold line breaks, unless that makes its row wider than the first.
+    """A quoted cell may hold line breaks, if its row has no loose quote and no extra cell.
 
     So a quotation that runs over several pairs stays text, where the csv module would take it for
     one cell.

@@ -79,6 +79,8 @@ def test_a_line_break_in_a_cell_shifts_no_later_line(write):
 def test_a_quotation_over_several_pairs_is_no_cell(between, write):
     pairs = [('"Oui.', '"Yes.'), *between, ('Merci."', 'Thanks."')]
     assert pairs_in(write("a.tsv", "\n".join(map("\t".join, pairs)))) == pairs
+    with_notes = "source\ttarget\tnote\n" + "".join(f"{a}\t{b}\t\n" for a, b in pairs)
+    assert [pair for pair in pairs_in(write("b.tsv", with_notes)) if any(pair)] == pairs
 
 
 def test_a_carriage_return_among_line_feeds_is_text_and_warns(write, caplog):
