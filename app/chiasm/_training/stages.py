@@ -61,8 +61,10 @@ def staging(output: Path, files: Iterable[StrPath | None], options: Any) -> Iter
     path = output / STAGES
     fingerprint = _fingerprint(files, options)
     busy = f"{output}: another `train` is writing this model. Wait for it, or choose another place."
-    with made(path), lock(path, busy), ExitStack() as stack:
-        stack.callback(remove_if_empty, path)
+    with made(output), ExitStack() as stack:
+        path.mkdir(exist_ok=True)
+        stack.enter_context(lock(path, busy))
+        stack.callback(remove_if_empty, path)  # Only under the lock: another run may hold it.
         stages = Stages(path, fingerprint)
         try:
             yield stages
