@@ -1,13 +1,14 @@
 // The two sentences of each derivation in a list, with their word links, as one small corpus.
 #pragma once
 
+#include "corpus/word_link.hpp"
 #include "decoder/readout.hpp"
 
 namespace chiasm {
 
 struct AlignedYields {
   std::vector<WordId> source, target;  // Sentences end to end, each followed by kSentenceEnd.
-  std::vector<std::array<std::int32_t, 2>> links;  // Between positions in those two.
+  std::vector<WordLink> links;         // Between positions in those two.
 };
 
 // Numbers words by the given vocabularies. As in derivation.py, a rule with no links of its own

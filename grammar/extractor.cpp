@@ -223,14 +223,14 @@ void Extractor::write(int edges, std::size_t occurrences, std::size_t max_rules)
         static_cast<float>(count == 1),                 // IsSingletonFE
     };
     rules_.values.insert(rules_.values.end(), values.begin(), values.end());
-    if (limits_.shapes) write_shape(tally, rules_);
-    write_target_and_links(tally.best, rules_);
+    if (limits_.shapes) write_shape(tally);
+    write_target_and_links(tally.best);
     rules_.finish(kLabelX, 0);
     counts_.push_back(tally.count);
   }
 }
 
-void Extractor::write_shape(const Tally& tally, RuleBuffer& out) const {
+void Extractor::write_shape(const Tally& tally) {
   const Instance& rule = tally.best;
   const auto unlinked = [&](const CorpusSide& side, Span span, std::span<const Span> gaps) {
     float words = 0;
@@ -254,19 +254,19 @@ void Extractor::write_shape(const Tally& tally, RuleBuffer& out) const {
       static_cast<float>(rule.rank == 2),                       // TwoGaps
       static_cast<float>(tally.count <= 2),                     // IsRareFE
   };
-  out.values.insert(out.values.end(), values.begin(), values.end());
+  rules_.values.insert(rules_.values.end(), values.begin(), values.end());
 }
 
-void Extractor::write_target_and_links(const Instance& instance, RuleBuffer& out) const {
+void Extractor::write_target_and_links(const Instance& instance) {
   const auto source_gaps = std::span(instance.source_gaps).first(instance.rank);
   const auto target_gaps = std::span(instance.target_gaps).first(instance.rank);
   walk(
       instance.target, target_gaps,
-      [&](Position j) { out.targets.push_back(corpus_.target.words[j]); },
-      [&](int gap) { out.targets.push_back(nonterminal(gap)); });
+      [&](Position j) { rules_.targets.push_back(corpus_.target.words[j]); },
+      [&](int gap) { rules_.targets.push_back(nonterminal(gap)); });
   for_each_word(instance.source, source_gaps, [&](Position i) {
     for (Position j : corpus_.targets_of({i, i + 1})) {
-      out.links.push_back(
+      rules_.links.push_back(
           {place_of(i, instance.source, source_gaps), place_of(j, instance.target, target_gaps)});
     }
   });

@@ -101,8 +101,8 @@ class Extractor {
   void loosen(Instance instance, int boundary, int edges);
   void count(const Instance& instance, int edges);
   void write(int edges, std::size_t occurrences, std::size_t max_rules);
-  void write_shape(const Tally& tally, RuleBuffer& out) const;
-  void write_target_and_links(const Instance& instance, RuleBuffer& out) const;
+  void write_shape(const Tally& tally);
+  void write_target_and_links(const Instance& instance);
   bool is_phrase(const Phrase& phrase) const;
 
   AlignedCorpus corpus_;

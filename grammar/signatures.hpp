@@ -41,7 +41,7 @@ class Signatures {
  private:
   static constexpr std::size_t kBits = 256;
 
-  static std::array<std::size_t, 2> bits_of(WordId word) {
+  static std::array<std::uint64_t, 2> bits_of(WordId word) {
     const std::uint64_t hash = word * 0x9e3779b97f4a7c15;
     return {hash >> 56, (hash >> 40) % kBits};
   }

@@ -30,7 +30,7 @@ void bind_contexts(nb::module_& module) {
   module.def(
       "affiliations",
       [](ArrayIn<WordId> source, ArrayIn<WordId> target, ArrayIn<std::int32_t> links) {
-        return to_numpy(affiliations(view(source), view(target), view_as<TextLink>(links)));
+        return to_numpy(affiliations(view(source), view(target), view_as<WordLink>(links)));
       },
       "source"_a, "target"_a, "links"_a);
   module.def(

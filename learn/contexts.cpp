@@ -21,12 +21,12 @@ void for_each_sentence(std::span<const WordId> words, Visit visit) {
 
 std::vector<std::int32_t> affiliations(std::span<const WordId> source,
                                        std::span<const WordId> target,
-                                       std::span<const TextLink> links) {
+                                       std::span<const WordLink> links) {
   // A counting sort by target position, after which each position's sources start at `starts`.
   std::vector<std::int32_t> starts(target.size() + 1), sources(links.size());
-  for (TextLink link : links) ++starts.at(link.target);
+  for (WordLink link : links) ++starts.at(link.target);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (TextLink link : links) sources[--starts[link.target]] = link.source;
+  for (WordLink link : links) sources[--starts[link.target]] = link.source;
 
   std::vector<std::int32_t> result(target.size());
   auto source_end = source.begin();

@@ -1,10 +1,18 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
-#include "learn/lists.hpp"
+#include "eval/bleu.hpp"
 
 namespace chiasm {
+
+// The candidates of every sentence, end to end. No sentence is without one.
+struct Lists {
+  std::span<const std::int64_t> starts;  // Each sentence's first candidate, and last their count.
+  std::span<const BleuStatistics> statistics;
+};
 
 // Cherry and Foster (2012), "Batch Tuning Strategies for Statistical Machine Translation".
 //

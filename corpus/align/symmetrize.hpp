@@ -1,17 +1,12 @@
 // Heuristics that merge the links of the two directions (Koehn, Och and Marcu 2003).
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <vector>
 
+#include "corpus/word_link.hpp"
+
 namespace chiasm {
-
-struct WordLink {
-  std::int32_t source, target;
-
-  auto operator<=>(const WordLink&) const = default;
-};
 
 enum class Heuristic {
   kGrowDiagFinalAnd,
