@@ -64,7 +64,7 @@ const KBest::Choice* KBest::choice(NodeId node, std::size_t rank) {
     own.heap.pop_back();
     own.last_popped = next;
     if (target_of_) next.yield = yield_of(next);
-    if (!target_of_ || own.yields.insert(next.yield.hash).second) own.found.push_back(next);
+    if (!target_of_ || is_new(node, next.yield)) own.found.push_back(next);
   }
   --depth_;
   return rank < own.found.size() ? &own.found[rank] : nullptr;
@@ -74,6 +74,7 @@ KBest::Frontier& KBest::frontier(NodeId node) {
   auto& own = frontiers_[node];
   if (own) return *own;
   own = std::make_unique<Frontier>();
+  own->heap.reserve(edges_.starts[node + 1] - edges_.starts[node] + 2);
   for (EdgeId edge = edges_.starts[node]; edge < edges_.starts[node + 1]; ++edge) {
     own->heap.push_back({score_of(edge), edge});
   }
@@ -96,34 +97,40 @@ void KBest::push_neighbours(Frontier& frontier, Choice popped) {
   }
 }
 
+bool KBest::is_new(NodeId node, Yield yield) {
+  return given_.try_emplace(combine(combine(0, node), yield.hash)).second;
+}
+
 // The yields of a choice's children, looking through partial nodes.
-void KBest::append_children(const Choice& parent, std::vector<Yield>& yields) {
+void KBest::push_children(const Choice& parent) {
   for (int i = 0; i < 2 && edges_.tails[parent.edge][i] != kNoNode; ++i) {
     const Choice child = *choice(edges_.tails[parent.edge][i], parent.ranks[i]);
-    if (target_of_(child.edge).words) {
-      yields.push_back(child.yield);
+    if (child.yield.is_partial) {
+      push_children(child);
     } else {
-      append_children(child, yields);
+      children_.push_back(child.yield);
     }
   }
 }
 
 KBest::Yield KBest::yield_of(const Choice& choice) {
   constexpr Hash kBase = 0x9e3779b97f4a7c15;
-  std::vector<Yield> children;
-  append_children(choice, children);
+  const std::size_t first = children_.size();
+  push_children(choice);
   const auto [symbols, words] = target_of_(choice.edge);
-  Yield yield;
+  Yield yield{.is_partial = !words};
   if (!words) {  // The children are kept apart, since a rule may yet reorder them.
-    for (Yield child : children) yield.hash = combine(yield.hash + 1, child.hash);
+    for (Yield child : std::span(children_).subspan(first))
+      yield.hash = combine(yield.hash + 1, child.hash);
   }
   for (Symbol symbol : symbols) {
     if (is_nonterminal(symbol)) {
-      yield = yield + children.at(number_of(symbol));
+      yield = yield + children_.at(first + number_of(symbol));
     } else if (!is_marker(symbol)) {
       yield = yield + Yield{hash_text(spelling(*words, symbol)), kBase};
     }
   }
+  children_.resize(first);
   return yield;
 }
 

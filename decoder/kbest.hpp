@@ -5,8 +5,7 @@
 // strings each node skips the yields that it has already given (Huang, Knight and Joshi 2006).
 #pragma once
 
-#include <unordered_set>
-
+#include "corpus/flat_map.hpp"
 #include "decoder/hypergraph.hpp"
 
 namespace chiasm {
@@ -40,6 +39,7 @@ class KBest {
   // A polynomial hash of a string, which concatenation can combine.
   struct Yield {
     Hash hash = 0, power = 1;
+    bool is_partial = false;  // If so, it only tells one list of children from another.
 
     Yield operator+(Yield next) const {
       return {hash * next.power + next.hash, power * next.power};
@@ -59,13 +59,13 @@ class KBest {
   struct Frontier {
     std::vector<Choice> found, heap;
     std::optional<Choice> last_popped;
-    std::unordered_set<Hash> yields;
   };
 
   const Choice* choice(NodeId node, std::size_t rank);
   Frontier& frontier(NodeId node);
   void push_neighbours(Frontier& frontier, Choice popped);
-  void append_children(const Choice& choice, std::vector<Yield>& yields);
+  bool is_new(NodeId node, Yield yield);
+  void push_children(const Choice& choice);
   Yield yield_of(const Choice& choice);
   double score_of(EdgeId edge) const;
 
@@ -73,7 +73,9 @@ class KBest {
   const std::function<TargetSide(EdgeId)> target_of_;
   std::vector<double> best_;  // Each node's Viterbi score.
   std::vector<std::unique_ptr<Frontier>> frontiers_;
-  int depth_ = 0;  // Of the calls to `choice` that are under way.
+  FlatMap<bool> given_;          // Each node with each of its yields so far.
+  std::vector<Yield> children_;  // A stack, since a child's yield may be worked out on the way.
+  int depth_ = 0;                // Of the calls to `choice` that are under way.
 };
 
 }  // namespace chiasm
