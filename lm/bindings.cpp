@@ -54,7 +54,8 @@ void bind_models(nb::module_& module) {
           nb::keep_alive<1, 3>());
 
   nb::class_<LazyModel, LanguageModel>(module, "LazyModel")
-      .def(nb::init<int, LazyModel::LookUp>(), "order"_a, "look_up"_a);
+      .def(nb::init<int, LazyModel::LookUp>(), "order"_a, "look_up"_a)
+      .def_prop_ro("order", &LazyModel::order);
 
   module.def(
       "fill_slots",

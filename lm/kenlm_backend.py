@@ -1,18 +1,21 @@
 """The `kenlm` package as a language model. It scores words; backoffs have to be deduced."""
 
+import math
 import os
 from collections.abc import Sequence
 from typing import Any
 
-from chiasm._native import LanguageModel, LazyModel
+from chiasm._native import LazyModel
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath, name_of
 
 # Every model has these words, and few contexts are followed by all of them.
 _RESERVED = ("<unk>", "<s>", "</s>")
+# For -inf, as in chiasm's own reader: the search subtracts scores.
+_LOG_ZERO = -99.0
 
 
-def load_kenlm(path: StrPath) -> LanguageModel:
+def load_kenlm(path: StrPath) -> LazyModel:
     try:
         import kenlm
     except ModuleNotFoundError as error:
@@ -24,10 +27,11 @@ def load_kenlm(path: StrPath) -> LanguageModel:
     config.show_progress = False
     config.arpa_complain = kenlm.ARPALoadComplain.NONE
     try:
-        model = kenlm.Model(os.fspath(path), config)
-    except OSError as error:
+        model = kenlm.Model(os.fsencode(path), config)
+    except (OSError, UnicodeError) as error:  # KenLM quotes a bad line, whatever its bytes.
         raise InputError(
-            f"{name_of(path)}: KenLM cannot read it. Check the file, or make it again. {error}"
+            f"{name_of(path)}: KenLM cannot read it. Check the file; chiasm's own reader takes "
+            f"more kinds of ARPA file, without --lm-backend kenlm. {error}"
         ) from error
     return LazyModel(model.order, _Scores(model, name_of(path)).look_up)
 
@@ -38,18 +42,21 @@ class _Scores:
 
     def look_up(self, ngram: Sequence[str]) -> tuple[float, float] | None:
         """The n-gram's log probability and backoff, if the model lists it."""
-        if ngram[-1] != "<unk>" and ngram[-1] not in self._model:
+        word = ngram[-1]
+        # KenLM reads a word only up to a NUL, and takes a marker that it lacks for <unk>.
+        if "\0" in word or (word not in _RESERVED and word not in self._model):
             return None
         log_prob, listed = self._score(ngram)
+        log_prob = log_prob if math.isfinite(log_prob) else _LOG_ZERO
         return (log_prob, self._backoff(ngram)) if listed else None
 
     def _backoff(self, context: Sequence[str]) -> float:
         """What the first word of a context costs a word that is not listed after it."""
         if len(context) == self._model.order:
             return 0
-        for word in _RESERVED:
+        for word in *_RESERVED, *context:
             log_prob, listed = self._score([*context, word])
-            if not listed:
+            if not listed and math.isfinite(log_prob):
                 return log_prob - self._score([*context[1:], word])[0]
         raise InputError(
             f"{self._name}: KenLM does not reveal the backoff of '{' '.join(context)}'. "

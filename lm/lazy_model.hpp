@@ -24,6 +24,7 @@ class LazyModel : public LanguageModel {
 
   LazyModel(int order, LookUp look_up) : order_(order), look_up_(std::move(look_up)) {}
 
+  int order() const { return order_; }
   WordId word_id(std::string_view word) const override;
   Scored fragment(WordId word) const override;
   State sentence_start() const override;

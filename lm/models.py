@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from chiasm._native import SENTENCE_END, LanguageModel
+from chiasm._native import SENTENCE_END, LanguageModel, LazyModel
 from chiasm.corpus.arrays import is_packed, starts_with
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath, name_of
@@ -20,7 +20,7 @@ _KENLM_MAGIC = b"mmap lm "
 
 def load_lm(
     path: StrPath, backend: Backend | None = None, *, unknown_floor: bool = False
-) -> LanguageModel:
+) -> NgramTable | LazyModel:
     """Opens a packed model, an ARPA file or a KenLM binary, whichever the file holds.
 
     Only an ARPA file leaves a choice of `backend`; the default is chiasm's table.

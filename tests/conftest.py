@@ -22,6 +22,13 @@ def shared():
 
 
 @pytest.fixture
+def kenlm_binary():
+    """A model-written bigram model of the words a and b. It lacks </s>, as `-s` allows."""
+    pytest.importorskip("kenlm")
+    return Path(__file__).parent / "stored/bigrams.klm"
+
+
+@pytest.fixture
 def write(tmp_path):
     """Writes text or bytes to a new file, exactly as given, and returns its path."""
 

@@ -1,5 +1,6 @@
 """Both back ends against a backoff scorer that is a dict and a recursion."""
 
+import math
 import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -203,6 +204,42 @@ def test_a_damaged_table_gives_finite_scores_or_an_error(packed, write, tmp_path
 def test_options_that_need_arpa_refuse_a_packed_model(options, packed):
     with pytest.raises(InputError, match=r"lm\.packed: .* ARPA file"):
         load_lm(packed[1], **options)
+
+
+@pytest.mark.parametrize("impossible", [["<unk>"], ["a"], ["<unk>", "b"]])
+@pytest.mark.parametrize("seed", range(10))
+def test_a_log_probability_of_minus_infinity_counts_as_minus_99(backend, impossible, seed, write):
+    rng = random.Random(seed)
+    model = random_model(rng, 3, "kenlm")
+    model |= {(word,): (-99, model.get((word,), (0, 0))[1]) for word in impossible}
+    lm = load_lm(write("lm", arpa(model, 3).replace("-99\t", "-inf\t")), backend)
+    for _ in range(20):
+        words = random_sentence(rng, model)
+        assert word_scores(lm, words) == expected_scores(model, words)
+
+
+def test_a_backoff_that_kenlm_cannot_show_is_refused(write):
+    pytest.importorskip("kenlm")
+    model = {(word,): (-math.inf, -1) for word in ["<unk>", "<s>", "</s>", "a"]}
+    lm = load_lm(write("lm", arpa(model | {("a", "a"): (-1, 0)}, 2)), "kenlm")
+    with pytest.raises(InputError, match="does not reveal the backoff"):
+        word_scores(lm, ["a"])
+
+
+def test_a_word_with_a_nul_is_not_its_first_part(backend, write):
+    lm = load_lm(write("lm", arpa(random_model(random.Random(0), 2, backend), 2)), backend)
+    assert lm.word_id("a\0b") == UNKNOWN != lm.word_id("a")
+
+
+@pytest.mark.parametrize("sentence", ["", "a b", "b z a"])
+def test_a_kenlm_binary_without_an_end_marker_scores_as_in_kenlm(sentence, kenlm_binary):
+    expected = pytest.importorskip("kenlm").Model(str(kenlm_binary)).score(sentence)
+    assert sum(word_scores(load_lm(kenlm_binary), sentence.split())) == expected
+
+
+def test_a_line_that_is_not_text_is_refused(backend, write):
+    with pytest.raises(InputError, match="lm"):
+        load_lm(write("lm", b"mod\xe8le\n"), backend)
 
 
 def test_a_kenlm_binary_is_known_by_its_content(write):

@@ -102,7 +102,7 @@ def _aligned(
 
 
 def _layer(
-    pairs: list[Correction], trained: Index, lms: list[LanguageModel], lexicon: Lexicon
+    pairs: list[Correction], trained: Index, lms: Sequence[LanguageModel], lexicon: Lexicon
 ) -> dict[str, Writer]:
     pairs = sorted(pairs, key=lambda pair: pair.key)
     (source, target), links = _texts(pairs), Links.of(pair.links for pair in pairs)
