@@ -41,6 +41,14 @@ def test_the_exported_files_translate_as_the_model_does(model, run, tmp_path, on
         assert exported.translate(text).score == pytest.approx(best.score, abs=1e-4)
 
 
+def test_a_kenlm_binary_is_exported_as_it_is(kenlm_binary, write, tmp_path):
+    sides = write("source", "x y\nx\ny\n"), write("target", "a b\na\nb\n")
+    model = chiasm.train(*sides, tmp_path / "model", tokenized=True, tune=False, lm=kenlm_binary)
+    chiasm.export(model, tmp_path / "files")
+    exported = chiasm.Translator.from_config(tmp_path / "files/cdec.ini")
+    assert exported.translate("y x").score == pytest.approx(model.translate("y x").score, abs=1e-4)
+
+
 def test_the_links_index_the_exported_text(model, run, tmp_path):
     chiasm.export(model, tmp_path, only_for=[])
     files = [tmp_path / name for name in ("source", "target", "links")]

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -45,15 +46,12 @@ def export(
     wanted = None if only_for is None else Text.of(map(model._engine.words, only_for))
     _write(folder / "grammar", _rules(model, grammars, wanted, threads))
     features = [*BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
+    features += "LanguageModel", "LanguageModel_OOV"
 
-    has_lm = False
-    for lm in system.lms:
-        if lm.name == "LanguageModel" and isinstance(lm.model, NgramTable):
-            lm.model.save(folder / "lm.arpa")
-            features, has_lm = [*features, lm.name, f"{lm.name}_OOV"], True
+    lm = _write_lm(model, folder)
     weights = {name: weight for name, weight in system.weights.items() if name in features}
     write_weights(weights, folder / "weights")
-    _write(folder / "cdec.ini", _cdec_settings(system, grammars[0], has_lm))
+    _write(folder / "cdec.ini", _cdec_settings(system, grammars[0], lm))
     _write_corpus(model, folder)
 
     if lost := sorted(name for name in system.weights.keys() - weights if system.weights[name]):
@@ -61,7 +59,7 @@ def export(
             f"These features have no text form and are left out: {', '.join(lost)}. So "
             "translations will differ from the model's; tune the exported weights again."
         )
-    command = _command(system, grammars[0], has_lm, folder)
+    command = _command(system, grammars[0], lm, folder)
     text = "text from `chiasm tokenize -m MODEL --parts`" if model._splitter else "tokenised text"
     log.info(f"Wrote {folder}. For {text}, run `cdec -c cdec.ini` in it, or:\n{command}")
 
@@ -96,18 +94,17 @@ def _features(grammar: Grammar) -> list[str]:
     return [*spellings(grammar.rules.names.features), *(count.name for count in _marks(grammar))]
 
 
-def _cdec_settings(system: System, grammar: Grammar, has_lm: bool) -> Iterator[str]:
+def _cdec_settings(system: System, grammar: Grammar, lm: Path) -> Iterator[str]:
     yield "formalism=scfg\ngrammar=grammar\nweights=weights\nadd_pass_through_rules=true\n"
     yield f"scfg_max_span_limit={grammar.max_span}\ncubepruning_pop_limit={system.pop_limit}\n"
     yield "feature_function=WordPenalty\n"
-    if has_lm:
-        yield "feature_function=KLanguageModel lm.arpa\n"
+    yield f"feature_function=KLanguageModel {lm.name}\n"
 
 
-def _command(system: System, grammar: Grammar, has_lm: bool, folder: Path) -> str:
+def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
     options = {
         "--grammar": folder / "grammar",
-        "--lm": folder / "lm.arpa" if has_lm else None,
+        "--lm": lm,
         "--weights": folder / "weights",
         "--max-span": grammar.max_span,
         "--table-limit": grammar.table_limit,
@@ -115,6 +112,17 @@ def _command(system: System, grammar: Grammar, has_lm: bool, folder: Path) -> st
     }
     given = [f"{part}" for option in options.items() if option[1] is not None for part in option]
     return shlex.join(["chiasm", "translate", *given])
+
+
+def _write_lm(model: Model, folder: Path) -> Path:
+    lm = model._engine.system.lms[0].model
+    if isinstance(lm, NgramTable):
+        lm.save(folder / "lm.arpa")
+        return folder / "lm.arpa"
+    # KenLM cannot list its n-grams, but the peers read its binaries.
+    with model._folder.file("lm").open("rb") as binary, writing(folder / "lm.klm") as copy:
+        shutil.copyfileobj(binary, copy)
+    return folder / "lm.klm"
 
 
 def _write_corpus(model: Model, folder: Path) -> None:
