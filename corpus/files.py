@@ -28,8 +28,8 @@ _unfinished: set[Path] = set()
 
 
 def name_of(path: StrPath) -> str:
-    """What messages call the file."""
-    return "standard input" if path == "-" else os.fspath(path)
+    """What messages call the file. A byte of its name that is not text becomes `?`."""
+    return "standard input" if path == "-" else os.fspath(path).encode(errors="replace").decode()
 
 
 @contextmanager
@@ -104,7 +104,7 @@ def _decode(lines: bytes, path: StrPath, first_number: int) -> str:
         number = first_number + lines.count(b"\n", 0, error.start)
         raise InputError(
             f"{name_of(path)}:{number}: byte 0x{lines[error.start]:02x} is not UTF-8. "
-            "Convert the file to UTF-8, for example with iconv."
+            "Only text can be read here. If the file is text, convert it to UTF-8, as with iconv."
         ) from None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 
 import pytest
 
@@ -359,6 +360,21 @@ def test_berkeleylm_takes_a_packed_model_only_if_it_lists_unk(config, write, tmp
     chiasm.pack(write("lm", FILES["lm"].replace("-3\t<unk>\n", "").replace("1=5", "1=4")), lm)
     with pytest.raises(InputError, match="Give the model as an ARPA file"):
         Translator.from_config(path)
+
+
+def test_joshuas_order_is_checked_under_kenlm_too(config, run):
+    pytest.importorskip("kenlm")
+    path = config("joshua", old="-lm_order 2", new="-lm_order 1")
+    refusal = run("translate", "--config", path, "--lm-backend", "kenlm", input="chat", status=2)
+    assert "which is 2" in refusal.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
+@pytest.mark.parametrize("peer", CONFIGS)
+def test_a_folder_whose_name_is_not_utf8(peer, config, translate, tmp_path, tmp_path_factory):
+    expected = translate(config(peer), "chat")
+    folder = tmp_path.rename(tmp_path_factory.mktemp("moved") / "mod\udce8le")
+    assert translate(folder / "config", "chat") == expected
 
 
 def test_an_empty_ini_file_is_refused(write):

@@ -8,5 +8,7 @@ def sentence(argument: str) -> str:
     try:
         argument.encode()
     except UnicodeEncodeError:
-        raise click.BadParameter("this is not UTF-8. Set the terminal's encoding.") from None
+        raise click.BadParameter(
+            f"{argument!r} is not UTF-8. Set the terminal's encoding."
+        ) from None
     return argument

@@ -1,5 +1,6 @@
 """cdec.ini, and cdec's input and output."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -21,7 +22,7 @@ from chiasm._peers.peer import (
 from chiasm._peers.settings import Lines, Setting, Settings, distinct, key_and_value, require_new
 from chiasm._translation import Translation
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.corpus.files import StrPath
 from chiasm.corpus.work import Workers
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.plf import parse_plf
@@ -54,7 +55,7 @@ def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> Peer:
     """`weights` stands in for the file's own, as cdec's `-w` does."""
-    file = name_of(path)
+    file = os.fspath(path)
     settings = Settings(key_and_value(file, n, line.partition("#")[0]) for n, line in lines)
     settings.choice("formalism", "scfg")
     settings.require_off("add_extra_pass_through_features")

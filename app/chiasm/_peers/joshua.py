@@ -1,5 +1,6 @@
 """joshua.config."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from chiasm._peers.joshua_text import NBEST_FORMAT, Joshua, Style, output_format
 from chiasm._peers.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_table, require_goal
 from chiasm._peers.settings import Lines, Setting, Settings, key_and_value, require_new
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.corpus.files import StrPath, read_lines
 from chiasm.decoder.system import Grammar, PassThrough, System, require_few
 from chiasm.decoder.weights import parse_weights
 from chiasm.grammar.table import Dialect, dense_names, parse_grammar
@@ -45,7 +46,7 @@ class _Table:
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> Peer:
-    file = name_of(path)
+    file = os.fspath(path)
     settings = Settings(key_and_value(file, n, line) for n, line in lines if "=" in line)
     settings.choice("search", "cky")
     settings.choice("input-type", "plain")

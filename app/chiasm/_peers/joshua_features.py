@@ -10,7 +10,7 @@ from chiasm._native import UNKNOWN
 from chiasm._peers.settings import Setting, Settings, plain, require_new
 from chiasm.corpus.arrays import is_packed
 from chiasm.decoder.system import WORD_PENALTY, Count, Lm
-from chiasm.lm.models import Backend, NgramTable, load_lm
+from chiasm.lm.models import Backend, load_lm
 
 path_of = partial(Setting.path, folder_first=True)
 
@@ -27,7 +27,7 @@ class _Model:
         # A packed model that lists <unk> scores as berkeleylm does, and needs no floor.
         lists_unknown = is_packed(self.path) and load_lm(self.path).fragment(UNKNOWN)[0] > -100
         model = load_lm(self.path, backend, unknown_floor=self.is_berkeley and not lists_unknown)
-        if isinstance(model, NgramTable) and self.order.integer() < model.order:
+        if self.order.integer() < model.order:
             raise self.order.refused(f"Give the order of {self.path}, which is {model.order}")
         return Lm(model, self.name, f"{self.name}_oov" if self.counts_unknown else None)
 

@@ -1,6 +1,7 @@
 """moses.ini for the chart decoder, and Moses's input and output."""
 
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -100,7 +101,7 @@ class _Features:
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> Peer:
-    file = name_of(path)
+    file = os.fspath(path)
     settings = Settings(_sections(file, lines))
     algorithm = settings.one("search-algorithm") or Setting(file, 0, "search-algorithm", "0")
     if algorithm.value != "3":

@@ -13,8 +13,8 @@ from chiasm.corpus.work import map_in_order, progress
 
 
 @click.command()
-@click.argument("source", type=sentence)
-@click.argument("wanted", type=sentence)
+@click.argument("source")
+@click.argument("wanted")
 @system.options
 @click.option("--files", is_flag=True, help="SOURCE and WANTED are the files of a test set.")
 @click.option("--json", "as_json", is_flag=True, help="Write a line of JSON for each pair.")
@@ -35,7 +35,7 @@ def explain(
     --files, these are counted over a test set.
     """
     if not files:
-        found = translator.explain(source, wanted)
+        found = translator.explain(sentence(source), sentence(wanted))
         shown = json.dumps(found.to_json(), ensure_ascii=False) if as_json else str(found)
         return options.write_lines([shown], output)
     sources, references = read_matching(source, wanted)
