@@ -24,6 +24,7 @@ class Casing:
         self.forms = forms
         self.capitals = capitals
         self._has_dotless_i = language in ("tr", "az")
+        self._lower = _lower_with_dotless_i if self._has_dotless_i else str.lower
 
     # Made when first needed, which for a translator's target side is never.
     @cached_property
@@ -76,8 +77,9 @@ class Casing:
     def _usual_form(self, word: str) -> str:
         return self._usual.get(self._lower(word), word)
 
-    def _lower(self, word: str) -> str:
-        return (word.replace("I", "ı").replace("İ", "i") if self._has_dotless_i else word).lower()
+
+def _lower_with_dotless_i(word: str) -> str:
+    return word.replace("I", "ı").replace("İ", "i").lower()
 
 
 def _is_word(token: str) -> bool:
