@@ -30,7 +30,7 @@ class Sampling:
     @classmethod
     def for_corpus(cls, words: int) -> Self:
         """In a large corpus most patterns fill their sample, and a third of it is as good."""
-        return cls(100, 1500) if words > _LARGE_WORDS else cls()
+        return cls(100, 600) if words > _LARGE_WORDS else cls()
 
 
 class Index:

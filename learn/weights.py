@@ -49,7 +49,7 @@ def tune_decoder(
     candidates: Lister | None = None,
     passes: int = PASSES,
 ) -> Tuned:
-    """The rule sources are shared between passes, so an index extracts its rules only once."""
+    """The rule sources are shared between passes, so what an index has cached is kept."""
     kept = [number for number, s in enumerate(segments) if s.lattice.nodes and not s.is_long]
     if skipped := len(segments) - len(kept):
         log.warning(f"Tuning skips {skipped:,} lines that are empty or over {PIECE_WORDS} words.")
