@@ -7,6 +7,7 @@ import numpy as np
 from measure import Bench, chiasm, report, write_lines
 from systems import bleu, train, translate
 
+from chiasm import info
 from chiasm.corpus.files import read_lines
 from chiasm.corpus.links import Links
 from chiasm.corpus.text import Text
@@ -25,7 +26,8 @@ def systems(bench: Bench, preset: str) -> None:
         cost = train(bench, model, *corpus, *dev, "--tokenized", "--preset", preset, *options)
         translating, output = translate(bench, model, data / "test.de")
         score = bleu(bench, output, data / "test.en", "--tokenize", "none")
-        ours = f"BLEU {score:.2f}; {bench.wall(cost)}; to translate, {bench.cpu(translating)}"
+        scores = f"BLEU {info(model)['training']['dev_bleu']:.2f} on dev, {score:.2f} on test"
+        ours = f"{scores}; {bench.wall(cost)}; to translate, {bench.cpu(translating)}"
         report(" ".join(["train", *options]), ours)
 
 
