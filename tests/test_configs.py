@@ -375,6 +375,10 @@ def test_a_folder_whose_name_is_not_utf8(peer, config, translate, tmp_path, tmp_
     expected = translate(config(peer), "chat")
     folder = tmp_path.rename(tmp_path_factory.mktemp("moved") / "mod\udce8le")
     assert translate(folder / "config", "chat") == expected
+    with (folder / "config").open("a") as file:
+        file.write("\n[nonsense]\n1\n" if peer == "moses" else "\nnonsense = 1\n")
+    with pytest.raises(InputError, match=r"mod\?le/config:"):
+        Translator.from_config(folder / "config")
 
 
 def test_an_empty_ini_file_is_refused(write):

@@ -34,7 +34,7 @@ def export(
     """Writes `grammar`, `lm.arpa`, `weights`, `cdec.ini`, and `links` with `source` and `target`.
 
     `only_for` keeps the rules that can apply to these sentences. A feature that the files cannot
-    hold is left out, with a warning.
+    hold is left out, with a warning. A KenLM binary is copied as `lm.klm`, in place of `lm.arpa`.
     """
     require_list("only_for", only_for)
     folder, system = Path(folder), model._engine.system

@@ -22,7 +22,7 @@ from chiasm._peers.peer import (
 from chiasm._peers.settings import Lines, Setting, Settings, distinct, key_and_value, require_new
 from chiasm._translation import Translation
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath
+from chiasm.corpus.files import StrPath, name_of
 from chiasm.corpus.work import Workers
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.plf import parse_plf
@@ -79,7 +79,9 @@ def open_config(
     settings.finish(_HARMLESS, _REPORTS)
 
     if weights is None and not weights_file:
-        log.warning(f"{file} names no weights, so every score is 0. Give them with --weights.")
+        log.warning(
+            f"{name_of(file)} names no weights, so every score is 0. Give them with --weights."
+        )
     if weights is None:
         weights = read_weights(weights_file.path()) if weights_file else {}
     tables = [load_table(path, _DIALECT) for path in paths]

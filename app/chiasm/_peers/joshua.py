@@ -13,7 +13,7 @@ from chiasm._peers.joshua_text import NBEST_FORMAT, Joshua, Style, output_format
 from chiasm._peers.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_table, require_goal
 from chiasm._peers.settings import Lines, Setting, Settings, key_and_value, require_new
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, read_lines
+from chiasm.corpus.files import StrPath, name_of, read_lines
 from chiasm.decoder.system import Grammar, PassThrough, System, require_few
 from chiasm.decoder.weights import parse_weights
 from chiasm.grammar.table import Dialect, dense_names, parse_grammar
@@ -76,7 +76,7 @@ def open_config(
     require_few(file, {"language models": len(features.models)})
     specs = list(map(_table, table_lines))
     if not specs:
-        log.warning(f"{file} names no grammar, so every word is copied.")
+        log.warning(f"{name_of(file)} names no grammar, so every word is copied.")
     weights = {**_weights(file, lines, weights_path), **(weights or {})}
 
     tables = [(s.owner, s.max_span, load_table(s.path, _dialect(s.owner))) for s in specs]
@@ -151,6 +151,7 @@ def _weights(file: str, lines: Lines, more: Path | None) -> dict[str, float]:
     for name, weight in parse_weights(kept, more).items():
         if weights.setdefault(name, weight) != weight:
             raise InputError(
-                f"{more}: {name} weighs {weight} here and {weights[name]} in {file}. Keep one."
+                f"{more}: {name} weighs {weight} here and {weights[name]} in {name_of(file)}. "
+                "Keep one."
             )
     return weights

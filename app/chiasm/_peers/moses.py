@@ -129,7 +129,9 @@ def open_config(
     weights = {**_weights(weight_lines, weights_path, features), **(weights or {})}
     for name, values in features.values.items():
         if not weights.keys() >= set(values):
-            raise InputError(f"{file}: {name} has no weight. Add '{name}= ...' under [weight].")
+            raise InputError(
+                f"{name_of(file)}: {name} has no weight. Add '{name}= ...' under [weight]."
+            )
 
     spans += [20] * len(features.tables)
     system = System(
@@ -162,7 +164,7 @@ def _sections(file: str, lines: Lines) -> list[Setting]:
         if heading := re.fullmatch(r"\[\s*(.*?)\s*\]", line):
             settings.append(Setting(file, number, _SHORT_NAMES.get(heading[1], heading[1]), ""))
         elif not settings:
-            raise InputError(f"{file}:{number}: this line is under no [heading]. Move it.")
+            raise InputError(f"{name_of(file)}:{number}: this line is under no [heading]. Move it.")
         else:
             last = settings[-1] if settings[-1].value else settings.pop()
             settings.append(replace(last, line=number, value=line))
@@ -198,8 +200,8 @@ def _check_mapping(mapping: Sequence[Setting], tables: int, file: str) -> None:
             raise setting.refused(f"Give each table a path of its own: '{number} T {number}'")
     if not tables or len(mapping) not in (0, tables):
         raise InputError(
-            f"{file}: [feature] has {tables} rule tables and [mapping] {len(mapping)} lines. "
-            "Give a rule table, a glue table, and a line for each."
+            f"{name_of(file)}: [feature] has {tables} rule tables and [mapping] "
+            f"{len(mapping)} lines. Give a rule table, a glue table, and a line for each."
         )
 
 

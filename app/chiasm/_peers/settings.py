@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from chiasm.corpus.errors import InputError, log
+from chiasm.corpus.files import name_of
 
 T = TypeVar("T")
 
@@ -26,7 +27,8 @@ class Setting:
     value: str
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.key}" if self.line else f"{self.file}: {self.key}"
+        file = name_of(self.file)
+        return f"{file}:{self.line}: {self.key}" if self.line else f"{file}: {self.key}"
 
     def part(self, key: str, value: str = "") -> Self:
         """An option within this setting's value."""
@@ -168,7 +170,7 @@ def plain(key: str) -> str:
 def key_and_value(file: str, number: int, line: str) -> Setting:
     key, equals, value = line.partition("=")
     if not equals or len(key.split()) != 1:
-        raise InputError(f"{file}:{number}: this is not a setting. Write 'key = value'.")
+        raise InputError(f"{name_of(file)}:{number}: this is not a setting. Write 'key = value'.")
     return Setting(file, number, key.strip(), value.strip())
 
 
