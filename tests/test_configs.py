@@ -381,6 +381,13 @@ def test_a_folder_whose_name_is_not_utf8(peer, config, translate, tmp_path, tmp_
         Translator.from_config(folder / "config")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
+def test_a_limit_names_a_file_whose_name_is_not_utf8(write):
+    lines = "".join(f"grammar=g{number}\n" for number in range(1001))
+    with pytest.raises(InputError, match=r"cdec\?\.ini.*grammars"):
+        Translator.from_config(write("cdec\udce8.ini", f"formalism=scfg\n{lines}"))
+
+
 def test_an_empty_ini_file_is_refused(write):
     with pytest.raises(InputError, match="has no settings"):
         Translator.from_config(write("moses.ini", "# Nothing.\n"))

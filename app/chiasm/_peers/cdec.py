@@ -1,6 +1,5 @@
 """cdec.ini, and cdec's input and output."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -55,8 +54,8 @@ def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> Peer:
     """`weights` stands in for the file's own, as cdec's `-w` does."""
-    file = os.fspath(path)
-    settings = Settings(key_and_value(file, n, line.partition("#")[0]) for n, line in lines)
+    file = name_of(path)
+    settings = Settings(key_and_value(path, n, line.partition("#")[0]) for n, line in lines)
     settings.choice("formalism", "scfg")
     settings.require_off("add_extra_pass_through_features")
     goal = settings.get("goal", Setting.label, "S")
@@ -79,9 +78,7 @@ def open_config(
     settings.finish(_HARMLESS, _REPORTS)
 
     if weights is None and not weights_file:
-        log.warning(
-            f"{name_of(file)} names no weights, so every score is 0. Give them with --weights."
-        )
+        log.warning(f"{file} names no weights, so every score is 0. Give them with --weights.")
     if weights is None:
         weights = read_weights(weights_file.path()) if weights_file else {}
     tables = [load_table(path, _DIALECT) for path in paths]
@@ -102,7 +99,7 @@ def open_config(
     )
 
     def sentence_grammar(name: str) -> Grammar:
-        named = Setting(file, 0, "the grammar of a <seg> tag", name)
+        named = Setting(path, 0, "the grammar of a <seg> tag", name)
         return Grammar(load_table(named.path(), _DIALECT), max_span)
 
     return Cdec(system, listing, sentence_grammar, pair_task)

@@ -1,6 +1,5 @@
 """joshua.config."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -46,8 +45,8 @@ class _Table:
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> Peer:
-    file = os.fspath(path)
-    settings = Settings(key_and_value(file, n, line) for n, line in lines if "=" in line)
+    file = name_of(path)
+    settings = Settings(key_and_value(path, n, line) for n, line in lines if "=" in line)
     settings.choice("search", "cky")
     settings.choice("input-type", "plain")
     settings.require_off(*_OFF)
@@ -76,7 +75,7 @@ def open_config(
     require_few(file, {"language models": len(features.models)})
     specs = list(map(_table, table_lines))
     if not specs:
-        log.warning(f"{name_of(file)} names no grammar, so every word is copied.")
+        log.warning(f"{file} names no grammar, so every word is copied.")
     weights = {**_weights(file, lines, weights_path), **(weights or {})}
 
     tables = [(s.owner, s.max_span, load_table(s.path, _dialect(s.owner))) for s in specs]
@@ -151,7 +150,6 @@ def _weights(file: str, lines: Lines, more: Path | None) -> dict[str, float]:
     for name, weight in parse_weights(kept, more).items():
         if weights.setdefault(name, weight) != weight:
             raise InputError(
-                f"{more}: {name} weighs {weight} here and {weights[name]} in {name_of(file)}. "
-                "Keep one."
+                f"{more}: {name} weighs {weight} here and {weights[name]} in {file}. Keep one."
             )
     return weights

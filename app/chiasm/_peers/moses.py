@@ -1,7 +1,6 @@
 """moses.ini for the chart decoder, and Moses's input and output."""
 
 import math
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -101,9 +100,9 @@ class _Features:
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> Peer:
-    file = os.fspath(path)
-    settings = Settings(_sections(file, lines))
-    algorithm = settings.one("search-algorithm") or Setting(file, 0, "search-algorithm", "0")
+    file = name_of(path)
+    settings = Settings(_sections(path, lines))
+    algorithm = settings.one("search-algorithm") or Setting(path, 0, "search-algorithm", "0")
     if algorithm.value != "3":
         raise algorithm.refused("chiasm is a chart decoder, which is search algorithm 3")
     reads_xml = settings.choice("inputtype", "0", "3") == "3"
@@ -129,9 +128,7 @@ def open_config(
     weights = {**_weights(weight_lines, weights_path, features), **(weights or {})}
     for name, values in features.values.items():
         if not weights.keys() >= set(values):
-            raise InputError(
-                f"{name_of(file)}: {name} has no weight. Add '{name}= ...' under [weight]."
-            )
+            raise InputError(f"{file}: {name} has no weight. Add '{name}= ...' under [weight].")
 
     spans += [20] * len(features.tables)
     system = System(
@@ -156,15 +153,15 @@ def open_config(
     return Moses(system, listing, features.printed(), reads_xml)
 
 
-def _sections(file: str, lines: Lines) -> list[Setting]:
+def _sections(path: StrPath, lines: Lines) -> list[Setting]:
     """A setting for each line under a heading. A heading alone is one with no value."""
     settings: list[Setting] = []
     for number, line in lines:
         line = line.partition("#")[0].strip()
         if heading := re.fullmatch(r"\[\s*(.*?)\s*\]", line):
-            settings.append(Setting(file, number, _SHORT_NAMES.get(heading[1], heading[1]), ""))
+            settings.append(Setting(path, number, _SHORT_NAMES.get(heading[1], heading[1]), ""))
         elif not settings:
-            raise InputError(f"{name_of(file)}:{number}: this line is under no [heading]. Move it.")
+            raise InputError(f"{name_of(path)}:{number}: this line is under no [heading]. Move it.")
         else:
             last = settings[-1] if settings[-1].value else settings.pop()
             settings.append(replace(last, line=number, value=line))
@@ -200,8 +197,8 @@ def _check_mapping(mapping: Sequence[Setting], tables: int, file: str) -> None:
             raise setting.refused(f"Give each table a path of its own: '{number} T {number}'")
     if not tables or len(mapping) not in (0, tables):
         raise InputError(
-            f"{name_of(file)}: [feature] has {tables} rule tables and [mapping] "
-            f"{len(mapping)} lines. Give a rule table, a glue table, and a line for each."
+            f"{file}: [feature] has {tables} rule tables and [mapping] {len(mapping)} lines. "
+            "Give a rule table, a glue table, and a line for each."
         )
 
 

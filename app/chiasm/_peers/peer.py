@@ -15,7 +15,6 @@ from chiasm._peers.settings import Setting
 from chiasm._translation import Translation
 from chiasm._translator import Translator
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import name_of
 from chiasm.corpus.preparation import Preparation
 from chiasm.corpus.work import Workers, map_in_order
 from chiasm.decoder.search import Decoder
@@ -103,6 +102,5 @@ def load_table(path: Path, dialect: Dialect) -> RuleTable:
 def require_goal(goal: str, tables: Sequence[RuleTable], file: str) -> None:
     if not any(rewrites(table, goal) for table in tables):
         raise InputError(
-            f"{name_of(file)}: no rule rewrites the goal [{goal}]. "
-            "Name another goal, or add glue rules."
+            f"{file}: no rule rewrites the goal [{goal}]. Name another goal, or add glue rules."
         )

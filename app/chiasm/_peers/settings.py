@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import name_of
+from chiasm.corpus.files import StrPath, name_of
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 @dataclass(frozen=True)
 class Setting:
-    file: str
+    file: StrPath
     line: int
     key: str
     value: str
@@ -167,7 +167,7 @@ def plain(key: str) -> str:
     return key.replace("-", "").replace("_", "").lower()
 
 
-def key_and_value(file: str, number: int, line: str) -> Setting:
+def key_and_value(file: StrPath, number: int, line: str) -> Setting:
     key, equals, value = line.partition("=")
     if not equals or len(key.split()) != 1:
         raise InputError(f"{name_of(file)}:{number}: this is not a setting. Write 'key = value'.")
