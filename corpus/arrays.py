@@ -19,7 +19,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from chiasm.corpus.errors import MALFORMED, InputError
-from chiasm.corpus.files import StrPath, name_of, unreadable, writing
+from chiasm.corpus.files import StrPath, name_of, unreadable
+from chiasm.corpus.output import writing
 
 Arrays = Mapping[str, NDArray[Any]]
 

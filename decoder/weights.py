@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, read_lines, writing
+from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.corpus.output import writing
 
 # With a larger one, a sum of scores could overflow.
 MAX_WEIGHT = 1e30

@@ -7,7 +7,8 @@ import numpy as np
 
 from chiasm._native import ArpaReader, Vocabulary, arpa_lines
 from chiasm.corpus.errors import log
-from chiasm.corpus.files import StrPath, name_of, read_blocks, writing
+from chiasm.corpus.files import StrPath, name_of, read_blocks
+from chiasm.corpus.output import writing
 from chiasm.corpus.work import progress
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.spilling import map_in_waves

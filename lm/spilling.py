@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from chiasm.corpus.files import filling
+from chiasm.corpus.output import filling
 from chiasm.corpus.work import Workers, is_cluster, map_in_order, thread_count
 
 T = TypeVar("T")

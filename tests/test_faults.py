@@ -30,7 +30,7 @@ COMMANDS = {
     "pack": "pack new.grammar -o work/packed",
 }
 WRITING_STEPS = ("open", "write", "fsync", "replace", "unlink", "mkdir")
-WRITING_CODE = ("_disk.py", "_folder.py", "arrays.py", "files.py", "pathlib.py")
+WRITING_CODE = ("_disk.py", "_folder.py", "arrays.py", "output.py", "pathlib.py")
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, writing
+from chiasm.corpus.files import StrPath, name_of
+from chiasm.corpus.output import writing
 from chiasm.view.dot import dot
 from chiasm.view.drawing import FONT_SIZE, GREY, MARGIN, Drawing, Group, Label
 from chiasm.view.grid import grid_drawing

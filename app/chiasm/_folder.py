@@ -16,7 +16,8 @@ from typing import Any, Self, TypeVar
 
 from chiasm._disk import checksum, lock, made, sync_file, sync_folder
 from chiasm.corpus.errors import MALFORMED, InputError
-from chiasm.corpus.files import StrPath, filling, unreadable
+from chiasm.corpus.files import StrPath, unreadable
+from chiasm.corpus.output import filling
 from chiasm.corpus.preparation import Preparation
 from chiasm.corpus.splitting import Splitter
 

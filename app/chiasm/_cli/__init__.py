@@ -11,7 +11,7 @@ import click
 from chiasm._cli import commands
 from chiasm._cli.parameters import complete_paths, contradicted
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import NO_SPACE
+from chiasm.corpus.output import NO_SPACE
 
 # As a shell reports a program that Ctrl-C has ended.
 INTERRUPTED = 130

@@ -10,7 +10,8 @@ from chiasm._model.model import Model
 from chiasm._model.updates import Layer
 from chiasm._native import RuleTable
 from chiasm.corpus.errors import InputError, log, require_list
-from chiasm.corpus.files import StrPath, writing
+from chiasm.corpus.files import StrPath
+from chiasm.corpus.output import writing
 from chiasm.corpus.links import Links
 from chiasm.corpus.text import Text, spellings
 from chiasm.decoder.system import Count, Grammar, System

@@ -5,7 +5,8 @@ from itertools import chain
 
 from chiasm.corpus.arrays import is_packed
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, writing
+from chiasm.corpus.files import StrPath, name_of
+from chiasm.corpus.output import writing
 from chiasm.grammar.conversion import converted
 from chiasm.grammar.table import Dialect, SyntaxName, parse_grammar, save_grammar, text_blocks
 from chiasm.lm.arpa import names_arpa, parse_arpa

@@ -1,6 +1,7 @@
 """A grammar file from aligned text."""
 
-from chiasm.corpus.files import StrPath, writing
+from chiasm.corpus.files import StrPath
+from chiasm.corpus.output import writing
 from chiasm.corpus.links import Links
 from chiasm.corpus.text import Text, read_sides
 from chiasm.grammar import extraction

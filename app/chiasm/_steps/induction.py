@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, reading, writing
+from chiasm.corpus.files import StrPath, name_of, reading
+from chiasm.corpus.output import writing
 from chiasm.corpus.text import Text, read_sides
 from chiasm.learn.induction.induction import Learned, learn, reestimate
 from chiasm.learn.induction.iteration import Checkpoint
