@@ -58,12 +58,15 @@ class Glossary:
 
     @classmethod
     def of(
-        cls, given: StrPath | Mapping[str, str | None], languages: Languages = (None, None)
+        cls,
+        given: StrPath | Mapping[str, str | None],
+        languages: Languages = (None, None),
+        encoding: str = "utf-8",
     ) -> Self:
         """`languages` choose among the columns of a file whose headings name some."""
         if isinstance(given, Mapping):
             return cls(_term(f, e or "", f"entry {n}") for n, (f, e) in enumerate(given.items(), 1))
-        return cls(_read_terms(given, languages))
+        return cls(_read_terms(given, languages, encoding))
 
     def matches(self, line: str) -> Iterator[tuple[Span, str | None]]:
         """Every occurrence of a term, with its translation. They may overlap."""
@@ -116,8 +119,8 @@ def _checked_units(term: Term) -> list[str]:
     return units
 
 
-def _read_terms(path: StrPath, languages: Languages) -> list[Term]:
-    rows, columns, chosen = read_rows(path), 2, (0, 1)
+def _read_terms(path: StrPath, languages: Languages, encoding: str) -> list[Term]:
+    rows, columns, chosen = read_rows(path, encoding), 2, (0, 1)
     if rows and _is_heading(rows[0][1]):
         (number, headings), *rows = rows
         columns, where = len(headings), f"{name_of(path)}:{number}"

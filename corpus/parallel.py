@@ -31,15 +31,26 @@ class Side:
 
 
 def read_parallel(
-    source: StrPath, target: StrPath | None, languages: Languages = (None, None)
+    source: StrPath,
+    target: StrPath | None,
+    languages: Languages = (None, None),
+    encoding: str = "utf-8",
 ) -> tuple[Side, Side]:
     """With no `target`, `source` holds both sides. A language not given is the file's, if any."""
     if target is not None:
         return (
-            Side(name_of(source), languages[0] or guess_language(source), read_lines(source)),
-            Side(name_of(target), languages[1] or guess_language(target), read_lines(target)),
+            Side(
+                name_of(source),
+                languages[0] or guess_language(source),
+                read_lines(source, encoding),
+            ),
+            Side(
+                name_of(target),
+                languages[1] or guess_language(target),
+                read_lines(target, encoding),
+            ),
         )
-    rows, found = _read_pairs(source, languages)
+    rows, found = _read_pairs(source, languages, encoding)
     first, second = (
         Side(
             f"the {role} side of {name_of(source)}",
@@ -51,13 +62,17 @@ def read_parallel(
     return first, second
 
 
-def _read_pairs(path: StrPath, languages: Languages) -> tuple[Sequence[Row], Languages]:
+def _read_pairs(
+    path: StrPath, languages: Languages, encoding: str
+) -> tuple[Sequence[Row], Languages]:
     endings = Path(name_of(path).lower()).suffixes[-2:]
     if ".tmx" in endings:
         from chiasm.corpus.tmx import read_tmx
 
         return read_tmx(path, languages)
-    rows = _spreadsheet_rows(path) if ".csv" in endings else _separated_rows(path)
+    rows = (
+        _spreadsheet_rows(path, encoding) if ".csv" in endings else _separated_rows(path, encoding)
+    )
     if not any(len(row) > 1 for row in rows):
         raise InputError(
             f"{name_of(path)} has no pairs. Put a tab or ||| between a sentence and its "
@@ -72,14 +87,17 @@ def _read_pairs(path: StrPath, languages: Languages) -> tuple[Sequence[Row], Lan
     return rows, (None, None)
 
 
-def _spreadsheet_rows(path: StrPath) -> list[Row]:
-    rows = {number: [" ".join(c.splitlines()) for c in cells] for number, cells in read_rows(path)}
+def _spreadsheet_rows(path: StrPath, encoding: str) -> list[Row]:
+    rows = {
+        number: [" ".join(c.splitlines()) for c in cells]
+        for number, cells in read_rows(path, encoding)
+    }
     return [rows.get(number + 1, ()) for number in range(max(rows, default=0))]
 
 
-def _separated_rows(path: StrPath) -> list[Row]:
+def _separated_rows(path: StrPath, encoding: str) -> list[Row]:
     """The separator is the one that more lines have. The other is text."""
-    lines = [line.rstrip() for line in read_lines(path, warn=False)]
+    lines = [line.rstrip() for line in read_lines(path, encoding, warn=False)]
     if not any(lines[1:]):  # Excel for the Mac ends its rows with carriage returns.
         lines = [part.rstrip() for line in lines for part in line.split("\r")]
     text = "\n".join([*lines, ""])

@@ -48,12 +48,12 @@ def chosen_languages(named: Collection[str], wanted: Languages, where: str) -> t
     return first, second
 
 
-def read_rows(path: StrPath) -> list[tuple[int, list[str]]]:
+def read_rows(path: StrPath, encoding: str) -> list[tuple[int, list[str]]]:
     """Each row that is not blank, with its line number and no blank cells at its end.
 
     Blank columns before the table are dropped.
     """
-    read = read_lines(path, warn=False)
+    read = read_lines(path, encoding, warn=False)
     lines = [f"{part}\n" for line in read for part in line.rstrip("\r").split("\r")]
     if declared := _DECLARATION.fullmatch("".join(lines[:1])):
         lines[0] = "\n"

@@ -65,6 +65,7 @@ class Given:
     languages: Languages
     tokenized: bool
     unit: Unit
+    encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
         if self.lm and self.mono:
@@ -89,9 +90,9 @@ class Given:
     def read(self, stages: Stages, workers: Workers) -> Inputs:
         source, target = stages.run("text", partial(self._prepare, workers), _save, _load)
         texts, names = (source.text, target.text), (source.name, target.name)
-        dev = _read_dev(self.dev, source, target) if self.dev else None
+        dev = _read_dev(self.dev, source, target, self.encoding) if self.dev else None
         links = Links.read(self.alignments, *texts, source.name) if self.alignments else None
-        mono = chain.from_iterable(map(read_lines, self.mono))
+        mono = chain.from_iterable(read_lines(path, self.encoding) for path in self.mono)
         more = Text.tokenized(mono, target.steps.tokens, workers)
         lm = load_lm(self.lm) if self.lm else None
         warn_of_drift(texts, names)
@@ -109,7 +110,9 @@ class Given:
         return Inputs(source, target, int((~usable).sum()), dev, links, more, lm)
 
     def _prepare(self, workers: Workers) -> list[Prepared]:
-        sides = zip(read_parallel(*self.corpus, self.languages), self.characters, strict=True)
+        sides = zip(
+            read_parallel(*self.corpus, self.languages, self.encoding), self.characters, strict=True
+        )
         prepared = [self._prepare_side(side, spells, workers) for side, spells in sides]
         texts = matching(*((side.name, side.text) for side in prepared))
         return [replace(side, text=text) for side, text in zip(prepared, texts, strict=True)]
@@ -133,8 +136,8 @@ def one_or_two(files: StrPath | Sequence[StrPath]) -> Files:
     raise InputError("The development set is one file of pairs, or a source and a reference file.")
 
 
-def _read_dev(files: Files, source: Prepared, target: Prepared) -> Texts:
-    first, second = read_parallel(*files, (source.language, target.language))
+def _read_dev(files: Files, source: Prepared, target: Prepared, encoding: str) -> Texts:
+    first, second = read_parallel(*files, (source.language, target.language), encoding)
     sources, references = matching(
         (first.name, Text.of(map(source.steps.tokens, first.lines))),
         (second.name, Text.of(map(target.steps.tokens, second.lines))),
