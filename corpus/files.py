@@ -1,11 +1,9 @@
 """Reads text files, plain or compressed. `-` is standard input."""
 
-import codecs
-import lzma
+import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, nullcontext
 from itertools import count
@@ -17,9 +15,13 @@ from chiasm.corpus.errors import InputError, log
 
 StrPath = str | os.PathLike[str]
 
-MAX_LINE_BYTES = 16 << 20
+MAX_LINE_LENGTH = 16 << 20
 
 _BLOCK_BYTES = 1 << 20
+_ENCODING_ADVICE = (
+    'Save the file as UTF-8 (in Excel, as "CSV UTF-8"). For sentences or a glossary you can '
+    "instead name the encoding, as in --encoding utf-16 or --encoding cp1252."
+)
 _INNER_RETURN = re.compile(r"\r[^\S\r\n]*+\S")
 
 
@@ -31,10 +33,14 @@ def name_of(path: StrPath) -> str:
 @contextmanager
 def reading(path: StrPath) -> Iterator[IO[bytes]]:
     """The file's bytes, uncompressed. A failure to read them is an `InputError`."""
+    if path == "-" and sys.stdin.isatty():
+        log.info("Reading what you type. Ctrl-D ends it.")
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else xopen(path, "rb", threads=0) as file:
             yield file
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor that xopen may choose has its own error class.
         raise unreadable(path, error) from error
 
 
@@ -43,27 +49,37 @@ def unreadable(path: StrPath, error: Exception) -> InputError:
     return InputError(f"{name_of(path)}: cannot be read: {cause}. Check the path and the file.")
 
 
-def read_lines(path: StrPath, *, warn: bool = True) -> Iterator[str]:
+def read_lines(path: StrPath, encoding: str = "utf-8", *, warn: bool = True) -> Iterator[str]:
     """Lines without their ends, each as soon as it arrives. Only `\\n` ends a line.
 
-    `warn` is for the first carriage return inside a line.
+    With `warn`, the first carriage return inside a line gets a warning.
     """
-    with reading(path) as file:
+    with reading(path) as file, _decoding(file, encoding) as text:
         for number in count(1):
-            if not (raw := _rest_of_line(file, path, number)):
+            try:
+                line = text.readline(MAX_LINE_LENGTH + 1)
+            except UnicodeError as error:
+                raise _undecodable(path, number, encoding, error, _ENCODING_ADVICE) from None
+            if not line:
                 break
-            line = _decode(raw, path, number).removesuffix("\n").removesuffix("\r")
+            _require_short(line, path, number)
+            line = line.removeprefix("\ufeff") if number == 1 else line
+            line = line.removesuffix("\n").removesuffix("\r")
             warn = warn and not warn_of_return(line, path, number)
             yield line
 
 
 def read_blocks(path: StrPath) -> Iterator[str]:
-    """The text in runs of whole lines, for the compiled readers."""
+    """A grammar's or language model's UTF-8 text in runs of whole lines, for the C++ readers."""
     with reading(path) as file:
         number, warn = 1, True
-        while raw := file.read(_BLOCK_BYTES):
-            last = number + raw.count(b"\n")
-            block = _decode(raw + _rest_of_line(file, path, last), path, number)
+        while start := file.read(_BLOCK_BYTES):
+            last, rest = number + start.count(b"\n"), file.readline(MAX_LINE_LENGTH + 1)
+            _require_short(rest, path, last)
+            try:
+                block = (start + rest).decode("utf-8-sig" if number == 1 else "utf-8")
+            except UnicodeError as error:
+                raise _undecodable(path, number, "utf-8", error, "Give UTF-8 text.") from None
             warn = warn and not warn_of_return(block, path, number)
             yield block
             number = last + 1
@@ -81,27 +97,38 @@ def warn_of_return(lines: str, path: StrPath, first_number: int) -> bool:
     return True
 
 
-def _rest_of_line(file: IO[bytes], path: StrPath, number: int) -> bytes:
-    line = file.readline(MAX_LINE_BYTES + 1)
-    if len(line) > MAX_LINE_BYTES:
+@contextmanager
+def _decoding(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
+    try:
+        text = io.TextIOWrapper(file, encoding, newline="\n")
+    except LookupError:
         raise InputError(
-            f"{name_of(path)}:{number}: this line is over {MAX_LINE_BYTES >> 20} MB long. "
+            f"{encoding!r} is not an encoding. Give one such as utf-16 or cp1252."
+        ) from None
+    try:
+        yield text
+    finally:
+        if not file.closed:
+            text.detach()  # The wrapper would otherwise close standard input.
+
+
+def _require_short(line: Sized, path: StrPath, number: int) -> None:
+    if len(line) > MAX_LINE_LENGTH:
+        raise InputError(
+            f"{name_of(path)}:{number}: this line is over {MAX_LINE_LENGTH >> 20} MB long. "
             "Check that the file is text, and that line feeds end its lines."
         )
-    return line
 
 
-def _decode(lines: bytes, path: StrPath, first_number: int) -> str:
-    if first_number == 1:
-        lines = lines.removeprefix(codecs.BOM_UTF8)
-    try:
-        return lines.decode()
-    except UnicodeDecodeError as error:
-        number = first_number + lines.count(b"\n", 0, error.start)
-        raise InputError(
-            f"{name_of(path)}:{number}: byte 0x{lines[error.start]:02x} is not UTF-8. "
-            "Only text can be read here. If the file is text, convert it to UTF-8, as with iconv."
-        ) from None
+def _undecodable(
+    path: StrPath, number: int, encoding: str, error: UnicodeError, advice: str
+) -> InputError:
+    """The bytes that failed to decode start within line `number`."""
+    what = "this line"
+    if isinstance(error, UnicodeDecodeError):
+        number += error.object[: error.start].decode(encoding, "ignore").count("\n")
+        what = f"byte 0x{error.object[error.start]:02x}"
+    return InputError(f"{name_of(path)}:{number}: {what} is not {encoding.upper()}. {advice}")
 
 
 def require_parallel(*inputs: tuple[StrPath, Sized]) -> None:
@@ -127,9 +154,9 @@ def shared_length(*inputs: tuple[StrPath, Sequence[object]]) -> int:
     return count
 
 
-def read_matching(*paths: StrPath) -> list[list[str]]:
+def read_matching(*paths: StrPath, encoding: str = "utf-8") -> list[list[str]]:
     """The lines of files that match line for line."""
-    read = {path: list(read_lines(path)) for path in dict.fromkeys(paths)}
+    read = {path: list(read_lines(path, encoding)) for path in dict.fromkeys(paths)}
     count = shared_length(*((path, list(map(str.strip, lines))) for path, lines in read.items()))
     return [read[path][:count] for path in paths]
 

@@ -49,9 +49,9 @@ class Text:
         return cls(vocabulary, np.concatenate([np.zeros(0, np.int32), *words]))
 
     @classmethod
-    def read(cls, path: StrPath) -> Self:
+    def read(cls, path: StrPath, encoding: str = "utf-8") -> Self:
         """A file of one sentence a line, with any white space between tokens."""
-        return cls.of(line.split() for line in read_lines(path))
+        return cls.of(line.split() for line in read_lines(path, encoding))
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -120,9 +120,9 @@ def matching(*named: tuple[StrPath, Text]) -> list[Text]:
     return [Text(text.vocabulary, text.words[: text.starts[count]]) for _, text in named]
 
 
-def read_sides(source: StrPath, target: StrPath) -> tuple[Text, Text]:
+def read_sides(source: StrPath, target: StrPath, encoding: str = "utf-8") -> tuple[Text, Text]:
     """Two tokenised files that match line for line."""
-    sources, targets = matching((source, Text.read(source)), (target, Text.read(target)))
+    sources, targets = matching(*((path, Text.read(path, encoding)) for path in (source, target)))
     return sources, targets
 
 

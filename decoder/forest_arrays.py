@@ -16,7 +16,7 @@ from chiasm.grammar.table import arrays_of, table_of
 
 Ints = NDArray[np.int32]
 
-_FORMAT = ArrayFormat("forest", version=1)
+_FORMAT = ArrayFormat("forest", version=1, checksummed=True)
 # The fields of hypergraph.hpp's Node, and the labels of a partial one and of the goal.
 _NODE_FIELDS, _PARTIAL, _GOAL = 5, 0, 1
 

@@ -27,7 +27,7 @@ SyntaxName = Literal["cdec", "joshua", "moses"]
 # What each decoder calls the unnamed values of its usual grammar, before their number.
 DENSE_PREFIXES = {"cdec": "PhraseModel_", "joshua": "tm_pt_", "moses": "TranslationModel0_"}
 
-_FORMAT = ArrayFormat("packed grammar", version=1)
+_FORMAT = ArrayFormat("packed grammar", version=1, checksummed=True)
 _VOCABULARIES = ("source_words", "target_words", "labels", "features")
 _ARRAYS = ("trie", "heads", "targets", "layouts", "values", "links")
 # Only in a Moses rule does the first field hold something before its label.

@@ -12,7 +12,7 @@ from chiasm.corpus.work import progress
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.ngrams import NGRAM, Ngrams
 
-_FORMAT = ArrayFormat("packed language model", version=1)
+_FORMAT = ArrayFormat("packed language model", version=1, checksummed=True)
 # The share of the hash slots that is used. table.hpp says why it can be this high.
 _LOAD = 0.8
 

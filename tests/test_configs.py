@@ -82,11 +82,16 @@ def test_scores_come_in_each_decoders_convention(config, translate, peer, featur
     )
 
 
+def pack_in_place(path, **options):
+    chiasm.pack(path, packed := path.with_name("packed"), **options)
+    packed.replace(path)
+
+
 @pytest.mark.parametrize("peer", CONFIGS)
 def test_packed_files_serve_a_configuration(config, tmp_path, peer):
     from_text = Translator.from_config(config(peer)).translate("chat noir zz")
-    chiasm.pack(tmp_path / f"g.{peer}", tmp_path / f"g.{peer}", grammar_format=peer)
-    chiasm.pack(tmp_path / "lm", tmp_path / "lm")
+    pack_in_place(tmp_path / f"g.{peer}", grammar_format=peer)
+    pack_in_place(tmp_path / "lm")
     packed = Translator.from_config(config(peer)).translate("chat noir zz")
     assert (packed.score, packed.features) == (from_text.score, from_text.features)
 
@@ -355,7 +360,7 @@ def test_a_cycle_of_unary_rules_is_not_gone_round(config, write):
 
 def test_berkeleylm_takes_a_packed_model_only_if_it_lists_unk(config, write, tmp_path):
     path, lm = config("joshua", old="kenlm", new="berkeleylm"), tmp_path / "lm"
-    chiasm.pack(lm, lm)
+    pack_in_place(lm)
     assert Translator.from_config(path).translate("zz").features["lm_0"] == -4
     chiasm.pack(write("lm", FILES["lm"].replace("-3\t<unk>\n", "").replace("1=5", "1=4")), lm)
     with pytest.raises(InputError, match="Give the model as an ARPA file"):

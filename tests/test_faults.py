@@ -30,7 +30,7 @@ COMMANDS = {
     "pack": "pack new.grammar -o work/packed",
 }
 WRITING_STEPS = ("open", "write", "fsync", "replace", "unlink", "mkdir")
-WRITING_CODE = ("_disk.py", "_folder.py", "arrays.py", "output.py", "pathlib.py")
+WRITING_CODE = ("disk.py", "_journal.py", "_folder.py", "arrays.py", "output.py", "pathlib.py")
 
 
 @pytest.fixture(scope="module")
@@ -198,14 +198,14 @@ def test_a_commit_syncs_each_name_before_anything_relies_on_it(tmp_path, monkeyp
     def fsync(descriptor):
         for folder in filter(Path.exists, (tmp_path, path.parent, path)):
             if os.path.samestat(os.fstat(descriptor), folder.stat()):
-                seen.append(sorted(re.sub("-[0-9a-f]{12}", "", p.name) for p in folder.iterdir()))
+                seen.append(sorted(re.sub("-[0-9a-f]+", "", p.name) for p in folder.iterdir()))
 
     monkeypatch.setattr(os, "fsync", fsync)
-    folder = Folder.prepare(path).commit({"old": lambda file: file.write_text("a")}, {})
+    with Folder.replacing(path) as folder:
+        folder.with_files({"old": lambda file: file.write_text("a")}).commit()
     assert seen[:2] == [["model"], ["new"]]
     seen.clear()
-    folder.without({"old"}).commit({"young": lambda file: file.write_text("b")}, {})
-    assert seen == [
-        ["manifest-partial", "manifest.json", "old", "young"],
-        ["manifest.json", "old", "young"],
-    ]
+    with Folder.editing(path) as folder:
+        folder.without({"old"}).with_files({"young": lambda file: file.write_text("b")}).commit()
+    assert seen == [[".chiasm", "manifest.json", "old", "young"]] * 2
+    assert [file.name[:5] for file in sorted(path.iterdir())] == ["manif", "young"]

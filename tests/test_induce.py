@@ -40,7 +40,7 @@ def assert_normalized(grammar):
 
 
 def contents(folder):
-    assert {path.name for path in folder.iterdir()} == set(FILES)
+    assert {path.name for path in folder.iterdir()} == {*FILES, ".chiasm-checksums"}
     return [(folder / name).read_bytes() for name in FILES]
 
 

@@ -41,12 +41,12 @@ def path(trained, tmp_path):
 
 
 def contents(path):
-    return {file.name: file.read_bytes() for file in path.iterdir()}
+    return {file.name: file.read_bytes() for file in path.iterdir() if file.is_file()}
 
 
 def holds_only_what_it_lists(path):
     listed = {file["name"] for file in Folder.open(path).files.values()}
-    return contents(path).keys() == listed | {"manifest.json"}
+    return {file.name for file in path.iterdir()} == listed | {"manifest.json"}
 
 
 def test_a_correction_comes_back_to_the_letter_and_the_latest_wins(path, run, write):
@@ -141,12 +141,15 @@ def test_lookup_tells_an_updates_rule_from_the_same_trained_one(path, run):
 
 def test_a_taught_word_is_never_copied_though_the_model_splits_no_words(path):
     with Folder.editing(path) as folder:
-        folder.without({"parts"}).commit({}, folder.settings)
+        folder.without({"parts"}).commit()
     eager = chiasm.load(path).update(*NEW).with_options(weights={"PassThrough": 100})
     assert {"wallaby", "cuisine"} <= {*eager.translate("Le quokka de la cuisine.").target_words}
 
 
-def test_translating_does_not_open_the_aligner_and_updating_refuses_a_damaged_one(path):
+def test_translating_does_not_open_a_large_aligner_and_updating_refuses_it_damaged(
+    path, monkeypatch
+):
+    monkeypatch.setattr("chiasm._folder.SMALL_BYTES", 0)
     aligner = Folder.open(path).file("aligner")
     aligner.write_bytes(bytes(aligner.stat().st_size))
     assert chiasm.load(path).translate("Je vois le chat.").text == "I see the cat."

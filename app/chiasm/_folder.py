@@ -5,33 +5,34 @@ commits a change, so a reader or a crash sees the old model or the new one, whol
 turns under a lock; readers take none.
 """
 
+import hashlib
 import json
 import os
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from chiasm._disk import checksum, lock, made, sync_file, sync_folder
+from chiasm._journal import Journal, journalled, unsettled
+from chiasm.corpus.arrays import SMALL_BYTES
+from chiasm.corpus.disk import checksum, lock, made, sync_file, sync_folder
 from chiasm.corpus.errors import MALFORMED, InputError
 from chiasm.corpus.files import StrPath, unreadable
-from chiasm.corpus.output import filling
+from chiasm.corpus.output import MANIFEST, model_manifest
+from chiasm.corpus.output_folder import foreign_file
 from chiasm.corpus.preparation import Preparation
 from chiasm.corpus.splitting import Splitter
 
 VERSION = 1
-_NEXT_MANIFEST = "manifest-partial"
+# The folder in which `train` keeps its stages until the model is finished.
+STAGES = "unfinished"
 
 R = TypeVar("R")
 Writer = Callable[[Path], object]
 
-MANIFEST = "manifest.json"
-# The folder in which `train` keeps its stages until the model is finished.
-STAGES = "unfinished"
-# What chiasm may have left in a folder, even if it was killed. It deletes nothing else.
-_OWN_FILE = re.compile(r"(\.\d+\.)?[a-z][a-z_0-9]*-([0-9a-f]{12}|partial)(\.[a-z]+)?")
+_FILE_NAME = re.compile(r"[a-z][a-z_0-9]*-[0-9a-f]{12}(\.[a-z]+)?")
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,19 @@ class Folder:
     settings: Mapping[str, Any]
     # For each role, such as `index` or `weights.txt`, its file's name, size and checksum.
     files: Mapping[str, Mapping[str, Any]]
-    is_locked: bool = False
     version: int = VERSION
+    # Only a folder from `editing` or `replacing` has a journal, and only that can be changed.
+    journal: Journal | None = None
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
-        """Checks the files' sizes."""
         return cls.read(path, lambda folder: folder)
 
     @classmethod
     def read(cls, path: StrPath, reader: Callable[[Self], R], verify: bool = False) -> R:
         """What `reader` makes of the folder. If a commit takes its files away, it starts again.
 
-        The files' sizes are checked first, and with `verify` their checksums.
+        Every file's size is checked first, and the checksums of small files, or with `verify` all.
         """
         while True:
             manifest = _read_manifest(path)
@@ -65,13 +66,29 @@ class Folder:
                     raise
 
     @classmethod
+    def unchecked(cls, path: Path) -> Self:
+        """What the manifest lists, if there is one. The files may be damaged."""
+        manifest = model_manifest(path)
+        return cls._of(path, manifest) if manifest else cls(path, {}, {})
+
+    @classmethod
     @contextmanager
     def editing(cls, path: StrPath) -> Iterator[Self]:
-        """The folder as it is now, which no one else changes until the block ends."""
+        """The model as it is now, which no one else changes until the block ends."""
         _read_manifest(path)
-        _require_writable(Path(path))
-        with lock(Path(path)):
-            yield replace(cls.open(path), is_locked=True)
+        with cls.replacing(Path(path)) as empty:
+            yield replace(cls.open(path), journal=empty.journal)
+
+    @classmethod
+    @contextmanager
+    def replacing(cls, path: Path, refusal: str | None = None) -> Iterator[Self]:
+        """An empty model, whose commit replaces any in the folder. `refusal` is for the lock."""
+        with made(path), lock(path, refusal), journalled(path) as journal:
+            if os.path.lexists(path / MANIFEST) and not model_manifest(path):
+                raise foreign_file(path / MANIFEST)
+            with suppress(InputError):  # A damaged manifest proves nothing, so its files stay.
+                journal.record(file["name"] for file in cls.unchecked(path).files.values())
+            yield cls(path, {}, {}, journal=journal)
 
     @classmethod
     def _of(cls, path: StrPath, content: bytes) -> Self:
@@ -83,15 +100,10 @@ class Folder:
                     f"{manifest}: the model's format is version {stored['version']}, and this "
                     f"release reads up to {VERSION}. Upgrade chiasm."
                 )
-            folder = cls(
-                Path(path),
-                dict(stored["settings"]),
-                dict(stored["files"]),
-                version=stored["version"],
-            )
-            for listed in folder.files.values():
+            settings, files = dict(stored["settings"]), dict(stored["files"])
+            for listed in files.values():
                 if not (
-                    _OWN_FILE.fullmatch(listed["name"]) and listed.keys() >= {"size", "sha256"}
+                    _FILE_NAME.fullmatch(listed["name"]) and listed.keys() >= {"size", "sha256"}
                 ):
                     raise ValueError("a file is listed wrongly")
             json.dumps(stored, ensure_ascii=False, allow_nan=False).encode()  # As a commit will.
@@ -99,27 +111,9 @@ class Folder:
             raise
         except MALFORMED as error:
             raise damaged(manifest, "it cannot be read as a manifest") from error
-        return folder
-
-    @classmethod
-    def prepare(cls, path: StrPath) -> Self:
-        """A place for a new model. Refuses at once what could not be written later."""
-        path = Path(path)
-        contents = path.iterdir() if path.is_dir() and not _holds_model(path) else ()
-        names = {p.name for p in contents if not (p.name == STAGES and _holds_stages(p))}
-        if others := [name for name in names if not _OWN_FILE.fullmatch(name)]:
-            raise InputError(
-                f"{path}: this folder holds other files, such as {min(others)}. "
-                "Give a new or empty folder, or an earlier model to replace."
-            )
-        _require_writable(next(p for p in (path, *path.absolute().parents) if p.exists()))
-        return cls(path, {}, {})
-
-    @classmethod
-    def clear(cls, path: Path) -> None:
-        """Removes chiasm's own files, the manifest first."""
-        (path / MANIFEST).unlink(missing_ok=True)
-        cls(path, {}, {})._remove_all_but(set())
+        if stored.get("settings_sha256") not in (None, _checksum_of(settings, files)):
+            raise damaged(manifest, "its settings do not match their checksum")
+        return cls(Path(path), settings, files, stored["version"])
 
     def file(self, role: str) -> Path:
         if role not in self.files:
@@ -139,7 +133,7 @@ class Folder:
         try:
             if (size := path.stat().st_size) != listed["size"]:
                 return damaged(path, f"it has {size} of {listed['size']} bytes")
-            if verify and checksum(path) != listed["sha256"]:
+            if (verify or size <= SMALL_BYTES) and checksum(path) != listed["sha256"]:
                 return damaged(path, "its checksum is not the manifest's")
         except OSError as error:
             return unreadable(path, error)
@@ -162,49 +156,64 @@ class Folder:
         """The next commit drops these roles."""
         return replace(self, files={r: file for r, file in self.files.items() if r not in roles})
 
-    def commit(self, writers: Mapping[str, Writer], settings: Mapping[str, Any]) -> Self:
-        """The folder with new files for these roles. The other roles keep theirs.
+    def with_files(self, writers: Mapping[str, Writer]) -> Self:
+        """Writes new files for these roles. Readers see none of them until `commit`."""
+        added = {role: self._add(role, write) for role, write in writers.items()}
+        return replace(self, files={**self.files, **added})
 
-        To change a model, get the folder from `editing`, or another's change may be lost.
-        """
-        with made(self.path), nullcontext() if self.is_locked else lock(self.path):
-            return type(self)(self.path, settings, self._commit(writers, settings))
-
-    def _commit(self, writers: Mapping[str, Writer], settings: Mapping[str, Any]) -> dict[str, Any]:
-        before = set(self.path.iterdir())
-        try:
-            with filling(self.path):
-                files = self._stage(writers, settings)
-        except BaseException:
-            self._remove_all_but(before)
-            raise
-        (self.path / _NEXT_MANIFEST).replace(self.path / MANIFEST)
-        sync_folder(self.path)  # Before the files of the old manifest go.
-        self._remove_all_but({self.path / str(listed["name"]) for listed in files.values()})
-        return files
-
-    def _stage(self, writers: Mapping[str, Writer], settings: Mapping[str, Any]) -> dict[str, Any]:
-        files = {**self.files, **{role: self._add(role, w) for role, w in writers.items()}}
-        manifest = {"chiasm": "model", "version": VERSION, "settings": settings, "files": files}
-        partial = self.path / _NEXT_MANIFEST
-        partial.write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
-        sync_file(partial)
+    def commit(self) -> None:
+        assert self.journal
+        manifest = {
+            "chiasm": "model",
+            "version": VERSION,
+            "settings": self.settings,
+            "settings_sha256": _checksum_of(self.settings, self.files),
+            "files": self.files,
+        }
+        draft = self.journal.scratch / "manifest"
+        draft.write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        sync_file(draft)
         sync_folder(self.path)  # Before a manifest names the new files.
-        return files
+        draft.replace(self.path / MANIFEST)
+        sync_folder(self.path)  # Before the files of the old manifest go.
 
     def _add(self, role: str, write: Writer) -> dict[str, Any]:
-        stem, suffix = Path(role).stem, Path(role).suffix
-        partial = self.path / f"{stem}-partial{suffix}"
-        write(partial)
-        sync_file(partial)
-        digest = checksum(partial)
-        final = partial.replace(self.path / f"{stem}-{digest[:12]}{suffix}")
-        return {"name": final.name, "size": final.stat().st_size, "sha256": digest}
+        assert self.journal
+        write(draft := self.journal.scratch / role)
+        sync_file(draft)
+        digest = checksum(draft)
+        final = self.path / f"{draft.stem}-{digest[:12]}{draft.suffix}"
+        is_taken = os.path.lexists(final) and final.name not in self.journal.names
+        if is_taken and checksum(final) != digest:
+            raise foreign_file(final)
+        self.journal.record([final.name])
+        return {"name": final.name, "size": draft.replace(final).stat().st_size, "sha256": digest}
 
-    def _remove_all_but(self, kept: set[Path]) -> None:
-        for path in set(self.path.iterdir()) - kept:
-            if _OWN_FILE.fullmatch(path.name):
-                path.unlink()
+
+def require_place_for_model(path: Path) -> None:
+    """A model goes into a new folder, one with only hidden files, or an earlier model's."""
+    nearest = next(filter(os.path.lexists, (path, *path.absolute().parents)))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest}: not a folder that can be written. Choose another place.")
+    if not model_manifest(path) and (others := _foreign_names(path)):
+        raise InputError(
+            f"{path}: this folder holds other files, such as {min(others)}. "
+            "Give a new or empty folder, or an earlier model to replace."
+        )
+
+
+def _foreign_names(path: Path) -> set[str]:
+    names = {file.name for file in path.glob("[!.]*")} - unsettled(path)
+    stages = path / STAGES
+    is_own = stages.is_dir() and (model_manifest(stages) or not _foreign_names(stages))
+    return names - {STAGES} if is_own else names
+
+
+def _checksum_of(settings: Mapping[str, Any], roles: Iterable[str]) -> str:
+    """Covers what no file's own checksum does. A manifest need not have one."""
+    return hashlib.sha256(
+        json.dumps([settings, sorted(roles)], sort_keys=True).encode()
+    ).hexdigest()
 
 
 def damaged(path: StrPath, cause: str) -> InputError:
@@ -220,19 +229,3 @@ def _read_manifest(path: StrPath) -> bytes:
         return manifest.read_bytes()
     except OSError as error:
         raise unreadable(manifest, error) from error
-
-
-def _require_writable(path: Path) -> None:
-    if not path.is_dir() or not os.access(path, os.W_OK):
-        raise InputError(f"{path}: not a folder that can be written. Choose another place.")
-
-
-def _holds_model(path: Path) -> bool:
-    manifest = path / MANIFEST
-    return manifest.is_file() and b'"chiasm": "model"' in manifest.read_bytes()
-
-
-def _holds_stages(path: Path) -> bool:
-    return path.is_dir() and (
-        _holds_model(path) or all(_OWN_FILE.fullmatch(file.name) for file in path.iterdir())
-    )

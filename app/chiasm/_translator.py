@@ -43,6 +43,8 @@ class Translator:
 
     # How a cluster's worker opens the same files.
     _origin: Once["Translator"]
+    # The files that its configuration has named so far. No output may replace them.
+    _named_files: Sequence[Path] = ()
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -124,18 +126,24 @@ class Translator:
         rule_features: RuleFeatures | None = None,
         reranker: Reranker | None = None,
         glossary: StrPath | Mapping[str, str | None] | None = None,
+        encoding: str = "utf-8",
     ) -> Self:
         """A copy with these changes. Features that `weights` leaves out keep their weights.
 
         `rule_features` gives more features for a rule, and `reranker` for each translation in a
         list of the 100 best. Both must always give the same answer to the same question.
-        `glossary` gives terms their translations; one with None is left as it is.
+        `glossary` gives terms their translations; one with None is left as it is. If it is a
+        file, `encoding` is that file's.
         """
         search = _given(pop_limit=pop_limit, cycle_depth=cycle_depth, rule_features=rule_features)
         engine = self._engine.with_system(weights={**self.weights, **(weights or {})}, **search)
         ranking = replace(engine.ranking, **_given(reranker=reranker, mbr=mbr))
         languages = engine.source.language, engine.target.language
-        terms = engine.control.glossary if glossary is None else Glossary.of(glossary, languages)
+        terms = (
+            engine.control.glossary
+            if glossary is None
+            else Glossary.of(glossary, languages, encoding)
+        )
         return self._with(
             replace(engine, ranking=ranking, control=replace(engine.control, glossary=terms))
         )

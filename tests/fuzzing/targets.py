@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -86,7 +86,16 @@ def all_targets(folder):
     model = tiny_model(folder, pairs=6).path
     for role in ["manifest.json", *json.loads((model / "manifest.json").read_bytes())["files"]]:
         targets[f"model-{role}"] = _model_target(model, role)
-    return targets
+    return {name: replace(t, use=partial(_unchecked, t.use)) for name, t in targets.items()}
+
+
+def _unchecked(use):
+    """As if every file were large, since a checksum would keep all damage from the parsers."""
+    with (
+        patch("chiasm.corpus.arrays.SMALL_BYTES", 0),
+        patch("chiasm._folder.SMALL_BYTES", 0),
+    ):
+        use()
 
 
 def _system_targets(folder):
@@ -194,6 +203,8 @@ def _model_target(sound, role):
     folder = sound.with_name(f"model-{role}")
     shutil.copytree(sound, folder)
     manifest = json.loads((folder / "manifest.json").read_bytes())
+    del manifest["settings_sha256"]
+    (folder / "manifest.json").write_text(json.dumps(manifest, indent=1))
     listed = manifest["files"].get(role)
     path = folder / (listed["name"] if listed else role)
     lines = example_lines("fr")[:10]

@@ -9,7 +9,7 @@ import sys
 import click
 
 from chiasm._cli import commands
-from chiasm._cli.parameters import complete_paths, contradicted
+from chiasm._cli.parameters import complete_paths, contradicted, require_outputs
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.output import NO_SPACE
 
@@ -42,8 +42,10 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing and (flag := contradicted(command, rest, ctx)):
-            raise _Failure(f"{flag} is given twice, with different values. Keep one.")
+        if command and not ctx.resilient_parsing:
+            if flag := contradicted(command, rest, ctx):
+                raise _Failure(f"{flag} is given twice, with different values. Keep one.")
+            require_outputs(command, rest, ctx)
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> object:

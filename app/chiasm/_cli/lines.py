@@ -1,6 +1,5 @@
 """Runs a translator over the lines of a file. A bad line costs a warning, never the run."""
 
-import json
 import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from chiasm._translation import Translation
 from chiasm._translator import Translator
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import name_of, read_lines
+from chiasm.corpus.json_text import json_text
 from chiasm.corpus.work import Workers, map_in_order, progress
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 
@@ -46,15 +46,18 @@ def read_line(translator: Translator, path: str, number: int, text: str, input_f
     return Line(int(segment.id or number), where, text, segment)
 
 
-def map_lines(work: Callable[[int, str], R], path: str, task: str, threads: Workers) -> Iterable[R]:
+def map_lines(
+    work: Callable[[int, str], R], path: str, encoding: str, task: str, threads: Workers
+) -> Iterable[R]:
     """`work` gets each line with its number from 0."""
-    numbered = enumerate(read_lines(path))
+    numbered = enumerate(read_lines(path, encoding))
     return progress(map_in_order(lambda item: work(*item), numbered, threads), task)
 
 
 def translate_lines(
     translator: Translator,
     path: str,
+    encoding: str,
     input_format: str,
     show: Callable[[int, list[Translation]], R],
     threads: Workers,
@@ -68,11 +71,11 @@ def translate_lines(
         found = line.translations(translator, k, unique)
         return show(line.id, found or [Translation("", -math.inf)])
 
-    return map_lines(translate, path, "Translating", threads)
+    return map_lines(translate, path, encoding, "Translating", threads)
 
 
 def json_line(number: int, fields: Mapping[str, Any]) -> str:
-    return json.dumps({"id": number, **fields}, ensure_ascii=False)
+    return json_text({"id": number, **fields})
 
 
 def warn_skipped(path: str, number: int, error: InputError) -> None:

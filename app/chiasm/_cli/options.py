@@ -5,11 +5,18 @@ from collections.abc import Iterable
 import click
 
 from chiasm._cli.parameters import whole
-from chiasm.corpus.output import writing
+from chiasm.corpus.output import require_not_input, writing
 
 input_file = click.argument("file", default="-")
 output = click.option(
     "-o", "--output", metavar="FILE", default="-", help="Write here instead of standard output."
+)
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    default="utf-8",
+    show_default=True,
+    help="Of the sentences and terms that are read, such as utf-16 or cp1252.",
 )
 threads = click.option(
     "--threads", type=whole(1, 1024), metavar="N", help="Work on this many.  [default: all cores]"
@@ -29,3 +36,5 @@ def write_lines(lines: Iterable[str], path: str) -> None:
             file.write(f"{line}\n".encode())
             if path == "-":
                 file.flush()
+        for translator in click.get_current_context().ensure_object(list):
+            require_not_input(path, *translator._named_files)  # A line can name a grammar.

@@ -1,11 +1,15 @@
 """What every command's parameters do beyond Click's own."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 from click.core import ParameterSource
+
+from chiasm.corpus.files import listed
+from chiasm.corpus.output import require_output
 
 # What --help calls a file or a folder.
 _PATH_NAME = re.compile(r"\b(FILE|DIR|MODEL|SRC|TGT|REF|HYP|LINKS|TEXT)\b")
@@ -21,6 +25,26 @@ def complete_paths(command: click.Command) -> None:
     for parameter in command.params:
         if _PATH_NAME.search(parameter.metavar or parameter.human_readable_name):
             parameter.type = click.Path(readable=False)
+
+
+def require_outputs(command: click.Command, args: list[str], parent: click.Context) -> None:
+    """Checks each file to write against every other file named, before the command starts.
+
+    A folder to write is checked by the function that knows which files go into it.
+    """
+    values = command.make_context(command.name, [*args], parent, resilient_parsing=True).params
+    inputs: list[str] = []
+    outputs: list[str] = []
+    for parameter in command.params:
+        if isinstance(parameter.type, click.Path) and (value := values[str(parameter.name)]):
+            if parameter.name not in ("output", "html"):
+                inputs += listed(value)
+            elif parameter.metavar == "FILE":
+                outputs.append(value)
+    for output in outputs:
+        require_output(output, *inputs)
+    if len({os.path.realpath(output) for output in outputs}) < len(outputs):
+        raise click.UsageError("The report and the scores need a file each: change --html or -o.")
 
 
 def contradicted(command: click.Command, args: list[str], parent: click.Context) -> str | None:

@@ -9,6 +9,7 @@ import click
 
 from chiasm._cli.parameters import whole
 from chiasm._translator import Translator
+from chiasm.corpus.output import require_not_input
 from chiasm.decoder.from_files import MAX_SPAN
 from chiasm.decoder.system import CYCLE_DEPTH, MAX_CYCLE_DEPTH, MAX_LIMIT, MAX_POP_LIMIT, POP_LIMIT
 
@@ -109,6 +110,7 @@ def options(command: Command) -> Command:
         translator = _open(model, grammar, config, given)
         if (pop_limit, cycle_depth) != (None, None):
             translator = translator.with_options(pop_limit=pop_limit, cycle_depth=cycle_depth)
+        require_not_input(others.get("output") or "-", *translator._named_files)
         click.get_current_context().ensure_object(list).append(translator)  # See `__main__.run`.
         command(translator=translator, **others)
 
@@ -124,8 +126,9 @@ def glossary(command: Command) -> Command:
     @click.option("--glossary", metavar="FILE", help="Terms and their translations: TSV or CSV.")
     @wraps(command)
     def with_glossary(translator: Translator, glossary: str | None, **others: Any) -> None:
-        given = translator if glossary is None else translator.with_options(glossary=glossary)
-        command(translator=given, **others)
+        if glossary is not None:
+            translator = translator.with_options(glossary=glossary, encoding=others["encoding"])
+        command(translator=translator, **others)
 
     return with_glossary
 

@@ -4,7 +4,8 @@ import hashlib
 import json
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
 from operator import index
 from typing import Self
 
@@ -35,7 +36,10 @@ def key_of(line: str, steps: Preparation) -> int:
 
 @dataclass(frozen=True)
 class Correction:
-    """`text` is the translation as it was written; the rest is in tokens, or their parts."""
+    """`line` and `text` are the two sides as they were written; the rest is in tokens or parts.
+
+    A stored pair may lack its `line`.
+    """
 
     key: int
     text: str
@@ -43,6 +47,7 @@ class Correction:
     target: Sequence[str]
     links: Sequence[Link]
     splits: Splits = ()
+    line: str = ""
 
     def translation(self) -> Translation:
         rule = Rule("S", (*self.source,), (*self.target,), _FEATURES, (*self.links,))
@@ -68,6 +73,7 @@ class Corrections:
                 "keys": np.array([correction.key for correction in ordered], np.uint64),
                 "starts": np.cumsum([0, *map(len, records)]),
                 "records": np.frombuffer(b"".join(records), np.uint8),
+                "lines": np.frombuffer("\n".join(c.line for c in ordered).encode(), np.uint8),
             }
         )
 
@@ -92,7 +98,9 @@ class Corrections:
         return len(self._arrays["keys"])
 
     def __iter__(self) -> Iterator[Correction]:
-        return map(self._at, range(len(self)))
+        stored = bytes(self._arrays.get("lines", b"")).decode(errors="replace")
+        lines = chain(stored.split("\n"), repeat(""))
+        return (replace(self._at(number), line=next(lines)) for number in range(len(self)))
 
     def find(self, key: int) -> Correction | None:
         keys = self._arrays["keys"]

@@ -3,7 +3,8 @@
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from chiasm._model.model import Model
@@ -11,8 +12,8 @@ from chiasm._model.updates import Layer
 from chiasm._native import RuleTable
 from chiasm.corpus.errors import InputError, log, require_list
 from chiasm.corpus.files import StrPath
-from chiasm.corpus.output import writing
 from chiasm.corpus.links import Links
+from chiasm.corpus.output_folder import OutputFolder
 from chiasm.corpus.text import Text, spellings
 from chiasm.decoder.system import Count, Grammar, System
 from chiasm.decoder.weights import BUILT_IN, write_weights
@@ -22,6 +23,7 @@ from chiasm.grammar.rule import is_word
 from chiasm.learn.induction.rules import rule_line
 from chiasm.lm.models import NgramTable
 
+FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"
 _UP_TO_FEATURES = re.compile(r"^(?:.*? \|\|\| ){3}", re.MULTILINE)
 
 
@@ -38,29 +40,33 @@ def export(
     hold is left out, with a warning. A KenLM binary is copied as `lm.klm`, in place of `lm.arpa`.
     """
     require_list("only_for", only_for)
-    folder, system = Path(folder), model._engine.system
-    if folder.is_file() or folder.resolve() == model.path.resolve():
+    if Path(folder).is_file() or Path(folder).resolve() == model.path.resolve():
         raise InputError(f"{folder}: give a folder for the files, other than the model's own.")
-    folder.mkdir(parents=True, exist_ok=True)
+    system = model._engine.system
+    table = system.lms[0].model
+    lm_name = "lm.arpa" if isinstance(table, NgramTable) else "lm.klm"
+    out = OutputFolder(folder, [*FILES, lm_name])
 
     grammars = [grammar for grammar in system.grammars if not grammar.anchored]  # All but glue.
     wanted = None if only_for is None else Text.of(map(model._engine.words, only_for))
-    _write(folder / "grammar", _rules(model, grammars, wanted, threads))
+    out.write_text("grammar", _rules(model, grammars, wanted, threads))
     features = [*BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
     features += "LanguageModel", "LanguageModel_OOV"
 
-    lm = _write_lm(model, folder)
+    # KenLM cannot list its n-grams, but the peers read its binaries.
+    copy = partial(shutil.copyfile, model._folder.file("lm"))
+    lm = out.write(lm_name, table.save if isinstance(table, NgramTable) else copy)
     weights = {name: weight for name, weight in system.weights.items() if name in features}
-    write_weights(weights, folder / "weights")
-    _write(folder / "cdec.ini", _cdec_settings(system, grammars[0], lm))
-    _write_corpus(model, folder)
+    out.write("weights", partial(write_weights, weights))
+    out.write_text("cdec.ini", _cdec_settings(system, grammars[0], lm))
+    _write_corpus(model, out)
 
     if lost := sorted(name for name in system.weights.keys() - weights if system.weights[name]):
         log.warning(
             f"These features have no text form and are left out: {', '.join(lost)}. So "
             "translations will differ from the model's; tune the exported weights again."
         )
-    command = _command(system, grammars[0], lm, folder)
+    command = _command(system, grammars[0], lm, out.path)
     text = "text from `chiasm tokenize -m MODEL --parts`" if model._splitter else "tokenised text"
     log.info(f"Wrote {folder}. For {text}, run `cdec -c cdec.ini` in it, or:\n{command}")
 
@@ -115,18 +121,7 @@ def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
     return shlex.join(["chiasm", "translate", *given])
 
 
-def _write_lm(model: Model, folder: Path) -> Path:
-    lm = model._engine.system.lms[0].model
-    if isinstance(lm, NgramTable):
-        lm.save(folder / "lm.arpa")
-        return folder / "lm.arpa"
-    # KenLM cannot list its n-grams, but the peers read its binaries.
-    with model._folder.file("lm").open("rb") as binary, writing(folder / "lm.klm") as copy:
-        shutil.copyfileobj(binary, copy)
-    return folder / "lm.klm"
-
-
-def _write_corpus(model: Model, folder: Path) -> None:
+def _write_corpus(model: Model, out: OutputFolder) -> None:
     """In tokens, whatever parts the model has split them into."""
     source, target, linked = model._index.corpus()
     if model._splitter and "tokens" in model._folder.files:
@@ -139,10 +134,5 @@ def _write_corpus(model: Model, folder: Path) -> None:
     links = linked, Links.of(pair.translation().links for pair in added)
     for name, texts in ("source", sources), ("target", targets):
         sentences = (words for text in texts for words in text.sentences())
-        _write(folder / name, (f"{' '.join(words)}\n" for words in sentences))
-    _write(folder / "links", (f"{line}\n" for part in links for line in part.lines()))
-
-
-def _write(path: Path, blocks: Iterable[str]) -> None:
-    with writing(path) as file:
-        file.writelines(block.encode() for block in blocks)
+        out.write_text(name, (f"{' '.join(words)}\n" for words in sentences))
+    out.write_text("links", (f"{line}\n" for part in links for line in part.lines()))

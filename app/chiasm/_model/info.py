@@ -8,6 +8,7 @@ from chiasm._folder import Folder
 from chiasm._model.model import Model
 from chiasm._model.updates import Layer
 from chiasm._native import FIRST_WORD
+from chiasm.corpus.arrays import describe, is_packed
 from chiasm.corpus.files import StrPath
 from chiasm.corpus.preparation import Preparation
 from chiasm.grammar.index import Index
@@ -15,10 +16,12 @@ from chiasm.lm.table import NgramTable
 
 
 def info(path: StrPath, *, verify: bool = False) -> dict[str, Any]:
-    """A description of a model, fit for JSON.
+    """A description of a model or a packed file, fit for JSON.
 
     `verify` first reads every file, and raises an InputError that names each damaged one.
     """
+    if is_packed(path):
+        return describe(path, verify)
     return Folder.read(path, partial(_describe, verified=verify), verify=verify)
 
 

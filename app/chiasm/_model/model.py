@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Self
 
 from chiasm._engine import Engine
-from chiasm._folder import MANIFEST, Folder, damaged
+from chiasm._folder import Folder, damaged
 from chiasm._model.components import Components
-from chiasm._model.updates import Layer, with_layers
+from chiasm._model.updates import Layer, trained_part, with_layers
 from chiasm._translator import Translator
 from chiasm.corpus.errors import MALFORMED, InputError
 from chiasm.corpus.files import StrPath
 from chiasm.corpus.links import Link
+from chiasm.corpus.output import MANIFEST
 from chiasm.corpus.portable import Once
 from chiasm.corpus.splitting import Splitter
 from chiasm.decoder.search import Decoder
@@ -60,7 +61,7 @@ class Model(Translator):
         return Folder.read(self.path, self._caught_up)
 
     def _caught_up(self, folder: Folder) -> Self:
-        if folder.files["index"] != self._folder.files["index"]:  # It was trained again.
+        if trained_part(folder) != trained_part(self._folder):
             return type(self)(folder)
         changed = self._with(self._updated(self._engine, folder))
         changed._folder, changed._origin = folder, _origin(folder)
@@ -91,9 +92,17 @@ class Model(Translator):
         return list(links.sentences())
 
     def save_weights(self) -> None:
-        """Makes this copy's weights those of the model in its folder."""
+        """Makes this copy's weights those of the model in its folder.
+
+        It refuses if the folder has been trained to another model since this one was opened.
+        """
         with Folder.editing(self.path) as folder:
-            folder.commit({"weights.txt": partial(write_weights, self.weights)}, folder.settings)
+            if trained_part(folder) != trained_part(self._folder):
+                raise InputError(
+                    f"{self.path} has been trained again since it was opened, and these weights "
+                    "belong to the earlier model. Nothing was saved. Tune the new model."
+                )
+            folder.with_files({"weights.txt": partial(write_weights, self.weights)}).commit()
 
 
 def _adapted(

@@ -28,6 +28,16 @@ def role(layer: int, part: str) -> str:
     return f"update{layer}_{part}"
 
 
+def layer_numbers(folder: Folder) -> list[int]:
+    return list(takewhile(lambda number: role(number, "index") in folder.files, count()))
+
+
+def trained_part(folder: Folder) -> object:
+    """Equal for two states of a folder unless it was trained to another model between them."""
+    changing = {role(number, part) for number in layer_numbers(folder) for part in PARTS}
+    return folder.without({"weights.txt", *changing}).files, folder.settings.get("search")
+
+
 @dataclass(frozen=True)
 class Layer:
     index: Index
@@ -42,7 +52,7 @@ class Layer:
                 NgramTable.load(folder.file(role(number, "lm"))),
                 Corrections.load(folder.file(role(number, "pairs"))),
             )
-            for number in takewhile(lambda n: role(n, "index") in folder.files, count())
+            for number in layer_numbers(folder)
         ]
 
     @property

@@ -37,29 +37,40 @@ Lines = tuple[StrPath, Sequence[str]]
 def add_pairs(model: StrPath, source: Lines, target: Lines, threads: int | None) -> int:
     """Takes each side's name and lines, and says how many pairs it added."""
     with Folder.editing(model) as folder:
-        before, after = folder.preparations()
-        pairs = _read(source, target, before, after)
-        if splitter := folder.splitter():
-            pairs = [_split(pair, splitter) for pair in pairs]
-        known = saved_lexicon(folder)
-        characters = before.has_characters, after.has_characters
-        seen = [(s.vocabulary, s.language.frequencies) for s in (known.source, known.target)]
-        warn_if_swapped(_texts(pairs), seen, name_of(source[0]))
-        merged = {pair.key: pair for pair in _aligned(pairs, known, characters, threads)}
-
-        layers = Layer.all_in(folder)
-        dropped = set()
-        while layers and layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged)):
-            # Or the merged layer's new checksum would hide the damage.
-            folder.verify(role(len(layers) - 1, "pairs"))
-            merged = {c.key: c for c in layers.pop().corrections} | merged
-            dropped |= {role(len(layers), part) for part in PARTS}
-        lms = [load_lm(folder.file("lm")), *(layer.factors for layer in layers)]
-        trained = Lexicon.load(folder.file("aligner"))
-        parts = _layer([*merged.values()], Index.load(folder.file("index")), lms, trained)
-        writers = {role(len(layers), part): parts[part] for part in PARTS}
-        folder.without(dropped).commit(writers, folder.settings)
+        pairs = _read(source, target, *folder.preparations())
+        with_pairs(folder, pairs, name_of(source[0]), threads).commit()
     return len(pairs)
+
+
+def with_pairs(folder: Folder, pairs: list[Correction], name: str, threads: int | None) -> Folder:
+    """The folder with these pairs aligned and merged into its newest layer."""
+    before, after = folder.preparations()
+    if splitter := folder.splitter():
+        pairs = [_split(pair, splitter) for pair in pairs]
+    known = saved_lexicon(folder)
+    characters = before.has_characters, after.has_characters
+    seen = [(s.vocabulary, s.language.frequencies) for s in (known.source, known.target)]
+    warn_if_swapped(_texts(pairs), seen, name)
+    merged = {pair.key: pair for pair in _aligned(pairs, known, characters, threads)}
+
+    layers = Layer.all_in(folder)
+    dropped = set()
+    while layers and layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged)):
+        # The merged layer's new checksum would hide any damage.
+        folder.verify(role(len(layers) - 1, "pairs"))
+        merged = {c.key: c for c in layers.pop().corrections} | merged
+        dropped |= {role(len(layers), part) for part in PARTS}
+    lms = [load_lm(folder.file("lm")), *(layer.factors for layer in layers)]
+    trained = Lexicon.load(folder.file("aligner"))
+    parts = _layer([*merged.values()], Index.load(folder.file("index")), lms, trained)
+    return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in PARTS})
+
+
+def tokenized_pair(line: str, text: str, before: Preparation, after: Preparation) -> Correction:
+    line, text = line.strip(), text.strip()
+    return Correction(
+        key_of(line, before), text, before.tokens(line), after.tokens(text), (), line=line
+    )
 
 
 def _read(
@@ -71,7 +82,7 @@ def _read(
     for number, (f, e) in enumerate(zip(source[1], target[1], strict=False), 1):
         if "\n" in f.strip() + e.strip():
             raise InputError(f"{names}: pair {number} has a line break. Give each line as a pair.")
-        pair = Correction(key_of(f, before), e.strip(), before.tokens(f), after.tokens(e), ())
+        pair = tokenized_pair(f, e, before, after)
         if pair.source and pair.target:
             pairs.append(pair)
         elif pair.source or pair.target:

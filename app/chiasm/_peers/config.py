@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from chiasm._peers import cdec, joshua, moses
 from chiasm._peers.peer import Peer
+from chiasm._peers.settings import ConfigFile
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import StrPath, name_of, read_lines
 from chiasm.decoder.system import require_few
@@ -30,7 +31,11 @@ def open_config(
         last = max(number for number, other in lines if other == line)
         require_few(f"{name_of(path)}:{last}: the file", {"copies of one line": copies})
     if any(_MOSES_HEADING.fullmatch(line) for _, line in lines):
-        return moses.open_config(path, lines, weights, lm_backend)
-    if any(_CDEC_KEY.fullmatch(line) for _, line in lines) or name_of(path).endswith(".ini"):
-        return cdec.open_config(path, lines, weights, lm_backend)
-    return joshua.open_config(path, lines, weights, lm_backend)
+        reader = moses.open_config
+    elif any(_CDEC_KEY.fullmatch(line) for _, line in lines) or name_of(path).endswith(".ini"):
+        reader = cdec.open_config
+    else:
+        reader = joshua.open_config
+    peer = reader(file := ConfigFile(path), lines, weights, lm_backend)
+    peer._named_files = file.named
+    return peer

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -17,6 +17,17 @@ Lines = Sequence[tuple[int, str]]
 _LARGEST = 10**9
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1", ""), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    """A configuration's path. `named` gathers the files that its settings lead to."""
+
+    path: StrPath
+    named: list[Path] = field(default_factory=list)
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,13 @@ class Setting:
         return label
 
     def path(self, folder_first: bool = False) -> Path:
-        """Looked for from the working directory and from the configuration's folder."""
+        found = self._find(folder_first)
+        if isinstance(self.file, ConfigFile):
+            self.file.named.append(found)
+        return found
+
+    def _find(self, folder_first: bool) -> Path:
+        """Looks from the working directory and from the configuration's folder."""
         named, folder = Path(self.text()), Path(self.file).parent
         places = [folder / named, named] if folder_first else [named, folder / named]
         found = [place for place in places if _is_file(place)]

@@ -3,10 +3,10 @@
 import re
 from itertools import chain
 
-from chiasm.corpus.arrays import is_packed
+from chiasm.corpus.arrays import is_packed, require_uncompressed
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.output import writing
+from chiasm.corpus.output import require_output, writing
 from chiasm.grammar.conversion import converted
 from chiasm.grammar.table import Dialect, SyntaxName, parse_grammar, save_grammar, text_blocks
 from chiasm.lm.arpa import names_arpa, parse_arpa
@@ -21,6 +21,8 @@ def pack(path: StrPath, output: StrPath, *, grammar_format: SyntaxName | None = 
         raise InputError(f"{name_of(path)} is packed already. Give a text grammar or an ARPA file.")
     if names_arpa(output):
         raise InputError(f"{output}: a packed file is not text. Give it a name such as lm.pack.")
+    require_uncompressed(output)
+    require_output(output, path)
     dialect, blocks = Dialect(grammar_format).settled(text_blocks(path))
     first = next(blocks)
     blocks = chain([first], blocks)
@@ -40,5 +42,6 @@ def convert(
     path: StrPath, output: StrPath, *, to: SyntaxName, grammar_format: SyntaxName | None = None
 ) -> None:
     """Writes a text or packed grammar in the syntax of cdec, Joshua or Moses."""
+    require_output(output, path)
     with writing(output) as file:
         file.writelines(block.encode() for block in converted(path, to, grammar_format))

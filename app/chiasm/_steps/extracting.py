@@ -1,8 +1,8 @@
 """A grammar file from aligned text."""
 
 from chiasm.corpus.files import StrPath
-from chiasm.corpus.output import writing
 from chiasm.corpus.links import Links
+from chiasm.corpus.output import require_output, writing
 from chiasm.corpus.text import Text, read_sides
 from chiasm.grammar import extraction
 from chiasm.grammar.bitext import Limits
@@ -20,6 +20,7 @@ def extract(
     max_span: int = Limits.max_span,
     max_symbols: int | None = None,
     max_nonterminals: int = Limits.max_nonterminals,
+    encoding: str = "utf-8",
     threads: int | None = None,
 ) -> None:
     """Writes the Hiero grammar of tokenised, aligned text, in cdec's syntax.
@@ -30,9 +31,10 @@ def extract(
     if max_symbols is None:
         max_symbols = max_span if phrases_only else Limits.max_symbols
     limits = Limits(max_span, max_symbols, 0 if phrases_only else max_nonterminals, tight)
-    sources, targets = read_sides(source, target)
+    require_output(output, source, target, links, only_for)
+    sources, targets = read_sides(source, target, encoding)
     aligned = Links.read(links, sources, targets, source)
-    wanted = Text.read(only_for) if only_for else None
+    wanted = Text.read(only_for, encoding) if only_for else None
     with writing(output) as file:
         for block in extraction.extract(sources, targets, aligned, limits, wanted, threads):
             file.write(block.encode())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of, reading
-from chiasm.corpus.output import writing
+from chiasm.corpus.output_folder import OutputFolder
 from chiasm.corpus.text import Text, read_sides
 from chiasm.learn.induction.induction import Learned, learn, reestimate
 from chiasm.learn.induction.iteration import Checkpoint
@@ -15,6 +15,8 @@ from chiasm.learn.induction.rules import rule_line
 from chiasm.learn.induction.settings import ITERATIONS, Method, Settings
 from chiasm.view.svg import svg
 from chiasm.view.trace import trace_drawing
+
+_FILES = "grammar", "links", "trace.tsv", "trace.svg"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def induce(
     max_length: int = Settings.max_length,
     beam: int = Settings.beam,
     seed: int = 0,
+    encoding: str = "utf-8",
     threads: int | None = None,
 ) -> Induction:
     """Learns a probabilistic grammar from tokenised text, and writes it to the folder `output`.
@@ -54,10 +57,11 @@ def induce(
     )
     if grammar:
         _check_for_given_rules(grammar, settings)
-    texts = read_sides(source, target)
+    texts = read_sides(source, target, encoding)
     run = {**asdict(settings), "text": _digest(texts), "grammar": grammar and _file_digest(grammar)}
-    folder = _prepared(Path(output))
-    checkpoint = Checkpoint(folder / "checkpoint", run)
+    folder = OutputFolder(output, _FILES, source, target, grammar)
+    checkpoint = Checkpoint(folder.path / "checkpoint", run)
+    checkpoint.load()  # It refuses any other file of that name before the work starts.
     if grammar:
         learned = reestimate(grammar, *texts, settings, checkpoint, threads)
     else:
@@ -95,17 +99,7 @@ def _file_digest(path: StrPath) -> str:
         return hashlib.sha256(file.read()).hexdigest()
 
 
-def _prepared(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{folder}: cannot be made as a folder: {error.strerror}. Choose another place."
-        ) from error
-    return folder
-
-
-def _write(learned: Learned, folder: Path) -> Induction:
+def _write(learned: Learned, folder: OutputFolder) -> Induction:
     trace = tuple(record["objective"] for record in learned.trace)
     table = [["iteration", *learned.trace[0]]] + [
         [str(number), *(f"{value:.12g}" for value in record.values())]
@@ -118,6 +112,5 @@ def _write(learned: Learned, folder: Path) -> Induction:
         "trace.svg": [svg([trace_drawing(trace, learned.objective.capitalize())])],
     }
     for name, lines in files.items():
-        with writing(folder / name) as file:
-            file.writelines(f"{line}\n".encode() for line in lines)
-    return Induction(folder / "grammar", folder / "links", trace)
+        folder.write_text(name, (f"{line}\n" for line in lines))
+    return Induction(folder.path / "grammar", folder.path / "links", trace)

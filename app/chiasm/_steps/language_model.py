@@ -1,7 +1,9 @@
 """A language model from a text file."""
 
+from chiasm.corpus.arrays import require_uncompressed
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of
+from chiasm.corpus.output import require_output
 from chiasm.corpus.text import Text
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.kneser_ney import estimate_ngrams
@@ -14,13 +16,17 @@ def estimate_lm(
     *,
     order: int = 4,
     memory: int | None = None,
+    encoding: str = "utf-8",
     threads: int | None = None,
 ) -> None:
     """Writes a Kneser-Ney model of tokenised text: ARPA if `output` is named so, or else packed.
 
     `memory` is a budget in bytes.
     """
-    text = Text.read(path)
+    if not names_arpa(output):
+        require_uncompressed(output)
+    require_output(output, path)
+    text = Text.read(path, encoding)
     if not len(text.words):
         raise InputError(f"{name_of(path)} is empty. Give tokenised text, one sentence a line.")
     ngrams = estimate_ngrams(text, order, memory=memory, threads=threads)

@@ -8,27 +8,29 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from chiasm._disk import checksum, lock, made, remove_if_empty
 from chiasm._folder import STAGES, Folder, Writer
+from chiasm.corpus.disk import checksum, remove_if_empty
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath
+from chiasm.corpus.output import MANIFEST, model_manifest
+from chiasm.corpus.output_folder import foreign_file
 
 T = TypeVar("T")
 
 
 class Stages:
-    def __init__(self, path: Path, fingerprint: str) -> None:
-        self._settings = {"run": fingerprint}
-        self._folder = Folder(path, {}, {}, is_locked=True)
-        with suppress(InputError):  # If there are none, or damaged ones, the work is done again.
-            if (found := Folder.open(path)).settings == self._settings:
-                self._folder = replace(found, is_locked=True)
+    def __init__(self, folder: Folder, fingerprint: str) -> None:
+        self._folder = replace(folder, settings={"run": fingerprint})
+        with suppress(InputError):  # With a damaged manifest, the work is done again.
+            found = Folder.unchecked(folder.path)
+            if found.settings == self._folder.settings:
+                self._folder = replace(self._folder, files=found.files)
 
     def run(
         self,
@@ -39,40 +41,42 @@ class Stages:
     ) -> T:
         """What an earlier run made for this role, or else what `make` gives, which is kept."""
         if role in self._folder.files:
-            path = self._folder.file(role)
-            if checksum(path) == self._folder.files[role]["sha256"]:
+            with suppress(InputError):  # A damaged stage is made again.
+                self._folder.verify(role)
                 log.info(f"Resuming with the {Path(role).stem} of an unfinished run")
-                return load(path)
+                return load(self._folder.file(role))
         made = make()
         self.keep({role: lambda path: save(made, path)})
         return made
 
     def keep(self, writers: Mapping[str, Writer]) -> Folder:
-        self._folder = replace(self._folder.commit(writers, self._settings), is_locked=True)
-        return self._folder
+        self._folder = self._folder.with_files(writers)
+        self._folder.commit()
+        return replace(self._folder, journal=None)
 
-    def is_empty(self) -> bool:
-        return not self._folder.files
+    def discard(self) -> None:
+        """A run that has kept nothing leaves another run's stages alone."""
+        if self._folder.files:
+            (self._folder.path / MANIFEST).unlink(missing_ok=True)
 
 
 @contextmanager
 def staging(output: Path, files: Iterable[StrPath | None], options: Any) -> Iterator[Stages]:
-    """The stages go when the block ends well or on bad input, and stay after any other failure."""
+    """The stages go when the block ends well, and stay after a failure."""
     path = output / STAGES
-    fingerprint = _fingerprint(files, options)
+    if os.path.lexists(path) and not (path.is_dir() and _may_hold_stages(path)):
+        raise foreign_file(path)
     busy = f"{output}: another `train` is writing this model. Wait for it, or choose another place."
-    with made(output), ExitStack() as stack:
-        path.mkdir(exist_ok=True)
-        stack.enter_context(lock(path, busy))
-        stack.callback(remove_if_empty, path)  # Only under the lock: another run may hold it.
-        stages = Stages(path, fingerprint)
-        try:
-            yield stages
-        except InputError:
-            if not stages.is_empty():  # A mistyped name must not cost another run's stages.
-                Folder.clear(path)
-            raise
-        Folder.clear(path)
+    with Folder.replacing(path, busy) as folder:
+        stages = Stages(folder, _fingerprint(files, options))
+        yield stages
+        stages.discard()
+    remove_if_empty(path)
+
+
+def _may_hold_stages(path: Path) -> bool:
+    """A finished model of that name is the user's."""
+    return b'"training"' not in (model_manifest(path) or b"")
 
 
 def _fingerprint(files: Iterable[StrPath | None], options: Any) -> str:

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from chiasm._folder import Folder, Writer
+from chiasm._folder import Folder, Writer, require_place_for_model
 from chiasm._model.model import Model
 from chiasm._training.building import Builder, Corpus
+from chiasm._training.earlier import AddedPairs
 from chiasm._training.fitting import Dev, fit
 from chiasm._training.induced import Derivations, Rules, chosen_rules
 from chiasm._training.inputs import Given, Inputs, Unit, one_or_two
@@ -44,7 +47,9 @@ def train(
     rules: Rules = "extracted",
     mono: Sequence[StrPath] = (),
     lm: StrPath | None = None,
+    drop_updates: bool = False,
     seed: int = 0,
+    encoding: str = "utf-8",
     threads: int | None = None,
     scheduler: str | None = None,
 ) -> Model:
@@ -55,6 +60,7 @@ def train(
     `unit` says on which sides the tokens are characters, and `preset` how much time to spend.
     `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
     `scheduler` is a Dask cluster's address. A run that was stopped goes on from its last stage.
+    The pairs that `update` added to an earlier model in `output` are kept, unless `drop_updates`.
     """
     if output is None:
         raise InputError("Name the model's folder: train(source, target, output=...).")
@@ -66,19 +72,43 @@ def train(
     dev_files = one_or_two(dev) if dev and tune else None
     languages = source_lang, target_lang
     given = Given(
-        (source, target), dev_files, alignments, listed(mono), lm, languages, tokenized, unit
+        (source, target),
+        dev_files,
+        alignments,
+        listed(mono),
+        lm,
+        languages,
+        tokenized,
+        unit,
+        encoding,
     )
-    options = languages, tokenized, unit, tune, preset, induced, seed
-    folder = Folder.prepare(output)
-    with (
-        working(threads, scheduler) as workers,
-        staging(folder.path, given.files, options) as stages,
-    ):
-        return Model(folder.commit(*_learn(given, tune, preset, induced, seed, stages, workers)))
+    options = languages, tokenized, unit, tune, preset, induced, seed, encoding
+    require_place_for_model(path := Path(output))
+    with working(threads, scheduler) as workers, staging(path, given.files, options) as stages:
+        with Folder.replacing(path):  # What would stop the last step shows before the work.
+            added = None if drop_updates else AddedPairs.read(path)
+        try:
+            inputs = given.read(stages, workers)
+            if added:
+                added.require_languages(
+                    (inputs.source.steps.language, inputs.target.steps.language)
+                )
+            writers, settings = _learn(given, inputs, tune, preset, induced, seed, stages, workers)
+        except InputError:
+            stages.discard()
+            raise
+        with Folder.replacing(path) as folder:
+            folder = replace(folder, settings=settings).with_files(writers)
+            # They are read again under the lock, since an update may have come meanwhile.
+            if not drop_updates and (added := AddedPairs.read(path)):
+                folder = added.added_to(folder, thread_count(workers))
+            folder.commit()
+            return Model(replace(folder, journal=None))
 
 
 def _learn(
     given: Given,
+    inputs: Inputs,
     tune: bool,
     preset: PresetName,
     induced: Rules | None,
@@ -87,7 +117,6 @@ def _learn(
     workers: Workers,
 ) -> tuple[dict[str, Writer], dict[str, Any]]:
     """The model's files and its settings."""
-    inputs = given.read(stages, workers)
     tokens = inputs.source.text
     splitter, corpus = _aligned(inputs, given.characters, induced, seed, stages, workers)
     builder = Builder(

@@ -9,6 +9,7 @@ from chiasm.corpus.text import read_sides
 @click.argument("source_file", metavar="SRC")
 @click.argument("target_file", metavar="TGT")
 @click.option("-m", "--model", metavar="MODEL", help="Start from what this model has learned.")
+@options.encoding
 @options.output
 @click.option(
     "--heuristic",
@@ -26,12 +27,13 @@ def align(
     output: str,
     heuristic: str,
     threads: int | None,
+    encoding: str,
 ) -> None:
     """Link the words of tokenised parallel text.
 
     Writes a line for each pair. The link i-j joins source word i and target word j, counted from 0.
     """
-    source, target = read_sides(source_file, target_file)
+    source, target = read_sides(source_file, target_file, encoding)
     if model:
         from chiasm._model.aligning import align_texts
 

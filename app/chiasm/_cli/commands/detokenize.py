@@ -11,13 +11,14 @@ from chiasm.corpus.languages import guess_language
 @text_steps.lang
 @text_steps.model
 @text_steps.side("target")
+@options.encoding
 @options.output
 def detokenize(
-    file: str, lang: str | None, model: str | None, side: str | None, output: str
+    file: str, lang: str | None, model: str | None, side: str | None, output: str, encoding: str
 ) -> None:
     """Join tokens into running text."""
     steps = text_steps.model_steps(model, lang, side, "target")
-    lines = read_lines(file)
+    lines = read_lines(file, encoding)
     if steps:
         options.write_lines((steps.text(line.split()) for line in lines), output)
     else:

@@ -1,5 +1,3 @@
-import json
-
 import click
 
 from chiasm._cli import lines, options, system
@@ -9,6 +7,8 @@ from chiasm._explain.tally import summary
 from chiasm._translator import Translator
 from chiasm.corpus.errors import InputError
 from chiasm.corpus.files import read_matching
+from chiasm.corpus.json_text import json_text
+from chiasm.corpus.output import require_not_input
 from chiasm.corpus.work import map_in_order, progress
 
 
@@ -18,6 +18,7 @@ from chiasm.corpus.work import map_in_order, progress
 @system.options
 @click.option("--files", is_flag=True, help="SOURCE and WANTED are the files of a test set.")
 @click.option("--json", "as_json", is_flag=True, help="Write a line of JSON for each pair.")
+@options.encoding
 @options.threads
 @options.output
 def explain(
@@ -28,6 +29,7 @@ def explain(
     as_json: bool,
     threads: int | None,
     output: str,
+    encoding: str,
 ) -> None:
     """Say why the sentence SOURCE was not translated as WANTED.
 
@@ -36,9 +38,10 @@ def explain(
     """
     if not files:
         found = translator.explain(sentence(source), sentence(wanted))
-        shown = json.dumps(found.to_json(), ensure_ascii=False) if as_json else str(found)
+        shown = json_text(found.to_json()) if as_json else str(found)
         return options.write_lines([shown], output)
-    sources, references = read_matching(source, wanted)
+    require_not_input(output, source, wanted)
+    sources, references = read_matching(source, wanted, encoding=encoding)
 
     def explain_pair(number: int) -> Explanation | None:
         try:

@@ -37,6 +37,7 @@ from chiasm.grammar.bitext import LONGEST_SPAN, MOST_NONTERMINALS, Limits
     show_default=True,
     help="Gaps in a rule.",
 )
+@options.encoding
 @options.threads
 @options.output
 def extract(**arguments: Any) -> None:

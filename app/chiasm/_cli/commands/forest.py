@@ -4,7 +4,11 @@ import click
 
 from chiasm._cli import lines, options, system
 from chiasm._translator import Translator
+from chiasm.corpus.arrays import describe, is_packed
+from chiasm.corpus.disk import make_folder
 from chiasm.corpus.errors import InputError, TooLarge
+from chiasm.corpus.output import require_output
+from chiasm.corpus.output_folder import foreign_file
 
 
 @click.command()
@@ -18,6 +22,7 @@ from chiasm.corpus.errors import InputError, TooLarge
     metavar="P",
     help="Keep the edges with at least this posterior, and the best derivation.",
 )
+@options.encoding
 @options.threads
 @click.option("-o", "--output", metavar="DIR", help="Save each forest here, as ID.forest.")
 def forest(
@@ -28,16 +33,17 @@ def forest(
     prune: float | None,
     threads: int | None,
     output: str | None,
+    encoding: str,
 ) -> None:
     """Describe each line's forest of derivations, in JSON."""
     if output:
-        Path(output).mkdir(parents=True, exist_ok=True)
+        _require_room(make_folder(output))
 
     def skipped(number: int, error: InputError) -> str:
         lines.warn_skipped(file, number, error)
         return lines.json_line(number, {"error": str(error)})
 
-    def describe(number: int, line: str) -> str:
+    def summary(number: int, line: str) -> str:
         try:
             segment = lines.read_segment(translator, line, input_format)
             segment.require_whole()
@@ -63,4 +69,12 @@ def forest(
         }
         return lines.json_line(number, fields)
 
-    options.write_lines(lines.map_lines(describe, file, "Parsing", threads), "-")
+    options.write_lines(lines.map_lines(summary, file, encoding, "Parsing", threads), "-")
+
+
+def _require_room(folder: Path) -> None:
+    """Only a forest may be replaced by a forest."""
+    require_output(folder / "0.forest")
+    for path in folder.glob("*.forest"):
+        if path.stem.isdecimal() and not (is_packed(path) and describe(path)["kind"] == "forest"):
+            raise foreign_file(path)

@@ -30,6 +30,7 @@ from chiasm.view.picture import FORMATS, Figure, require_format
     help="Outline every phrase pair of up to N source words.  [default: box those that nest]",
 )
 @pictures.format_option(*FORMATS["grid"])
+@options.encoding
 @options.output
 def grid(
     source: str,
@@ -39,10 +40,11 @@ def grid(
     phrases: int | None,
     layout: str | None,
     output: str,
+    encoding: str,
 ) -> None:
     """Draw the word links of tokenised pairs as grids."""
     require_format("grid", layout := pictures.chosen_format(layout, output))
-    sources, targets = read_sides(source, target)
+    sources, targets = read_sides(source, target, encoding)
     alignment = Links.read(links, sources, targets, source)
     if max(lines, default=0) > len(sources):
         raise InputError(

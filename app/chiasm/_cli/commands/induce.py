@@ -35,6 +35,7 @@ def _setting(name: str, help: str) -> Callable[[Any], Any]:
 @_setting("max-length", "Longer pairs are left to the ordinary aligner.")
 @_setting("beam", "Target spans kept for each source span. 0 turns pruning off.")
 @options.seed
+@options.encoding
 @options.threads
 def induce(**arguments: Any) -> None:
     """Learn a probabilistic grammar from tokenised parallel text.

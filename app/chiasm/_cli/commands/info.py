@@ -13,7 +13,10 @@ from chiasm._cli import options
 @click.option("--verify", is_flag=True, help="Read every file, and name each damaged one.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def info(model: str, verify: bool, as_json: bool) -> None:
-    """Describe a model's languages, training, weights and files."""
+    """Describe a model's languages, training, weights and files.
+
+    MODEL may also be a packed grammar, language model or forest.
+    """
     described = chiasm.info(model, verify=verify)
     lines = [json.dumps(described, ensure_ascii=False)] if as_json else _lines(described)
     options.write_lines(lines, "-")
@@ -21,6 +24,10 @@ def info(model: str, verify: bool, as_json: bool) -> None:
 
 def _lines(described: Mapping[str, Any]) -> Iterator[str]:
     yield f"{'Format':<10}version {described['version']}"
+    if "kind" in described:
+        yield f"{'File':<10}a {described['kind']} of {described['size']:,} bytes"
+        yield f"{'Checksum':<10}{'matches' if described['verified'] else 'not compared'}"
+        return
     for key in "source", "target", "training", "rules", "search":
         yield f"{key.title():<10}{_listed(described[key])}"
     counts = described["ngrams"]

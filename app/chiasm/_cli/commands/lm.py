@@ -39,7 +39,10 @@ def _size(text: str) -> int:
     help="Stay within this, as in 500M or 2G. N-grams spill to TMPDIR. A packed model takes its "
     "own size on top.",
 )
+@options.encoding
 @options.threads
-def lm(file: str, output: str, order: int, memory: int | None, threads: int | None) -> None:
+def lm(
+    file: str, output: str, order: int, memory: int | None, threads: int | None, encoding: str
+) -> None:
     """Estimate a Kneser-Ney language model from tokenised text."""
-    chiasm.estimate_lm(file, output, order=order, memory=memory, threads=threads)
+    chiasm.estimate_lm(file, output, order=order, memory=memory, encoding=encoding, threads=threads)

@@ -15,6 +15,7 @@ from chiasm.decoder.segment import Segment
 @system.options
 @lines.input_format
 @system.with_lm
+@options.encoding
 @options.threads
 @options.output
 def parse(
@@ -25,12 +26,13 @@ def parse(
     with_lm: bool,
     threads: int | None,
     output: str,
+    encoding: str,
 ) -> None:
     """Parse sentence pairs, each to a line of JSON.
 
     With --input-format plf, a line on either side that starts with ((( is a lattice.
     """
-    sources, targets = read_matching(source, target)
+    sources, targets = read_matching(source, target, encoding=encoding)
 
     def is_lattice(line: str) -> bool:
         return input_format == "plf" and looks_like_plf(line)

@@ -12,13 +12,20 @@ from chiasm.corpus.languages import guess_language
 @text_steps.model
 @text_steps.side("source")
 @click.option("--parts", is_flag=True, help="With -m, split rare words as its grammar has them.")
+@options.encoding
 @options.output
 def tokenize(
-    file: str, lang: str | None, model: str | None, side: str | None, parts: bool, output: str
+    file: str,
+    lang: str | None,
+    model: str | None,
+    side: str | None,
+    parts: bool,
+    output: str,
+    encoding: str,
 ) -> None:
     """Split raw text into tokens, with spaces between them."""
     steps = text_steps.model_steps(model, lang, side, "source")
-    lines = read_lines(file)
+    lines = read_lines(file, encoding)
     if parts:
         if not model or side == "target":
             raise click.UsageError("--parts goes with -m MODEL, and with its source side.")

@@ -65,7 +65,9 @@ class _Train(click.Command):
 )
 @click.option("--mono", metavar="FILE", multiple=True, help="More target text; may repeat.")
 @click.option("--lm", metavar="FILE", help="Use this language model of the target's tokens.")
+@click.option("--drop-updates", is_flag=True, help="Forget the pairs that `update` added to MODEL.")
 @options.seed
+@options.encoding
 @options.threads
 @options.scheduler
 def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:

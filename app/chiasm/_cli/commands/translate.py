@@ -27,6 +27,7 @@ from chiasm.view.brackets import as_field
     type=click.Choice(["text", "nbest", "json"], case_sensitive=False),
     help="What to write.  [default: text; nbest with --nbest; with --config, as its decoder]",
 )
+@options.encoding
 @options.threads
 @options.scheduler
 @options.output
@@ -41,6 +42,7 @@ def translate(
     threads: int | None,
     scheduler: str | None,
     output: str,
+    encoding: str,
 ) -> None:
     """Translate text, one line out for each line in.
 
@@ -50,7 +52,7 @@ def translate(
     translator = translator.with_options(mbr=True) if mbr else translator
     layout = layout or ("nbest" if nbest else None)
     if isinstance(translator, Peer) and layout in (None, "nbest"):
-        numbered = progress(enumerate(read_lines(file)), "Translating")
+        numbered = progress(enumerate(read_lines(file, encoding)), "Translating")
         read = (lines.read_line(translator, file, *line, input_format) for line in numbered)
         listing = Listing(nbest or 1, unique) if layout else None
         options.write_lines(translator._printed(read, listing, workers), output)
@@ -60,7 +62,9 @@ def translate(
     def show(number: int, translations: list[Translation]) -> str:
         return "\n".join(show_one(number, translation) for translation in translations)
 
-    shown = lines.translate_lines(translator, file, input_format, show, workers, nbest or 1, unique)
+    shown = lines.translate_lines(
+        translator, file, encoding, input_format, show, workers, nbest or 1, unique
+    )
     options.write_lines(shown, output)
 
 

@@ -25,6 +25,7 @@ from chiasm.view.picture import FORMATS, Figure, require_format
     type=click.Choice(SIDES),
     help="For brackets, one tree alone.  [default: source ||| target]",
 )
+@options.encoding
 @options.threads
 @options.output
 def tree(
@@ -37,6 +38,7 @@ def tree(
     side: Side | None,
     threads: int | None,
     output: str,
+    encoding: str,
 ) -> None:
     """Show the best derivation of each line.
 
@@ -60,8 +62,8 @@ def tree(
         return figure_of(translations[0], flatten_glue=not keep_glue)
 
     if layout in ("brackets", "json"):
-        written = lines.translate_lines(translator, file, input_format, line, threads)
+        written = lines.translate_lines(translator, file, encoding, input_format, line, threads)
         options.write_lines(written, output)
     else:
-        figures = lines.translate_lines(translator, file, input_format, figure, threads)
+        figures = lines.translate_lines(translator, file, encoding, input_format, figure, threads)
         pictures.write_figures(figures, "grid" if grid else "tree", layout, output)

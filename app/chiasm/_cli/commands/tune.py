@@ -1,6 +1,7 @@
 import click
 
 from chiasm._cli import lines, options, system
+from chiasm._folder import Folder
 from chiasm._model.model import Model
 from chiasm._translator import Translator
 from chiasm.corpus.errors import InputError, log
@@ -14,6 +15,7 @@ from chiasm.decoder.weights import write_weights
 @system.options
 @lines.input_format
 @options.seed
+@options.encoding
 @options.threads
 @options.scheduler
 @click.option(
@@ -31,9 +33,13 @@ def tune(
     threads: int | None,
     scheduler: str | None,
     output: str | None,
+    encoding: str,
 ) -> None:
     """Find weights that give better BLEU on a development set."""
-    sources, *wanted = read_matching(source, *references)
+    if isinstance(translator, Model) and not output:
+        with Folder.editing(translator.path):
+            pass  # It refuses a model that cannot be changed, before the work starts.
+    sources, *wanted = read_matching(source, *references, encoding=encoding)
     segments = []
     for number, line in enumerate(sources, 1):
         try:

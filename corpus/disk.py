@@ -1,4 +1,4 @@
-"""What a commit asks of the file system: locks, checksums, and writes that outlast a power cut."""
+"""Locks, checksums, and writes that outlast a power cut."""
 
 import errno
 import hashlib
@@ -7,23 +7,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from chiasm.corpus.errors import InputError
+from chiasm.corpus.errors import InputError, log
+from chiasm.corpus.files import StrPath
 
 
 @contextmanager
 def lock(path: Path, refusal: str | None = None) -> Iterator[None]:
-    """On the folder itself, so that even a killed process leaves no lock behind.
+    """Locks the folder itself, so that even a killed process leaves no lock behind.
 
-    If another has it, this waits, or raises the `refusal`.
+    If another process has the lock, this raises the `refusal`, or else says so and waits.
     """
     import portalocker
 
-    flags = portalocker.LOCK_EX | portalocker.LOCK_NB if refusal else portalocker.LOCK_EX
     with _descriptor(path) as descriptor:
         try:
-            portalocker.lock(descriptor, flags)
+            portalocker.lock(descriptor, portalocker.LOCK_EX | portalocker.LOCK_NB)
         except portalocker.AlreadyLocked:
-            raise InputError(refusal) from None
+            if refusal:
+                raise InputError(refusal) from None
+            log.warning(f"Waiting for another command to finish changing {path}.")
+            portalocker.lock(descriptor, portalocker.LOCK_EX)
+        except portalocker.LockException as error:
+            raise InputError(
+                f"{path}: this file system cannot lock a folder ({error.__cause__ or error}), so a "
+                "model cannot be changed safely here. Work on a copy on a local disk."
+            ) from error
         yield
 
 
@@ -50,11 +58,21 @@ def sync_folder(path: Path) -> None:
             raise
 
 
+def make_folder(path: StrPath) -> Path:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be made as a folder: {error.strerror}. Choose another place."
+        ) from error
+    return Path(path)
+
+
 @contextmanager
 def made(path: Path) -> Iterator[None]:
     """The folder exists in the block. Any that was made for it and is left empty goes again."""
     new = [folder for folder in (path, *path.parents) if not folder.exists()]
-    path.mkdir(parents=True, exist_ok=True)
+    make_folder(path)
     try:
         for folder in new:
             sync_folder(folder.parent)

@@ -1,0 +1,68 @@
+"""The record by which a change to a model folder proves which files are chiasm's own.
+
+A writer works in a scratch folder with a random name. Its journal there lists each file before that
+file enters the model's folder or leaves the manifest. Invariant: chiasm deletes a file only if a
+journal lists it and the manifest does not. A killed writer's journal is settled by the next one.
+"""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from chiasm.corpus.output import filling, model_manifest, unwritable, writing
+
+_PREFIX = ".chiasm-"
+_HEADING = "chiasm journal\n"
+
+
+class Journal:
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.names: list[str] = []
+
+    def record(self, names: Iterable[str]) -> None:
+        self.names += names
+        with writing(self.scratch / "journal") as file:
+            file.write((_HEADING + "\n".join(self.names)).encode())
+
+
+@contextmanager
+def journalled(folder: Path) -> Iterator[Journal]:
+    """The caller must hold the folder's lock until the block ends."""
+    scratch = folder / f"{_PREFIX}{os.urandom(8).hex()}"
+    try:
+        scratch.mkdir()
+    except OSError as error:
+        raise unwritable(folder, error) from error
+    try:
+        for other in folder.glob(f"{_PREFIX}*/"):
+            _settle(other)
+        with filling(folder):
+            (journal := Journal(scratch)).record([])
+            yield journal
+    finally:
+        _settle(scratch)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def unsettled(folder: Path) -> set[str]:
+    """The names of the files that killed writers have left."""
+    return {name for scratch in folder.glob(f"{_PREFIX}*/") for name in _listed(scratch) or ()}
+
+
+def _settle(scratch: Path) -> None:
+    if (names := _listed(scratch)) is None:
+        return
+    manifest = model_manifest(scratch.parent) or b""
+    for path in scratch.parent.iterdir():
+        if path.name in names and path.name.encode() not in manifest:
+            path.unlink()
+    shutil.rmtree(scratch)
+
+
+def _listed(scratch: Path) -> list[str] | None:
+    journal = scratch / "journal"
+    text = journal.read_text("utf-8", "replace") if os.path.isfile(journal) else ""  # noqa: PTH113
+    return text.removeprefix(_HEADING).split() if text.startswith(_HEADING) else None
