@@ -362,7 +362,7 @@ def test_berkeleylm_takes_a_packed_model_only_if_it_lists_unk(config, write, tmp
     path, lm = config("joshua", old="kenlm", new="berkeleylm"), tmp_path / "lm"
     pack_in_place(lm)
     assert Translator.from_config(path).translate("zz").features["lm_0"] == -4
-    chiasm.pack(write("lm", FILES["lm"].replace("-3\t<unk>\n", "").replace("1=5", "1=4")), lm)
+    pack_in_place(write("lm", FILES["lm"].replace("-3\t<unk>\n", "").replace("1=5", "1=4")))
     with pytest.raises(InputError, match="Give the model as an ARPA file"):
         Translator.from_config(path)
 
