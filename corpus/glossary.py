@@ -9,17 +9,16 @@ import regex
 
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.languages import Languages, named_language
+from chiasm.corpus.languages import Languages
 from chiasm.corpus.literals import Span
 from chiasm.corpus.segmentation import UNSPACED
-from chiasm.corpus.spreadsheet import chosen_languages, language_columns, read_rows, role_columns
+from chiasm.corpus.spreadsheet import read_table
 
 MAX_CHARACTERS = 250
 
 # A term starts and ends between units: words with their hyphens, or else single characters.
 _LETTERS = rf"[^\W{UNSPACED}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]+"
 _UNIT = regex.compile(rf"{_LETTERS}(?:-{_LETTERS})*|(?=[^\s\p{{C}}])\X")
-_HEADING = regex.compile(r"(?i)(source|target|src|tgt)([ _]?\w+)?|terms?|translations?|original")
 _CONFLICTS_SHOWN = 10
 _LONGEST_ACRONYM = 3
 
@@ -120,36 +119,16 @@ def _checked_units(term: Term) -> list[str]:
 
 
 def _read_terms(path: StrPath, languages: Languages, encoding: str) -> list[Term]:
-    rows, columns, chosen = read_rows(path, encoding), 2, (0, 1)
-    if rows and _is_heading(rows[0][1]):
-        (number, headings), *rows = rows
-        columns, where = len(headings), f"{name_of(path)}:{number}"
-        log.info(f"{where}: read as headings, not as a term.")
-        if roles := role_columns(headings):
-            chosen = roles
-        elif len(named := language_columns(headings)) > 1:
-            first, second = chosen_languages(named, languages, where)
-            chosen = named[first], named[second]
-    for number, cells in rows:
-        if len(cells) > columns:
-            raise InputError(
-                f"{name_of(path)}:{number}: this row has {len(cells)} cells, not a term and its "
-                "translation. Put a cell that holds the separator in double quotes; or to have "
-                "more columns ignored, start with a row of headings: source, target, note."
-            )
-    if not rows:
+    from chiasm.corpus.headings import two_columns  # It loads langcodes, which is slow to import.
+
+    rows = read_table(path, encoding, is_csv=True)
+    pairs, _ = two_columns(rows, path, languages, may_guess=True)
+    terms = [_term(*pair, f"{name_of(path)}:{n}") for n, pair in enumerate(pairs, 1) if any(pair)]
+    if not terms:
         log.warning(f"{name_of(path)} has no terms.")
-    elif all(len(cells) == 1 and " " in cells[0] for _, cells in rows):
+    elif all(len(row) == 1 and " " in row[0] for row in rows if row):
         log.warning(
             f"{name_of(path)} has one column, so its terms are left as they are. "
             "To give a translation, put a tab or a comma before it."
         )
-    source, target = chosen
-    padded = ((number, cells + [""] * columns) for number, cells in rows)
-    return [_term(c[source], c[target], f"{name_of(path)}:{number}") for number, c in padded]
-
-
-def _is_heading(cells: list[str]) -> bool:
-    kinds = _HEADING.fullmatch, named_language
-    starts_so = len(cells) > 1 and any(all(map(kind, cells[:2])) for kind in kinds)
-    return starts_so or role_columns(cells) is not None or len(language_columns(cells)) > 1
+    return terms

@@ -1,4 +1,7 @@
-"""Language codes, as users and file names spell them."""
+"""Language codes, as users and file names spell them.
+
+langcodes is imported only where it is needed, so that translating does not wait for it.
+"""
 
 import re
 from pathlib import Path
@@ -9,27 +12,9 @@ from chiasm.corpus.files import StrPath
 # The source's and the target's, where they are known.
 Languages = tuple[str | None, str | None]
 
-_ISO_639_1 = """
-    aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de
-    dv dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia
-    id ie ig ii ik io is it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo
-    lt lu lv mg mh mi mk ml mn mr ms mt my na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl
-    ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti tk
-    tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu
-"""
-# The three-letter codes of the commonest languages that have rules of their own. The last row has
-# ISO 639-2's second, bibliographic codes.
-_TWO_LETTERS = {
-    **{"ces": "cs", "deu": "de", "ell": "el", "eng": "en", "fin": "fi", "fra": "fr", "hin": "hi"},
-    **{"ita": "it", "jpn": "ja", "nld": "nl", "pol": "pl", "por": "pt", "ron": "ro", "rus": "ru"},
-    **{"spa": "es", "swe": "sv", "tur": "tr", "zho": "zh", "cmn": "zh"},
-    **{"chi": "zh", "cze": "cs", "dut": "nl", "fre": "fr", "ger": "de", "gre": "el", "rum": "ro"},
-}
-_NAMES = {
-    **{"arabic": "ar", "chinese": "zh", "dutch": "nl", "english": "en", "french": "fr"},
-    **{"german": "de", "italian": "it", "japanese": "ja", "portuguese": "pt", "russian": "ru"},
-    **{"spanish": "es"},
-}
+# Only these languages' three-letter codes are shortened. Models store the result and take their
+# tokeniser rules from it, and an ending such as .bak or .run should not become a language.
+_SHORTENED = "cs de el en es fi fr hi it ja nl pl pt ro ru sv tr zh"
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 
 
@@ -38,7 +23,22 @@ def language_code(tag: str) -> str:
     match = _TAG.fullmatch(tag.lower())
     if not match:
         raise InputError(f"{tag!r} is not a language code. Give one such as en, de or zh-CN.")
-    return _TWO_LETTERS.get(match[1], match[1])
+    if len(match[1]) == 2:
+        return match[1]
+    import langcodes
+
+    short = langcodes.standardize_tag(match[1], macro=True)
+    return short if short in _SHORTENED.split() else match[1]
+
+
+def is_iso_639_1(code: str) -> bool:
+    """A withdrawn code such as `in` or `sh` does not count, since another has replaced it."""
+    import langcodes
+
+    if len(code) != 2 or not langcodes.tag_is_valid(code):
+        return False
+    current = langcodes.Language.get(code).language or ""
+    return current == code or len(current) > 2
 
 
 def guess_language(path: StrPath) -> str | None:
@@ -49,18 +49,12 @@ def guess_language(path: StrPath) -> str | None:
     if not re.fullmatch(r"[a-z]{2,3}([-_](cn|tw|hk|us|gb|br|han[st]))?", suffix):
         return None
     code = language_code(suffix)
-    return code if code in _ISO_639_1.split() else None
+    return code if is_iso_639_1(code) else None
 
 
 def guess_languages(path: StrPath) -> Languages:
     """The two languages of a name such as `news.de-en.tsv`."""
     pair = re.search(r"(?:^|[._])([a-z]{2})-([a-z]{2})(?:\.|$)", Path(path).name.lower())
-    if pair and set(pair.groups()) <= set(_ISO_639_1.split()):
+    if pair and all(map(is_iso_639_1, pair.groups())):
         return pair[1], pair[2]
     return None, None
-
-
-def named_language(text: str) -> str | None:
-    """The language of a code such as `de` or `en-GB`, or of a common language's English name."""
-    match = _TAG.fullmatch(text.lower())
-    return match[1] if match and match[1] in _ISO_639_1.split() else _NAMES.get(text.lower())

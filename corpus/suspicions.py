@@ -43,6 +43,35 @@ _MOST_EVIDENCE = 3
 _SWAPPED_RUN = 10
 # Short sentences recur by chance. Beyond this share of a development set, it is no chance.
 _MOST_SHARED = 0.2
+_SAMPLE_PAIRS = 1000
+# A token this long is a clause. The limit is lower where Unicode breaks lines with no spaces.
+_CLAUSE = regex.compile(r".{30}|[\p{Line_Break=SA}\p{Line_Break=ID}\p{Line_Break=CJ}]{10}")
+
+
+def warn_of_copies(texts: Texts, names: tuple[str, str]) -> None:
+    """If most targets equal their sources. Case and spacing depend on each side's tokeniser."""
+    sources, targets = (["".join(s).casefold() for s in _sample(text)] for text in texts)
+    copies = [source == target for source, target in zip(sources, targets, strict=True) if source]
+    if sum(copies) > len(copies) / 2:
+        log.warning(
+            f"The source equals the target in {sum(copies) / len(copies):.0%} of the pairs of "
+            f"{names[0]} and {names[1]}, so the model will learn to copy. Check that the same "
+            "text was not given twice."
+        )
+
+
+def warn_of_unspaced(text: Text, name: str, unit: str) -> None:
+    """If much of the text is in tokens as long as clauses. `unit` would cut them up."""
+    tokens = [token for sentence in _sample(text) for token in sentence]
+    if sum(len(token) for token in tokens if _CLAUSE.search(token)) > sum(map(len, tokens)) / 2:
+        log.warning(
+            f"There seem to be no spaces between the words of {name}, so whole clauses are taken "
+            f"for words. Give --unit {unit} (--unit char for both sides), or segment it first."
+        )
+
+
+def _sample(text: Text) -> list[list[str]]:
+    return [text.sentence(n) for n in range(0, len(text), len(text) // _SAMPLE_PAIRS + 1)]
 
 
 def warn_of_languages(texts: Texts, names: tuple[str, str], languages: list[str | None]) -> None:

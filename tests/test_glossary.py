@@ -172,7 +172,7 @@ def test_the_models_languages_choose_the_columns(model, write, content, warning,
     ("content", "messages"),
     [
         ("a\tb\nc\td\n\na\te\nc\n", ["terms:4: 'a' is 'e' here", "terms:1", "terms:5", "terms:2"]),
-        ("a,b\nc,d,e\n", ["terms:2: this row has 3 cells"]),
+        ("a,b\nc,d,e\n", ["terms:2: this line has 3 columns"]),
         ("a\tb\n\tc\n", ["terms:2: the term is missing"]),
         ('a,b\nc,"d\ne,f\n', ["terms:2", "never closed"]),
         ("a,b;c\n", ["commas or semicolons"]),

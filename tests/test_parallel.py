@@ -72,7 +72,7 @@ def test_every_kind_of_file_gives_the_same_pairs(write, name, content, caplog):
 
 def test_a_line_break_in_a_cell_shifts_no_later_line(write):
     source, target = read_parallel(write("a.tsv", 'a\t"b\nc"\nd\te\n'), None)
-    assert (source.lines, target.lines) == (["a", "", "d"], ["b c", "", "e"])
+    assert ([*source.lines], [*target.lines]) == (["a", "", "d"], ["b c", "", "e"])
 
 
 @pytest.mark.parametrize("between", [[], [("Bien.", "Good.")]])
@@ -122,7 +122,7 @@ def test_languages_come_from_the_file_and_choose_its_columns(write):
         ("a", "", "has no pairs"),
         ("a", "a\tb\nc\td\te\n", "a:2: this line has 3 columns"),
         ("a", "fr\ten\nc\td\te\n", "a:2: this line has 3 columns, not 2"),
-        ("a", "id\tfr\ten\n1\ta\tb\n", "a:1: these headings name id, fr, en. Choose two"),
+        ("a", "de\tfr\ten\nx\ta\tb\n", "a:1: these headings name de, fr, en. Choose two"),
         ("a.tmx", TMX[:-20], r"a.tmx:\d+: not well-formed"),
         ("a.tmx", "", "a.tmx:1: not well-formed"),
         ("a.tmx", "<html/>", "has no pairs"),

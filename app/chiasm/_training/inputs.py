@@ -12,13 +12,20 @@ from chiasm._training.stages import Stages
 from chiasm.corpus.arrays import ArrayFormat
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, listed, read_lines
+from chiasm.corpus.errors import InputError, log
+from chiasm.corpus.files import StrPath, listed
 from chiasm.corpus.languages import Languages
 from chiasm.corpus.links import Links
-from chiasm.corpus.parallel import Side, read_parallel
+from chiasm.corpus.parallel import Side, read_parallel, read_sentences
 from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.suspicions import Texts, warn_of_dev, warn_of_languages, warn_of_swapped_stretch
+from chiasm.corpus.suspicions import (
+    Texts,
+    warn_of_copies,
+    warn_of_dev,
+    warn_of_languages,
+    warn_of_swapped_stretch,
+    warn_of_unspaced,
+)
 from chiasm.corpus.text import Text, matching
 from chiasm.corpus.work import Workers, progress
 from chiasm.lm.models import load_lm
@@ -92,10 +99,13 @@ class Given:
         texts, names = (source.text, target.text), (source.name, target.name)
         dev = _read_dev(self.dev, source, target, self.encoding) if self.dev else None
         links = Links.read(self.alignments, *texts, source.name) if self.alignments else None
-        mono = chain.from_iterable(read_lines(path, self.encoding) for path in self.mono)
+        mono = chain.from_iterable(read_sentences(path, self.encoding) for path in self.mono)
         more = Text.tokenized(mono, target.steps.tokens, workers)
         lm = load_lm(self.lm) if self.lm else None
         warn_of_drift(texts, names)
+        warn_of_copies(texts, names)
+        warn_of_unspaced(source.text, source.name, "source-char")
+        warn_of_unspaced(target.text, target.name, "target-char")
         if self.unit == "word":
             warn_of_languages(texts, names, [source.language, target.language])
             warn_of_swapped_stretch(texts, source.name)
@@ -145,8 +155,18 @@ def _read_dev(files: Files, source: Prepared, target: Prepared, encoding: str) -
     if not sources.lengths.any():
         raise InputError(f"{first.name} has no sentence to tune on. Give some, or --no-tune.")
     warn_of_drift((sources, references), (first.name, second.name))
+    warn_of_copies((sources, references), (first.name, second.name))
     warn_of_dev((sources, references), (source.text, target.text), first.name)
-    return sources, references
+    # A sentence with no reference would tune the model to say less.
+    whole = (sources.lengths > 0) == (references.lengths > 0)
+    if not (whole & (sources.lengths > 0)).any():
+        raise InputError(f"{second.name} has no reference to tune on. Give some, or --no-tune.")
+    if not whole.all():
+        log.warning(
+            f"Skipped {(~whole).sum():,} pairs of the development set with an empty side "
+            f"(first at line {whole.argmin() + 1})."
+        )
+    return sources.select(whole), references.select(whole)
 
 
 def _save(sides: list[Prepared], path: Path) -> None:
