@@ -13,16 +13,29 @@ def example_lines(side):
     return (EXAMPLES / f"train.{side}").read_text("utf-8").splitlines()
 
 
+def write_sides(folder, sources, targets):
+    """Writes the lines to text.fr and text.en, and returns both paths."""
+    texts = folder / "text.fr", folder / "text.en"
+    for path, lines in zip(texts, (sources, targets), strict=True):
+        path.write_text("\n".join(lines), "utf-8")
+    return texts
+
+
+@contextmanager
+def small_networks(vector_size=2, units=4):
+    """Any corpus gets word classes and networks, and the networks have these sizes."""
+    with (
+        patch("chiasm._training.presets._LEAST_WORDS", 0),
+        patch.multiple("chiasm.learn.network", _VECTOR_SIZE=vector_size, _UNITS=units),
+    ):
+        yield
+
+
 def tiny_model(folder, pairs, threads=1):
     """Trained on the first examples, and updated with the next two."""
     sides = example_lines("fr"), example_lines("en")
-    texts = folder / "text.fr", folder / "text.en"
-    for path, lines in zip(texts, sides, strict=True):
-        path.write_text("\n".join(lines[:pairs]), "utf-8")
-    with (
-        patch("chiasm._training.presets._LEAST_WORDS", 0),
-        patch.multiple("chiasm.learn.network", _VECTOR_SIZE=2, _UNITS=4),
-    ):
+    texts = write_sides(folder, *(lines[:pairs] for lines in sides))
+    with small_networks():
         model = chiasm.train(*texts, folder / "model", tune=False, preset="best", threads=threads)
     return model.update(*(lines[pairs : pairs + 2] for lines in sides), threads=threads)
 
