@@ -1,3 +1,4 @@
+import asyncio
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import pytest
 from serving import serving
 
 import chiasm
+from chiasm._server.routes import application
 from chiasm.decoder.rivals import rivals
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -200,3 +202,42 @@ def test_what_stops_it_from_starting(client, model, run, monkeypatch):
     assert "Choose another port" in taken.stderr
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "pip install 'chiasm[serve]'" in run("serve", "-m", model.path, status=2).stderr
+
+
+def in_process(app, method, path, **options):
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop.
+        return pool.submit(asyncio.run, client.request(method, path, **options)).result()
+
+
+@pytest.mark.parametrize(
+    ("allowed", "host"),
+    [
+        ("box:9000", "box:9000"),
+        ("Box", "box"),
+        ("box", "BOX:8765"),
+        ("http://box/", "box"),
+        ("10.0.0.5:80", "10.0.0.5"),
+        ("fe80::1", "[fe80::1]:8765"),
+        ("[FE80:0::1]:9000", "[fe80::1]"),
+        ("fe80:0::1%eth0", "[fe80:0::1]"),
+        ("bücher.test", "xn--bcher-kva.test"),
+    ],
+)
+def test_an_allowed_host_matches_however_it_is_written(allowed, host, model):
+    app = application(model, [allowed])
+    for header, status in (host, 200), ("other.test", 400):
+        assert in_process(app, "GET", "/", headers={"Host": header}).status_code == status
+
+
+@pytest.mark.parametrize("name", ["", "a b", "a,b", "box:port", "box/path", "10.0.0.0/8", "*.test"])
+def test_a_host_that_could_never_match_is_refused(name, model):
+    with pytest.raises(chiasm.InputError, match=r"not a host's name|pattern"):
+        application(model, [name])
+
+
+def test_a_deep_derivation_is_sent(write):
+    chain = "".join(f"[L{n}] ||| [L{n + 1},1] ||| [1]\n" for n in range(4899))
+    deep = chiasm.Translator.from_grammar(write("g", f"{chain}[L4899] ||| a ||| b\n"), goal="L0")
+    response = in_process(application(deep), "POST", "/api/translate", json={"text": "a"})
+    assert response.text.count('"children":[') == 4900

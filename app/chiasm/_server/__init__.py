@@ -26,7 +26,9 @@ def serve(
             f"Serving needs the package {error.name}. Run: pip install 'chiasm[serve]'"
         ) from error
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-    app = application(translator, [name, *allow_hosts])
+    if isinstance(allow_hosts, str):
+        raise InputError("`allow_hosts` must be a list of names, not one string.")
+    app = application(translator, [host or HOST, *allow_hosts])
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:

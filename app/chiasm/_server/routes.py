@@ -17,9 +17,11 @@ from starlette.routing import Route
 from chiasm import view
 from chiasm._server import requests
 from chiasm._server.answers import Answers
+from chiasm._server.hosts import host_spellings
 from chiasm._server.shapes import Json
 from chiasm._translator import Translator
 from chiasm.corpus.errors import InputError
+from chiasm.corpus.json_text import json_text
 
 Asked = TypeVar("Asked", bound=BaseModel)
 
@@ -38,10 +40,14 @@ _PAGE_HEADERS = {
 }
 
 
+class _DeepJSONResponse(JSONResponse):
+    def render(self, content: object) -> bytes:
+        return json_text(content, allow_nan=False, separators=(",", ":")).encode()
+
+
 def application(translator: Translator, hosts: Sequence[str] = ()) -> Starlette:
     """Checking the Host header keeps out a web page whose own name was pointed at this machine."""
-    if patterns := [host for host in hosts if "*" in host]:
-        raise InputError(f"{patterns[0]} is a pattern. Give each host's name in full.")
+    allowed = [spelling for host in (*_LOOPBACK, *hosts) for spelling in host_spellings(host)]
     answers = Answers(translator)
     routes = [
         Route("/api/system", lambda request: JSONResponse(answers.system())),
@@ -54,7 +60,7 @@ def application(translator: Translator, hosts: Sequence[str] = ()) -> Starlette:
     ]
     return Starlette(
         routes=routes,
-        middleware=[Middleware(TrustedHostMiddleware, [*_LOOPBACK, *hosts], www_redirect=False)],
+        middleware=[Middleware(TrustedHostMiddleware, allowed, www_redirect=False)],
         exception_handlers=dict.fromkeys(
             (HTTPException, ValidationError, InputError, ClientDisconnect), _refusal
         ),
@@ -69,7 +75,7 @@ def _post(path: str, shape: type[Asked], answer: Callable[[Asked], Json]) -> Rou
         if media_type.strip().lower() != "application/json":
             raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")
         asked = shape.model_validate_json((await request.body()).removeprefix(b"\xef\xbb\xbf"))
-        return await run_in_threadpool(lambda: JSONResponse(answer(asked)))
+        return await run_in_threadpool(lambda: _DeepJSONResponse(answer(asked)))
 
     return Route(path, respond, methods=["POST"])
 
