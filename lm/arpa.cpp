@@ -14,6 +14,8 @@ using std::to_string;
 
 // The format's usual way to write the logarithm of zero. Unlike -inf, it can be subtracted.
 constexpr float kLogZero = -99;
+// Rounding can put a probability of 1 just above it. Up to this, its logarithm is read as 0.
+constexpr float kRoundingError = 1e-4f;
 
 std::optional<WordId> reserved_id(std::string_view token) {
   if (token == "<unk>" || token == "<UNK>") return kUnknown;
@@ -121,7 +123,7 @@ void ArpaReader::read_ngram() {
          ". Write a log probability, the words, and then a backoff if there is one.");
   }
   const float log_prob = read_log(fields_[0], "log probability");
-  if (log_prob > 0) {
+  if (log_prob > kRoundingError) {
     fail("the log probability " + quoted(fields_[0]) + " is positive. Write log10 p, at most 0.");
   }
   const float backoff = fields_.size() == length + 2 ? read_log(fields_.back(), "backoff") : 0;
@@ -138,7 +140,7 @@ void ArpaReader::read_ngram() {
                             : ngrams_.find(context, word) != kEmptyNgram;
   if (repeated) fail("this n-gram is listed twice. Remove one of its lines.");
   Ngram& ngram = ngrams_[find_or_add(context, word)];
-  ngram.log_prob = log_prob;
+  ngram.log_prob = std::min(log_prob, 0.0f);
   ngram.backoff = backoff;
   ++found_;
 }

@@ -1,17 +1,20 @@
 """ARPA files in and out."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 
 from chiasm._native import ArpaReader, Vocabulary, arpa_lines
-from chiasm.corpus.errors import log
+from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.files import StrPath, name_of, read_blocks
 from chiasm.corpus.output import writing
 from chiasm.corpus.work import progress
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.spilling import map_in_waves
+
+_IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\s")
 
 
 def names_arpa(path: StrPath) -> bool:
@@ -24,12 +27,24 @@ def read_arpa(path: StrPath, unknown_floor: bool = False) -> Ngrams:
     return parse_arpa(blocks, name_of(path), unknown_floor)
 
 
+def refuse_irstlm(start: str, name: str) -> None:
+    """IRSTLM's own formats look like ARPA, but their numbers are not backoff scores."""
+    if header := _IRSTLM_HEADER.match(start):
+        model = "it" if header[1] == "iARPA" else "the model from before quantize-lm"
+        raise InputError(
+            f"{name}: this is IRSTLM's {header[1]} format, not ARPA. Convert {model} with: "
+            "compile-lm --text=yes IN OUT.arpa"
+        )
+
+
 def parse_arpa(blocks: Iterable[str], name: str, unknown_floor: bool = False) -> Ngrams:
     """From runs of whole lines. `name` is for messages."""
     vocabulary = Vocabulary()
     reader = ArpaReader(vocabulary, name)
     has_end = False
-    for block in blocks:
+    for number, block in enumerate(blocks):
+        if number == 0:
+            refuse_irstlm(block, name)
         reader.read(block)
         has_end = has_end or "\\end\\" in block
     if unknown_floor and not has_end:

@@ -3,11 +3,13 @@
 import math
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from chiasm._native import LazyModel
 from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.corpus.files import StrPath, name_of, reading
+from chiasm.lm.arpa import refuse_irstlm
 
 # Every model has these words, and few contexts are followed by all of them.
 _RESERVED = ("<unk>", "<s>", "</s>")
@@ -29,6 +31,9 @@ def load_kenlm(path: StrPath) -> LazyModel:
     try:
         model = kenlm.Model(os.fsencode(path), config)
     except (OSError, UnicodeError) as error:  # KenLM quotes a bad line, whatever its bytes.
+        if Path(path).is_file():
+            with reading(path) as file:
+                refuse_irstlm(file.read(100).decode(errors="replace"), name_of(path))
         raise InputError(
             f"{name_of(path)}: KenLM cannot read it. Check the file; chiasm's own reader takes "
             f"more kinds of ARPA file, without --lm-backend kenlm. {error}"

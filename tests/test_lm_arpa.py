@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+import chiasm
 from chiasm.corpus.errors import InputError
 from chiasm.lm.models import load_lm, word_scores
 
@@ -73,6 +74,7 @@ def test_an_unlisted_unknown_word_costs_100_and_the_backoff(write, caplog):
         ("-0.75", "-0,75", 9, "log probability '-0,75' is not a finite number"),
         ("-0.75", "nan", 9, "'nan' is not a finite number"),
         ("-0.75", "0.75", 9, "'0.75' is positive"),
+        ("-0.75", "0.001", 9, "'0.001' is positive"),
         ("-0.25", "1e99", 9, "backoff '1e99' is not a finite number"),
         ("a a\n", "a\n", 13, "3 or 4 fields, not 2"),
         ("a a\n", "a a a\n", 13, "check that the line has 2 word"),
@@ -97,3 +99,18 @@ def test_a_fault_is_named_with_its_line(old, new, line, cause, write):
 def test_plain_text_is_not_a_model(content, write):
     with pytest.raises(InputError, match="lm: not a language model"):
         load_lm(write("lm", content))
+
+
+def test_a_log_probability_rounded_above_0_is_0(write):
+    assert word_scores(load_lm(write("lm", ARPA.replace("-0.125", "4.6e-08"))), ["a"])[0] == 0
+
+
+@pytest.mark.parametrize("header", ["iARPA\n", "\niARPA\r\n", "qARPA 2 256 256\n"])
+@pytest.mark.parametrize("reader", ["chiasm", "kenlm", "pack"])
+@pytest.mark.parametrize("stored", [bytes, gzip.compress])
+def test_irstlms_own_formats_are_refused(header, reader, stored, write, tmp_path):
+    if reader == "kenlm":
+        pytest.importorskip("kenlm")
+    path = write("lm", stored(f"{header}\n{ARPA}".encode()))
+    with pytest.raises(InputError, match=rf"IRSTLM's {header.split()[0]}.*compile-lm --text=yes"):
+        chiasm.pack(path, tmp_path / "packed") if reader == "pack" else load_lm(path, reader)
