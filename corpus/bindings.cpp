@@ -2,6 +2,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "corpus/errors.hpp"
+#include "corpus/interrupts.hpp"
 #include "corpus/numpy.hpp"
 #include "corpus/vocabulary.hpp"
 
@@ -12,6 +13,12 @@ using namespace nb::literals;
 void bind_corpus(nb::module_& module) {
   nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   nb::exception<TooLarge>(module, "TooLarge", input_error);
+
+  module.def("set_main_thread", &set_main_thread, "ident"_a);
+  nb::class_<Cancellation>(module, "Cancellation")
+      .def(nb::init<>())
+      .def("watch", &Cancellation::watch)
+      .def("cancel", &Cancellation::cancel);
 
   module.attr("UNKNOWN") = kUnknown;
   module.attr("SENTENCE_START") = kSentenceStart;

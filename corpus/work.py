@@ -8,9 +8,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from numbers import Integral
 from queue import Queue
-from threading import Thread
+from threading import Thread, get_ident, main_thread
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard, TypeVar, cast
 
+from chiasm._native import Cancellation, set_main_thread
 from chiasm.corpus.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ Start = Callable[[T], Callable[[], R]]
 
 # Items in hand for each thread: enough that one slow item does not idle the others.
 _READ_AHEAD = 16
+
+# Compiled loops look for Ctrl-C on the main thread, which in a child is the one that forked.
+set_main_thread(main_thread().ident or 0)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: set_main_thread(get_ident()))
 
 
 def working(threads: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
@@ -75,10 +81,12 @@ def map_in_order(work: Callable[[T], R], items: Iterable[T], workers: Workers) -
 
 @contextmanager
 def _on_threads(work: Callable[[T], R], threads: int) -> Iterator[Start[T, R]]:
-    pool = ThreadPoolExecutor(threads)
+    cancellation = Cancellation()
+    pool = ThreadPoolExecutor(threads, initializer=cancellation.watch)
     try:
         yield lambda item: pool.submit(work, item).result
     finally:
+        cancellation.cancel()  # Or the shutdown would wait for the running searches.
         pool.shutdown(cancel_futures=True)
 
 

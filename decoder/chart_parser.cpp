@@ -1,6 +1,7 @@
 #include "decoder/chart_parser.hpp"
 
 #include "corpus/flat_map.hpp"
+#include "corpus/interrupts.hpp"
 #include "decoder/limits.hpp"
 #include "decoder/pattern_walk.hpp"
 
@@ -79,6 +80,7 @@ class ChartParser {
 
   // Applies the item's rules, and extends it by each word or node that starts where it ends.
   void advance(Item item) {
+    poll_();
     const PatternWalk::Pattern pattern = patterns_[item.pattern];
     const GrammarSettings& settings = pattern.grammar->settings();
     const bool exempt = settings.unary_anywhere && pattern.is_unary();
@@ -154,6 +156,7 @@ class ChartParser {
   const Scorer& scorer_;
   Hypergraph chart_;
   PatternWalk patterns_;
+  InterruptPoll poll_;
 
   Position start_ = 0, end_ = 0;
   std::size_t items_ = 0;

@@ -1,6 +1,7 @@
 #include "decoder/cube_pruning.hpp"
 
 #include "corpus/flat_map.hpp"
+#include "corpus/interrupts.hpp"
 #include "corpus/prefetch.hpp"
 #include "decoder/heap.hpp"
 #include "decoder/hypotheses.hpp"
@@ -34,10 +35,12 @@ class CubePruner {
   void explore(NodeId node, std::size_t pop_limit) {
     heap_.clear(), popped_.clear();
     for (auto bundle = forest_.starts[node]; bundle < forest_.starts[node + 1]; ++bundle) {
+      poll_();
       prefetch_rules(bundle);
       push(hypotheses_.corner(bundle));
     }
     while (!heap_.empty()) {
+      poll_();
       popped_.push_back(heap_.pop());
       if (popped_.size() == pop_limit) break;
       push_neighbours(hypotheses_.cell(popped_.back()));
@@ -79,9 +82,13 @@ class CubePruner {
 
   // Makes one hypothesis of the candidates with equal states, with an edge for each, best first.
   void recombine(NodeId node) {
-    std::sort(popped_.rbegin(), popped_.rend());
+    std::sort(popped_.rbegin(), popped_.rend(), [&](Candidate a, Candidate b) {
+      poll_();
+      return a < b;
+    });
     hypothesis_of_state_.clear();
     for (const Candidate candidate : popped_) {
+      poll_();
       Hash key = forest_.is_partial(node) ? candidate.id() : 0;
       for (State state : hypotheses_.states(candidate)) {
         key = combine(key, std::bit_cast<std::uint64_t>(state));
@@ -94,10 +101,11 @@ class CubePruner {
     }
   }
 
-  std::vector<char> needed_by_goal() const {
+  std::vector<char> needed_by_goal() {
     std::vector<char> needed(hypotheses_.size());
     if (!needed.empty()) needed.back() = true;
     for (const auto& [hypothesis, cell] : edges_ | std::views::reverse) {
+      poll_();
       if (!needed[hypothesis]) continue;
       for (NodeId tail : cell.tails) {
         if (tail != kNoNode) needed[tail] = true;
@@ -106,7 +114,7 @@ class CubePruner {
     return needed;
   }
 
-  Hypergraph rescored_forest() const {
+  Hypergraph rescored_forest() {
     Hypergraph result{
         .legend = forest_.legend, .nodes{}, .bundles{}, .truncated = forest_.truncated};
     std::vector<std::pair<FeatureId, double>> lms;
@@ -116,6 +124,7 @@ class CubePruner {
     const auto needed = needed_by_goal();
     std::vector<NodeId> node_of(needed.size(), kNoNode);
     for (std::size_t number = 0; number < edges_.size(); ++number) {
+      poll_();
       const auto& [hypothesis, cell] = edges_[number];
       if (!needed[hypothesis]) continue;
       Bundle edge = forest_.bundles[cell.bundle];
@@ -143,6 +152,7 @@ class CubePruner {
   const Scorer& scorer_;
   const bool best_only_;
   Hypotheses hypotheses_;
+  InterruptPoll poll_;
   std::vector<Edge> edges_;
   std::vector<float> log_probs_;  // A row for each edge.
 

@@ -1,5 +1,6 @@
 #include "decoder/cycles.hpp"
 
+#include "corpus/interrupts.hpp"
 #include "decoder/limits.hpp"
 
 namespace chiasm {
@@ -13,8 +14,9 @@ bool has_loop(const Hypergraph& chart, NodeId node) {
 
 // Copies a node with those bundles whose tails all have copies. kNoNode if there are none.
 NodeId copy_node(const Hypergraph& chart, NodeId node, const std::vector<NodeId>& copy_of,
-                 Hypergraph& forest) {
+                 Hypergraph& forest, InterruptPoll& poll) {
   for (Bundle bundle : chart.bundles_of(node)) {
+    poll();
     bool whole = true;
     for (NodeId& tail : bundle.tails) {
       if (tail != kNoNode) whole &= (tail = copy_of[tail]) != kNoNode;
@@ -47,7 +49,7 @@ std::vector<Component> components(const Hypergraph& chart) {
   };
 
   if (!chart.nodes.empty()) enter(chart.goal());
-  while (!path.empty()) {
+  for (InterruptPoll poll; !path.empty(); poll()) {
     auto& [node, depth, next_tail] = path.back();
     if (next_tail < 2 * chart.starts[node + 1]) {
       const NodeId tail = chart.bundles[next_tail / 2].tails[next_tail % 2];
@@ -78,11 +80,12 @@ Hypergraph unroll(const Hypergraph& chart, int cycle_depth) {
   forest.bundles.reserve(chart.bundles.size());
   std::vector<NodeId> copy_of(chart.nodes.size(), kNoNode), layer;
   bool unrolled = false;
+  InterruptPoll poll;
   for (const auto& [nodes, cyclic] : components(chart)) {
     unrolled |= cyclic;
     for (auto layers = cyclic ? (cycle_depth + 1) * nodes.size() : 1; layers > 0; --layers) {
       layer.clear();
-      for (NodeId node : nodes) layer.push_back(copy_node(chart, node, copy_of, forest));
+      for (NodeId node : nodes) layer.push_back(copy_node(chart, node, copy_of, forest, poll));
       for (std::size_t i = 0; i < nodes.size(); ++i) copy_of[nodes[i]] = layer[i];
       require_small(forest.bundles.size(), "Lower --cycle-depth, or break the grammar's cycles.");
     }

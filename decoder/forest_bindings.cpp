@@ -5,6 +5,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "corpus/interrupts.hpp"
 #include "corpus/numpy.hpp"
 #include "decoder/kbest.hpp"
 #include "grammar/rule_table.hpp"
@@ -45,7 +46,9 @@ auto rules_of(const Legend& legend, const EdgeList& edges) {
   FlatMap<std::int32_t> number_of_option;
   std::int32_t count = 0;
   std::vector<std::int32_t> rule_of_edge;
+  InterruptPoll poll;
   for (const auto [bundle, option] : edges.origins) {
+    poll();
     rule_of_edge.push_back(-1);
     if (!bundle->rules) continue;
     const auto key = reinterpret_cast<std::uintptr_t>(&bundle->rules->options[option]);
@@ -68,7 +71,9 @@ auto to_arrays(const Hypergraph& forest) {
   std::vector<std::int32_t> note_edges, note_features;
   std::vector<double> note_values;
   const auto& notes = forest.legend.notes;
+  InterruptPoll poll;
   for (std::size_t edge = 0; edge < edges.origins.size(); ++edge) {
+    poll();
     for (NoteId note = edges.origins[edge].bundle->note; note != kNoNote; note = notes[note].next) {
       note_edges.push_back(edge);
       note_features.push_back(notes[note].feature);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "corpus/errors.hpp"
+#include "corpus/interrupts.hpp"
 
 namespace chiasm {
 
@@ -11,7 +12,11 @@ void Hypergraph::sort_bundles() {
   for (const Bundle& bundle : bundles) ++starts[bundle.head];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Bundle> sorted(bundles.size());
-  for (const Bundle& bundle : bundles | std::views::reverse) sorted[--starts[bundle.head]] = bundle;
+  InterruptPoll poll;
+  for (const Bundle& bundle : bundles | std::views::reverse) {
+    poll();
+    sorted[--starts[bundle.head]] = bundle;
+  }
   bundles = std::move(sorted);
 }
 
@@ -22,8 +27,10 @@ EdgeList::EdgeList(const Hypergraph& forest) {
     throw TooLarge("The forest has over 100 million edges. Lower --table-limit or --max-span.");
   }
   tails.reserve(size), scores.reserve(size), origins.reserve(size);
+  InterruptPoll poll;
   for (NodeId node = 0; node <= forest.goal(); ++node) {
     for (const Bundle& bundle : forest.bundles_of(node)) {
+      poll();
       for (auto option = bundle.first; option < bundle.last; ++option) {
         tails.push_back(bundle.tails);
         scores.push_back(bundle.score_with(option));

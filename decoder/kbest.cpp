@@ -14,6 +14,7 @@ KBest::KBest(Edges edges, std::function<TargetSide(EdgeId)> target_of)
       frontiers_(best_.size()) {
   for (std::size_t node = 0; node < best_.size(); ++node) {
     for (EdgeId edge = edges.starts[node]; edge < edges.starts[node + 1]; ++edge) {
+      poll_();
       best_[node] = std::max(best_[node], score_of(edge));
     }
   }
@@ -32,6 +33,7 @@ std::optional<KBest::Derivation> KBest::get(std::size_t rank) {
   if (!top) return std::nullopt;
   Derivation derivation{top->score, {}};
   for (std::vector<Choice> stack{*top}; !stack.empty();) {
+    poll_();
     const Choice next = stack.back();
     stack.pop_back();
     derivation.edges.push_back(next.edge);
@@ -57,6 +59,7 @@ const KBest::Choice* KBest::choice(NodeId node, std::size_t rank) {
     throw TooLarge("A derivation is over 5,000 rules deep. Lower --cycle-depth.");
   }
   while (own.found.size() <= rank) {
+    poll_();
     if (own.last_popped) push_neighbours(own, *std::exchange(own.last_popped, std::nullopt));
     if (own.heap.empty()) break;
     std::pop_heap(own.heap.begin(), own.heap.end());
@@ -76,6 +79,7 @@ KBest::Frontier& KBest::frontier(NodeId node) {
   own = std::make_unique<Frontier>();
   own->heap.reserve(edges_.starts[node + 1] - edges_.starts[node] + 2);
   for (EdgeId edge = edges_.starts[node]; edge < edges_.starts[node + 1]; ++edge) {
+    poll_();
     own->heap.push_back({score_of(edge), edge});
   }
   std::make_heap(own->heap.begin(), own->heap.end());

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "corpus/flat_map.hpp"
+#include "corpus/interrupts.hpp"
 #include "decoder/hypergraph.hpp"
 
 namespace chiasm {
@@ -76,6 +77,7 @@ class KBest {
   FlatMap<bool> given_;          // Each node with each of its yields so far.
   std::vector<Yield> children_;  // A stack, since a child's yield may be worked out on the way.
   int depth_ = 0;                // Of the calls to `choice` that are under way.
+  InterruptPoll poll_;
 };
 
 }  // namespace chiasm

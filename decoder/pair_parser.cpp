@@ -1,6 +1,7 @@
 #include "decoder/pair_parser.hpp"
 
 #include "corpus/flat_map.hpp"
+#include "corpus/interrupts.hpp"
 #include "decoder/cycles.hpp"
 #include "decoder/limits.hpp"
 
@@ -41,6 +42,7 @@ class PairParser {
   void split(NodeId node) {
     if (chart_.is_partial(node)) return;
     for (const Bundle& bundle : chart_.bundles_of(node)) {
+      poll_();
       bundle_ = &bundle;
       if (!bundle.rules) {
         accept(bundle);
@@ -87,6 +89,7 @@ class PairParser {
 
   // Tries each way to find the first `rank` children in the source.
   void unpack(Tails tails, int rank) {
+    poll_();
     if (rank <= 2) {
       std::copy_n(tails.begin(), rank, children_.begin());
       for (begin_ = 0; begin_ <= target_.end(); ++begin_) match(0, begin_);
@@ -102,6 +105,7 @@ class PairParser {
 
   // Matches the target side's symbols from `next` on, with the target read up to `position`.
   void match(std::size_t next, Position position) {
+    poll_();
     if (next == symbols_.size()) return add_edge(split_of(bundle_->head, begin_, position));
     const Symbol symbol = symbols_[next];
     if (!is_nonterminal(symbol)) {
@@ -161,6 +165,7 @@ class PairParser {
   std::unordered_map<const RuleList*, Options> options_;
   std::vector<Symbol> spelled_;
   bool adding_edges_ = true;
+  InterruptPoll poll_;
 
   // The rule being matched, its children in the source chart, and their splits so far.
   const Bundle* bundle_ = nullptr;

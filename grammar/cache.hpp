@@ -6,6 +6,7 @@
 
 #include "corpus/arena.hpp"
 #include "corpus/flat_map.hpp"
+#include "corpus/fork_safe_mutex.hpp"
 #include "corpus/hash.hpp"
 
 namespace chiasm {
@@ -74,7 +75,7 @@ class Cache {
   }
 
   const std::size_t budget_;
-  std::mutex mutex_;
+  std::mutex& mutex_ = fork_safe_mutex();
   std::shared_ptr<Generation> young_ = std::make_shared<Generation>();
   std::shared_ptr<Generation> old_ = std::make_shared<Generation>();
 };

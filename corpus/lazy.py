@@ -1,0 +1,30 @@
+"""Attributes that are made on first use, and that a forked child never finds half made."""
+
+import functools
+import logging  # noqa: F401  # Its fork handler must be registered before ours, to run after it.
+import os
+from threading import RLock
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["cached_property"]
+
+_making = RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_making.acquire, after_in_parent=_making.release, after_in_child=_making.release
+    )
+
+if TYPE_CHECKING:
+    from functools import cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """A fork waits while one is being made.
+
+        The child would otherwise inherit locks that no thread will release: that of a module
+        being imported, and on Python 3.11 the property's own.
+        """
+
+        def __get__(self, instance: object, owner: type | None = None) -> Any:
+            with _making:
+                return super().__get__(instance, owner)
