@@ -11,12 +11,24 @@ from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
 from chiasm.corpus.errors import InputError, log
+from chiasm.eval.references import (
+    References,
+    first_references,
+    for_sacrebleu,
+    require_references,
+    warn_of_drifting_references,
+)
 
 # sacreBLEU's other tokenisers need a download or another package.
 TOKENIZERS = ("13a", "intl", "zh", "char", "none")
 TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER"}
 
-_UNSEGMENTED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{6}")
+# Alphabets with no spaces between words. Unicode's class SA has Thai, Lao, Khmer and Myanmar.
+UNSPACED_ALPHABETS = r"\p{Line_Break=SA}\p{Tibetan}\p{Javanese}\p{Balinese}\p{Yi}"
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED_ALPHABETS}]")
+_CJK_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{6}")
+# Their words average about five characters, so spaces much farther apart separate phrases.
+_LEAST_PHRASE_LENGTH = 10
 _CURLY, _STRAIGHT = regex.compile(r"\w’\w"), regex.compile(r"\w'\w")
 
 
@@ -38,7 +50,7 @@ class Scores:
 
 def evaluate(
     hypotheses: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     *,
     tokenize: str = "13a",
     lowercase: bool = False,
@@ -46,23 +58,22 @@ def evaluate(
     """Scores translations against one or more sets of references, each as long as `hypotheses`.
 
     `tokenize` names BLEU's tokeniser. `lowercase` is for BLEU and chrF; TER always ignores case.
+    A reference that is blank or None is left out.
     """
     check_shape(hypotheses, references)
     metrics = metrics_for(references, tokenize, lowercase)
-    warn_of_tokenization(hypotheses, references, tokenize)
-    warn_of_look_alikes(hypotheses, references)
+    warn_of_drifting_references(hypotheses, "the hypotheses", references)
+    warn_of_unfair_scores(hypotheses, references, tokenize)
     return Scores(
         **{name: metric.corpus_score(hypotheses, None).score for name, metric in metrics.items()},
         signatures=signatures(metrics),
     )
 
 
-def metrics_for(
-    references: Sequence[Sequence[str]], tokenize: str, lowercase: bool
-) -> dict[str, Metric]:
+def metrics_for(references: References, tokenize: str, lowercase: bool) -> dict[str, Metric]:
     if tokenize not in TOKENIZERS:
         raise InputError(f"There is no tokeniser {tokenize!r}. Use one of {', '.join(TOKENIZERS)}.")
-    is_chinese = tokenize == "zh"
+    is_chinese, references = tokenize == "zh", for_sacrebleu(references)
     return {
         # `force` silences sacreBLEU's warning, which takes three lines and ignores `tokenize`.
         "bleu": BLEU(lowercase=lowercase, tokenize=tokenize, force=True, references=references),
@@ -75,45 +86,63 @@ def signatures(metrics: dict[str, Metric]) -> dict[str, str]:
     return {name: metric.get_signature().format() for name, metric in metrics.items()}
 
 
-def check_shape(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> None:
-    """sacreBLEU would score the shorter part without a word."""
-    if not _is_lines(hypotheses):
+def check_shape(hypotheses: Sequence[str], references: References) -> None:
+    if not isinstance(hypotheses, list | tuple) or not all(isinstance(h, str) for h in hypotheses):
         raise InputError("The hypotheses must be a list of strings, one for each sentence.")
     if not hypotheses:
         raise InputError("There are no sentences to score. Check that the input is not empty.")
-    if not references or any(not _is_lines(r) or len(r) != len(hypotheses) for r in references):
-        raise InputError(
-            f"For {len(hypotheses)} hypotheses, the references must be one or more lists of "
-            f"{len(hypotheses)} strings each: [first_references, second_references, ...]."
+    require_references(hypotheses, references)
+
+
+def warn_of_unfair_scores(hypotheses: Sequence[str], references: References, tokenize: str) -> None:
+    firsts = first_references(references)
+    _warn_of_missing_references(hypotheses, firsts)
+    _warn_of_tokenization(hypotheses, firsts, tokenize)
+    _warn_of_look_alikes(hypotheses, firsts)
+
+
+def _warn_of_missing_references(hypotheses: Sequence[str], references: Sequence[str]) -> None:
+    pairs = enumerate(zip(hypotheses, references, strict=True), 1)
+    if missing := [number for number, (ours, theirs) in pairs if ours.strip() and not theirs]:
+        log.warning(
+            f"There is no reference for {len(missing):,} of the translations, first at line "
+            f"{missing[0]}. All their words count as wrong. Add references, or remove those lines."
         )
 
 
-def _is_lines(lines: object) -> bool:
-    return isinstance(lines, list | tuple) and all(isinstance(line, str) for line in lines)
-
-
-def warn_of_tokenization(
-    hypotheses: Sequence[str], references: Sequence[Sequence[str]], tokenize: str
+def _warn_of_tokenization(
+    hypotheses: Sequence[str], references: Sequence[str], tokenize: str
 ) -> None:
     if tokenize == "none":
         return
     tokenized = sum(line.rstrip().endswith(" .") for line in hypotheses)
-    unsegmented = sum(bool(_UNSEGMENTED.search(line)) for line in references[0])
+    cjk = sum(bool(_CJK_CLAUSE.search(line)) for line in references)
+    unspaced = sum(map(_is_unspaced, references))
     if tokenized >= min(100, len(hypotheses) / 2):
         log.warning(
             f"The input looks tokenised: {tokenized:,} of {len(hypotheses):,} lines end in ' .'. "
             "Detokenise it for a comparable score, or pass --tokenize none."
         )
-    elif tokenize in ("13a", "intl") and unsegmented >= len(hypotheses) / 2:
+    elif tokenize in ("13a", "intl") and cjk >= len(hypotheses) / 2:
         log.warning(
             "The references have no spaces between words, so BLEU will match whole clauses. "
             "Pass --tokenize zh for Chinese, or --tokenize char."
         )
+    elif tokenize != "char" and unspaced >= len(hypotheses) / 2:
+        log.warning(
+            "The references have no spaces between words, so BLEU and TER will match whole "
+            "clauses. Pass --tokenize char for BLEU, or rely on chrF."
+        )
 
 
-def warn_of_look_alikes(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> None:
+def _is_unspaced(line: str) -> bool:
+    is_sparse = len(line) > _LEAST_PHRASE_LENGTH * len(line.split())
+    return is_sparse and bool(_UNSPACED_LETTER.search(line))
+
+
+def _warn_of_look_alikes(hypotheses: Sequence[str], references: Sequence[str]) -> None:
     """sacreBLEU compares code points, so words that look the same can fail to match."""
-    ours, theirs = _spellings(hypotheses), _spellings(references[0])
+    ours, theirs = _spellings(hypotheses), _spellings(references)
     for what in ours:
         if ours[what] and theirs[what] and ours[what] != theirs[what]:
             log.warning(

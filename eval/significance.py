@@ -6,20 +6,20 @@ Evaluation". Every system is scored on the same resampled test sets, which pairs
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics.base import Metric
 
+from chiasm.corpus.lazy import cached_property
 from chiasm.eval.metrics import (
     Scores,
     check_shape,
     metrics_for,
     signatures,
-    warn_of_look_alikes,
-    warn_of_tokenization,
+    warn_of_unfair_scores,
 )
+from chiasm.eval.references import References, warn_of_drifting_references
 
 SAMPLES = 1000
 
@@ -58,7 +58,7 @@ class Bootstrap:
     def __init__(
         self,
         systems: Sequence[Sequence[str]],
-        references: Sequence[Sequence[str]],
+        references: References,
         tokenize: str,
         lowercase: bool,
         seed: int,
@@ -67,8 +67,7 @@ class Bootstrap:
             check_shape(lines, references)
         self.lowercase = lowercase
         self.metrics = metrics_for(references, tokenize, lowercase)
-        warn_of_tokenization(systems[0], references, tokenize)
-        warn_of_look_alikes(systems[0], references)
+        warn_of_unfair_scores(systems[0], references, tokenize)
         # For each metric, the system's measure and then the baseline's.
         self.measures = {
             name: [Measure(metric, lines, seed) for lines in systems]
@@ -87,14 +86,17 @@ class Bootstrap:
 def compare(
     hypotheses: Sequence[str],
     baseline: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     *,
     tokenize: str = "13a",
     lowercase: bool = False,
     seed: int = 0,
 ) -> Comparison:
     """Scores two systems as `evaluate` does, and tests each difference by the paired bootstrap."""
-    return Bootstrap([hypotheses, baseline], references, tokenize, lowercase, seed).comparison()
+    bootstrap = Bootstrap([hypotheses, baseline], references, tokenize, lowercase, seed)
+    for name, lines in ("the hypotheses", hypotheses), ("the baseline", baseline):
+        warn_of_drifting_references(lines, name, references)
+    return bootstrap.comparison()
 
 
 def interval(samples: NDArray[np.float64]) -> tuple[float, float]:

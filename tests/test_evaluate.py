@@ -33,10 +33,11 @@ def test_json_has_sacrebleus_scores(run, write):
     hypotheses, *references = (sentences(Random(n), 20, ["a", "A", "b,", "c"]) for n in range(3))
     files = [write(str(n), "\n".join(x) + "\n") for n, x in enumerate([hypotheses, *references])]
     scores = json.loads(run("evaluate", *files, "--json").stdout)
+    references = [[line or None for line in lines] for lines in references]
     assert scores["bleu"] == sacrebleu.corpus_bleu(hypotheses, references).score
     assert scores["chrf"] == sacrebleu.corpus_chrf(hypotheses, references).score
     assert scores["ter"] == sacrebleu.corpus_ter(hypotheses, references).score
-    assert scores["signatures"]["bleu"].startswith("nrefs:2|case:mixed|eff:no|tok:13a|smooth:exp")
+    assert scores["signatures"]["bleu"].startswith("nrefs:var|case:mixed|eff:no|tok:13a|smooth:exp")
 
 
 def test_lowercase():

@@ -134,7 +134,8 @@ def test_copied_words():
 
 def test_the_report_overwrites_no_text(run, write, tmp_path):
     text = write("text", "a b\n")
-    assert "would overwrite" in run("evaluate", "--html", text, text, text, status=2).stderr
+    other = write("other", "a b\n")
+    assert "would overwrite" in run("evaluate", "--html", text, other, other, status=2).stderr
     assert text.read_text() == "a b\n"
     old = write("old.html", "old")
     run("evaluate", "-m", tmp_path / "absent", text, text, "--html", old, status=2)

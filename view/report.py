@@ -10,7 +10,13 @@ import regex
 
 from chiasm.decoder.derivation import Derivation
 from chiasm.eval.breakdown import WordRate, copied_words, length_groups, unknown_words
-from chiasm.eval.metrics import TITLES
+from chiasm.eval.metrics import TITLES, UNSPACED_ALPHABETS
+from chiasm.eval.references import (
+    References,
+    by_sentence,
+    first_references,
+    warn_of_drifting_references,
+)
 from chiasm.eval.significance import SAMPLES, Bootstrap, Measure, interval, p_value
 from chiasm.view.drawing import Drawing
 from chiasm.view.nodes import shown
@@ -18,7 +24,8 @@ from chiasm.view.pages import page
 from chiasm.view.trees import tree_drawing
 
 _EXTREMES = 15
-_PIECES = regex.compile(r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|(?=\S)\X")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}" + UNSPACED_ALPHABETS
+_PIECES = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+|(?=\S)\X")
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Texts:
     """What was scored. A model gives `derivations` and `unknown`. `names` are roles and files."""
 
     hypotheses: Sequence[str]
-    references: Sequence[Sequence[str]]
+    references: References
     baseline: Sequence[str] | None = None
     sources: Sequence[str] | None = None
     derivations: Sequence[Derivation | None] | None = None
@@ -36,6 +43,18 @@ class Texts:
     @property
     def systems(self) -> list[Sequence[str]]:
         return [self.hypotheses] if self.baseline is None else [self.hypotheses, self.baseline]
+
+    def warn_of_drift(self, are_sources: bool) -> None:
+        """`are_sources` says that the hypotheses have yet to be translated."""
+        files = dict(self.names)
+        reference_files = [name for role, name in self.names if role == "Reference"]
+        first = ("Source", "the sources") if are_sources else ("System", "the hypotheses")
+        for lines, name in (
+            (self.hypotheses, files.get(*first)),
+            (self.baseline, files.get("Baseline", "the baseline")),
+        ):
+            if lines:
+                warn_of_drifting_references(lines, name, self.references, reference_files)
 
 
 class _Estimate(NamedTuple):
@@ -66,7 +85,8 @@ class _Sentence:
     def runs(self, system: int) -> list[str]:
         """An output in runs. Every second one differs from the other output, or the reference."""
         text = self.outputs[system]
-        other = self.outputs[1 - system] if self.outputs[1:] else self.references[0]
+        reference = next(filter(str.strip, self.references), "")
+        other = self.outputs[1 - system] if self.outputs[1:] else reference
         pieces = list(_PIECES.finditer(text))
         steps = SequenceMatcher(None, [p[0] for p in pieces], _PIECES.findall(other)).get_opcodes()
         cuts = [0]
@@ -78,7 +98,8 @@ class _Sentence:
 
 def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
     sentences = [_sentence(number, texts, bootstrap) for number in range(len(texts.hypotheses))]
-    groups = length_groups([len(words) for words in _tokens(texts.references[0], bootstrap)])
+    firsts = _tokens(first_references(texts.references), bootstrap)
+    groups = length_groups([len(words) for words in firsts])
     bleu = bootstrap.measures["bleu"]
     best, worst = _extremes(sentences, is_comparison=texts.baseline is not None)
     return page(
@@ -120,7 +141,7 @@ def _change(ours: Measure, theirs: Measure) -> dict[str, object]:
 
 def _strays(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
     """For each system, its words that no reference has; with the sources, those that it copied."""
-    wanted = _tokens([line for lines in texts.references for line in lines], bootstrap)
+    wanted = _tokens([line for lines in by_sentence(texts.references) for line in lines], bootstrap)
     vocabulary = {word for words in wanted for word in words}
     outputs = [_tokens(lines, bootstrap) for lines in texts.systems]
     if texts.sources is None:
@@ -133,7 +154,7 @@ def _sentence(number: int, texts: Texts, bootstrap: Bootstrap) -> _Sentence:
     return _Sentence(
         number + 1,
         texts.sources[number] if texts.sources else None,
-        [lines[number] for lines in texts.references],
+        [lines[number] or "" for lines in texts.references],
         [lines[number] for lines in texts.systems],
         [measure.of([number]) for measure in bootstrap.measures["chrf"]],
         texts.derivations[number] if texts.derivations else None,

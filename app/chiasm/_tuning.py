@@ -4,19 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chiasm._engine import Engine, Source
-from chiasm.corpus.errors import InputError
+from chiasm.corpus.errors import log
 from chiasm.corpus.portable import Portable
 from chiasm.corpus.work import Workers
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import Segment
+from chiasm.eval.references import (
+    References,
+    by_sentence,
+    require_references,
+    warn_of_drifting_references,
+)
 from chiasm.learn.tuning import Candidates
 from chiasm.learn.weights import LIST_SIZE, tune_decoder
+
+__all__ = ["require_references", "tuned_weights"]
 
 
 def tuned_weights(
     engine: Portable[Engine],
     sources: Sequence[Source],
-    references: Sequence[Sequence[str]],
+    references: References,
     seed: int,
     workers: Workers,
 ) -> dict[str, float]:
@@ -26,15 +34,16 @@ def tuned_weights(
         return Candidates.of([t.target_words for t in found], [t.features for t in found])
 
     segments, tokens = list(map(engine.value.segment, sources)), engine.value.target.tokens
-    wanted = [list(map(tokens, lines)) for lines in zip(*references, strict=True)]
+    if all(segment.words is not None for segment in segments):  # A lattice has no one length.
+        lines = [segment.line or " ".join(segment.words or ()) for segment in segments]
+        warn_of_drifting_references(lines, "the sources", references)
+    pairs = zip(segments, by_sentence(references), strict=True)
+    # An empty source is kept for `tune_decoder` to skip and count.
+    kept = [(segment, lines) for segment, lines in pairs if lines or not segment.lattice.nodes]
+    if skipped := len(segments) - len(kept):
+        log.warning(f"Tuning skips {skipped:,} lines that have no reference.")
+    segments = [segment for segment, _ in kept]
+    wanted = [list(map(tokens, lines)) for _, lines in kept]
     lister = reranked if engine.value.ranking.reranker else None
     system = Portable(lambda: engine.value.system)
     return dict(tune_decoder(system, segments, wanted, seed, workers, lister).weights)
-
-
-def require_references(sources: Sequence[Source], references: Sequence[Sequence[str]]) -> None:
-    if not references or any(isinstance(r, str) or len(r) != len(sources) for r in references):
-        raise InputError(
-            f"For {len(sources)} sources, the references must be one or more lists of "
-            f"{len(sources)} strings each: [first_references, second_references, ...]."
-        )

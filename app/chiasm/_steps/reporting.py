@@ -9,13 +9,14 @@ from chiasm.corpus.errors import InputError
 from chiasm.decoder.segment import Segment
 from chiasm.eval.breakdown import unknown_words
 from chiasm.eval.metrics import check_shape
+from chiasm.eval.references import References
 from chiasm.eval.significance import Bootstrap
 from chiasm.view.report import Texts, report_page
 
 
 def report(
     lines: Sequence[str],
-    references: Sequence[Sequence[str]],
+    references: References,
     *,
     translator: Translator | None = None,
     sources: Sequence[str] | None = None,
@@ -35,6 +36,7 @@ def report(
         if given is not None:
             check_shape(given, references)
     texts = Texts(lines, references, baseline, sources)
+    texts.warn_of_drift(are_sources=translator is not None)
     if translator:
         texts = translated(texts, translator, [*translator.translate_all(lines, threads=threads)])
     return report_page(texts, Bootstrap(texts.systems, references, tokenize, lowercase, seed))

@@ -38,6 +38,7 @@ from chiasm.view.report import Texts, report_page
 @click.option("--links", is_flag=True, help="Score word links against gold ones: AER.")
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 @options.seed
+@options.encoding
 @options.threads
 @options.output
 def evaluate(
@@ -54,6 +55,7 @@ def evaluate(
     seed: int,
     threads: int | None,
     output: str,
+    encoding: str,
 ) -> None:
     """Score translations against references: BLEU, chrF and TER.
 
@@ -71,7 +73,8 @@ def evaluate(
         )
     if html:
         _check_report_name(html, output)
-    texts = _read(hypotheses, references, baseline, source, model)
+    texts = _read(hypotheses, references, baseline, source, model, encoding)
+    texts.warn_of_drift(are_sources=model is not None)
 
     # The report's file is opened first, so that a wrong name does not waste a translation.
     with writing(html) if html else nullcontext() as page:
@@ -100,7 +103,7 @@ def _check_report_name(html: str, output: str) -> None:
 
 def _check_links_call(references: tuple[str, ...]) -> None:
     context = click.get_current_context()
-    for name in ("model", "tokenize", "lowercase", "baseline", "html", "source"):
+    for name in ("model", "tokenize", "lowercase", "baseline", "html", "source", "encoding"):
         if context.get_parameter_source(name) != ParameterSource.DEFAULT:
             raise click.UsageError(f"--{name} is for translations, and does not go with --links.")
     if references[1:]:
@@ -113,13 +116,14 @@ def _read(
     baseline: str | None,
     source: str | None,
     model: str | None,
+    encoding: str,
 ) -> Texts:
     names = (
         [("System", model), ("Source", first)] if model else [("System", first), ("Source", source)]
     )
     names += [("Baseline", baseline), *(("Reference", path) for path in references)]
     paths = [first, *references, *filter(None, [baseline, source])]
-    text = dict(zip(paths, read_matching(*paths), strict=True))
+    text = dict(zip(paths, read_matching(*paths, encoding=encoding), strict=True))
     return Texts(
         text[first],
         [text[path] for path in references],
