@@ -2,6 +2,7 @@
 
 A map sends its function once, as a task that all the others depend on, and each worker unpickles
 it once. Nothing is scattered, so the scheduler can make again whatever a lost worker held.
+Tasks name only the standard library's functions, since a worker dies of one that it cannot import.
 """
 
 import logging
@@ -11,20 +12,20 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from importlib.metadata import version
 from itertools import count
+from operator import methodcaller
 from typing import Any
 from uuid import uuid4
 
 import cloudpickle
 import dask.config
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, get_worker
 
+from chiasm.corpus.cluster_watch import RELEASE, Watch, require_release, scheduler_lost
 from chiasm.corpus.errors import InputError, log
 from chiasm.corpus.work import Start
 
 _CONNECT_SECONDS = 10
-_LOST = "The scheduler was lost. Start it, and run again."
 
 _Message = tuple[int, str]
 
@@ -32,8 +33,8 @@ _Message = tuple[int, str]
 class Cluster:
     """`local_threads` are for the work that stays on this machine."""
 
-    def __init__(self, client: Client, local_threads: int | None) -> None:
-        self._client, self.local_threads = client, local_threads
+    def __init__(self, client: Client, watch: Watch, local_threads: int | None) -> None:
+        self._client, self._watch, self.local_threads = client, watch, local_threads
 
     def threads(self) -> int:
         """Of all the workers that there are now."""
@@ -43,16 +44,16 @@ class Cluster:
     @contextmanager
     def running(self, work: Callable[[Any], Any]) -> Iterator[Start[Any, Any]]:
         name, numbers = f"chiasm-{uuid4().hex}", count()
-        parcel = cloudpickle.dumps(work), version("chiasm"), sys.getrecursionlimit()
+        parcel = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
         unlimited = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
         with self._watched(), dask.config.set(unlimited):
-            job = self._client.submit(_Job, *parcel, key=f"job-{name}")
+            job = self._client.submit(pickle.loads, parcel, key=f"job-{name}")
 
         def start(item: Any) -> Callable[[], Any]:
             # Pickled, or Dask would look for tasks inside it. With keys of one group, Dask spreads
             # the tasks over all workers, and not only those that have the job.
             key = name, next(numbers)
-            task = self._client.submit(_Job.run, job, cloudpickle.dumps(item), key=key)
+            task = self._client.submit(methodcaller("run", cloudpickle.dumps(item)), job, key=key)
             return lambda: self._result(task)
 
         with self._watched():
@@ -67,8 +68,10 @@ class Cluster:
         try:
             yield
         except Exception as error:
+            if self._watch.fault:
+                raise self._watch.fault from None
             if self._client.status != "running":
-                raise ConnectionError(_LOST) from error
+                raise scheduler_lost(self._watch.address) from error
             raise
 
     def _result(self, task: "Future[bytes]") -> Any:
@@ -76,10 +79,14 @@ class Cluster:
             result, messages = pickle.loads(task.result())
         except KilledWorker as error:
             raise ConnectionError(
-                "Several workers died on the same task. See their logs; they may lack memory."
+                f"Several workers died on the same task, the last at {error.last_worker.address}. "
+                "See their logs; they may lack memory."
             ) from error
+        except ImportError:
+            self._watch.check()  # It names a worker that has just joined without chiasm.
+            raise
         except CancelledError as error:
-            raise ConnectionError(_LOST) from error
+            raise scheduler_lost(self._watch.address) from error
         for level, message in messages:
             log.log(level, message)
         return result
@@ -95,10 +102,8 @@ def connected(address: str, local_threads: int | None) -> Iterator[Cluster]:
             "prints, such as tcp://127.0.0.1:8786."
         ) from error
     try:
-        if not client.nthreads():
-            log.warning(f"Waiting for a worker. Start one with: dask worker {address}")
-            client.wait_for_workers(1)
-        yield Cluster(client, local_threads)
+        with Watch(client, address).running() as watch:
+            yield Cluster(client, watch, local_threads)
     finally:
         client.close()
 
@@ -126,14 +131,14 @@ class _Job:
 
     def _opened(self) -> Any:
         pickled, release, recursion_limit = self._parcel
-        if (own := version("chiasm")) != release:
-            raise OSError(f"A worker has chiasm {own}, not {release}. Install the same on all.")
+        worker = f"the worker {get_worker().address}"
+        require_release(worker, RELEASE, release)  # It may have joined since the last check.
         sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
         try:
             return pickle.loads(pickled)
         except InputError as error:
             raise OSError(
-                f"On a worker: {error} Workers need these files at the same paths."
+                f"On {worker}: {error} Workers need these files at the same paths."
             ) from error
 
 

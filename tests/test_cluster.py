@@ -5,7 +5,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -141,7 +144,9 @@ def test_tuning_opens_the_model_once_a_worker(cluster, model, monkeypatch, tmp_p
 def test_a_worker_that_cannot_see_the_files_says_so(cluster, write):
     translator = chiasm.Translator.from_grammar(path := write("grammar", GRAMMAR), {"F": 1})
     path.unlink()
-    with pytest.raises(OSError, match=r"On a worker: .*grammar: cannot be read.*same paths"):
+    with pytest.raises(
+        OSError, match=r"On the worker tcp://127.0.0.1:\d+: .*grammar: cannot be read.*same paths"
+    ):
         list(translator.translate_all(["a"], scheduler=cluster.address))
 
 
@@ -173,6 +178,85 @@ def test_a_lost_scheduler_is_named(monkeypatch):
             start(-2)
         with pytest.raises(ConnectionError, match="scheduler was lost"):
             list(map_in_order(abs, [-3], workers))
+
+
+@pytest.fixture
+def dask(tmp_path, monkeypatch):
+    """Starts a scheduler or a worker in a process, and gives that with its address."""
+    monkeypatch.setattr("chiasm.corpus.cluster_watch._PERIOD_SECONDS", 0.1)
+    processes = []
+
+    def start(role, *arguments, has_chiasm=True):
+        hiding = "" if has_chiasm else "import sys; sys.modules['chiasm'] = None; "
+        code = f"{hiding}from distributed.cli.dask_{role} import main; main()"
+        own = {"worker": ["--no-nanny", "--nthreads", "1"], "scheduler": ["--port", "0"]}[role]
+        command = [sys.executable, "-c", code, *arguments, *own, "--host", "127.0.0.1"]
+        command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+        processes.append(process)
+        line = next(x for x in process.stderr if f"{role} at:" in x.lower())
+        Thread(target=process.stderr.read, daemon=True).start()
+        return process, line.split()[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def on_warning(caplog, text, action):
+    def act():
+        while text not in caplog.text:
+            time.sleep(0.05)
+        action()
+
+    Thread(target=act, daemon=True).start()
+    yield
+    assert caplog.text.count(text) == 1
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_a_machine_without_chiasm_is_named(lacking, dask, run, write):
+    _, scheduler = dask("scheduler", has_chiasm=lacking != "scheduler")
+    _, address = (
+        dask("worker", scheduler, has_chiasm=False) if lacking == "worker" else (0, scheduler)
+    )
+    options = "--grammar", write("grammar", GRAMMAR), "--scheduler", scheduler
+    message = run("translate", *options, input="a\n", status=2).stderr
+    assert f"cannot be imported on the {lacking} {address}: No module named" in message
+
+
+@pytest.mark.parametrize("has_chiasm", [True, False])
+def test_the_last_worker_dies_and_another_comes(has_chiasm, dask, caplog):
+    _, scheduler = dask("scheduler")
+    worker, address = dask("worker", scheduler)
+
+    def replace():
+        dask("worker", scheduler, has_chiasm=has_chiasm)
+
+    with (
+        working(None, scheduler) as workers,
+        on_warning(caplog, f"The last worker, {address}, died", replace),
+    ):
+        worker.kill()
+        if has_chiasm:
+            assert list(map_in_order(abs, [-1], workers)) == [1]
+        else:
+            with pytest.raises(OSError, match="cannot be imported on the worker tcp"):
+                list(map_in_order(abs, [-1], workers))
+
+
+def test_a_frozen_machine_is_named(dask, caplog, monkeypatch):
+    machines = {"scheduler": dask("scheduler")}
+    machines["worker"] = dask("worker", scheduler := machines["scheduler"][1])
+    with working(None, scheduler) as workers:
+        monkeypatch.setattr("chiasm.corpus.cluster_watch._ANSWER_SECONDS", 2)
+        for role, (process, address) in machines.items():
+            process.send_signal(signal.SIGSTOP)
+            thaw = partial(process.send_signal, signal.SIGCONT)
+            with on_warning(caplog, f"the {role} {address}, which does not answer", thaw):
+                assert list(map_in_order(abs, [-1], workers)) == [1]
 
 
 def test_a_malformed_address_is_refused(model, run):
