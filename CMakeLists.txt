@@ -14,7 +14,7 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     app/chiasm/*.cpp corpus/*.cpp grammar/*.cpp lm/*.cpp decoder/*.cpp eval/*.cpp learn/*.cpp)
+     app/chiasm/*.cpp base/*.cpp corpus/*.cpp grammar/*.cpp lm/*.cpp decoder/*.cpp eval/*.cpp learn/*.cpp)
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP ${sources})
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(_native PRIVATE Threads::Threads)

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Without build isolation, CMake's folder stays valid and only changed files are compiled again.
 INSTALL := $(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build/cmake
-CPP := $(shell find app corpus grammar lm decoder eval learn -name '*.[ch]pp')
+CPP := $(shell find app base corpus grammar lm decoder eval learn -name '*.[ch]pp')
 # Python itself is not sanitised, so the runtime is preloaded, and libstdc++ for it to see throws.
 SANITIZED = ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1 \
 	LD_PRELOAD="$$($(CXX) -print-file-name=lib$(2).so) libstdc++.so.6" ../build/$(1)/bin/python

@@ -12,8 +12,8 @@ from yardstick import yardstick
 
 from chiasm.corpus.align.aligner import DEFAULT_HEURISTIC, HEURISTICS
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
 from chiasm.eval.aer import read_gold, score_links
+from chiasm.text.encoded import Text
 
 # The model's settings were chosen on this many labelled pairs.
 DEVELOPMENT_PAIRS = 100

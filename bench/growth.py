@@ -6,7 +6,7 @@ from itertools import islice
 from measure import Bench, report, write_lines
 from systems import train, translate
 
-from chiasm.corpus.files import read_lines
+from chiasm.base.files import read_lines
 
 PAIRS = 64_000, 200_000, 644_112
 LENGTHS = 10, 25, 50, 100, 200

@@ -8,10 +8,10 @@ from measure import Bench, chiasm, report, write_lines
 from systems import bleu, train, translate
 
 from chiasm import info
-from chiasm.corpus.files import read_lines
+from chiasm.base.files import read_lines
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
 from chiasm.eval.aer import read_gold, score_links
+from chiasm.text.encoded import Text
 
 SYSTEMS = (), ("--induce",), ("--rules", "both"), ("--rules", "induced")
 HANSARDS_PAIRS = 10_447

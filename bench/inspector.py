@@ -14,7 +14,7 @@ from collections.abc import Iterator
 import psutil
 from playwright.sync_api import sync_playwright
 
-from chiasm.corpus.files import read_lines
+from chiasm.base.files import read_lines
 
 WORDS, SENTENCES = 30, 20
 

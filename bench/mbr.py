@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 import chiasm
-from chiasm.corpus.files import read_lines
+from chiasm.base.files import read_lines
 from chiasm.decoder.mbr import LIST_SIZE, expected_bleu
 
 SHARPNESSES = 0.25, 0.5, 1, 2, 4, 8

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from sacrebleu import corpus_bleu
 
 import chiasm
-from chiasm.corpus.files import read_lines
+from chiasm.base.files import read_lines
 
 
 def main() -> None:

@@ -15,11 +15,11 @@ from measure import Bench, report, write_lines
 
 import chiasm
 from chiasm._training import building, presets
+from chiasm.base.files import read_lines
 from chiasm.corpus.align import aligner, model
-from chiasm.corpus.files import read_lines
-from chiasm.corpus.splitting import Splitter
 from chiasm.decoder.system import POP_LIMIT
 from chiasm.grammar.bitext import Limits
+from chiasm.text.compounds import Splitter
 
 SEEDS = 0, 1, 2
 EUROPARL_PAIRS = 100_000

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm.corpus.errors import log
-from chiasm.corpus.text import Text
+from chiasm.base.errors import log
+from chiasm.text.encoded import Text
 
 # The longest side and the largest ratio, where tokens are characters.
 CHARACTER_LIMITS = 200, 20

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm.corpus.errors import log
-from chiasm.corpus.text import Text
+from chiasm.base.errors import log
+from chiasm.text.encoded import Text
 
 Lengths = NDArray[np.float64]
 

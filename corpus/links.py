@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm.corpus.arrays import ArrayFormat
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, read_lines, shared_length
-from chiasm.corpus.text import Text
+from chiasm.base.arrays import ArrayFormat
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of, read_lines, shared_length
+from chiasm.text.encoded import Text
 
 Link = tuple[int, int]
 

@@ -3,7 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unordered_map.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "decoder/chart_parser.hpp"
 #include "decoder/cube_pruning.hpp"
 #include "decoder/cycles.hpp"

@@ -1,7 +1,7 @@
 #include "decoder/chart_parser.hpp"
 
-#include "corpus/flat_map.hpp"
-#include "corpus/interrupts.hpp"
+#include "base/flat_map.hpp"
+#include "base/interrupts.hpp"
 #include "decoder/limits.hpp"
 #include "decoder/pattern_walk.hpp"
 

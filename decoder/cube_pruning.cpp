@@ -1,8 +1,8 @@
 #include "decoder/cube_pruning.hpp"
 
-#include "corpus/flat_map.hpp"
-#include "corpus/interrupts.hpp"
-#include "corpus/prefetch.hpp"
+#include "base/flat_map.hpp"
+#include "base/interrupts.hpp"
+#include "base/prefetch.hpp"
 #include "decoder/heap.hpp"
 #include "decoder/hypotheses.hpp"
 #include "decoder/limits.hpp"

@@ -1,6 +1,6 @@
 #include "decoder/cycles.hpp"
 
-#include "corpus/interrupts.hpp"
+#include "base/interrupts.hpp"
 #include "decoder/limits.hpp"
 
 namespace chiasm {

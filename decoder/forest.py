@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, best_derivations
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath
-from chiasm.corpus.text import spellings
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.forest_arrays import ForestArrays
 from chiasm.decoder.semirings import COUNTING, LOG, VITERBI, Passes, Semiring, Values
@@ -20,6 +19,7 @@ from chiasm.decoder.system import MAX_NBEST
 from chiasm.decoder.weights import require_finite
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import Rule
+from chiasm.text.encoded import spellings
 
 Floats = NDArray[np.float64]
 

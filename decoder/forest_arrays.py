@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, Hypergraph, RuleTable, forest_arrays
-from chiasm.corpus.arrays import ArrayFormat
-from chiasm.corpus.errors import malformed_as
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.arrays import ArrayFormat
+from chiasm.base.errors import malformed_as
+from chiasm.base.files import StrPath, name_of
 from chiasm.grammar.queries import feature_entries, rule_scores, weights_by_id
 from chiasm.grammar.table import arrays_of, table_of
 

@@ -5,8 +5,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "corpus/interrupts.hpp"
-#include "corpus/numpy.hpp"
+#include "base/interrupts.hpp"
+#include "base/numpy.hpp"
 #include "decoder/kbest.hpp"
 #include "grammar/rule_table.hpp"
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from chiasm._native import RuleTable
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.text import spellings
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of
 from chiasm.decoder import system
 from chiasm.decoder.system import Grammar, Lm, PassThrough, System, require_few
 from chiasm.decoder.weights import BUILT_IN, DEFAULT_WEIGHTS, read_weights
 from chiasm.grammar.queries import rewrites, uses_markers
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
 from chiasm.lm.models import Backend, load_lm
+from chiasm.text.encoded import spellings
 
 MAX_SPAN = 10
 

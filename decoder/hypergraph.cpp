@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "corpus/errors.hpp"
-#include "corpus/interrupts.hpp"
+#include "base/errors.hpp"
+#include "base/interrupts.hpp"
 
 namespace chiasm {
 

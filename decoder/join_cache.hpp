@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "corpus/hash.hpp"
+#include "base/hash.hpp"
 #include "lm/language_model.hpp"
 
 namespace chiasm {

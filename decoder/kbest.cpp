@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "corpus/errors.hpp"
+#include "base/errors.hpp"
 
 namespace chiasm {
 

@@ -5,8 +5,8 @@
 // strings each node skips the yields that it has already given (Huang, Knight and Joshi 2006).
 #pragma once
 
-#include "corpus/flat_map.hpp"
-#include "corpus/interrupts.hpp"
+#include "base/flat_map.hpp"
+#include "base/interrupts.hpp"
 #include "decoder/hypergraph.hpp"
 
 namespace chiasm {

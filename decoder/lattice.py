@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from chiasm import _native
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 
 MAX_NODES = 2_000
 MAX_ARCS = 50_000

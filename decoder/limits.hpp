@@ -1,7 +1,7 @@
 // What the search may build for one input, so that it ends and fits in a few gigabytes.
 #pragma once
 
-#include "corpus/errors.hpp"
+#include "base/errors.hpp"
 
 namespace chiasm {
 

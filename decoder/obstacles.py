@@ -12,7 +12,6 @@ from itertools import groupby
 from typing import Literal
 
 from chiasm._native import FIRST_WORD, Vocabulary
-from chiasm.corpus.text import spellings
 from chiasm.decoder.derivation import Derivation, Side, Span
 from chiasm.decoder.forest_arrays import ForestArrays
 from chiasm.decoder.lattice import Lattice
@@ -22,6 +21,7 @@ from chiasm.decoder.shortlist import best_hypotheses
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import parse_grammar
+from chiasm.text.encoded import spellings
 
 Cause = Literal["unknown", "no_rule", "cut", "misplaced"]
 

@@ -2,7 +2,7 @@
 // and the chart's labels into each grammar's own ids, and asks a grammar about a pattern only once.
 #pragma once
 
-#include "corpus/flat_map.hpp"
+#include "base/flat_map.hpp"
 #include "decoder/hypergraph.hpp"
 
 namespace chiasm {

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.forest_arrays import ForestArrays
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import Segment

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import MAX_ARCS, MAX_NODES, Arc, Lattice, too_large
 
 _EPSILON = "*EPS*"

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from chiasm._native import RuleTable
-from chiasm.corpus.errors import InputError, log
+from chiasm.base.errors import InputError, log
 from chiasm.decoder.derivation import Derivation
 from chiasm.grammar.queries import left_sides, rule_at, rule_scores
 from chiasm.grammar.rule import Nonterminal, Rule, child_labels, is_word

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from chiasm import _native
 from chiasm._native import Hypergraph
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Hypothesis
 from chiasm.decoder.segment import Segment, joined
 from chiasm.decoder.shortlist import best_hypotheses

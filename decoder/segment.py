@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.lattice import MAX_ARCS, MAX_NODES, Lattice, too_large
 from chiasm.decoder.parts import PartsOf, Splits, split_lattice, split_words

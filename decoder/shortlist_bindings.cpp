@@ -3,7 +3,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "decoder/aligned_yields.hpp"
 #include "grammar/python_rule.hpp"
 

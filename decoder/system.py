@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Literal
 
 from chiasm._native import LanguageModel, RuleSource
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.shortlist import Rescoring
 from chiasm.decoder.weights import require_finite
 from chiasm.grammar.rule import Rule

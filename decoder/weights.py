@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, read_lines
-from chiasm.corpus.output import writing
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of, read_lines
+from chiasm.base.output import writing
 
 # With a larger one, a sum of scores could overflow.
 MAX_WEIGHT = 1e30

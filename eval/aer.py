@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, read_lines, require_parallel, shared_length
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of, read_lines, require_parallel, shared_length
 from chiasm.corpus.links import Link, Links
 
 _GOLD_LINK = re.compile(r"([0-9]{1,9})([-?])([0-9]{1,9})")

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "eval/bleu.hpp"
 
 namespace chiasm {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "corpus/errors.hpp"
+#include "base/errors.hpp"
 
 namespace chiasm {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "corpus/hash.hpp"
+#include "base/hash.hpp"
 
 namespace chiasm {
 

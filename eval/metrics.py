@@ -10,7 +10,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
-from chiasm.corpus.errors import InputError, log
+from chiasm.base.errors import InputError, log
 from chiasm.eval.references import (
     References,
     first_references,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence, Sized
 from typing import Any
 
+from chiasm.base.errors import InputError
 from chiasm.corpus.drift import warn_of_drift
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.text import Text
+from chiasm.text.encoded import Text
 
 References = Sequence[Sequence[str | None]]
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics.base import Metric
 
-from chiasm.corpus.lazy import cached_property
+from chiasm.base.lazy import cached_property
 from chiasm.eval.metrics import (
     Scores,
     check_shape,

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, Bitext, ExtractionLimits, Vocabulary
-from chiasm.corpus.arrays import Arrays
-from chiasm.corpus.errors import InputError
+from chiasm.base.arrays import Arrays
+from chiasm.base.errors import InputError
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
+from chiasm.text.encoded import Text
 
 TOKEN = np.dtype([("links_before", np.uint32), ("lexical_cost", np.float32)])
 

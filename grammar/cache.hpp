@@ -4,10 +4,10 @@
 #include <mutex>
 #include <thread>
 
-#include "corpus/arena.hpp"
-#include "corpus/flat_map.hpp"
-#include "corpus/fork_safe_mutex.hpp"
-#include "corpus/hash.hpp"
+#include "base/arena.hpp"
+#include "base/flat_map.hpp"
+#include "base/fork_safe_mutex.hpp"
+#include "base/hash.hpp"
 
 namespace chiasm {
 

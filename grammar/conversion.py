@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from chiasm._native import RuleWriter, Syntax
-from chiasm.corpus.arrays import is_packed
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.arrays import is_packed
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of
 from chiasm.grammar.table import (
     DENSE_PREFIXES,
     Dialect,

@@ -1,6 +1,6 @@
 #include "grammar/corpus_index.hpp"
 
-#include "corpus/prefetch.hpp"
+#include "base/prefetch.hpp"
 
 namespace chiasm {
 namespace {

@@ -5,7 +5,7 @@
 // are kept.
 #include <nanobind/stl/string.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "grammar/corpus_index.hpp"
 #include "grammar/python_rule.hpp"
 

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import Pattern, PatternTree
+from chiasm.base.work import map_in_order, progress
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import map_in_order, progress
 from chiasm.grammar.bitext import Limits, bitext_arrays, open_bitext
 from chiasm.grammar.index import Index
+from chiasm.text.encoded import Text
 
 # A pattern, and whether all that lies below it belongs to the task too.
 _Task = tuple[Pattern, bool]

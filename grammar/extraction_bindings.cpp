@@ -4,7 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "grammar/grammar_text.hpp"
 
 namespace chiasm {

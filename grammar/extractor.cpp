@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "corpus/hash.hpp"
+#include "base/hash.hpp"
 
 namespace chiasm {
 namespace {

@@ -7,7 +7,7 @@
 // different target side that it yields.
 #pragma once
 
-#include "corpus/flat_map.hpp"
+#include "base/flat_map.hpp"
 #include "grammar/aligned_corpus.hpp"
 
 namespace chiasm {

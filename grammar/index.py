@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from chiasm._native import SENTENCE_END, CorpusIndex, Vocabulary, sort_suffixes
-from chiasm.corpus.arrays import ArrayFormat, Arrays, require_types
-from chiasm.corpus.errors import malformed_as
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.arrays import ArrayFormat, Arrays, require_types
+from chiasm.base.errors import malformed_as
+from chiasm.base.files import StrPath, name_of
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
 from chiasm.grammar.bitext import TOKEN, Limits, bitext_arrays, open_bitext
+from chiasm.text.encoded import Text
 
 _FORMAT = ArrayFormat("corpus index", version=1)
 _CACHE_BYTES = 320 << 20

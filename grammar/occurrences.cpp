@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "corpus/prefetch.hpp"
+#include "base/prefetch.hpp"
 
 namespace chiasm {
 namespace {

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, SENTENCE_START, RuleTable
-from chiasm.corpus.text import spellings
 from chiasm.grammar.rule import Rule
+from chiasm.text.encoded import spellings
 
 _HEAD_FIELDS, _NODE_FIELDS = 5, 3
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "corpus/arena.hpp"
-#include "corpus/errors.hpp"
-#include "corpus/vocabulary.hpp"
+#include "base/arena.hpp"
+#include "base/errors.hpp"
+#include "base/vocabulary.hpp"
 
 namespace chiasm {
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "corpus/hash.hpp"
-#include "corpus/prefetch.hpp"
+#include "base/hash.hpp"
+#include "base/prefetch.hpp"
 #include "grammar/whole_rule.hpp"
 
 namespace chiasm {

@@ -1,7 +1,7 @@
 // A grammar as a trie over source sides, in flat arrays that can be memory-mapped.
 #pragma once
 
-#include "corpus/flat_map.hpp"
+#include "base/flat_map.hpp"
 #include "grammar/rule_source.hpp"
 
 namespace chiasm {

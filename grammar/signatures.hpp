@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "corpus/arena.hpp"
-#include "corpus/vocabulary.hpp"
+#include "base/arena.hpp"
+#include "base/vocabulary.hpp"
 
 namespace chiasm {
 

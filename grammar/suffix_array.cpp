@@ -1,6 +1,6 @@
 #include "grammar/suffix_array.hpp"
 
-#include "corpus/hash.hpp"
+#include "base/hash.hpp"
 
 namespace chiasm {
 namespace {

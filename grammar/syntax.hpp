@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "corpus/fields.hpp"
+#include "base/fields.hpp"
 
 namespace chiasm {
 
@@ -33,7 +33,7 @@ inline std::optional<Bracketed> parse_bracketed(std::string_view token, Syntax s
   return result;
 }
 
-// The test that corpus/fields.hpp's escape takes.
+// The test that base/fields.hpp's escape takes.
 inline auto looks_like(Syntax syntax) {
   return [syntax](std::string_view word) {
     return word == kSeparator || word == "<s>" || word == "</s>" || parse_bracketed(word, syntax);

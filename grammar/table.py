@@ -16,11 +16,11 @@ from chiasm._native import (
     Syntax,
     Vocabulary,
 )
-from chiasm.corpus.arrays import ArrayFormat, Arrays, is_packed
-from chiasm.corpus.errors import InputError, malformed_as
-from chiasm.corpus.files import StrPath, name_of, read_blocks
-from chiasm.corpus.text import spellings
-from chiasm.corpus.work import progress
+from chiasm.base.arrays import ArrayFormat, Arrays, is_packed
+from chiasm.base.errors import InputError, malformed_as
+from chiasm.base.files import StrPath, name_of, read_blocks
+from chiasm.base.work import progress
+from chiasm.text.encoded import spellings
 
 SyntaxName = Literal["cdec", "joshua", "moses"]
 

@@ -2,7 +2,7 @@
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "grammar/python_rule.hpp"
 #include "grammar/rule_reader.hpp"
 #include "grammar/rule_table.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "corpus/errors.hpp"
-#include "corpus/numpy.hpp"
+#include "base/errors.hpp"
+#include "base/numpy.hpp"
 #include "learn/contexts.hpp"
 #include "learn/mira.hpp"
 #include "learn/network.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "corpus/vocabulary.hpp"
+#include "base/vocabulary.hpp"
 #include "corpus/word_link.hpp"
 
 namespace chiasm {

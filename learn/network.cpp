@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "corpus/flat_map.hpp"
-#include "corpus/hash.hpp"
+#include "base/flat_map.hpp"
+#include "base/hash.hpp"
 
 namespace chiasm {
 namespace {

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, SENTENCE_END, Shortlist, Vocabulary
-from chiasm.corpus.arrays import ArrayFormat, require_types
-from chiasm.corpus.errors import InputError, malformed_as
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.arrays import ArrayFormat, require_types
+from chiasm.base.errors import InputError, malformed_as
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.work import map_in_order, progress
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import map_in_order, progress
 from chiasm.learn.contexts import VIEWS, Pairs
 from chiasm.learn.network import Network
+from chiasm.text.encoded import Text
 
 # Log probabilities favour short translations. This count of words makes up for it.
 LENGTH = "NeuralLength"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chiasm.corpus.errors import InputError, log
+from chiasm.base.errors import InputError, log
 from chiasm.decoder.weights import require_finite
 from chiasm.learn.mira import mira
 from chiasm.learn.pool import Candidates, Pool, Vector

@@ -8,9 +8,9 @@ from typing import cast
 import numpy as np
 
 from chiasm._native import Shortlist
-from chiasm.corpus.errors import log
-from chiasm.corpus.portable import Portable
-from chiasm.corpus.work import Workers, map_in_order, progress
+from chiasm.base.errors import log
+from chiasm.base.portable import Portable
+from chiasm.base.work import Workers, map_in_order, progress
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 from chiasm.decoder.shortlist import Rescoring, feature_rows

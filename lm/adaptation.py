@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, SENTENCE_START, UNKNOWN, LanguageModel
-from chiasm.corpus.text import Text, spellings
 from chiasm.lm.counts import Counts
 from chiasm.lm.ngrams import Ngrams
 from chiasm.lm.table import NgramTable
+from chiasm.text.encoded import Text, spellings
 
 ORDER = 3
 # The prior a, in words of new text: for single words, and for each distinct word after a context.

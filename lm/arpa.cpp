@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "corpus/errors.hpp"
-#include "corpus/fields.hpp"
+#include "base/errors.hpp"
+#include "base/fields.hpp"
 
 namespace chiasm {
 namespace {

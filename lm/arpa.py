@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from chiasm._native import ArpaReader, Vocabulary, arpa_lines
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, read_blocks
-from chiasm.corpus.output import writing
-from chiasm.corpus.work import progress
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of, read_blocks
+from chiasm.base.output import writing
+from chiasm.base.work import progress
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.spilling import map_in_waves
 

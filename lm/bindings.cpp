@@ -6,7 +6,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "lm/arpa.hpp"
 #include "lm/lazy_model.hpp"
 #include "lm/table.hpp"

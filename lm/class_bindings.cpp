@@ -1,6 +1,6 @@
 #include <nanobind/stl/shared_ptr.h>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "lm/class_model.hpp"
 #include "lm/exchange.hpp"
 

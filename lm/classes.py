@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from chiasm import _native
 from chiasm._native import FIRST_WORD, Vocabulary
-from chiasm.corpus.arrays import ArrayFormat, require_types
-from chiasm.corpus.errors import malformed_as
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.text import Text, spellings
+from chiasm.base.arrays import ArrayFormat, require_types
+from chiasm.base.errors import malformed_as
+from chiasm.base.files import StrPath, name_of
 from chiasm.lm.kneser_ney import estimate_ngrams
 from chiasm.lm.table import NgramTable
+from chiasm.text.encoded import Text, spellings
 
 _FORMAT = ArrayFormat("table of word classes", version=1)
 # The layout of ClassModel::Member.

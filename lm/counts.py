@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, SENTENCE_START
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import Workers, progress
+from chiasm.base.errors import InputError
+from chiasm.base.work import Workers, progress
 from chiasm.lm.ngrams import NGRAM
 from chiasm.lm.spilling import SpilledArray, map_in_waves
+from chiasm.text.encoded import Text
 
 # An n-gram is named by a signed 32-bit number.
 MAX_NGRAMS = 2**31 - 1

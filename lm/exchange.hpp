@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "corpus/vocabulary.hpp"
+#include "base/vocabulary.hpp"
 
 namespace chiasm {
 

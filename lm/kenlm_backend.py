@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from chiasm._native import LazyModel
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, reading
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of, reading
 from chiasm.lm.arpa import refuse_irstlm
 
 # Every model has these words, and few contexts are followed by all of them.

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import HIGHEST_ORDER, SENTENCE_START
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import Workers, progress, thread_count
+from chiasm.base.errors import InputError, log
+from chiasm.base.work import Workers, progress, thread_count
 from chiasm.lm.counts import Counts
 from chiasm.lm.ngrams import Ngrams
 from chiasm.lm.spilling import map_in_waves
 from chiasm.lm.table import NgramTable
+from chiasm.text.encoded import Text
 
 # For counts of 0, 1, 2, and 3 or more.
 _FALLBACK_DISCOUNTS = (0, 0.5, 1, 1.5)

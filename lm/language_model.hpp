@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "corpus/vocabulary.hpp"
+#include "base/vocabulary.hpp"
 
 namespace chiasm {
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Literal
 
 from chiasm._native import SENTENCE_END, LanguageModel, LazyModel
-from chiasm.corpus.arrays import is_packed, starts_with
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.arrays import is_packed, starts_with
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of
 from chiasm.lm.arpa import read_arpa
 from chiasm.lm.kenlm_backend import load_kenlm
 from chiasm.lm.table import NgramTable

@@ -7,8 +7,8 @@
 
 #include <cstdint>
 
-#include "corpus/errors.hpp"
-#include "corpus/hash.hpp"
+#include "base/errors.hpp"
+#include "base/hash.hpp"
 #include "lm/language_model.hpp"
 
 namespace chiasm {

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from chiasm.corpus.output import filling
-from chiasm.corpus.work import Workers, is_cluster, map_in_order, thread_count
+from chiasm.base.output import filling
+from chiasm.base.work import Workers, is_cluster, map_in_order, thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "corpus/prefetch.hpp"
+#include "base/prefetch.hpp"
 #include "lm/fragments.hpp"
 
 namespace chiasm {

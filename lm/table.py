@@ -5,10 +5,10 @@ from typing import Self
 import numpy as np
 
 from chiasm import _native
-from chiasm.corpus.arrays import ArrayFormat, require_types
-from chiasm.corpus.errors import malformed_as
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.work import progress
+from chiasm.base.arrays import ArrayFormat, require_types
+from chiasm.base.errors import malformed_as
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.work import progress
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.ngrams import NGRAM, Ngrams
 

@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 import pytest
 
+from chiasm.base.errors import InputError
+from chiasm.base.files import read_lines
 from chiasm.corpus.align.aligner import MAX_WORDS, align
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import read_lines
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
 from chiasm.eval.aer import GoldLinks, read_gold, score_links
+from chiasm.text.encoded import Text
 
 
 def planted(pairs, seed=0, lengths=(3, 12)):

@@ -8,12 +8,12 @@ import pytest
 
 import chiasm
 from chiasm._native import FIRST_WORD, PairTable, Vocabulary, forward_backward, symmetrize
+from chiasm.base.errors import InputError
 from chiasm.corpus.align.aligner import HEURISTICS
 from chiasm.corpus.align.model import DISCOUNT, STEM_PRIOR, Counts, Language, estimate, stem
-from chiasm.corpus.errors import InputError
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
 from chiasm.eval.aer import read_gold, score_links
+from chiasm.text.encoded import Text
 
 
 def enumerate_paths(emissions, transitions):

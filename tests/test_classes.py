@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from chiasm._native import FIRST_WORD
-from chiasm.corpus.text import Text
 from chiasm.lm.classes import ClassModel, induce_classes
 from chiasm.lm.models import word_scores
+from chiasm.text.encoded import Text
 
 
 def random_text(seed):

@@ -13,10 +13,10 @@ from threading import Thread
 import pytest
 
 import chiasm
-from chiasm.corpus import text
+from chiasm.base.work import map_in_order, working
 from chiasm.corpus.align import aligner
-from chiasm.corpus.work import map_in_order, working
 from chiasm.lm import kneser_ney
+from chiasm.text import encoded as text
 
 distributed = pytest.importorskip("distributed")
 
@@ -158,7 +158,7 @@ def test_bad_input_stops_a_run_as_on_one_machine(cluster, run, write, tmp_path):
 
 
 def test_a_lost_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr("chiasm.corpus.cluster._CONNECT_SECONDS", 2)
+    monkeypatch.setattr("chiasm.base.cluster._CONNECT_SECONDS", 2)
     local = distributed.LocalCluster(
         n_workers=1,
         processes=False,
@@ -183,7 +183,7 @@ def test_a_lost_scheduler_is_named(monkeypatch):
 @pytest.fixture
 def dask(tmp_path, monkeypatch):
     """Starts a scheduler or a worker in a process, and gives that with its address."""
-    monkeypatch.setattr("chiasm.corpus.cluster_watch._PERIOD_SECONDS", 0.1)
+    monkeypatch.setattr("chiasm.base.cluster_watch._PERIOD_SECONDS", 0.1)
     processes = []
 
     def start(role, *arguments, has_chiasm=True):
@@ -251,7 +251,7 @@ def test_a_frozen_machine_is_named(dask, caplog, monkeypatch):
     machines = {"scheduler": dask("scheduler")}
     machines["worker"] = dask("worker", scheduler := machines["scheduler"][1])
     with working(None, scheduler) as workers:
-        monkeypatch.setattr("chiasm.corpus.cluster_watch._ANSWER_SECONDS", 2)
+        monkeypatch.setattr("chiasm.base.cluster_watch._ANSWER_SECONDS", 2)
         for role, (process, address) in machines.items():
             process.send_signal(signal.SIGSTOP)
             thaw = partial(process.send_signal, signal.SIGCONT)

@@ -103,7 +103,7 @@ def model_files():
 
 
 def never_reading():
-    return patch("chiasm.corpus.files.xopen", side_effect=KeyboardInterrupt)
+    return patch("chiasm.base.files.xopen", side_effect=KeyboardInterrupt)
 
 
 def test_these_tests_know_every_command_that_writes():
@@ -288,7 +288,7 @@ def test_a_packed_file_is_synced_and_has_a_checksum(text, run):
         ["--grammar", packed] if text == "grammar" else ["--grammar", "grammar", "--lm", packed]
     )
     assert "checksum" in run("translate", "a.fr", *system, status=2).stderr
-    with patch("chiasm.corpus.arrays.SMALL_BYTES", 0):
+    with patch("chiasm.base.arrays.SMALL_BYTES", 0):
         assert "not compared" in run("info", packed).stdout
         assert "checksum" in run("info", packed, "--verify", status=2).stderr
 

@@ -5,7 +5,7 @@ import pytest
 import sacrebleu
 from sacrebleu.significance import PairedTest
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.eval.bleu import bleu, bleu_statistics
 from chiasm.eval.metrics import evaluate
 from chiasm.eval.significance import compare

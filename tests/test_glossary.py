@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 import chiasm
-from chiasm.corpus.glossary import Glossary
-from chiasm.corpus.literals import literals
+from chiasm.formats.glossary import Glossary
+from chiasm.text.placeholders import literals
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 LITERALS = [

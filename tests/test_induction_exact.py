@@ -12,7 +12,6 @@ import pytest
 from chiasm import Translator
 from chiasm._native import DerivationSampler
 from chiasm.corpus.align.aligner import train_model
-from chiasm.corpus.text import Text
 from chiasm.learn.induction import rules
 from chiasm.learn.induction.dirichlet import LOG_DEVIATION, Prior, digamma
 from chiasm.learn.induction.estimation import from_scratch
@@ -21,6 +20,7 @@ from chiasm.learn.induction.phrases import Usage
 from chiasm.learn.induction.sampling import sweep
 from chiasm.learn.induction.settings import Settings
 from chiasm.learn.induction.space import Space
+from chiasm.text.encoded import Text
 
 
 def space_of(pairs, **settings):

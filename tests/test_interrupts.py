@@ -11,7 +11,7 @@ import pytest
 from tiny import example_lines, tiny_model
 
 from chiasm import Lattice, _native
-from chiasm.corpus.lazy import cached_property
+from chiasm.base.lazy import cached_property
 
 INTERRUPTED = """
 import signal, sys, chiasm

@@ -9,13 +9,13 @@ from tiny import example_lines, small_networks, write_sides
 
 import chiasm
 from chiasm._training import building, fitting, presets
-from chiasm.corpus import text
 from chiasm.corpus.align import lexicon
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text, spellings
 from chiasm.grammar import index
 from chiasm.learn import neural
 from chiasm.lm import adaptation, ngrams
+from chiasm.text import encoded as text
+from chiasm.text.encoded import Text, spellings
 
 # Pair n has words of its own, and each side has 4 positions with its end of sentence.
 NUMBERED = [[f"{side}{n} {side}{n} {side}" for n in range(120)] for side in "fe"]

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import chiasm
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.lm.models import load_lm, word_scores
 
 ARPA = """\\data\\

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from chiasm._native import UNKNOWN
-from chiasm.corpus.text import Text
 from chiasm.lm import kneser_ney
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.models import load_lm, word_scores
+from chiasm.text.encoded import Text
 
 
 def random_sentences(rng, count):

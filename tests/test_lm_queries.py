@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from chiasm._native import SENTENCE_END, UNKNOWN, LmState
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.lm.models import load_lm, word_scores
 
 WORDS = "abcd"

@@ -14,8 +14,8 @@ from chiasm._control.pins import Pinned
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.text import Text
+from chiasm.text.encoded import Text
+from chiasm.text.preprocessor import Preparation
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SIDES = EXAMPLES / "train.fr", EXAMPLES / "train.en"

@@ -10,7 +10,7 @@ import chiasm
 from chiasm import _native
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm._training import presets
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.learn.contexts import VIEWS, Pairs
 from chiasm.learn.network import Examples, Network
 

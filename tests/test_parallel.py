@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import chiasm
+from chiasm.corpus.checks import warn_of_dev, warn_of_languages, warn_of_swapped_stretch
 from chiasm.corpus.drift import find_drift, warn_of_drift
-from chiasm.corpus.parallel import read_parallel
-from chiasm.corpus.suspicions import warn_of_dev, warn_of_languages, warn_of_swapped_stretch
-from chiasm.corpus.text import Text
+from chiasm.formats.pairs import read_parallel
+from chiasm.text.encoded import Text
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PAIRS = [("Oui, merci.", "Yes, thanks."), ('Il dit "non"', 'He says "no"')]

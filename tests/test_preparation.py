@@ -8,13 +8,13 @@ import pytest
 from sacremoses import MosesTokenizer
 
 from chiasm._native import FIRST_WORD
+from chiasm.base.errors import InputError
+from chiasm.base.files import read_blocks, read_lines
 from chiasm.corpus.cleaning import usable_pairs
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import read_blocks, read_lines
-from chiasm.corpus.languages import guess_language
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.text import Text
-from chiasm.corpus.tokenizer import Tokenizer
+from chiasm.text.encoded import Text
+from chiasm.text.languages import guess_language
+from chiasm.text.preprocessor import Preparation
+from chiasm.text.tokenizer import Tokenizer
 
 PIECES = [
     *["The", "the", "US", "us", "Paris", "eau", "l'eau", "don't", "well-known", "Été", "été"],

@@ -12,7 +12,7 @@ import chiasm
 from chiasm._folder import STAGES
 from chiasm._training import presets
 from chiasm._training.stages import Stages
-from chiasm.corpus.disk import lock
+from chiasm.base.disk import lock
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ROLES = ["text", "links", "networks", "weights.json"]

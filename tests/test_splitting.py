@@ -6,10 +6,10 @@ import chiasm
 from chiasm._server.answers import Answers
 from chiasm._server.requests import Inspect
 from chiasm.corpus.links import Links
-from chiasm.corpus.splitting import Splitter
-from chiasm.corpus.text import Text
 from chiasm.decoder.lattice import Arc, Lattice
 from chiasm.decoder.parts import split_lattice
+from chiasm.text.compounds import Splitter
+from chiasm.text.encoded import Text
 
 COMMON = "Hund Leine Arbeit Platz Haus Hausboot Boot kleine 电脑"
 RARE = "Hundeleine Arbeitsplatz Trampolin Skoda-Haus Bootplatz"

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import chiasm
-from chiasm.corpus.glossary import Glossary
-from chiasm.corpus.languages import guess_language, language_code
-from chiasm.corpus.parallel import read_parallel
+from chiasm.formats.glossary import Glossary
+from chiasm.formats.pairs import read_parallel
+from chiasm.text.languages import guess_language, language_code
 
 PAIRS = [("Ein Hund läuft.", "A dog runs."), ("Sie liest gern.", "She likes to read.")]
 NONE = None, None
@@ -206,7 +206,7 @@ def test_a_code_parts_words_where_it_stands_for_a_break(write, segment, text):
 def test_a_character_that_xml_forbids_loses_nothing_else(
     write, caplog, monkeypatch, encoding, character
 ):
-    monkeypatch.setattr("chiasm.corpus.tmx._BLOCK_BYTES", 7)
+    monkeypatch.setattr("chiasm.formats.tmx._BLOCK_BYTES", 7)
     units = {"de": f"ä{character}b", "en": "c"}, {"de": "d &amp; &#xE4;", "en": "&amp;#x1E;"}
     content = f'<?xml version="1.0" encoding="{encoding}"?>' + memory(*units, header="de")
     assert read(write("a.tmx", content.encode(encoding)))[0] == [("ä b", "c"), ("d & ä", "&#x1E;")]

@@ -7,9 +7,9 @@ import pytest
 
 import chiasm
 from chiasm._training.induced import Derivations
-from chiasm.corpus.text import Text
 from chiasm.grammar.queries import rule_at
 from chiasm.learn.induction.scoring import scored_table
+from chiasm.text.encoded import Text
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SENTENCES = (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:10]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.learn.pool import Pool
 from chiasm.learn.tuning import BASE, Candidates, Tuned, tune, tune_rescoring
 

@@ -20,10 +20,10 @@ from chiasm._model import updating
 from chiasm._model.updates import Layer
 from chiasm._server.answers import Answers
 from chiasm._server.requests import Inspect
-from chiasm.corpus.text import Text
 from chiasm.lm import adaptation
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.models import word_scores
+from chiasm.text.encoded import Text
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 NEW = "Je vois le quokka.", "I see the wallaby."

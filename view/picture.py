@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.output import writing
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.output import writing
 from chiasm.view.dot import dot
 from chiasm.view.drawing import FONT_SIZE, GREY, MARGIN, Drawing, Group, Label
 from chiasm.view.grid import grid_drawing

@@ -22,7 +22,7 @@ from ._steps.text import tokenize as tokenize
 from ._training.training import train as train
 from ._translation import Translation as Translation
 from ._translator import Translator as Translator
-from .corpus.errors import InputError as InputError
+from .base.errors import InputError as InputError
 from .decoder.derivation import Derivation as Derivation
 from .decoder.derivation import Hypothesis as Hypothesis
 from .decoder.forest import Forest as Forest

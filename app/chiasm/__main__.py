@@ -9,7 +9,7 @@ from contextlib import suppress
 from threading import Thread
 
 from chiasm._cli import INTERRUPTED, main
-from chiasm.corpus.output import discard_unfinished
+from chiasm.base.output import discard_unfinished
 
 # How long Ctrl-C waits for the work to unwind and tidy up after itself.
 _GRACE_SECONDS = 0.4

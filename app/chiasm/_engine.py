@@ -10,12 +10,12 @@ from chiasm._control.pinned_search import PinnedSearch
 from chiasm._control.pins import Pinned
 from chiasm._ranking import Ranking
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.preparation import Preparation
+from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import MAX_WORDS, Segment, require_short_line
 from chiasm.decoder.system import MAX_NBEST, System
+from chiasm.text.preprocessor import Preparation
 
 Source = str | Lattice | Segment
 

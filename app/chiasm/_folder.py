@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from chiasm._journal import Journal, journalled, unsettled
-from chiasm.corpus.arrays import SMALL_BYTES
-from chiasm.corpus.disk import checksum, lock, made, sync_file, sync_folder
-from chiasm.corpus.errors import MALFORMED, InputError
-from chiasm.corpus.files import StrPath, unreadable
-from chiasm.corpus.output import MANIFEST, model_manifest
-from chiasm.corpus.output_folder import foreign_file
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.splitting import Splitter
+from chiasm.base.arrays import SMALL_BYTES
+from chiasm.base.disk import checksum, lock, made, sync_file, sync_folder
+from chiasm.base.errors import MALFORMED, InputError
+from chiasm.base.files import StrPath, unreadable
+from chiasm.base.output import MANIFEST, model_manifest
+from chiasm.base.output_folder import foreign_file
+from chiasm.text.compounds import Splitter
+from chiasm.text.preprocessor import Preparation
 
 VERSION = 1
 # The folder in which `train` keeps its stages until the model is finished.

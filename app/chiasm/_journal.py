@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chiasm.corpus.output import filling, model_manifest, unwritable, writing
+from chiasm.base.output import filling, model_manifest, unwritable, writing
 
 _PREFIX = ".chiasm-"
 _HEADING = "chiasm journal\n"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.errors import TooLarge, log
+from chiasm.base.errors import TooLarge, log
 from chiasm.decoder.segment import Segment
 
 

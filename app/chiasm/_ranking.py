@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder import mbr
 
 Reranker = Callable[[Sequence[Translation]], Sequence[Mapping[str, float]]]

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Any, Self
 from chiasm._engine import Engine, Source
 from chiasm._ranking import Reranker
 from chiasm._translation import Translation
-from chiasm.corpus.errors import require_list
-from chiasm.corpus.files import StrPath, listed
-from chiasm.corpus.glossary import Glossary
-from chiasm.corpus.portable import Once, Portable
-from chiasm.corpus.work import map_in_order, working
+from chiasm.base.errors import require_list
+from chiasm.base.files import StrPath, listed
+from chiasm.base.portable import Once, Portable
+from chiasm.base.work import map_in_order, working
 from chiasm.decoder.derivation import Derivation, Side
 from chiasm.decoder.from_files import system_from_files
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import Segment, require_short_line
 from chiasm.decoder.system import RuleFeatures
+from chiasm.formats.glossary import Glossary
 from chiasm.grammar.table import SyntaxName
 from chiasm.lm.models import Backend
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chiasm._engine import Engine, Source
-from chiasm.corpus.errors import log
-from chiasm.corpus.portable import Portable
-from chiasm.corpus.work import Workers
+from chiasm.base.errors import log
+from chiasm.base.portable import Portable
+from chiasm.base.work import Workers
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.eval.references import (

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import AlignmentModel, Heuristic, Vocabulary
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import require_parallel
+from chiasm.base.work import Workers, map_in_order, progress
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.model import Counts, Language, estimate, expect
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import require_parallel
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import Workers, map_in_order, progress
+from chiasm.text.encoded import Text
 
 R = TypeVar("R")
 Words = NDArray[np.int32]

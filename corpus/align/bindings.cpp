@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/numpy.hpp"
 #include "corpus/align/hmm.hpp"
 #include "corpus/align/model.hpp"
-#include "corpus/numpy.hpp"
 
 namespace chiasm {
 namespace {

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
+from chiasm.text.encoded import Text
 
 
 def link_every_character(

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import FAR_JUMP, FIRST_WORD, SENTENCE_END, PairTable, Vocabulary
+from chiasm.base.arrays import ArrayFormat, Arrays, require_types
+from chiasm.base.errors import malformed_as
+from chiasm.base.files import StrPath, name_of
 from chiasm.corpus.align.model import JUMP_WORDS, Counts, Language, stem
-from chiasm.corpus.arrays import ArrayFormat, Arrays, require_types
-from chiasm.corpus.errors import malformed_as
-from chiasm.corpus.files import StrPath, name_of
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text, spellings
+from chiasm.text.encoded import Text, spellings
 
 _FORMAT = ArrayFormat("saved aligner", version=1)
 _TYPES = {

@@ -31,7 +31,7 @@ from chiasm._native import (
     SideParameters,
     Vocabulary,
 )
-from chiasm.corpus.text import Text
+from chiasm.text.encoded import Text
 
 STEM_LENGTH = 4
 # How many links' worth of trust each estimate puts in the one that it backs off to.

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "corpus/hash.hpp"
-#include "corpus/vocabulary.hpp"
+#include "base/hash.hpp"
+#include "base/vocabulary.hpp"
 
 namespace chiasm {
 

@@ -2,7 +2,7 @@
 
 #include <queue>
 
-#include "corpus/flat_map.hpp"
+#include "base/flat_map.hpp"
 
 namespace chiasm::induction {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "corpus/numpy.hpp"
+#include "base/numpy.hpp"
 #include "learn/induction/sampler.hpp"
 
 namespace chiasm::induction {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm.corpus.arrays import Arrays
-from chiasm.corpus.work import map_in_order
+from chiasm.base.arrays import Arrays
+from chiasm.base.work import map_in_order
 from chiasm.learn.induction.dirichlet import Floats, Prior
 from chiasm.learn.induction.iteration import Record
 from chiasm.learn.induction.space import Space

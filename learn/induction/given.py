@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import RuleTable
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.work import map_in_order, progress
 from chiasm.corpus.links import Link
-from chiasm.corpus.text import Text, spellings
-from chiasm.corpus.work import map_in_order, progress
 from chiasm.decoder.forest import Forest
 from chiasm.decoder.forest_arrays import ForestArrays
 from chiasm.decoder.from_files import default_weights, no_goal
@@ -27,6 +26,7 @@ from chiasm.grammar.table import load_grammar, parse_grammar
 from chiasm.learn.induction.dirichlet import Floats, Prior
 from chiasm.learn.induction.estimation import Estimation, Expectation
 from chiasm.learn.induction.rules import normalized, rule_line
+from chiasm.text.encoded import Text, spellings
 
 # What variational Bayes adds to each rule's count. Below 1, it favours few rules.
 PSEUDO_COUNT = 0.1

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import AlignmentModel
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath
 from chiasm.corpus.align.aligner import MAX_WORDS, alignable, link_pairs, train_model
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath
 from chiasm.corpus.links import Link, Links
-from chiasm.corpus.text import Text
 from chiasm.grammar.rule import Rule
 from chiasm.learn.induction.estimation import from_scratch
 from chiasm.learn.induction.given import GivenGrammar
@@ -21,6 +20,7 @@ from chiasm.learn.induction.rules import induced_rules, normalized
 from chiasm.learn.induction.sampling import Sampling
 from chiasm.learn.induction.settings import Settings
 from chiasm.learn.induction.space import Space
+from chiasm.text.encoded import Text
 
 Mask = NDArray[np.bool_]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from chiasm.corpus.arrays import ArrayFormat, Arrays
-from chiasm.corpus.errors import InputError, log
+from chiasm.base.arrays import ArrayFormat, Arrays
+from chiasm.base.errors import InputError, log
 
 # What a step reports: its `objective`, and any other figures.
 Record = dict[str, float]

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from chiasm._native import SENTENCE_END, AlignmentModel
 from chiasm.corpus.align.aligner import link_pairs
 from chiasm.corpus.links import Link
-from chiasm.corpus.text import Text
 from chiasm.learn.induction.space import Space
+from chiasm.text.encoded import Text
 
 Words = tuple[int, ...]
 

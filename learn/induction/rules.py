@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from chiasm.corpus.links import format_links
-from chiasm.corpus.text import Text
 from chiasm.grammar.rule import Nonterminal, Rule, child_labels
 from chiasm.learn.induction.dirichlet import Floats
 from chiasm.learn.induction.events import EMIT, FIRST_BODY, ROOT, Body
 from chiasm.learn.induction.phrases import Phrase, Usage
 from chiasm.learn.induction.space import Space
+from chiasm.text.encoded import Text
 
 # A rule with a lower mean count is left out, unless a word needs it.
 LEAST_COUNT = 0.3

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from chiasm._native import DerivationSampler, Proposal
-from chiasm.corpus.arrays import Arrays
-from chiasm.corpus.work import map_in_order
+from chiasm.base.arrays import Arrays
+from chiasm.base.work import map_in_order
 from chiasm.learn.induction.iteration import Record
 from chiasm.learn.induction.space import Space
 

@@ -8,10 +8,10 @@ from math import log10
 import numpy as np
 
 from chiasm._native import RuleTable
-from chiasm.corpus.text import Text
 from chiasm.grammar.table import parse_grammar
 from chiasm.learn.induction.phrases import Phrase, Usage, Words
 from chiasm.learn.induction.rules import phrase_rule, rule_line, with_words
+from chiasm.text.encoded import Text
 
 # Where tuning starts, for the features that extracted rules lack.
 INDUCED_WEIGHTS = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 
 Method = Literal["sample", "em", "vb"]
 

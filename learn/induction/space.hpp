@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "base/flat_map.hpp"
 #include "corpus/align/model.hpp"
-#include "corpus/flat_map.hpp"
 #include "learn/induction/pruning.hpp"
 
 namespace chiasm::induction {

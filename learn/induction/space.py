@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import AlignmentModel, InductionSpace, PairDraft
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import map_in_order, progress
+from chiasm.base.work import map_in_order, progress
 from chiasm.learn.induction.events import FIRST_BODY, all_bodies, event_prior, length_probabilities
 from chiasm.learn.induction.settings import Settings
+from chiasm.text.encoded import Text
 
 _BATCH_PAIRS = 200
 

@@ -16,9 +16,9 @@ from tiny import example_lines, tiny_model
 import chiasm
 from chiasm import Forest, InputError, Lattice, Translator
 from chiasm.corpus.links import Links
-from chiasm.corpus.parallel import read_parallel
-from chiasm.corpus.text import Text
+from chiasm.formats.pairs import read_parallel
 from chiasm.lm.models import load_lm, word_scores
+from chiasm.text.encoded import Text
 
 SYNTAXES = ["cdec", "joshua", "moses"]
 SENTENCE = "le chat noir dort zz"
@@ -92,7 +92,7 @@ def all_targets(folder):
 def _unchecked(use):
     """As if every file were large, since a checksum would keep all damage from the parsers."""
     with (
-        patch("chiasm.corpus.arrays.SMALL_BYTES", 0),
+        patch("chiasm.base.arrays.SMALL_BYTES", 0),
         patch("chiasm._folder.SMALL_BYTES", 0),
     ):
         use()

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from tiny import example_lines, small_caches, tiny_model
 
 import chiasm
-from chiasm.corpus.work import map_in_order
+from chiasm.base.work import map_in_order
 
 THREADS, PAIRS = 4, 120
 

@@ -10,8 +10,8 @@ import click
 
 from chiasm._cli import commands
 from chiasm._cli.parameters import complete_paths, contradicted, require_outputs
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.output import NO_SPACE
+from chiasm.base.errors import InputError, log
+from chiasm.base.output import NO_SPACE
 
 # As a shell reports a program that Ctrl-C has ended.
 INTERRUPTED = 130

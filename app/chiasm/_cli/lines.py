@@ -9,10 +9,10 @@ import click
 from chiasm._line import Line
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import name_of, read_lines
-from chiasm.corpus.json_text import json_text
-from chiasm.corpus.work import Workers, map_in_order, progress
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import name_of, read_lines
+from chiasm.base.json_text import json_text
+from chiasm.base.work import Workers, map_in_order, progress
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 
 R = TypeVar("R")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import click
 
 from chiasm._cli.parameters import whole
-from chiasm.corpus.output import require_not_input, writing
+from chiasm.base.output import require_not_input, writing
 
 input_file = click.argument("file", default="-")
 output = click.option(

@@ -8,8 +8,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from chiasm.corpus.files import listed
-from chiasm.corpus.output import require_output
+from chiasm.base.files import listed
+from chiasm.base.output import require_output
 
 # What --help calls a file or a folder.
 _PATH_NAME = re.compile(r"\b(FILE|DIR|MODEL|SRC|TGT|REF|HYP|LINKS|TEXT)\b")

@@ -9,7 +9,7 @@ import click
 
 from chiasm._cli.parameters import whole
 from chiasm._translator import Translator
-from chiasm.corpus.output import require_not_input
+from chiasm.base.output import require_not_input
 from chiasm.decoder.from_files import MAX_SPAN
 from chiasm.decoder.system import CYCLE_DEPTH, MAX_CYCLE_DEPTH, MAX_LIMIT, MAX_POP_LIMIT, POP_LIMIT
 

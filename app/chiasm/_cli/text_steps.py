@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 
 from chiasm._folder import Folder
-from chiasm.corpus.preparation import Preparation
+from chiasm.text.preprocessor import Preparation
 
 Command = Callable[..., None]
 

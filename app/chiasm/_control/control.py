@@ -7,10 +7,10 @@ from chiasm._control.corrections import Corrections, key_of
 from chiasm._control.paragraphs import best_joined, sentences
 from chiasm._control.pins import Pinned
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.glossary import Glossary
-from chiasm.corpus.preparation import Preparation
+from chiasm.base.errors import InputError
 from chiasm.decoder.segment import Segment
+from chiasm.formats.glossary import Glossary
+from chiasm.text.preprocessor import Preparation
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,14 @@ import numpy as np
 
 from chiasm._folder import damaged
 from chiasm._translation import Translation
-from chiasm.corpus.arrays import ArrayFormat, Arrays, require_types
-from chiasm.corpus.errors import MALFORMED
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.arrays import ArrayFormat, Arrays, require_types
+from chiasm.base.errors import MALFORMED
+from chiasm.base.files import StrPath, name_of
 from chiasm.corpus.links import Link
-from chiasm.corpus.preparation import Preparation
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.parts import Splits
 from chiasm.grammar.rule import Rule
+from chiasm.text.preprocessor import Preparation
 
 CORRECTION = "Correction"
 

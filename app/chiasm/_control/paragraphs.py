@@ -7,9 +7,9 @@ from itertools import accumulate, islice, pairwise
 
 from chiasm._control.pins import Pinned
 from chiasm._translation import Translation
-from chiasm.corpus.sentences import sentence_starts
 from chiasm.decoder.derivation import Hypothesis
 from chiasm.decoder.segment import joined
+from chiasm.text.sentence_ends import sentence_starts
 
 # What it costs against the best, and the rank chosen for each sentence so far.
 _Choice = tuple[float, tuple[int, ...]]

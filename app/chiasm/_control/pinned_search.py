@@ -14,8 +14,6 @@ from itertools import accumulate
 
 from chiasm._control.pins import Pin, Pinned
 from chiasm._translation import Translation
-from chiasm.corpus.literals import has_code
-from chiasm.corpus.preparation import Preparation
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.parts import Splits
 from chiasm.decoder.search import Decoder
@@ -23,6 +21,8 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar
 from chiasm.grammar.rule import Rule
 from chiasm.grammar.table import parse_grammar
+from chiasm.text.placeholders import has_code
+from chiasm.text.preprocessor import Preparation
 
 PINNED = "Pinned"
 # A control character, which no token of raw text holds.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from chiasm.corpus.glossary import Glossary
-from chiasm.corpus.literals import Span, has_code, literals, spans_of
-from chiasm.corpus.preparation import Preparation
+from chiasm.formats.glossary import Glossary
+from chiasm.text.placeholders import Span, has_code, literals, spans_of
+from chiasm.text.preprocessor import Preparation
 
 
 @dataclass(frozen=True)

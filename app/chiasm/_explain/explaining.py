@@ -15,7 +15,7 @@ from chiasm._engine import Engine, Source
 from chiasm._explain.explanation import MAX_POP_LIMIT, TIE, Explanation, Kind, Limit, differences
 from chiasm._native import Shortlist
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.obstacles import find_obstacles
 from chiasm.decoder.search import Decoder

@@ -7,7 +7,7 @@ from typing import Any
 
 from chiasm._engine import Engine
 from chiasm._native import FIRST_WORD
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.phrases import parse_phrase, rules_for
 from chiasm.decoder.system import Grammar, System

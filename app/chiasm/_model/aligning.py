@@ -5,13 +5,13 @@ from functools import partial, reduce
 from operator import add
 
 from chiasm._folder import Folder
+from chiasm.base.errors import require_list
+from chiasm.base.files import StrPath
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
-from chiasm.corpus.errors import require_list
-from chiasm.corpus.files import StrPath
 from chiasm.corpus.links import Links
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.text import Text
+from chiasm.text.encoded import Text
+from chiasm.text.preprocessor import Preparation
 
 
 def texts_of(sources: Sequence[str], targets: Sequence[str]) -> tuple[Text, Text]:

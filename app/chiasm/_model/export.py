@@ -10,11 +10,10 @@ from pathlib import Path
 from chiasm._model.model import Model
 from chiasm._model.updates import Layer
 from chiasm._native import RuleTable
-from chiasm.corpus.errors import InputError, log, require_list
-from chiasm.corpus.files import StrPath
+from chiasm.base.errors import InputError, log, require_list
+from chiasm.base.files import StrPath
+from chiasm.base.output_folder import OutputFolder
 from chiasm.corpus.links import Links
-from chiasm.corpus.output_folder import OutputFolder
-from chiasm.corpus.text import Text, spellings
 from chiasm.decoder.system import Count, Grammar, System
 from chiasm.decoder.weights import BUILT_IN, write_weights
 from chiasm.grammar.extraction import indexed_rules
@@ -22,6 +21,7 @@ from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word
 from chiasm.learn.induction.rules import rule_line
 from chiasm.lm.models import NgramTable
+from chiasm.text.encoded import Text, spellings
 
 FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"
 _UP_TO_FEATURES = re.compile(r"^(?:.*? \|\|\| ){3}", re.MULTILINE)

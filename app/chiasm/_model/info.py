@@ -8,11 +8,11 @@ from chiasm._folder import Folder
 from chiasm._model.model import Model
 from chiasm._model.updates import Layer
 from chiasm._native import FIRST_WORD
-from chiasm.corpus.arrays import describe, is_packed
-from chiasm.corpus.files import StrPath
-from chiasm.corpus.preparation import Preparation
+from chiasm.base.arrays import describe, is_packed
+from chiasm.base.files import StrPath
 from chiasm.grammar.index import Index
 from chiasm.lm.table import NgramTable
+from chiasm.text.preprocessor import Preparation
 
 
 def info(path: StrPath, *, verify: bool = False) -> dict[str, Any]:

@@ -11,16 +11,16 @@ from chiasm._folder import Folder, damaged
 from chiasm._model.components import Components
 from chiasm._model.updates import Layer, trained_part, with_layers
 from chiasm._translator import Translator
-from chiasm.corpus.errors import MALFORMED, InputError
-from chiasm.corpus.files import StrPath
+from chiasm.base.errors import MALFORMED, InputError
+from chiasm.base.files import StrPath
+from chiasm.base.output import MANIFEST
+from chiasm.base.portable import Once
 from chiasm.corpus.links import Link
-from chiasm.corpus.output import MANIFEST
-from chiasm.corpus.portable import Once
-from chiasm.corpus.splitting import Splitter
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.weights import read_weights, write_weights
 from chiasm.grammar.index import Index
+from chiasm.text.compounds import Splitter
 
 
 class Model(Translator):

@@ -12,20 +12,20 @@ from chiasm._folder import Folder, Writer
 from chiasm._model.aligning import saved_lexicon
 from chiasm._model.updates import PARTS, Layer, role
 from chiasm._native import LanguageModel
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of, shared_length
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.new_words import widened
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, shared_length
+from chiasm.corpus.checks import warn_if_swapped
 from chiasm.corpus.links import Links
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.splitting import Splitter
-from chiasm.corpus.suspicions import warn_if_swapped
-from chiasm.corpus.text import Text
 from chiasm.decoder.parts import split_words
 from chiasm.grammar.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
+from chiasm.text.compounds import Splitter
+from chiasm.text.encoded import Text
+from chiasm.text.preprocessor import Preparation
 
 GROWTH = 4
 # A layer with fewer words takes no longer to rewrite than the program takes to start.

@@ -20,9 +20,9 @@ from chiasm._peers.peer import (
 )
 from chiasm._peers.settings import Lines, Setting, Settings, distinct, key_and_value, require_new
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.work import Workers
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.work import Workers
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.plf import parse_plf
 from chiasm.decoder.segment import Segment

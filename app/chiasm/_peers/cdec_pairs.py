@@ -12,9 +12,9 @@ import numpy as np
 from chiasm._line import Line
 from chiasm._peers.peer import Listing, Peer
 from chiasm._peers.settings import Setting, Settings
-from chiasm.corpus.errors import InputError, log
+from chiasm.base.errors import InputError, log
+from chiasm.base.work import Workers, map_in_order
 from chiasm.corpus.links import Link, format_links
-from chiasm.corpus.work import Workers, map_in_order
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.pairs import Parse
 from chiasm.decoder.segment import Segment

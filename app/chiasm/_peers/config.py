@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from chiasm._peers import cdec, joshua, moses
 from chiasm._peers.peer import Peer
 from chiasm._peers.settings import ConfigFile
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.system import require_few
 from chiasm.decoder.weights import read_weights
 from chiasm.lm.models import Backend

@@ -11,8 +11,8 @@ from chiasm._peers.joshua_features import Features, kind_and_options, path_of
 from chiasm._peers.joshua_text import NBEST_FORMAT, Joshua, Style, output_format
 from chiasm._peers.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_table, require_goal
 from chiasm._peers.settings import Lines, Setting, Settings, key_and_value, require_new
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.system import Grammar, PassThrough, System, require_few
 from chiasm.decoder.weights import parse_weights
 from chiasm.grammar.table import Dialect, dense_names, parse_grammar

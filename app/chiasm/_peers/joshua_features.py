@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chiasm._native import UNKNOWN
 from chiasm._peers.settings import Setting, Settings, plain, require_new
-from chiasm.corpus.arrays import is_packed
+from chiasm.base.arrays import is_packed
 from chiasm.decoder.system import WORD_PENALTY, Count, Lm
 from chiasm.lm.models import Backend, load_lm
 

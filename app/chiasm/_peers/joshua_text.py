@@ -9,13 +9,13 @@ from chiasm._line import Line
 from chiasm._peers.peer import Listing, Peer, without_seg
 from chiasm._peers.settings import Setting
 from chiasm._translation import Translation
-from chiasm.corpus.errors import log
+from chiasm.base.errors import log
 from chiasm.corpus.links import format_links
-from chiasm.corpus.preparation import Preparation
 from chiasm.decoder.lattice import Arc, Lattice
 from chiasm.decoder.plf import parse_plf
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
+from chiasm.text.preprocessor import Preparation
 from chiasm.view.brackets import as_field, brackets
 
 NBEST_FORMAT = "%i ||| %s ||| %f ||| %c"

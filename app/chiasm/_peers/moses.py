@@ -11,8 +11,8 @@ from chiasm._line import Line
 from chiasm._peers.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_table, without_seg
 from chiasm._peers.settings import Lines, Setting, Settings, require_new
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of, read_lines
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Count, Grammar, Lm, PassThrough, System, require_few
 from chiasm.decoder.weights import read_weights

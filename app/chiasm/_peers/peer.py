@@ -14,13 +14,13 @@ from chiasm._native import RuleTable
 from chiasm._peers.settings import Setting
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.work import Workers, map_in_order
+from chiasm.base.errors import InputError, log
+from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.search import Decoder
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.grammar.queries import has_insertions, has_unary_rules, rewrites
 from chiasm.grammar.table import Dialect, load_grammar
+from chiasm.text.preprocessor import Preparation
 
 # None of the three goes round a cycle of unary rules.
 CYCLE_DEPTH = 0

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, log
+from chiasm.base.errors import InputError, log
 
 HOST, PORT = "127.0.0.1", 8765
 

@@ -11,7 +11,7 @@ from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest import Forest
 from chiasm.decoder.rivals import Rival, rivals

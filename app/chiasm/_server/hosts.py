@@ -5,7 +5,7 @@ from contextlib import suppress
 from ipaddress import IPv6Address
 from urllib.parse import urlsplit
 
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 
 _NAME = re.compile(r"[a-z0-9_.-]+")
 

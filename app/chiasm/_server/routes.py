@@ -20,8 +20,8 @@ from chiasm._server.answers import Answers
 from chiasm._server.hosts import host_spellings
 from chiasm._server.shapes import Json
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.json_text import json_text
+from chiasm.base.errors import InputError
+from chiasm.base.json_text import json_text
 
 Asked = TypeVar("Asked", bound=BaseModel)
 

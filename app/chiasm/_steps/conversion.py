@@ -3,10 +3,10 @@
 import re
 from itertools import chain
 
-from chiasm.corpus.arrays import is_packed, require_uncompressed
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.output import require_output, writing
+from chiasm.base.arrays import is_packed, require_uncompressed
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.output import require_output, writing
 from chiasm.grammar.conversion import converted
 from chiasm.grammar.table import Dialect, SyntaxName, parse_grammar, save_grammar, text_blocks
 from chiasm.lm.arpa import names_arpa, parse_arpa

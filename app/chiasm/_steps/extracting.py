@@ -1,11 +1,11 @@
 """A grammar file from aligned text."""
 
-from chiasm.corpus.files import StrPath
+from chiasm.base.files import StrPath
+from chiasm.base.output import require_output, writing
 from chiasm.corpus.links import Links
-from chiasm.corpus.output import require_output, writing
-from chiasm.corpus.text import Text, read_sides
 from chiasm.grammar import extraction
 from chiasm.grammar.bitext import Limits
+from chiasm.text.encoded import Text, read_sides
 
 
 def extract(

@@ -1,13 +1,13 @@
 """A language model from a text file."""
 
-from chiasm.corpus.arrays import require_uncompressed
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, name_of
-from chiasm.corpus.output import require_output
-from chiasm.corpus.text import Text
+from chiasm.base.arrays import require_uncompressed
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.output import require_output
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.kneser_ney import estimate_ngrams
 from chiasm.lm.table import NgramTable
+from chiasm.text.encoded import Text
 
 
 def estimate_lm(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from chiasm._translation import Translation
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.pairs import Parse

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError
+from chiasm.base.errors import InputError
 from chiasm.decoder.segment import Segment
 from chiasm.eval.breakdown import unknown_words
 from chiasm.eval.metrics import check_shape

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from chiasm.corpus.files import StrPath, listed
-from chiasm.corpus.text import spellings
+from chiasm.base.files import StrPath, listed
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.from_files import default_weights, no_goal
 from chiasm.decoder.sampling import MAX_RULES, Sampler
@@ -11,6 +10,7 @@ from chiasm.decoder.system import require_few
 from chiasm.decoder.weights import read_weights, require_finite
 from chiasm.grammar.queries import rewrites
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
+from chiasm.text.encoded import spellings
 
 
 def sample(

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from chiasm._model.aligning import texts_of
-from chiasm.corpus import detokenizer
+from chiasm.base.errors import require_list
 from chiasm.corpus.align import aligner
-from chiasm.corpus.errors import require_list
-from chiasm.corpus.languages import language_code
 from chiasm.corpus.links import Link
-from chiasm.corpus.tokenizer import Tokenizer
+from chiasm.text import detokenizer
+from chiasm.text.languages import language_code
+from chiasm.text.tokenizer import Tokenizer
 
 
 def tokenize(lines: Iterable[str], lang: str | None = None) -> Iterator[str]:

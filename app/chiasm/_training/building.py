@@ -14,11 +14,10 @@ from chiasm._model.components import Components
 from chiasm._native import LanguageModel
 from chiasm._training.induced import Rules
 from chiasm._training.presets import Preset
-from chiasm.corpus.errors import log
-from chiasm.corpus.files import StrPath
+from chiasm.base.errors import log
+from chiasm.base.files import StrPath
+from chiasm.base.work import Workers, thread_count
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import Workers, thread_count
 from chiasm.grammar.bitext import Limits
 from chiasm.grammar.index import Index, Sampling
 from chiasm.learn.induction.phrases import Usage
@@ -26,6 +25,7 @@ from chiasm.learn.induction.scoring import INDUCED_WEIGHTS, scored_table
 from chiasm.learn.neural import NeuralFeatures
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate
+from chiasm.text.encoded import Text
 
 MAX_SPAN, TABLE_LIMIT = 15, 20
 

@@ -8,9 +8,9 @@ from chiasm._control.corrections import Correction, Corrections, key_of
 from chiasm._folder import Folder
 from chiasm._model.updates import layer_numbers, role
 from chiasm._model.updating import tokenized_pair, with_pairs
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.languages import Languages
-from chiasm.corpus.preparation import Preparation
+from chiasm.base.errors import InputError, log
+from chiasm.text.languages import Languages
+from chiasm.text.preprocessor import Preparation
 
 _REMEDY = "Train into another folder, or give --drop-updates to go on without those pairs."
 

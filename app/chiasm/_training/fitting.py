@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from chiasm._model.components import Components
 from chiasm._training.building import Builder, Corpus
 from chiasm._training.stages import Stages
-from chiasm.corpus.errors import log
-from chiasm.corpus.portable import Once, Portable
-from chiasm.corpus.splitting import Splitter
-from chiasm.corpus.text import Text
-from chiasm.corpus.work import is_cluster
+from chiasm.base.errors import log
+from chiasm.base.portable import Once, Portable
+from chiasm.base.work import is_cluster
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
 from chiasm.learn.neural import NeuralFeatures
 from chiasm.learn.tuning import Tuned
 from chiasm.learn.weights import tune_decoder
+from chiasm.text.compounds import Splitter
+from chiasm.text.encoded import Text
 
 _MOST_HELD_OUT = 1000
 # With fewer sentences, tuning fits their accidents and does worse than the default weights.

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
-from chiasm.corpus.arrays import ArrayFormat
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath
+from chiasm.base.arrays import ArrayFormat
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import Text
 from chiasm.learn.induction.induction import learn
 from chiasm.learn.induction.phrases import Phrase, Usage
 from chiasm.learn.induction.settings import Settings
+from chiasm.text.encoded import Text
 
 # Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.
 Rules = Literal["extracted", "induced", "both"]

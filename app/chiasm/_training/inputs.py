@@ -9,16 +9,11 @@ from typing import Any, Literal, get_args
 
 from chiasm._native import LanguageModel, Vocabulary
 from chiasm._training.stages import Stages
-from chiasm.corpus.arrays import ArrayFormat
-from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
-from chiasm.corpus.drift import warn_of_drift
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, listed
-from chiasm.corpus.languages import Languages
-from chiasm.corpus.links import Links
-from chiasm.corpus.parallel import Side, read_parallel, read_sentences
-from chiasm.corpus.preparation import Preparation
-from chiasm.corpus.suspicions import (
+from chiasm.base.arrays import ArrayFormat
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, listed
+from chiasm.base.work import Workers, progress
+from chiasm.corpus.checks import (
     Texts,
     warn_of_copies,
     warn_of_dev,
@@ -26,9 +21,14 @@ from chiasm.corpus.suspicions import (
     warn_of_swapped_stretch,
     warn_of_unspaced,
 )
-from chiasm.corpus.text import Text, matching
-from chiasm.corpus.work import Workers, progress
+from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
+from chiasm.corpus.drift import warn_of_drift
+from chiasm.corpus.links import Links
+from chiasm.formats.pairs import Side, read_parallel, read_sentences
 from chiasm.lm.models import load_lm
+from chiasm.text.encoded import Text, matching
+from chiasm.text.languages import Languages
+from chiasm.text.preprocessor import Preparation
 
 Unit = Literal["word", "char", "source-char", "target-char"]
 # Two files that match line for line, or a file of pairs and None.

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from chiasm._folder import STAGES, Folder, Writer
-from chiasm.corpus.disk import checksum, remove_if_empty
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath
-from chiasm.corpus.output import MANIFEST, model_manifest
-from chiasm.corpus.output_folder import foreign_file
+from chiasm.base.disk import checksum, remove_if_empty
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath
+from chiasm.base.output import MANIFEST, model_manifest
+from chiasm.base.output_folder import foreign_file
 
 T = TypeVar("T")
 

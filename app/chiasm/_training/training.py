@@ -16,14 +16,14 @@ from chiasm._training.induced import Derivations, Rules, chosen_rules
 from chiasm._training.inputs import Given, Inputs, Unit, one_or_two
 from chiasm._training.presets import PRESETS, PresetName
 from chiasm._training.stages import Stages, staging
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, listed
+from chiasm.base.work import Workers, thread_count, working
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import StrPath, listed
 from chiasm.corpus.links import Links
-from chiasm.corpus.splitting import Splitter
-from chiasm.corpus.work import Workers, thread_count, working
 from chiasm.decoder.weights import write_weights
+from chiasm.text.compounds import Splitter
 
 MAX_SYMBOLS, MOST_SYMBOLS = 5, 7
 LM_ORDER = 4

@@ -2,7 +2,7 @@ import click
 
 from chiasm._cli import options
 from chiasm.corpus.align import aligner
-from chiasm.corpus.text import read_sides
+from chiasm.text.encoded import read_sides
 
 
 @click.command()

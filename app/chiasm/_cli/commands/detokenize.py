@@ -2,8 +2,8 @@ import click
 
 import chiasm
 from chiasm._cli import options, text_steps
-from chiasm.corpus.files import read_lines
-from chiasm.corpus.languages import guess_language
+from chiasm.base.files import read_lines
+from chiasm.text.languages import guess_language
 
 
 @click.command()

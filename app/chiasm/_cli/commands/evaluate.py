@@ -11,9 +11,9 @@ from chiasm._model.model import load
 from chiasm._steps.reporting import translated
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.files import name_of, read_matching
-from chiasm.corpus.output import writing
-from chiasm.corpus.work import map_in_order, progress
+from chiasm.base.files import name_of, read_matching
+from chiasm.base.output import writing
+from chiasm.base.work import map_in_order, progress
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
 from chiasm.eval.significance import Bootstrap, Comparison

@@ -5,11 +5,11 @@ from chiasm._cli.sentences import sentence
 from chiasm._explain.explanation import Explanation
 from chiasm._explain.tally import summary
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import read_matching
-from chiasm.corpus.json_text import json_text
-from chiasm.corpus.output import require_not_input
-from chiasm.corpus.work import map_in_order, progress
+from chiasm.base.errors import InputError
+from chiasm.base.files import read_matching
+from chiasm.base.json_text import json_text
+from chiasm.base.output import require_not_input
+from chiasm.base.work import map_in_order, progress
 
 
 @click.command()

@@ -5,8 +5,8 @@ import click
 import chiasm
 from chiasm._cli import options
 from chiasm._model.export import FILES
-from chiasm.corpus.files import read_lines
-from chiasm.corpus.output import require_not_input
+from chiasm.base.files import read_lines
+from chiasm.base.output import require_not_input
 
 
 @click.command()

@@ -4,11 +4,11 @@ import click
 
 from chiasm._cli import lines, options, system
 from chiasm._translator import Translator
-from chiasm.corpus.arrays import describe, is_packed
-from chiasm.corpus.disk import make_folder
-from chiasm.corpus.errors import InputError, TooLarge
-from chiasm.corpus.output import require_output
-from chiasm.corpus.output_folder import foreign_file
+from chiasm.base.arrays import describe, is_packed
+from chiasm.base.disk import make_folder
+from chiasm.base.errors import InputError, TooLarge
+from chiasm.base.output import require_output
+from chiasm.base.output_folder import foreign_file
 
 
 @click.command()

@@ -4,10 +4,10 @@ import click
 
 from chiasm._cli import options, pictures
 from chiasm._steps.pictures import MAX_PHRASE_WORDS, figure_of_links
-from chiasm.corpus.errors import InputError
-from chiasm.corpus.files import name_of
+from chiasm.base.errors import InputError
+from chiasm.base.files import name_of
 from chiasm.corpus.links import Links
-from chiasm.corpus.text import read_sides
+from chiasm.text.encoded import read_sides
 from chiasm.view.picture import FORMATS, Figure, require_format
 
 

@@ -8,7 +8,7 @@ from chiasm._cli.parameters import whole
 from chiasm._cli.sentences import sentence
 from chiasm._explain.provenance import Provenance, sought
 from chiasm._translator import Translator
-from chiasm.corpus.errors import log
+from chiasm.base.errors import log
 
 
 @click.command()

@@ -2,9 +2,9 @@ import click
 
 from chiasm._cli import lines, options, system
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, TooLarge
-from chiasm.corpus.files import name_of, read_matching
-from chiasm.corpus.work import map_in_order, progress
+from chiasm.base.errors import InputError, TooLarge
+from chiasm.base.files import name_of, read_matching
+from chiasm.base.work import map_in_order, progress
 from chiasm.decoder.plf import looks_like_plf, parse_plf
 from chiasm.decoder.segment import Segment
 

@@ -9,7 +9,7 @@ from chiasm._cli import options
 from chiasm._training.induced import Rules
 from chiasm._training.inputs import Unit
 from chiasm._training.presets import PRESETS
-from chiasm.corpus.errors import log
+from chiasm.base.errors import log
 
 
 class _Train(click.Command):

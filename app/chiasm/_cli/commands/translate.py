@@ -7,8 +7,8 @@ from chiasm._cli.parameters import whole
 from chiasm._peers.peer import Listing, Peer
 from chiasm._translation import Translation
 from chiasm._translator import Translator
-from chiasm.corpus.files import read_lines
-from chiasm.corpus.work import progress, working
+from chiasm.base.files import read_lines
+from chiasm.base.work import progress, working
 from chiasm.decoder.system import MAX_NBEST
 from chiasm.view.brackets import as_field
 

@@ -4,8 +4,8 @@ from chiasm._cli import lines, options, system
 from chiasm._folder import Folder
 from chiasm._model.model import Model
 from chiasm._translator import Translator
-from chiasm.corpus.errors import InputError, log
-from chiasm.corpus.files import name_of, read_matching
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import name_of, read_matching
 from chiasm.decoder.weights import write_weights
 
 

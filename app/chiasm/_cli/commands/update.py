@@ -3,8 +3,8 @@ import click
 from chiasm._cli import options
 from chiasm._folder import Folder
 from chiasm._model.updating import add_pairs
-from chiasm.corpus.errors import log
-from chiasm.corpus.parallel import read_parallel
+from chiasm.base.errors import log
+from chiasm.formats.pairs import read_parallel
 
 
 @click.command()

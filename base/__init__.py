@@ -1,0 +1,1 @@
+"""Errors, files, array files, threads and clusters; in C++, arenas, hashing and vocabularies."""

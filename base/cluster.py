@@ -1,0 +1,160 @@
+"""Work on the machines of a Dask cluster. Only `work.working` imports this, and only when asked.
+
+A map sends its function once, as a task that all the others depend on, and each worker unpickles
+it once. Nothing is scattered, so the scheduler can make again whatever a lost worker held.
+Tasks name only the standard library's functions, since a worker dies of one that it cannot import.
+"""
+
+import logging
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from itertools import count
+from operator import methodcaller
+from typing import Any
+from uuid import uuid4
+
+import cloudpickle
+import dask.config
+from distributed import Client, Future, KilledWorker, get_worker
+
+from chiasm.base.cluster_watch import RELEASE, Watch, require_release, scheduler_lost
+from chiasm.base.errors import InputError, log
+from chiasm.base.work import Start
+
+_CONNECT_SECONDS = 10
+
+_Message = tuple[int, str]
+
+
+class Cluster:
+    """`local_threads` are for the work that stays on this machine."""
+
+    def __init__(self, client: Client, watch: Watch, local_threads: int | None) -> None:
+        self._client, self._watch, self.local_threads = client, watch, local_threads
+
+    def threads(self) -> int:
+        """Of all the workers that there are now."""
+        with self._watched():
+            return max(sum(self._client.nthreads().values()), 1)
+
+    @contextmanager
+    def running(self, work: Callable[[Any], Any]) -> Iterator[Start[Any, Any]]:
+        name, numbers = f"chiasm-{uuid4().hex}", count()
+        parcel = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
+        unlimited = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
+        with self._watched(), dask.config.set(unlimited):
+            job = self._client.submit(pickle.loads, parcel, key=f"job-{name}")
+
+        def start(item: Any) -> Callable[[], Any]:
+            # Pickled, or Dask would look for tasks inside it. With keys of one group, Dask spreads
+            # the tasks over all workers, and not only those that have the job.
+            key = name, next(numbers)
+            task = self._client.submit(methodcaller("run", cloudpickle.dumps(item)), job, key=key)
+            return lambda: self._result(task)
+
+        with self._watched():
+            try:
+                yield start
+            finally:
+                job.cancel()  # And with it, the tasks that have not run.
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Once a client has lost its scheduler, each of its methods fails in a way of its own."""
+        try:
+            yield
+        except Exception as error:
+            if self._watch.fault:
+                raise self._watch.fault from None
+            if self._client.status != "running":
+                raise scheduler_lost(self._watch.address) from error
+            raise
+
+    def _result(self, task: "Future[bytes]") -> Any:
+        try:
+            result, messages = pickle.loads(task.result())
+        except KilledWorker as error:
+            raise ConnectionError(
+                f"Several workers died on the same task, the last at {error.last_worker.address}. "
+                "See their logs; they may lack memory."
+            ) from error
+        except ImportError:
+            self._watch.check()  # It names a worker that has just joined without chiasm.
+            raise
+        except CancelledError as error:
+            raise scheduler_lost(self._watch.address) from error
+        for level, message in messages:
+            log.log(level, message)
+        return result
+
+
+@contextmanager
+def connected(address: str, local_threads: int | None) -> Iterator[Cluster]:
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address!r}. Give the address that `dask scheduler` "
+            "prints, such as tcp://127.0.0.1:8786."
+        ) from error
+    try:
+        with Watch(client, address).running() as watch:
+            yield Cluster(client, watch, local_threads)
+    finally:
+        client.close()
+
+
+class _Job:
+    """A function on its way to the workers. Between them, too, it travels as its pickle."""
+
+    def __init__(self, pickled: bytes, release: str, recursion_limit: int) -> None:
+        self._parcel = pickled, release, recursion_limit
+        self._work: Callable[[Any], Any] | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Job, self._parcel
+
+    def __sizeof__(self) -> int:
+        return len(self._parcel[0])
+
+    def run(self, item: bytes) -> bytes:
+        """The result, and what was logged on the way to it."""
+        with self._lock, _overheard():  # The client has had the messages of opening a model.
+            work = self._work = self._work or self._opened()
+        with _overheard() as messages:
+            return pickle.dumps((work(pickle.loads(item)), messages))
+
+    def _opened(self) -> Any:
+        pickled, release, recursion_limit = self._parcel
+        worker = f"the worker {get_worker().address}"
+        require_release(worker, RELEASE, release)  # It may have joined since the last check.
+        sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
+        try:
+            return pickle.loads(pickled)
+        except InputError as error:
+            raise OSError(
+                f"On {worker}: {error} Workers need these files at the same paths."
+            ) from error
+
+
+@contextmanager
+def _overheard() -> Iterator[list[_Message]]:
+    """What this thread logs."""
+    messages: list[_Message] = []
+    thread = threading.get_ident()
+
+    class Listener(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == thread:
+                messages.append((record.levelno, record.getMessage()))
+
+    log.addHandler(listener := Listener())
+    try:
+        yield messages
+    finally:
+        log.removeHandler(listener)

@@ -1,0 +1,161 @@
+"""Writes files, plain or compressed. `-` is standard output.
+
+A file appears under its name only once it is complete. It never replaces a file of a model.
+"""
+
+import errno
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+
+from chiasm.base.disk import sync_file, sync_folder
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of
+
+NO_SPACE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+MANIFEST = "manifest.json"
+
+_unfinished: set[Path] = set()
+
+
+def require_output(path: StrPath, *inputs: StrPath | None) -> None:
+    """Refuses, before the work starts, a file that cannot be written or must not be replaced."""
+    require_not_input(path, *inputs)
+    if not _is_stream(path):
+        with _temporary(path):
+            pass
+
+
+def require_not_input(path: StrPath, *inputs: StrPath | None) -> None:
+    """Files are compared, not names, so a link or a redirection does not hide an input."""
+    if not (written := _inode(path, sys.stdout)):
+        return
+    for read in filter(None, inputs):
+        if _inode(read, sys.stdin) == written:
+            name = "standard output" if path == "-" else name_of(path)
+            raise InputError(
+                f"{name}: this is also an input ({name_of(read)}), which chiasm would overwrite. "
+                "Give the output another name."
+            )
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[IO[bytes]]:
+    """A file, compressed as its name says, that replaces `path` when the block ends well."""
+    if _is_standard_output(path):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif _is_stream(path):
+        with Path(path).open("wb") as file:
+            yield file
+    else:
+        with replacing(path) as temporary, xopen(temporary, "wb", threads=0) as file:
+            yield file
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """A temporary file that is synced and renamed to `path` when the block ends well."""
+    with filling(path), _temporary(path) as temporary:
+        final = Path(path).resolve()
+        if final.exists():
+            shutil.copymode(final, temporary)
+        yield temporary
+        sync_file(temporary)
+        temporary.replace(final)
+        sync_folder(final.parent)
+
+
+@contextmanager
+def filling(place: StrPath) -> Iterator[None]:
+    """Names the place in the error of a full disk, since the system names none."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_SPACE and not error.filename:
+            error.filename = os.fspath(place)
+        raise
+
+
+def discard_unfinished() -> None:
+    """Removes the temporary files, for a process that must end at once."""
+    for temporary in _unfinished.copy():
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def model_manifest(folder: Path) -> bytes | None:
+    """The folder's manifest, if it has one that chiasm wrote."""
+    manifest = folder / MANIFEST
+    content = manifest.read_bytes() if manifest.is_file() else b""
+    return content if b'"chiasm": "model"' in content else None
+
+
+def unwritable(path: StrPath, cause: object) -> InputError:
+    cause = getattr(cause, "strerror", None) or cause
+    return InputError(f"{name_of(path)}: cannot be written: {cause}. Choose another place.")
+
+
+@contextmanager
+def _temporary(path: StrPath) -> Iterator[Path]:
+    """A new file beside `path`, with the same ending. Its random name is no other file's."""
+    final = Path(os.path.realpath(path))
+    temporary = final.parent / f".chiasm-{os.urandom(8).hex()}{final.suffix}"
+    _unfinished.add(temporary)
+    try:
+        try:
+            if obstacle := _obstacle(path, final):
+                raise unwritable(path, obstacle)
+            xopen(temporary, "wb", threads=0).close()
+        except (OSError, ImportError) as error:  # A compressor may not be installed.
+            if getattr(error, "errno", None) in NO_SPACE:
+                raise
+            raise unwritable(path, error) from error
+        yield temporary
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+        _unfinished.discard(temporary)
+
+
+def _obstacle(path: StrPath, final: Path) -> str | None:
+    if final.is_dir() or os.fspath(path).endswith(os.sep):
+        return "it is a folder, not a file"
+    if final.is_symlink():
+        return "its links go round in a circle"
+    if final.exists() and not os.access(final, os.W_OK):
+        return "it is read-only"
+    # A model may be made of links to files elsewhere, so the name as given counts too.
+    for file in Path(path), final:
+        manifest = model_manifest(file.parent) if file.exists() else None
+        if manifest and (
+            file.name == MANIFEST or os.fsencode(f'"name": "{file.name}"') in manifest
+        ):
+            return "it is part of a model"
+    return None
+
+
+def _is_standard_output(path: StrPath) -> bool:
+    return path == "-" or os.fspath(path) == "/dev/stdout"
+
+
+def _is_stream(path: StrPath) -> bool:
+    with suppress(OSError):
+        return _is_standard_output(path) or Path(path).is_char_device() or Path(path).is_fifo()
+    return False
+
+
+def _inode(path: StrPath, standard: IO[Any]) -> tuple[int, int] | None:
+    """What identifies a regular file. `-` is the `standard` stream."""
+    try:
+        status = os.fstat(standard.fileno()) if path == "-" else Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

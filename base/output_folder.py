@@ -1,0 +1,64 @@
+"""A folder that the user named for several files, whose names chiasm chooses."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from chiasm.base.disk import checksum, make_folder
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath
+from chiasm.base.output import replacing, require_output, writing
+
+_RECEIPT = ".chiasm-checksums"
+_HEADING = b"# chiasm replaces a file in this folder only while it has one of these checksums.\n"
+
+
+class OutputFolder:
+    """Replaces a file only if it is as chiasm wrote it, which a receipt in the folder proves.
+
+    A checksum is added to the receipt before its file appears, so a killed run can be repeated.
+    """
+
+    def __init__(self, path: StrPath, names: Iterable[str], *inputs: StrPath | None) -> None:
+        """Makes the folder, and refuses at once if any of the named files cannot be written."""
+        self.path = make_folder(path)
+        self._receipt = self.path / _RECEIPT
+        if os.path.lexists(self._receipt) and not self._receipt.read_bytes().startswith(_HEADING):
+            raise foreign_file(self._receipt)
+        for name in names:
+            require_output(self.path / name, *inputs)
+            self._require_own(name)
+
+    def write(self, name: str, writer: Callable[[Path], object]) -> Path:
+        with replacing(self.path / name) as temporary:
+            writer(temporary)
+            self._require_own(name)
+            lines = self._receipt.read_bytes() if self._receipt.exists() else _HEADING
+            with writing(self._receipt) as receipt:
+                receipt.write(lines if (line := _entry(temporary, name)) in lines else lines + line)
+        return self.path / name
+
+    def write_text(self, name: str, blocks: Iterable[str]) -> Path:
+        def writer(path: Path) -> None:
+            with path.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(blocks)
+
+        return self.write(name, writer)
+
+    def _require_own(self, name: str) -> None:
+        if not os.path.lexists(file := self.path / name):
+            return
+        lines = self._receipt.read_bytes() if self._receipt.exists() else b""
+        if not file.is_file() or file.is_symlink() or _entry(file, name) not in lines:
+            raise foreign_file(file)
+
+
+def foreign_file(path: Path) -> InputError:
+    return InputError(
+        f"{path}: this file would be replaced, and chiasm did not write it as it is now. "
+        "Move it away, or choose another folder."
+    )
+
+
+def _entry(file: Path, name: str) -> bytes:
+    return f"{checksum(file)}  {name}\n".encode()

@@ -1,0 +1,116 @@
+"""Long work: progress bars, and threads or machines whose results stay in order."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.util import find_spec
+from numbers import Integral
+from queue import Queue
+from threading import Thread, get_ident, main_thread
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard, TypeVar, cast
+
+from chiasm._native import Cancellation, set_main_thread
+from chiasm.base.errors import InputError
+
+if TYPE_CHECKING:
+    from chiasm.base.cluster import Cluster
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# So many threads of this machine, all its cores, or a cluster. Work for that must pickle.
+Workers: TypeAlias = "int | Cluster | None"
+
+# Starts the work on an item, and gives a function that awaits the result.
+Start = Callable[[T], Callable[[], R]]
+
+# Items in hand for each thread: enough that one slow item does not idle the others.
+_READ_AHEAD = 16
+
+# Compiled loops look for Ctrl-C on the main thread, which in a child is the one that forked.
+set_main_thread(main_thread().ident or 0)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: set_main_thread(get_ident()))
+
+
+def working(threads: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+    """The Dask cluster at this address, or with none the threads."""
+    if scheduler is None:
+        return nullcontext(threads)
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask. Run: pip install 'chiasm[cluster]'")
+    from chiasm.base.cluster import connected
+
+    return connected(scheduler, threads)
+
+
+def is_cluster(workers: Workers) -> "TypeGuard[Cluster]":
+    return not isinstance(workers, Integral | None)
+
+
+def thread_count(workers: Workers) -> int:
+    """On this machine: the number asked for, or else that of the cores this process may use."""
+    threads = workers.local_threads if is_cluster(workers) else cast(int | None, workers)
+    if threads is not None:
+        return threads
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def progress(
+    items: Iterable[T], task: str, total: int | None = None, unit: str = "line"
+) -> Iterable[T]:
+    """The items, with a bar on standard error if that is a terminal and the work takes a while."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, task, total, leave=False, unit=unit, delay=0.5)
+
+
+def map_in_order(work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
+    """`map` over workers. A result never waits for a later item, so this can serve a pipe."""
+    if is_cluster(workers):
+        yield from _in_order(workers.running(work), items, workers.threads())
+    elif (threads := thread_count(workers)) > 1:
+        yield from _in_order(_on_threads(work, threads), items, threads)
+    else:
+        yield from map(work, items)
+
+
+@contextmanager
+def _on_threads(work: Callable[[T], R], threads: int) -> Iterator[Start[T, R]]:
+    cancellation = Cancellation()
+    pool = ThreadPoolExecutor(threads, initializer=cancellation.watch)
+    try:
+        yield lambda item: pool.submit(work, item).result
+    finally:
+        cancellation.cancel()  # Or the shutdown would wait for the running searches.
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_order(
+    running: AbstractContextManager[Start[T, R]], items: Iterable[T], threads: int
+) -> Iterator[R]:
+    pending: Queue[Callable[[], R] | None] = Queue(threads * _READ_AHEAD)
+
+    def feed(start: Start[T, R]) -> None:
+        try:
+            for item in items:
+                pending.put(start(item))
+        except Exception as error:
+            failure: Future[R] = Future()
+            failure.set_exception(error)
+            pending.put(failure.result)
+        pending.put(None)
+
+    try:
+        with running as start:
+            # A daemon, because it may be blocked on input when the consumer stops.
+            Thread(target=feed, args=[start], daemon=True).start()
+            while result := pending.get():
+                yield result()
+    finally:
+        while not pending.empty():
+            pending.get()

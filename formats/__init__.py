@@ -1,0 +1,1 @@
+"""The formats of users' files, one module each."""

@@ -1,0 +1,105 @@
+"""Parallel text as users have it: two files that match line for line, or one file of pairs.
+
+Line n of each side comes from line n of the file, so that messages and `--alignments` count alike.
+A blank row, a heading or a cell's further line is therefore a pair with two empty sides.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of
+from chiasm.formats.plain import ending_of, read_plain_lines
+from chiasm.formats.spreadsheet import read_table
+from chiasm.text.languages import Languages, guess_language, guess_languages
+
+# eBible puts this in place of a verse that is translated together with the one before.
+_RANGE = "<range>"
+_SAMPLE_LINES, _TABLE_SHARE = 100, 0.9
+_JOIN = "Give one file of pairs alone. To use several, join them first, as with cat a b > both."
+
+
+@dataclass(frozen=True)
+class Side:
+    """`name` is what messages call it. Its lines can be read once."""
+
+    name: str
+    language: str | None
+    lines: Iterable[str]
+
+
+def read_parallel(
+    source: StrPath,
+    target: StrPath | None,
+    languages: Languages = (None, None),
+    encoding: str = "utf-8",
+) -> tuple[Side, Side]:
+    """With no `target`, `source` holds both sides. A language not given is the file's, if any."""
+    sides: list[Iterable[str]]
+    if target is None:
+        pairs, named = _read_pairs(source, languages, encoding)
+        names = [f"the {role} side of {name_of(source)}" for role in ("source", "target")]
+        found = [tag or guess for tag, guess in zip(named, guess_languages(source), strict=True)]
+        sides = [[pair[side] for pair in pairs] for side in (0, 1)]
+    else:
+        names = [name_of(source), name_of(target)]
+        found = [guess_language(source), guess_language(target)]
+        sides = [read_sentences(source, encoding), read_sentences(target, encoding)]
+    first, second = (
+        Side(name, given or language, _without_ranges(lines, name))
+        for name, given, language, lines in zip(names, languages, found, sides, strict=True)
+    )
+    return first, second
+
+
+def read_sentences(path: StrPath, encoding: str) -> Iterator[str]:
+    """The lines of a file in one language. It may be a spreadsheet's single column."""
+    if (ending := ending_of(path)) in ("csv", "tsv"):
+        rows = read_table(path, encoding, is_csv=ending == "csv")
+        if sum(len(row) > 1 for row in rows) > sum(len(row) == 1 for row in rows):
+            raise InputError(
+                f"{name_of(path)} has several columns, where a sentence a line is expected. {_JOIN}"
+            )
+        if all(len(row) < 2 for row in rows):
+            yield from map("".join, rows)
+            return
+    lines = read_plain_lines(path, encoding)
+    first = list(islice(lines, _SAMPLE_LINES))
+    parted = sum("\t" in line.strip() or "|||" in line for line in first)
+    if parted > _TABLE_SHARE * sum(map(bool, first)):
+        log.warning(f"{name_of(path)} seems to have columns, but each line is read whole. {_JOIN}")
+    yield from chain(first, lines)
+
+
+def _read_pairs(
+    path: StrPath, languages: Languages, encoding: str
+) -> tuple[list[tuple[str, str]], Languages]:
+    # These load lxml and langcodes, which are slow to import.
+    from chiasm.formats.headings import two_columns
+    from chiasm.formats.tmx import read_tmx
+
+    if ending_of(path) == "tmx":
+        return read_tmx(path, languages)
+    rows = read_table(path, encoding, is_csv=ending_of(path) == "csv")
+    if not any(len(row) > 1 for row in rows):
+        raise InputError(
+            f"{name_of(path)} has no pairs. Put a tab or ||| between a sentence and its "
+            "translation, end the name of a CSV or TMX file in .csv or .tmx, or give the "
+            "translations in a second file."
+        )
+    return two_columns(rows, path, languages)
+
+
+def _without_ranges(lines: Iterable[str], name: str) -> Iterator[str]:
+    """Empties each `<range>` and the line before it, since neither matches its partner."""
+    ranges = []
+    for number, (line, following) in enumerate(pairwise(chain(lines, [""])), 1):
+        if line.strip() == _RANGE:
+            ranges.append(number)
+        yield "" if _RANGE in (line.strip(), following.strip()) else line
+    if ranges:
+        log.warning(
+            f"Skipping {len(ranges):,} {_RANGE} in {name} (first at line {ranges[0]}), and the "
+            "verse before each, which holds the text of several."
+        )

@@ -1,0 +1,162 @@
+"""Translation memories in TMX 1.4. lxml reads them a unit at a time, and fetches nothing."""
+
+import codecs
+from collections.abc import Iterator
+from typing import Any
+
+import regex
+from lxml import etree
+
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, name_of, reading
+from chiasm.text.language_tags import matching_sides, matching_tags, same_language, script_of
+from chiasm.text.languages import Languages
+
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_BLOCK_BYTES = 1 << 16
+# XML gives UTF-16 away by its first two bytes. Other encodings spell markup as ASCII does.
+_UTF_16 = {
+    b"\xff\xfe": "utf-16-le",
+    b"<\0": "utf-16-le",
+    b"\xfe\xff": "utf-16-be",
+    b"\0<": "utf-16-be",
+}
+_ILLEGAL = regex.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_SUSPECT = regex.compile(rf"{_ILLEGAL.pattern}|&#(?:x([0-9a-fA-F]{{1,8}})|([0-9]{{1,10}}));")
+
+# These hold the formatting codes of the document that the text came from.
+_CODES = "bpt", "ept", "it", "ph", "ut"
+# A code's type or content shows whether it is a break, or may stand inside a word.
+_BREAK = regex.compile(
+    r"(?i)^(x-)?([lpc]b|br|tab)\b|break(?!ing)|newline|nbsp|\\([nrt]|line|par|tab)\b"
+    r"|</?(\w+:)?(br|cr|tab|p|div|li|t[dhr]|h\d)\b"
+)
+_INLINE = regex.compile(r"(?i)hyph|shy|index|bookmark|\\-|</?([biu]|em|strong|span|font|su[bp])\b")
+# XML cannot hold this character, so it can mark where a placeholder stood.
+_PLACEHOLDER = "\0"
+_LETTER = r"[^\W\p{Line_Break=ID}\p{Line_Break=SA}]"
+_BETWEEN_WORDS = regex.compile(rf"(?<={_LETTER}[.,:;!?]?)\0+(?={_LETTER})")
+
+
+def read_tmx(path: StrPath, languages: Languages) -> tuple[list[tuple[str, str]], tuple[str, str]]:
+    """A pair for each unit, and the languages: by default the header's source, and the other."""
+    declared, units = "", []
+    for element in _elements(path):
+        if etree.QName(element).localname == "header":
+            declared = _tag(element.get("srclang", ""))
+        else:
+            units.append(dict(map(_variant, element.iterfind("{*}tuv"))))
+    tags = list(dict.fromkeys(tag for unit in units for tag in unit))
+    source, target = _sides(tags, languages, declared, name_of(path))
+    direction = f"from {' or '.join(source)} to {' or '.join(target)}"
+    log.info(f"{name_of(path)}: {len(units):,} units, {direction}")
+    return [(_text(unit, source), _text(unit, target)) for unit in units], (source[0], target[0])
+
+
+def _sides(
+    tags: list[str], wanted: Languages, declared: str, name: str
+) -> tuple[list[str], list[str]]:
+    """The tags to read for the source and for the target, best first."""
+    listed = f"It has {', '.join(tags) or 'no language'}."
+
+    def remaining(taken: list[str], option: str) -> list[str]:
+        rest = [tag for tag in tags if tag not in taken]
+        if not rest:
+            raise InputError(f"{name} has no pairs. A <tu> needs a <tuv> in each language.")
+        if not all(
+            same_language(t, rest[0]) and script_of(t) == script_of(rest[0]) for t in rest[1:]
+        ):
+            raise InputError(f"{name} needs {option} in `train` to choose a language. {listed}")
+        return rest
+
+    source, target = matching_sides(tags, *wanted, name)
+    for language, found in zip(wanted, (source, target), strict=True):
+        if language and not found:
+            raise InputError(f"{name} has no text in {language}. {listed}")
+    if not source:
+        others = [tag for tag in tags if tag not in target]
+        source = matching_tags(others, declared, name, any_region=True)
+        if len(source) == len(tags):  # The memory is between two regions of one language.
+            del source[1:]
+    source = source or remaining(target, "--source-lang")
+    return source, target or remaining(source, "--target-lang")
+
+
+def _elements(path: StrPath) -> Iterator[Any]:
+    parser = etree.XMLPullParser(tag=("{*}header", "{*}tu"), resolve_entities="internal")
+    try:
+        for block in _legal_blocks(path):
+            parser.feed(block)
+            for _, element in parser.read_events():
+                yield element
+                element.clear()
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{name_of(path)}:{max(error.lineno or 1, 1)}: not well-formed XML: {error.msg}. "
+            "Export the translation memory again."
+        ) from None
+
+
+def _legal_blocks(path: StrPath) -> Iterator[bytes]:
+    """The file's bytes, with a space for each character that XML forbids.
+
+    lxml's own `recover` would also drop text around other faults, without a word.
+    """
+    with reading(path) as file:
+        start = file.read(2)
+        encoding = _UTF_16.get(start, "utf-8")
+        decode = codecs.getincrementaldecoder(encoding)("surrogateescape").decode
+        rest, line, faulty_lines = decode(start), 1, []
+        while True:
+            more = file.read(_BLOCK_BYTES)
+            text = rest + decode(more, not more)
+            # A character reference may run into the next block.
+            cut = text.find("&", -len("&#x0000001E;")) if more else -1
+            text, rest = (text, "") if cut < 0 else (text[:cut], text[cut:])
+            for fault in filter(_is_illegal, _SUSPECT.finditer(text)):
+                faulty_lines.append(line + text.count("\n", 0, fault.start()))
+            line += text.count("\n")
+            text = _SUSPECT.sub(lambda found: " " if _is_illegal(found) else found[0], text)
+            yield text.encode(encoding, "surrogateescape")
+            if not more:
+                break
+    if faulty_lines:
+        log.warning(
+            f"{name_of(path)}:{faulty_lines[0]}: a character that XML forbids is read as a space "
+            f"({len(faulty_lines):,} in the file)."
+        )
+
+
+def _is_illegal(found: regex.Match[str]) -> bool:
+    code = int(found[1], 16) if found[1] else int(found[2] or 0)
+    return 0xD800 <= code <= 0xDFFF or code > 0x10FFFF or bool(_ILLEGAL.match(chr(code)))
+
+
+def _variant(element: Any) -> tuple[str, str]:
+    """Its language and its text. Before version 1.3, the attribute was plain `lang`."""
+    text = "\n".join(map(_content, element.iterfind("{*}seg")))
+    if _PLACEHOLDER in text:
+        text = _BETWEEN_WORDS.sub(" ", text).replace(_PLACEHOLDER, "")
+    language = element.get(_XML_LANG) or element.get("lang", "")
+    return _tag(language), " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def _content(element: Any) -> str:
+    """An element's text, in which a code that is a break becomes a line break."""
+    if not isinstance(element.tag, str):  # It is a comment.
+        return ""
+    if (name := element.tag.rpartition("}")[2]) not in _CODES:
+        return (element.text or "") + "".join(_content(c) + (c.tail or "") for c in element)
+    code = f"{element.get('type', '')} {element.text or ''}"
+    if _BREAK.search(code):
+        return "\n"
+    return _PLACEHOLDER if name == "ph" and not _INLINE.search(code) else ""
+
+
+def _tag(language: str) -> str:
+    return language.strip().lower().replace("_", "-")
+
+
+def _text(unit: dict[str, str], tags: list[str]) -> str:
+    return next((unit[tag] for tag in tags if tag in unit), "")

@@ -1,0 +1,1 @@
+"""Sentences and their tokens: tokenising, casing, spacing, placeholders and compounds."""

@@ -1,0 +1,228 @@
+"""Rare and unknown source words, spelled with words that the training text knows well.
+
+Koehn and Knight (2003), "Empirical Methods for Compound Splitting", choose parts by their
+frequency. Here the likeliest parts under a unigram model win, and nothing depends on the language.
+Invariant: a word that the split training text holds is never changed, so new text is split as the
+training text was.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from chiasm._native import FIRST_WORD, Vocabulary
+from chiasm.base.arrays import ArrayFormat, Arrays, require_types
+from chiasm.base.errors import malformed_as
+from chiasm.base.files import StrPath, name_of
+from chiasm.corpus.links import Links
+from chiasm.text.encoded import Text, spellings
+
+_FORMAT = ArrayFormat("table of word parts", version=1)
+
+# A word seen this often stays whole, and may be a part of others.
+_COMMON = 10
+_SHORTEST_PART, _LONGEST_WORD = 4, 50
+# Letters that may lie between two parts, as the s of Arbeitsplatz, and what each costs in nats.
+_LONGEST_JOINT, _JOINT_COST = 2, 3
+_LONGEST_ENDING = 3
+# What a part that was seen once costs. It is high, so that fewer parts nearly always win.
+_PART_COST = 20
+# Capitals mark names where the target text copies this share of the rare capitalised words.
+_COPIED_SHARE = 0.3
+
+_HAN = regex.compile(r"\p{Han}+")
+_LETTERS = regex.compile(r"(?!.*\p{Han})[\p{L}\p{M}]+(-[\p{L}\p{M}]+)*")
+
+# The known word that a piece of a longer one stands for, if any.
+_Find = Callable[[str], str | None]
+
+
+@dataclass(frozen=True)
+class Split:
+    """A text of parts. `owners` has, for each position in it, the token's place in its sentence."""
+
+    text: Text
+    owners: NDArray[np.int32]
+
+    def token_links(self, links: Links) -> Links:
+        """Links of the parts, as links of the tokens."""
+        numbers = links.sentence_numbers
+        tokens = self.owners[self.text.starts[numbers] + links.pairs[:, 0]]
+        rows = np.unique(np.column_stack([numbers, tokens, links.pairs[:, 1]]), axis=0)
+        return Links(rows[:, 1:].copy(), np.searchsorted(rows[:, 0], np.arange(len(links) + 1)))
+
+
+class Splitter:
+    """`counts` has how often each word stayed whole in training, and 0 for one that was split.
+
+    With `spares_capitals`, a capital marks a name, which is never split.
+    """
+
+    def __init__(self, words: Vocabulary, counts: NDArray[np.int64], spares_capitals: bool) -> None:
+        self._words, self._counts, self._spares_capitals = words, counts, spares_capitals
+
+    @classmethod
+    def learn(cls, source: Text, target: Text, *, split: bool = True) -> tuple[Self, Text]:
+        """The splitter and the source as it splits it. Without `split`, that stays as it is."""
+        words = Vocabulary(source.vocabulary.to_array())
+        counts = source.counts()
+        rare = (words[word] for word in np.flatnonzero(counts == 1).tolist())
+        copied = [bool(target.vocabulary.find(word)) for word in rare if word[:1].isupper()]
+        spares_capitals = sum(copied) >= _COPIED_SHARE * len(copied)
+        whole = cls(words, counts, spares_capitals)
+        if not split:
+            return whole, source
+
+        def stays(word: str) -> bool:
+            is_kept = whole._count(word) >= _COMMON or target.vocabulary.find(word)
+            return bool(is_kept and not _HAN.fullmatch(word)) or whole._parts(word) == [word]
+
+        counts = counts * list(map(stays, spellings(words, first=0)))
+        text = cls(words, counts, spares_capitals).split(source).text
+        parts = text.renumbered(words.add)
+        counts = np.pad(counts, (0, len(words) - len(counts)))
+        counts[parts[counts[parts] == 0]] = 1
+        return cls(words, counts, spares_capitals), text
+
+    def parts(self, word: str) -> list[str]:
+        """The word as training text would have it: whole, or as common words."""
+        return [word] if self._count(word) else self._parts(word)
+
+    def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
+        """`parts`, for translating: an unknown part may become rare words, or change its ending.
+
+        `is_learned` tells the words that the system has learned since training.
+        """
+        return [
+            guessed
+            for part in self.parts(word)
+            for guessed in (
+                [part]
+                if self._count(part) or is_learned(part)
+                else self._decomposed(part, self._known, self._inflected)
+            )
+        ]
+
+    def split(self, text: Text) -> Split:
+        return _spelled(text, self.parts)
+
+    def _parts(self, word: str) -> list[str]:
+        """Han characters one by one; else common words, in the whole or between its hyphens."""
+        if _HAN.fullmatch(word) and len(word) <= _LONGEST_WORD:
+            return list(word)
+        whole = self._decomposed(word, self._common, self._common)
+        if whole != [word] or not self._may_change(word) or "-" not in word:
+            return whole
+        pieces = word.split("-")
+        if not any(map(self._common, pieces)):
+            return [word]
+        return [
+            part for piece in pieces for part in self._decomposed(piece, self._common, self._common)
+        ]
+
+    def _may_change(self, word: str) -> bool:
+        is_name = self._spares_capitals and word[:1].isupper()
+        return not is_name and len(word) <= _LONGEST_WORD and bool(_LETTERS.fullmatch(word))
+
+    def _decomposed(self, word: str, find: _Find, find_last: _Find) -> list[str]:
+        """The cheapest known words that spell this one, by Viterbi's algorithm from its end."""
+        if not self._may_change(word):
+            return [word]
+        # For each place in the word, the cheapest parts from there to its end.
+        best: dict[int, tuple[float, list[str]]] = {}
+        for start in reversed(range(len(word))):
+            options = []
+            if last := find_last(word[start:]):
+                changed = last.lower() != word[start:].lower()
+                options.append((self._cost(last) + _JOINT_COST * changed, [last]))
+            for end in range(start + _SHORTEST_PART, len(word)):
+                if not (part := find(word[start:end])):
+                    continue
+                for joint in range(_LONGEST_JOINT + 1):
+                    if rest := best.get(end + joint):
+                        letters = len(word[end : end + joint].strip("-"))
+                        cost = self._cost(part) + _JOINT_COST * letters + rest[0]
+                        options.append((cost, [part, *rest[1]]))
+            if options:
+                best[start] = min(options)
+        return best[0][1] if 0 in best else [word]
+
+    def _count(self, word: str) -> int:
+        found = self._words.find(word)
+        return int(self._counts[found]) if found else 0
+
+    def _cost(self, word: str) -> float:
+        return _PART_COST - math.log(self._count(word))
+
+    def _known(self, piece: str) -> str | None:
+        return self._spellings.get(piece.lower()) if len(piece) >= _SHORTEST_PART else None
+
+    def _common(self, piece: str) -> str | None:
+        word = self._known(piece)
+        return word if word and self._count(word) >= _COMMON else None
+
+    def _inflected(self, piece: str) -> str | None:
+        """The commonest of the known words that share the longest stem with the piece."""
+        if word := self._known(piece):
+            return word
+        shortest = max(_SHORTEST_PART, len(piece) - _LONGEST_ENDING, math.ceil(0.7 * len(piece)))
+        for length in range(len(piece), shortest - 1, -1):
+            stem = piece[:length].lower()
+            first, last = (bisect_left(self._sorted, stem + end) for end in ("", "\U0010ffff"))
+            near = [w for w in self._sorted[first:last] if len(w) <= length + _LONGEST_ENDING]
+            if near:
+                return max((self._spellings[w] for w in near), key=self._count)
+        return None
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """Each lower-cased word's commonest spelling."""
+        rarest_first = np.argsort(self._counts, kind="stable")
+        seen = rarest_first[(rarest_first >= FIRST_WORD) & (self._counts[rarest_first] > 0)]
+        return {word.lower(): word for word in map(self._words.__getitem__, seen.tolist())}
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._spellings)
+
+    def save(self, path: StrPath) -> None:
+        arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
+        _FORMAT.save(path, arrays, {"spares_capitals": self._spares_capitals})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        arrays, meta = _FORMAT.load(path)
+        with malformed_as(f"{name_of(path)}: the word parts are damaged. Train again."):
+            require_types(arrays, {"counts": np.int64})
+            words, counts = Vocabulary(arrays["words"]), arrays["counts"]
+            if len(words) != len(counts) or counts.min() < 0 or counts.max() >> 40:
+                raise ValueError("the words and their counts do not match")
+            return cls(words, counts, meta["spares_capitals"])
+
+
+def _spelled(text: Text, parts_of: Callable[[str], list[str]]) -> Split:
+    """The text with each token replaced by its parts."""
+    vocabulary = Vocabulary()
+    occurs = text.counts() > 0
+    parts = [[word] for word in range(FIRST_WORD)] + [
+        vocabulary.add_all(parts_of(text.vocabulary[word])) if occurs[word] else []
+        for word in range(FIRST_WORD, len(text.vocabulary))
+    ]
+    sizes = np.array(list(map(len, parts)), np.int32)
+    table = np.fromiter(chain.from_iterable(parts), np.int32)
+    # Each token's parts are a run of the table.
+    repeats = sizes[text.words]
+    shifts = (np.cumsum(sizes, dtype=np.int32) - sizes)[text.words]
+    shifts -= np.cumsum(repeats, dtype=np.int32) - repeats
+    words = table[np.arange(repeats.sum(), dtype=np.int32) + np.repeat(shifts, repeats)]
+    places = np.arange(len(text.words), dtype=np.int32)
+    places -= np.repeat(text.starts[:-1].astype(np.int32), text.lengths + 1)
+    return Split(Text(vocabulary, words), np.repeat(places, repeats))
