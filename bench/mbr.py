@@ -7,7 +7,7 @@ import numpy as np
 
 import chiasm
 from chiasm.base.files import read_lines
-from chiasm.decoder.mbr import LIST_SIZE, expected_bleu
+from chiasm.decoder.search.mbr import LIST_SIZE, expected_bleu
 
 SHARPNESSES = 0.25, 0.5, 1, 2, 4, 8
 

@@ -18,7 +18,7 @@ from chiasm._training import building, presets
 from chiasm.base.files import read_lines
 from chiasm.corpus.align import aligner, model
 from chiasm.decoder.system import POP_LIMIT
-from chiasm.grammar.bitext import Limits
+from chiasm.grammar.extract.bitext import Limits
 from chiasm.text.compounds import Splitter
 
 SEEDS = 0, 1, 2

@@ -4,11 +4,11 @@
 #include <nanobind/stl/unordered_map.h>
 
 #include "base/numpy.hpp"
-#include "decoder/chart_parser.hpp"
-#include "decoder/cube_pruning.hpp"
-#include "decoder/cycles.hpp"
-#include "decoder/expected_links.hpp"
-#include "decoder/pair_parser.hpp"
+#include "decoder/forest/expected_links.hpp"
+#include "decoder/parse/chart_parser.hpp"
+#include "decoder/parse/cycles.hpp"
+#include "decoder/parse/pair_parser.hpp"
+#include "decoder/search/cube_pruning.hpp"
 #include "grammar/python_rule.hpp"
 
 namespace chiasm {

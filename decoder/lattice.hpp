@@ -1,7 +1,7 @@
 #pragma once
 
-#include "decoder/scorer.hpp"
-#include "grammar/aligned_corpus.hpp"
+#include "decoder/features/scorer.hpp"
+#include "grammar/extract/aligned_corpus.hpp"
 
 namespace chiasm {
 

@@ -8,8 +8,8 @@ from typing import Literal
 
 from chiasm._native import LanguageModel, RuleSource
 from chiasm.base.errors import InputError
-from chiasm.decoder.shortlist import Rescoring
-from chiasm.decoder.weights import require_finite
+from chiasm.decoder.features.weights import require_finite
+from chiasm.decoder.search.nbest import Rescoring
 from chiasm.grammar.rule import Rule
 from chiasm.grammar.table import parse_grammar
 

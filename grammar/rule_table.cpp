@@ -4,7 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/prefetch.hpp"
-#include "grammar/whole_rule.hpp"
+#include "grammar/extract/whole_rule.hpp"
 
 namespace chiasm {
 

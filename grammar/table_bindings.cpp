@@ -3,10 +3,10 @@
 #include <nanobind/stl/string.h>
 
 #include "base/numpy.hpp"
+#include "grammar/io/rule_reader.hpp"
+#include "grammar/io/rule_writer.hpp"
 #include "grammar/python_rule.hpp"
-#include "grammar/rule_reader.hpp"
 #include "grammar/rule_table.hpp"
-#include "grammar/rule_writer.hpp"
 
 namespace chiasm {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "base/errors.hpp"
 #include "base/numpy.hpp"
-#include "learn/contexts.hpp"
-#include "learn/mira.hpp"
-#include "learn/network.hpp"
+#include "learn/neural/contexts.hpp"
+#include "learn/neural/network.hpp"
+#include "learn/tune/mira.hpp"
 
 namespace chiasm {
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from chiasm import InputError, Lattice, Translator
-from chiasm.decoder.shortlist import Rescoring
+from chiasm.decoder.search.nbest import Rescoring
 
 RULES = """\
 [X] ||| le ||| the ||| LogProb=-0.1

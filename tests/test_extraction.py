@@ -13,11 +13,11 @@ import chiasm
 from chiasm import Translator
 from chiasm._engine import Engine
 from chiasm.corpus.links import Links
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.system import Grammar, PassThrough, System, glue
-from chiasm.grammar.bitext import Limits
-from chiasm.grammar.extraction import indexed_rules
-from chiasm.grammar.index import Index, Sampling
+from chiasm.grammar.extract.bitext import Limits
+from chiasm.grammar.extract.extraction import indexed_rules
+from chiasm.grammar.extract.index import Index, Sampling
 from chiasm.text.encoded import Text
 
 NEGATION = "je ne veux pas travailler", "i do not want to work", "0-0 1-1 1-2 2-3 2-4 3-2 4-5"

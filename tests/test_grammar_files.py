@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from chiasm import InputError, Nonterminal, Rule
-from chiasm.grammar.conversion import converted
+from chiasm.grammar.io.conversion import converted
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.table import Dialect, load_grammar, parse_grammar
 

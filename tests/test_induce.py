@@ -11,8 +11,8 @@ import pytest
 from planted import GRAMMARS, link_f1, plant, share_parsed
 
 import chiasm
-from chiasm.learn.induction import sampling
-from chiasm.learn.induction.iteration import Checkpoint
+from chiasm.learn.induce import sampling
+from chiasm.learn.induce.iteration import Checkpoint
 
 FILES = "grammar", "links", "trace.tsv", "trace.svg"
 

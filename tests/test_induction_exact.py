@@ -12,14 +12,14 @@ import pytest
 from chiasm import Translator
 from chiasm._native import DerivationSampler
 from chiasm.corpus.align.aligner import train_model
-from chiasm.learn.induction import rules
-from chiasm.learn.induction.dirichlet import LOG_DEVIATION, Prior, digamma
-from chiasm.learn.induction.estimation import from_scratch
-from chiasm.learn.induction.events import EMIT, FIRST_BODY, ROOT
-from chiasm.learn.induction.phrases import Usage
-from chiasm.learn.induction.sampling import sweep
-from chiasm.learn.induction.settings import Settings
-from chiasm.learn.induction.space import Space
+from chiasm.learn.induce import rules
+from chiasm.learn.induce.dirichlet import LOG_DEVIATION, Prior, digamma
+from chiasm.learn.induce.estimation import from_scratch
+from chiasm.learn.induce.events import EMIT, FIRST_BODY, ROOT
+from chiasm.learn.induce.phrases import Usage
+from chiasm.learn.induce.sampling import sweep
+from chiasm.learn.induce.settings import Settings
+from chiasm.learn.induce.space import Space
 from chiasm.text.encoded import Text
 
 

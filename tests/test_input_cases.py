@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import chiasm
-from chiasm.decoder.weights import read_weights
+from chiasm.decoder.features.weights import read_weights
 
 SYNTAX = [
     "see [note] [X] [X,1]",

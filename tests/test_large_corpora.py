@@ -11,8 +11,8 @@ import chiasm
 from chiasm._training import building, fitting, presets
 from chiasm.corpus.align import lexicon
 from chiasm.corpus.links import Links
-from chiasm.grammar import index
-from chiasm.learn import neural
+from chiasm.grammar.extract import index
+from chiasm.learn.neural import rescorer as neural
 from chiasm.lm import adaptation, ngrams
 from chiasm.text import encoded as text
 from chiasm.text.encoded import Text, spellings

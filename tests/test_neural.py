@@ -11,8 +11,8 @@ from chiasm import _native
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm._training import presets
 from chiasm.base.errors import InputError
-from chiasm.learn.contexts import VIEWS, Pairs
-from chiasm.learn.network import Examples, Network
+from chiasm.learn.neural.contexts import VIEWS, Pairs
+from chiasm.learn.neural.network import Examples, Network
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

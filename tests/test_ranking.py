@@ -7,7 +7,7 @@ import pytest
 from sacrebleu.metrics import BLEU
 
 from chiasm import InputError, Translator
-from chiasm.decoder.mbr import expected_bleu
+from chiasm.decoder.search.mbr import expected_bleu
 
 # No weight of LogProb makes every capital win.
 CASES = "".join(

@@ -10,8 +10,8 @@ import pytest
 from serving import serving
 
 import chiasm
+from chiasm._explain.rivals import rivals
 from chiasm._server.routes import application
-from chiasm.decoder.rivals import rivals
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SENTENCE = "Je ne veux pas travailler."

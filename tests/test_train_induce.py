@@ -8,7 +8,7 @@ import pytest
 import chiasm
 from chiasm._training.induced import Derivations
 from chiasm.grammar.queries import rule_at
-from chiasm.learn.induction.scoring import scored_table
+from chiasm.learn.induce.scoring import scored_table
 from chiasm.text.encoded import Text
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from chiasm.base.errors import InputError
-from chiasm.learn.pool import Pool
-from chiasm.learn.tuning import BASE, Candidates, Tuned, tune, tune_rescoring
+from chiasm.learn.tune.pool import Pool
+from chiasm.learn.tune.tuning import BASE, Candidates, Tuned, tune, tune_rescoring
 
 
 class Decoder:

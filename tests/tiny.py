@@ -26,7 +26,7 @@ def small_networks(vector_size=2, units=4):
     """Any corpus gets word classes and networks, and the networks have these sizes."""
     with (
         patch("chiasm._training.presets._LEAST_WORDS", 0),
-        patch.multiple("chiasm.learn.network", _VECTOR_SIZE=vector_size, _UNITS=units),
+        patch.multiple("chiasm.learn.neural.network", _VECTOR_SIZE=vector_size, _UNITS=units),
     ):
         yield
 
@@ -44,7 +44,7 @@ def tiny_model(folder, pairs, threads=1):
 def small_caches(size):
     """So that their generations are dropped within a sentence."""
     with (
-        patch("chiasm.grammar.index._CACHE_BYTES", size),
-        patch("chiasm.decoder.search._CACHE_BYTES", size),
+        patch("chiasm.grammar.extract.index._CACHE_BYTES", size),
+        patch("chiasm.decoder.search.decoder._CACHE_BYTES", size),
     ):
         yield

@@ -12,7 +12,7 @@ from chiasm._ranking import Ranking
 from chiasm._translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import Lattice
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import MAX_WORDS, Segment, require_short_line
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.text.preprocessor import Preparation

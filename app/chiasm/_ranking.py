@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from chiasm._translation import Translation
 from chiasm.base.errors import InputError
-from chiasm.decoder import mbr
+from chiasm.decoder.search import mbr
 
 Reranker = Callable[[Sequence[Translation]], Sequence[Mapping[str, float]]]
 

@@ -20,7 +20,7 @@ from chiasm.base.work import map_in_order, working
 from chiasm.decoder.derivation import Derivation, Side
 from chiasm.decoder.from_files import system_from_files
 from chiasm.decoder.lattice import Lattice
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment, require_short_line
 from chiasm.decoder.system import RuleFeatures
 from chiasm.formats.glossary import Glossary
@@ -30,8 +30,8 @@ from chiasm.lm.models import Backend
 if TYPE_CHECKING:
     from chiasm._explain.explanation import Explanation
     from chiasm._explain.provenance import Provenance
-    from chiasm.decoder.forest import Forest
-    from chiasm.decoder.pairs import Parse
+    from chiasm.decoder.forest.forest import Forest
+    from chiasm.decoder.forest.pairs import Parse
 
 Weights = StrPath | Mapping[str, float] | None
 
@@ -189,8 +189,8 @@ class Translator:
 
     def forest(self, source: Source, *, with_lm: bool = False) -> "Forest":
         """Every derivation; or with the language model's scores, those that cube pruning keeps."""
-        from chiasm.decoder.forest import Forest
-        from chiasm.decoder.forest_arrays import ForestArrays
+        from chiasm.decoder.forest.arrays import ForestArrays
+        from chiasm.decoder.forest.forest import Forest
 
         decoder, segment = self._engine.decoder, self._engine.segment(source)
         segment.require_whole()
@@ -199,7 +199,7 @@ class Translator:
 
     def parse(self, source: Source, target: str | Lattice, *, with_lm: bool = False) -> "Parse":
         """Every derivation that yields both sides."""
-        from chiasm.decoder.pairs import Parse
+        from chiasm.decoder.forest.pairs import Parse
 
         decoder, pair = self._engine.decoder, self._engine.pair(source, target)
         return Parse._of(decoder.search(pair) if with_lm else decoder.parse(pair), pair)

@@ -7,7 +7,7 @@ from chiasm._engine import Engine, Source
 from chiasm.base.errors import log
 from chiasm.base.portable import Portable
 from chiasm.base.work import Workers
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.eval.references import (
     References,
@@ -15,8 +15,8 @@ from chiasm.eval.references import (
     require_references,
     warn_of_drifting_references,
 )
-from chiasm.learn.tuning import Candidates
-from chiasm.learn.weights import LIST_SIZE, tune_decoder
+from chiasm.learn.tune.tuning import Candidates
+from chiasm.learn.tune.weights import LIST_SIZE, tune_decoder
 
 __all__ = ["require_references", "tuned_weights"]
 

@@ -177,7 +177,7 @@ def _checkpoint_target(folder):
     for path, text in zip(texts, ["le chat\nle chat noir", "the cat\nthe black cat"], strict=True):
         path.write_text(text)
     induce = partial(chiasm.induce, *texts, folder / "induced", iterations=2, threads=1)
-    stop = patch("chiasm.learn.induction.iteration.log.info", side_effect=KeyboardInterrupt)
+    stop = patch("chiasm.learn.induce.iteration.log.info", side_effect=KeyboardInterrupt)
     with stop, suppress(KeyboardInterrupt):
         induce()
     path = folder / "induced" / "checkpoint"

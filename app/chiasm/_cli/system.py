@@ -144,7 +144,7 @@ def _open(
     if not model:
         return Translator.from_grammar(grammars, **given)
     from chiasm._model.model import load
-    from chiasm.decoder.weights import read_weights
+    from chiasm.decoder.features.weights import read_weights
 
     _allow_only(given, {"weights"}, "-m")
     weights = given.get("weights")

@@ -16,7 +16,7 @@ from chiasm._control.pins import Pin, Pinned
 from chiasm._translation import Translation
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.parts import Splits
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar
 from chiasm.grammar.rule import Rule

@@ -13,15 +13,15 @@ from chiasm._control.corrections import CORRECTION
 from chiasm._control.pinned_search import PINNED
 from chiasm._engine import Engine, Source
 from chiasm._explain.explanation import MAX_POP_LIMIT, TIE, Explanation, Kind, Limit, differences
+from chiasm._explain.obstacles import find_obstacles
+from chiasm._explain.word_scores import sentences_in
 from chiasm._native import Shortlist
 from chiasm._translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import Lattice
-from chiasm.decoder.obstacles import find_obstacles
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
-from chiasm.decoder.word_scores import sentences_in
 
 # Parsing a pair with no span limit takes time in the fourth power of its length, or more.
 MAX_WORDS = 100

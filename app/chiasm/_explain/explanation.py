@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from chiasm._explain.obstacles import Obstacle
 from chiasm._translation import Translation
-from chiasm.decoder.obstacles import Obstacle
 from chiasm.view.columns import columns
 
 Kind = Literal["produced", "unreachable", "model", "search", "overruled"]

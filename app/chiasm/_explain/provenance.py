@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from chiasm._engine import Engine
+from chiasm._explain.phrases import parse_phrase, rules_for
+from chiasm._explain.word_scores import word_scores
 from chiasm._native import FIRST_WORD
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.phrases import parse_phrase, rules_for
 from chiasm.decoder.system import Grammar, System
-from chiasm.decoder.word_scores import word_scores
-from chiasm.grammar.examples import Example, examples_of
+from chiasm.grammar.extract.examples import Example, examples_of
 from chiasm.grammar.rule import Nonterminal, Rule
 
 

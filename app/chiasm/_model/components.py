@@ -7,11 +7,11 @@ from typing import Self
 
 from chiasm._folder import Folder, Writer
 from chiasm._native import LanguageModel, RuleTable
-from chiasm.decoder.shortlist import Rescoring
+from chiasm.decoder.search.nbest import Rescoring
 from chiasm.decoder.system import Grammar, Lm, PassThrough, System, glue
-from chiasm.grammar.index import Index
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.table import load_grammar, save_grammar
-from chiasm.learn.neural import NeuralFeatures
+from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.models import NgramTable, load_lm
 

@@ -14,12 +14,12 @@ from chiasm.base.errors import InputError, log, require_list
 from chiasm.base.files import StrPath
 from chiasm.base.output_folder import OutputFolder
 from chiasm.corpus.links import Links
+from chiasm.decoder.features.weights import BUILT_IN, write_weights
 from chiasm.decoder.system import Count, Grammar, System
-from chiasm.decoder.weights import BUILT_IN, write_weights
-from chiasm.grammar.extraction import indexed_rules
+from chiasm.grammar.extract.extraction import indexed_rules
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word
-from chiasm.learn.induction.rules import rule_line
+from chiasm.learn.induce.rules import rule_line
 from chiasm.lm.models import NgramTable
 from chiasm.text.encoded import Text, spellings
 

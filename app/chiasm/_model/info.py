@@ -10,7 +10,7 @@ from chiasm._model.updates import Layer
 from chiasm._native import FIRST_WORD
 from chiasm.base.arrays import describe, is_packed
 from chiasm.base.files import StrPath
-from chiasm.grammar.index import Index
+from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable
 from chiasm.text.preprocessor import Preparation
 

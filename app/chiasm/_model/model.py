@@ -16,10 +16,10 @@ from chiasm.base.files import StrPath
 from chiasm.base.output import MANIFEST
 from chiasm.base.portable import Once
 from chiasm.corpus.links import Link
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.features.weights import read_weights, write_weights
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.weights import read_weights, write_weights
-from chiasm.grammar.index import Index
+from chiasm.grammar.extract.index import Index
 from chiasm.text.compounds import Splitter
 
 

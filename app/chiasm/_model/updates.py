@@ -14,7 +14,7 @@ from typing import Self
 from chiasm._control.corrections import Corrections
 from chiasm._folder import Folder
 from chiasm.decoder.system import Count, Lm, System
-from chiasm.grammar.index import Index
+from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable
 
 PARTS = ("index", "lm", "aligner", "pairs")

@@ -20,7 +20,7 @@ from chiasm.corpus.align.new_words import widened
 from chiasm.corpus.checks import warn_if_swapped
 from chiasm.corpus.links import Links
 from chiasm.decoder.parts import split_words
-from chiasm.grammar.index import Index
+from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
 from chiasm.text.compounds import Splitter

@@ -23,6 +23,7 @@ from chiasm._translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.work import Workers
+from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.plf import parse_plf
 from chiasm.decoder.segment import Segment
@@ -36,7 +37,6 @@ from chiasm.decoder.system import (
     glue,
     require_few,
 )
-from chiasm.decoder.weights import read_weights
 from chiasm.grammar.table import Dialect
 from chiasm.lm.models import Backend, load_lm
 from chiasm.view.brackets import as_field

@@ -16,7 +16,7 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers, map_in_order
 from chiasm.corpus.links import Link, format_links
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.pairs import Parse
+from chiasm.decoder.forest.pairs import Parse
 from chiasm.decoder.segment import Segment
 
 Task = Callable[[Peer, Iterable[Line], Workers], Iterator[str]]

@@ -9,8 +9,8 @@ from chiasm._peers.peer import Peer
 from chiasm._peers.settings import ConfigFile
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines
+from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.system import require_few
-from chiasm.decoder.weights import read_weights
 from chiasm.lm.models import Backend
 
 _MOSES_HEADING = re.compile(r"\[[\w -]+\]\s*(#.*)?")

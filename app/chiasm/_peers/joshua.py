@@ -13,8 +13,8 @@ from chiasm._peers.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_tab
 from chiasm._peers.settings import Lines, Setting, Settings, key_and_value, require_new
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_lines
+from chiasm.decoder.features.weights import parse_weights
 from chiasm.decoder.system import Grammar, PassThrough, System, require_few
-from chiasm.decoder.weights import parse_weights
 from chiasm.grammar.table import Dialect, dense_names, parse_grammar
 from chiasm.lm.models import Backend
 

@@ -16,7 +16,7 @@ from chiasm._translation import Translation
 from chiasm._translator import Translator
 from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers, map_in_order
-from chiasm.decoder.search import Decoder
+from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.grammar.queries import has_insertions, has_unary_rules, rewrites
 from chiasm.grammar.table import Dialect, load_grammar

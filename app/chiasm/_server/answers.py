@@ -7,16 +7,16 @@ from itertools import islice
 
 from chiasm._explain.explaining import require_short
 from chiasm._explain.provenance import provenance, sought
+from chiasm._explain.rivals import Rival, rivals
+from chiasm._explain.word_scores import sentences_in
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
 from chiasm._translation import Translation
 from chiasm._translator import Translator
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.forest import Forest
-from chiasm.decoder.rivals import Rival, rivals
+from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.word_scores import sentences_in
 from chiasm.view.grid import grid_svg
 from chiasm.view.svg import tree_svg
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from chiasm._explain import provenance
 from chiasm._explain.provenance import Provenance
+from chiasm._explain.rivals import Rival
+from chiasm._explain.word_scores import word_scores
 from chiasm._translation import Translation
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.rivals import Rival
 from chiasm.decoder.system import System
-from chiasm.decoder.word_scores import word_scores
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 from chiasm.view.lettering import subscripted
 from chiasm.view.nodes import SIDES, Node, shown

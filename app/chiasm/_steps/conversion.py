@@ -7,7 +7,7 @@ from chiasm.base.arrays import is_packed, require_uncompressed
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.output import require_output, writing
-from chiasm.grammar.conversion import converted
+from chiasm.grammar.io.conversion import converted
 from chiasm.grammar.table import Dialect, SyntaxName, parse_grammar, save_grammar, text_blocks
 from chiasm.lm.arpa import names_arpa, parse_arpa
 from chiasm.lm.table import NgramTable

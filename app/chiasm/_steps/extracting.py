@@ -3,8 +3,8 @@
 from chiasm.base.files import StrPath
 from chiasm.base.output import require_output, writing
 from chiasm.corpus.links import Links
-from chiasm.grammar import extraction
-from chiasm.grammar.bitext import Limits
+from chiasm.grammar.extract import extraction
+from chiasm.grammar.extract.bitext import Limits
 from chiasm.text.encoded import Text, read_sides
 
 

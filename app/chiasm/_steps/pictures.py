@@ -6,7 +6,7 @@ from chiasm._translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Derivation, Hypothesis
-from chiasm.decoder.pairs import Parse
+from chiasm.decoder.forest.pairs import Parse
 from chiasm.decoder.segment import MAX_WHOLE_WORDS
 from chiasm.view.lettering import visible
 from chiasm.view.nodes import shown

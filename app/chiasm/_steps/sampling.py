@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from chiasm.base.files import StrPath, listed
 from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.features.weights import read_weights, require_finite
 from chiasm.decoder.from_files import default_weights, no_goal
 from chiasm.decoder.sampling import MAX_RULES, Sampler
 from chiasm.decoder.system import require_few
-from chiasm.decoder.weights import read_weights, require_finite
 from chiasm.grammar.queries import rewrites
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
 from chiasm.text.encoded import spellings

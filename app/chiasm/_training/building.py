@@ -18,11 +18,11 @@ from chiasm.base.errors import log
 from chiasm.base.files import StrPath
 from chiasm.base.work import Workers, thread_count
 from chiasm.corpus.links import Links
-from chiasm.grammar.bitext import Limits
-from chiasm.grammar.index import Index, Sampling
-from chiasm.learn.induction.phrases import Usage
-from chiasm.learn.induction.scoring import INDUCED_WEIGHTS, scored_table
-from chiasm.learn.neural import NeuralFeatures
+from chiasm.grammar.extract.bitext import Limits
+from chiasm.grammar.extract.index import Index, Sampling
+from chiasm.learn.induce.phrases import Usage
+from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
+from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate
 from chiasm.text.encoded import Text

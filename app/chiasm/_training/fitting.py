@@ -18,9 +18,9 @@ from chiasm.base.portable import Once, Portable
 from chiasm.base.work import is_cluster
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
-from chiasm.learn.neural import NeuralFeatures
-from chiasm.learn.tuning import Tuned
-from chiasm.learn.weights import tune_decoder
+from chiasm.learn.neural.rescorer import NeuralFeatures
+from chiasm.learn.tune.tuning import Tuned
+from chiasm.learn.tune.weights import tune_decoder
 from chiasm.text.compounds import Splitter
 from chiasm.text.encoded import Text
 

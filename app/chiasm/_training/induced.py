@@ -7,9 +7,9 @@ from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath
 from chiasm.corpus.links import Links
-from chiasm.learn.induction.induction import learn
-from chiasm.learn.induction.phrases import Phrase, Usage
-from chiasm.learn.induction.settings import Settings
+from chiasm.learn.induce.induction import learn
+from chiasm.learn.induce.phrases import Phrase, Usage
+from chiasm.learn.induce.settings import Settings
 from chiasm.text.encoded import Text
 
 # Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.

@@ -22,7 +22,7 @@ from chiasm.base.work import Workers, thread_count, working
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
-from chiasm.decoder.weights import write_weights
+from chiasm.decoder.features.weights import write_weights
 from chiasm.text.compounds import Splitter
 
 MAX_SYMBOLS, MOST_SYMBOLS = 5, 7

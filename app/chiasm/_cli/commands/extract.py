@@ -4,7 +4,7 @@ import click
 
 import chiasm
 from chiasm._cli import options
-from chiasm.grammar.bitext import LONGEST_SPAN, MOST_NONTERMINALS, Limits
+from chiasm.grammar.extract.bitext import LONGEST_SPAN, MOST_NONTERMINALS, Limits
 
 
 @click.command()

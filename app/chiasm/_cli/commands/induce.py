@@ -5,7 +5,7 @@ import click
 
 import chiasm
 from chiasm._cli import options
-from chiasm.learn.induction.settings import ITERATIONS, Settings
+from chiasm.learn.induce.settings import ITERATIONS, Settings
 
 
 def _setting(name: str, help: str) -> Callable[[Any], Any]:

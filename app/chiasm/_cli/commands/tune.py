@@ -6,7 +6,7 @@ from chiasm._model.model import Model
 from chiasm._translator import Translator
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_matching
-from chiasm.decoder.weights import write_weights
+from chiasm.decoder.features.weights import write_weights
 
 
 @click.command()

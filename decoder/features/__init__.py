@@ -1,0 +1,1 @@
+"""Feature weights, and the scoring of rules under them."""

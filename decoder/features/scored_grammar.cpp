@@ -1,0 +1,172 @@
+#include "decoder/features/scored_grammar.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "grammar/extract/whole_rule.hpp"
+
+namespace chiasm {
+namespace {
+
+// Most patterns have fewer rules than this, come once, and are scored as fast as they are found.
+constexpr std::size_t kWorthCaching = 6;
+
+int unknown_words(const Rule& rule, const std::vector<WordId>& id_of_word) {
+  return std::ranges::count_if(rule.target, [&](Symbol symbol) {
+    return symbol >= kFirstWord && id_of_word[symbol] == kUnknown;
+  });
+}
+
+int leading_nonterminal(Symbols target) {
+  const auto first = std::ranges::find_if_not(target, is_marker);
+  return first != target.end() && is_nonterminal(*first) ? number_of(*first) : -1;
+}
+
+// Divides the options by left-hand side.
+std::span<const RuleList> make_lists(const RuleGroup& group, std::span<RuleList::Option> options,
+                                     Arena& arena) {
+  const RuleArrays& rules = group.rules;
+  const auto lhs_of = [&](const RuleList::Option& option) { return rules.heads[option.rule].lhs; };
+  if (!std::ranges::is_sorted(options, {}, lhs_of)) std::ranges::stable_sort(options, {}, lhs_of);
+  std::vector<RuleList> lists;
+  for (const RuleList::Option& option : options) {
+    const RuleHead& head = rules.heads[option.rule];
+    const int leading =
+        leading_nonterminal(slice(rules.targets, head.target, rules.heads[option.rule + 1].target));
+    if (lists.empty() || lists.back().lhs != head.lhs) {
+      lists.push_back(
+          {&group, head.lhs, rank_of(group.source), leading, {&option, 0}, group.runs.data()});
+    }
+    RuleList& list = lists.back();
+    list.options = {list.options.data(), &option + 1};
+    if (leading != list.leading) list.leading = -1;
+  }
+  return arena.copy(std::span(lists));
+}
+
+}  // namespace
+
+double CountFeature::value(const Rule& rule) const {
+  const int rank = rank_of(rule.source);
+  if (rank < min_rank || rank > max_rank) return 0;
+  return per_rule + per_target_word * (std::ssize(rule.target) - rank) +
+         per_source_word * (std::ssize(rule.source) - rank);
+}
+
+const RuleGroup& RuleGroup::copy_to(Arena& arena) const {
+  RuleGroup& copy = arena.add(*this);
+  const auto own_lists = arena.copy(lists);
+  copy.lists = own_lists, copy.options = arena.copy(options), copy.runs = arena.copy(runs);
+  for (RuleList& list : own_lists) {
+    list.group = &copy, list.runs = copy.runs.data();
+    list.options = copy.options.subspan(list.options.data() - options.data(), list.options.size());
+  }
+  copy.source = arena.copy(source);
+  if (has_own_rules) copy.rules = rules.copy_to(arena);
+  return copy;
+}
+
+ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
+                             std::shared_ptr<const Scorer> scorer, GrammarSettings settings)
+    : source_(std::move(source)),
+      scorer_(std::move(scorer)),
+      settings_(std::move(settings)),
+      cache_(settings_.cache_bytes) {
+  for (FeatureId feature = 0; feature < names().features.size(); ++feature) {
+    feature_weights_.push_back(scorer_->weight(names().features[feature]));
+  }
+  for (const auto& count : settings_.counts) count_weights_.push_back(scorer_->weight(count.name));
+  for (const LmFeature& lm : scorer_->lms) {
+    std::vector<WordId> id_of_word(names().target_words.size(), kUnknown);
+    for (WordId word = kFirstWord; word < std::ssize(id_of_word); ++word) {
+      id_of_word[word] = lm.model->word_id(names().target_words[word]);
+    }
+    lms_.push_back({scorer_->weight(lm), scorer_->weight(lm.unknown_name), std::move(id_of_word)});
+  }
+}
+
+const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern,
+                                      GroupMemory& memory) const {
+  const Hash key = hash_range(pattern);
+  if (auto found = cache_.find(key)) return *memory.cached.emplace_back(std::move(found));
+  const RuleGroup& group = make_group(source_->rules(cursor, pattern), pattern, memory.arena);
+  if (group.rules.size() >= kWorthCaching || settings_.more_features) cache_.add(key, group);
+  return group;
+}
+
+const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern,
+                                           Arena& arena) const {
+  const RuleArrays rules = set.owner ? set.rules.copy_to(arena) : set.rules;
+  RuleGroup& group = arena.add(RuleGroup{this, arena.copy(pattern), rules, set.owner != nullptr});
+  const int rank = rank_of(pattern);
+  const std::size_t runs_each = (rank + 1) * lms_.size();
+  const auto runs = arena.make<Run>(rules.size() * runs_each);
+  auto options = arena.make<RuleList::Option>(rules.size());
+  for (std::uint32_t i = 0; i < rules.size(); ++i) {
+    const Rule rule = rules.rule(i, pattern);
+    require_intact(is_whole(rule, rank, names()));
+    const double own = score(rule);
+    require_intact(std::isfinite(own));
+    const float estimate = own + score_runs(rule, runs.subspan(i * runs_each, runs_each));
+    options[i] = {own, i, estimate};
+  }
+  std::ranges::sort(options, {}, [](auto& o) { return std::pair(-o.estimate, o.rule); });
+  options = options.first(std::min(options.size(), settings_.table_limit));
+  group.options = options, group.runs = runs;
+  group.lists = make_lists(group, options, arena);
+  return group;
+}
+
+double ScoredGrammar::score(const Rule& rule) const {
+  double total = 0;
+  for (std::size_t i = 0; i < rule.values.size(); ++i) {
+    total += feature_weights_[rule.features[i]] * rule.values[i];
+  }
+  for (std::size_t i = 0; i < count_weights_.size(); ++i) {
+    total += count_weights_[i] * settings_.counts[i].value(rule);
+  }
+  for (const LmView& lm : lms_) total += lm.unknown_weight * unknown_words(rule, lm.id_of_word);
+  if (settings_.more_features) {
+    for (const auto& [name, value] : settings_.more_features(rule, names())) {
+      total += scorer_->weight(name) * value;
+    }
+  }
+  return total;
+}
+
+void ScoredGrammar::for_each_feature(
+    const Rule& rule, const std::function<void(std::string_view, double)>& visit) const {
+  for (std::size_t i = 0; i < rule.values.size(); ++i) {
+    visit(names().features[rule.features[i]], rule.values[i]);
+  }
+  for (const CountFeature& count : settings_.counts) visit(count.name, count.value(rule));
+  for (std::size_t m = 0; m < lms_.size(); ++m) {
+    const std::string& name = scorer_->lms[m].unknown_name;
+    if (!name.empty()) visit(name, unknown_words(rule, lms_[m].id_of_word));
+  }
+  if (!settings_.more_features) return;
+  for (const auto& [name, value] : settings_.more_features(rule, names())) visit(name, value);
+}
+
+// Fills in the rule's runs and returns their weighted score. Sentence markers are left out: the
+// search puts its own around every output.
+double ScoredGrammar::score_runs(const Rule& rule, std::span<Run> runs) const {
+  double total = 0;
+  auto run = runs.begin();
+  for (std::size_t m = 0; m < lms_.size(); ++m, ++run) {
+    const LanguageModel& model = *scorer_->lms[m].model;
+    for (Symbol symbol : rule.target) {
+      if (is_nonterminal(symbol)) (++run)->after = number_of(symbol);
+      if (symbol < kFirstWord) continue;
+      Scored& words = run->words;
+      const Scored word = model.fragment(lms_[m].id_of_word[symbol]);
+      const bool is_first = words.state == State{};
+      const Scored joined = is_first ? Scored{0, word.state} : model.join(words.state, word.state);
+      words = {words.log_prob + word.log_prob + joined.log_prob, joined.state};
+      total += lms_[m].weight * (word.log_prob + joined.log_prob);
+    }
+  }
+  return total;
+}
+
+}  // namespace chiasm

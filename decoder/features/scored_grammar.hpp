@@ -1,0 +1,125 @@
+// A grammar under one set of weights. A source pattern's rules are scored, sorted and cut once,
+// when the parser first needs them, and so are the n-grams that lie inside them.
+//
+// The rule source gives a pattern's RuleSet. Scored, that is a RuleGroup, which has a RuleList for
+// each left-hand side. A list's rules are its *options*.
+#pragma once
+
+#include <functional>
+
+#include "decoder/features/scorer.hpp"
+#include "grammar/cache.hpp"
+#include "grammar/rule_source.hpp"
+
+namespace chiasm {
+
+// A feature that counts rules or their words, such as a word penalty.
+struct CountFeature {
+  std::string name;
+  double per_rule, per_target_word, per_source_word;
+  int min_rank, max_rank;
+
+  double value(const Rule& rule) const;
+};
+
+struct GrammarSettings {
+  std::uint32_t max_span;
+  bool anchored;            // Whether rules apply only from the start of the input.
+  bool unary_anywhere;      // Whether a rule whose source is one nonterminal escapes both limits.
+  std::size_t table_limit;  // Rules kept for one source side.
+  std::vector<CountFeature> counts;
+  std::function<NamedValues(const Rule&, const Names&)> more_features;  // May be empty.
+  std::size_t cache_bytes;
+};
+
+// The words of a target side that follow a nonterminal, or that come before the first.
+struct Run {
+  std::int32_t after;  // That nonterminal, by its place in the source.
+  Scored words;
+};
+
+struct RuleGroup;
+class ScoredGrammar;
+
+// The rules with one source side and one left-hand side, the most promising first.
+struct RuleList {
+  struct Option {
+    double score;        // Of all features but the language models' probabilities.
+    std::uint32_t rule;  // Its place in the group.
+    float estimate;      // The score with that of the rule's own words.
+  };
+
+  const RuleGroup* group;
+  LabelId lhs;
+  int rank;
+  int leading;  // The nonterminal that every target side starts with, or -1.
+  std::span<const Option> options;
+  // For each rule of the group and each language model, its `rank + 1` runs.
+  const Run* runs;
+
+  Rule rule(std::size_t option) const;
+  const Run* runs_of(std::size_t option, std::size_t lm, std::size_t lms) const {
+    return runs + (options[option].rule * lms + lm) * (rank + 1);
+  }
+  const ScoredGrammar& grammar() const;
+};
+
+// The rules with one source side, and the arrays that their lists look at.
+struct RuleGroup {
+  const ScoredGrammar* grammar;
+  Symbols source;
+  RuleArrays rules;
+  bool has_own_rules;  // Or else they lie in the rule source.
+  std::span<const RuleList> lists{};
+  std::span<const RuleList::Option> options{};
+  std::span<const Run> runs{};
+
+  const RuleGroup& copy_to(Arena& arena) const;
+};
+
+// What keeps the groups of one input alive.
+struct GroupMemory {
+  Arena arena;
+  std::vector<std::shared_ptr<const RuleGroup>> cached;
+};
+
+inline Rule RuleList::rule(std::size_t option) const {
+  return group->rules.rule(options[option].rule, group->source);
+}
+
+inline const ScoredGrammar& RuleList::grammar() const { return *group->grammar; }
+
+// May be shared between threads.
+class ScoredGrammar {
+ public:
+  ScoredGrammar(std::shared_ptr<const RuleSource> source, std::shared_ptr<const Scorer> scorer,
+                GrammarSettings settings);
+
+  const RuleSource& source() const { return *source_; }
+  const Names& names() const { return source_->names(); }
+  const GrammarSettings& settings() const { return settings_; }
+
+  const RuleGroup& rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory) const;
+  // The features behind an option's score.
+  void for_each_feature(const Rule& rule,
+                        const std::function<void(std::string_view, double)>& visit) const;
+
+ private:
+  struct LmView {
+    double weight, unknown_weight;
+    std::vector<WordId> id_of_word;
+  };
+
+  const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena) const;
+  double score(const Rule& rule) const;
+  double score_runs(const Rule& rule, std::span<Run> runs) const;
+
+  const std::shared_ptr<const RuleSource> source_;
+  const std::shared_ptr<const Scorer> scorer_;
+  const GrammarSettings settings_;
+  std::vector<double> feature_weights_, count_weights_;
+  std::vector<LmView> lms_;
+  mutable Cache<RuleGroup> cache_;
+};
+
+}  // namespace chiasm

@@ -1,0 +1,1 @@
+"""Forests of derivations, and inside-outside over them."""

@@ -1,0 +1,1 @@
+"""Cube pruning, k-best lists, rescoring and minimum Bayes risk."""

@@ -1,0 +1,100 @@
+"""The search: parse the input, unroll the chart, intersect it with the LMs, read off the best."""
+
+import math
+import sys
+from collections.abc import Sequence
+
+from chiasm import _native
+from chiasm._native import Hypergraph
+from chiasm.base.errors import InputError
+from chiasm.decoder.derivation import Hypothesis
+from chiasm.decoder.search.nbest import best_hypotheses
+from chiasm.decoder.segment import Segment, joined
+from chiasm.decoder.system import Grammar, PassThrough, System
+from chiasm.grammar.rule import PlainRule, Rule
+
+_CACHE_BYTES = 12 << 20
+_ANY_SPAN = 1 << 30
+
+
+class Decoder:
+    """A system, ready to search. It may be shared between threads."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        lms = [
+            _native.LmFeature(lm.model, lm.name, lm.unknown_name or "", lm.scale)
+            for lm in system.lms
+        ]
+        self._scorer = _native.Scorer(dict(system.weights), lms)
+        self._grammars = [self._scored(grammar) for grammar in system.grammars]
+
+    def best(self, segment: Segment, k: int, unique: bool) -> tuple[list[Hypothesis], bool]:
+        """The best hypotheses, of which a long line has one, and whether a cycle was cut off."""
+        if not segment.is_long and self.system.rescoring:
+            forest = self.search(segment)
+            return self.system.rescoring.best(forest, k, self.system.weights), forest.truncated
+        if not segment.is_long:
+            forest = self.rescore(self.parse(segment), best_only=k == 1)
+            return best_hypotheses(forest, k, unique), forest.truncated
+        pieces = [self.best(piece, 1, False) for piece in segment.pieces()]
+        if not all(found for found, _ in pieces):
+            return [], False
+        return [joined([found[0] for found, _ in pieces])], any(cut for _, cut in pieces)
+
+    def search(self, segment: Segment) -> Hypergraph:
+        return self.rescore(self.parse(segment))
+
+    def parse(self, segment: Segment) -> Hypergraph:
+        """The forest of every derivation, scored without the language models' probabilities."""
+        system, source, target = self.system, segment.lattice, segment.target
+        grammars = segment.grammars
+        if system.pass_through:
+            words = [word for word in source.words if word not in segment.uncopied]
+            grammars = [*grammars, self._copying(words, system.pass_through, grammars)]
+        chart = _native.parse_source(
+            source.native(system.markers),
+            system.goal or "",
+            self._scorer,
+            [*self._grammars, *map(self._scored, grammars)],
+        )
+        if target is not None:
+            chart = chart.parse_target(target.native())
+        return chart.unroll(system.cycle_depth)
+
+    def rescore(self, forest: Hypergraph, best_only: bool = False) -> Hypergraph:
+        """The part of the forest that cube pruning keeps, with the language models' scores."""
+        if not self.system.lms:
+            return forest
+        return forest.cube_prune(self._scorer, self.system.pop_limit or sys.maxsize, best_only)
+
+    def _scored(self, grammar: Grammar) -> _native.ScoredGrammar:
+        function = self.system.rule_features
+
+        def more_features(plain: PlainRule) -> list[tuple[str, float]]:
+            features = dict(function(Rule._of(plain))) if function else {}
+            if not all(map(math.isfinite, features.values())):
+                raise InputError(f"rule_features gave {features}. Give finite numbers.")
+            return [(name, float(value)) for name, value in features.items()]
+
+        return _native.ScoredGrammar(
+            grammar.rules,
+            self._scorer,
+            grammar.max_span or _ANY_SPAN,
+            grammar.anchored,
+            self.system.unary_anywhere,
+            grammar.table_limit or sys.maxsize,
+            [
+                _native.CountFeature(*vars(c).values())
+                for c in (*self.system.counts, *grammar.counts)
+            ],
+            more_features if function else None,
+            _CACHE_BYTES,
+        )
+
+    def _copying(self, words: list[str], how: PassThrough, more: Sequence[Grammar]) -> Grammar:
+        if how.only_uncovered:
+            grammars = [*self.system.grammars, *more]
+            words = [word for word in words if not any(g.rules.covers(word) for g in grammars)]
+        rules = _native.copying_rules(words, list(how.labels.items()), how.feature, how.suffix)
+        return Grammar(rules, counts=how.counts)

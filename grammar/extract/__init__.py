@@ -1,0 +1,1 @@
+"""Hiero rule extraction, for a whole grammar or on demand from a suffix array."""

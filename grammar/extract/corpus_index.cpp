@@ -1,0 +1,123 @@
+#include "grammar/extract/corpus_index.hpp"
+
+#include "base/prefetch.hpp"
+
+namespace chiasm {
+namespace {
+
+// Extraction follows a chain of three arrays from each occurrence. Taking one link of every chain
+// at a time lets the cache misses overlap.
+void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occurrences) {
+  constexpr Position kMargin = 3;  // Most gaps at the edges are no wider.
+  const auto fetch = [](auto items, Span span) {
+    prefetch(items, span.begin - kMargin, span.end + kMargin);
+  };
+  const auto links_of = [&](Span span) {
+    return Span{corpus.source.tokens[span.begin].links_before,
+                corpus.source.tokens[span.end].links_before};
+  };
+  for (const Occurrence& at : occurrences) {
+    fetch(corpus.source.tokens, at.span);
+    fetch(corpus.source.words, at.span);
+  }
+  for (const Occurrence& at : occurrences) fetch(corpus.link_targets, links_of(at.span));
+  for (const Occurrence& at : occurrences) {
+    const auto targets = corpus.targets_of(at.span);
+    if (targets.empty()) continue;
+    const auto [first, last] = std::minmax(targets.front(), targets.back());
+    fetch(corpus.target.tokens, {first, last});
+    fetch(corpus.target.words, {first, last});
+  }
+}
+
+}  // namespace
+
+CorpusIndex::CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const Position> suffixes,
+                         Sampling sampling, std::size_t max_rules, std::size_t cache_bytes)
+    : bitext_(std::move(bitext)),
+      suffix_array_{bitext_->corpus.source.words, suffixes},
+      sampling_(sampling),
+      max_rules_(max_rules),
+      cache_(cache_bytes / 4 * 3),
+      anchors_(cache_bytes / 4) {}
+
+std::optional<Match> CorpusIndex::match(std::uint32_t, Symbols pattern) const {
+  const ExtractionLimits& limits = bitext_->limits;
+  const int size = pattern.size(), rank = rank_of(pattern);
+  if (!limits.allow(size, rank) || (size > 0 && is_marker(pattern.back()))) return std::nullopt;
+  const bool after_gap = size > 0 && is_nonterminal(pattern.back());
+  Match match{0, false, !after_gap && limits.allow(size + 1, rank + 1)};
+  if (size == rank) return match;
+  const auto [core, edges] = core_of(pattern);
+  const auto rules = rules_of_core(core);
+  if (!rules) return std::nullopt;
+  match.has_rules = rules->with(edges).size() > 0;
+  return match;
+}
+
+RuleSet CorpusIndex::rules(std::uint32_t, Symbols pattern) const {
+  const auto [core, edges] = core_of(pattern);
+  const auto rules = rules_of_core(core);
+  return {rules->with(edges), rules};
+}
+
+std::shared_ptr<const ExtractedRules> CorpusIndex::rules_of_core(Symbols core) const {
+  const auto found = entry(core);
+  if (!found->rules.viable) return nullptr;
+  return {found, &found->rules};
+}
+
+std::shared_ptr<const CorpusIndex::Entry> CorpusIndex::entry(Symbols core) const {
+  const Hash key = hash_range(core);
+  if (auto found = cache_.find(key)) return found;
+  const auto chunks = chunks_of(core);
+  const auto occurrences = sample(chunks);
+  prefetch_pairs(bitext_->corpus, occurrences);
+  thread_local Extractor extractor;
+  return cache_.add(
+      key, {chunks.size() == 1 ? chunks[0].places : std::span<const Position>(),
+            extractor.extract(bitext_->corpus, bitext_->limits, core, occurrences, max_rules_)});
+}
+
+const CorpusIndex::Entry& CorpusIndex::Entry::copy_to(Arena& arena) const {
+  static const Entry kNothing{};  // Serves half of all cores.
+  if (places.empty() && !rules.viable) return kNothing;
+  Entry& copy = arena.add(*this);
+  copy.rules.all = rules.all.copy_to(arena);
+  copy.rules.counts = arena.copy(rules.counts);
+  return copy;
+}
+
+std::shared_ptr<const Anchor> CorpusIndex::anchor(Chunk chunk) const {
+  const Hash key = hash_range(chunk.words);
+  if (auto found = anchors_.find(key)) return found;
+  Arena scratch;
+  return anchors_.add(
+      key, Anchor(suffix_array_.words, chunk, bitext_->limits.max_span, sampling_.tries, scratch));
+}
+
+std::vector<Chunk> CorpusIndex::chunks_of(Symbols core) const {
+  if (rank_of(core) == 0) return {{core, suffix_array_.find(core)}};
+  std::vector<Chunk> chunks;
+  for (auto begin = core.begin();;) {
+    const auto end = std::find_if(begin, core.end(), is_nonterminal);
+    chunks.push_back({{begin, end}, entry({begin, end})->places});
+    if (end == core.end()) return chunks;
+    begin = end + 1;
+  }
+}
+
+std::vector<Occurrence> CorpusIndex::sample(std::span<const Chunk> chunks) const {
+  const auto text = suffix_array_.words;
+  const Position max_span = bitext_->limits.max_span;
+  const auto rarest =
+      std::ranges::min_element(chunks, {}, [](const Chunk& chunk) { return chunk.places.size(); });
+  if (chunks.size() == 1 || rarest->places.empty())
+    return sample_occurrences(text, *rarest, max_span, sampling_);
+  return sample_occurrences(text, chunks, rarest - chunks.begin(), *anchor(*rarest), max_span,
+                            sampling_.size);
+}
+
+std::vector<Occurrence> CorpusIndex::sample(Symbols core) const { return sample(chunks_of(core)); }
+
+}  // namespace chiasm

@@ -1,0 +1,57 @@
+// The aligned corpus as a grammar: rules are extracted when the parser asks for them, from a
+// sample of their source pattern's occurrences (Lopez 2007, "Hierarchical Phrase-Based Translation
+// with Suffix Arrays"). What a pattern gives depends on nothing else, so caching changes no result.
+#pragma once
+
+#include "grammar/cache.hpp"
+#include "grammar/extract/extractor.hpp"
+#include "grammar/extract/occurrences.hpp"
+#include "grammar/extract/suffix_array.hpp"
+#include "grammar/rule_source.hpp"
+
+namespace chiasm {
+
+// An aligned corpus with what it takes to extract from it.
+struct Bitext {
+  Names names;
+  AlignedCorpus corpus;
+  ExtractionLimits limits;
+  std::shared_ptr<const void> owner;  // Keeps the arrays alive.
+};
+
+class CorpusIndex final : public RuleSource {
+ public:
+  CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const Position> suffixes,
+              Sampling sampling, std::size_t max_rules, std::size_t cache_bytes);
+
+  const Names& names() const override { return bitext_->names; }
+  std::optional<Match> match(std::uint32_t cursor, Symbols pattern) const override;
+  RuleSet rules(std::uint32_t cursor, Symbols pattern) const override;
+
+  const Bitext& bitext() const { return *bitext_; }
+  std::vector<Occurrence> sample(Symbols core) const;
+  // Null if no rule has this core, or a longer one that starts with it.
+  std::shared_ptr<const ExtractedRules> rules_of_core(Symbols core) const;
+
+ private:
+  struct Entry {
+    std::span<const Position> places;  // Of a core with no gap.
+    ExtractedRules rules;
+
+    const Entry& copy_to(Arena& arena) const;
+  };
+
+  std::shared_ptr<const Entry> entry(Symbols core) const;
+  std::shared_ptr<const Anchor> anchor(Chunk chunk) const;
+  std::vector<Occurrence> sample(std::span<const Chunk> chunks) const;
+  std::vector<Chunk> chunks_of(Symbols core) const;
+
+  const std::shared_ptr<const Bitext> bitext_;
+  const SuffixArray suffix_array_;
+  const Sampling sampling_;
+  const std::size_t max_rules_;
+  mutable Cache<Entry> cache_;
+  mutable Cache<Anchor> anchors_;
+};
+
+}  // namespace chiasm

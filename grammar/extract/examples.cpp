@@ -1,0 +1,124 @@
+// The training pairs behind a rule of the corpus index.
+//
+// The index keeps no record of them, and needs none: a pattern's sample depends only on the
+// pattern. So the extractor is run again on each occurrence alone, and those that yield the rule
+// are kept.
+#include <nanobind/stl/string.h>
+
+#include "base/numpy.hpp"
+#include "grammar/extract/corpus_index.hpp"
+#include "grammar/python_rule.hpp"
+
+namespace chiasm {
+namespace {
+
+using namespace nb::literals;
+using Pair = std::pair<Position, Position>;
+// A sentence, and in it the rule's span followed by those of its gaps, in source order.
+using Marked = std::pair<std::vector<std::string_view>, std::vector<Pair>>;
+// The source, the target and their links.
+using Example = std::tuple<Marked, Marked, std::vector<Pair>>;
+
+// Around a span that holds a word.
+Span sentence_around(const CorpusSide& side, Span span) {
+  while (side.is_word(span.begin - 1)) --span.begin;
+  while (side.is_word(span.end)) ++span.end;
+  return span;
+}
+
+std::vector<Extractor::Instance> instances_of(const CorpusIndex& index, Symbols source,
+                                              Symbols target) {
+  const auto [core, edges] = core_of(source);
+  const Bitext& bitext = index.bitext();
+  Extractor extractor;
+  std::vector<Extractor::Instance> found;
+  for (const Occurrence& occurrence : index.sample(core)) {
+    const ExtractedRules extracted =
+        extractor.extract(bitext.corpus, bitext.limits, core, {&occurrence, 1});
+    const RuleArrays rules = extracted.with(edges);
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+      if (std::ranges::equal(rules.rule(i, source).target, target)) {
+        found.push_back(extractor.instance(edges, i));
+      }
+    }
+  }
+  return found;
+}
+
+Marked marked(const CorpusSide& side, const Vocabulary& words, Span span,
+              std::span<const Span> gaps) {
+  const Span sentence = sentence_around(side, span);
+  const auto within = [&](Span s) {
+    return Pair(s.begin - sentence.begin, s.end - sentence.begin);
+  };
+  Marked result{{}, {within(span)}};
+  for (WordId word : slice(side.words, sentence.begin, sentence.end)) {
+    result.first.push_back(spelling(words, word));
+  }
+  for (Span gap : gaps) result.second.push_back(within(gap));
+  return result;
+}
+
+Example example_of(const Bitext& bitext, const Extractor::Instance& at) {
+  const AlignedCorpus& corpus = bitext.corpus;
+  const Span source = sentence_around(corpus.source, at.source);
+  const Span target = sentence_around(corpus.target, at.target);
+  std::vector<Pair> links;
+  for (Position i = source.begin; i < source.end; ++i) {
+    for (Position j : corpus.targets_of({i, i + 1})) {
+      links.emplace_back(i - source.begin, j - target.begin);
+    }
+  }
+  return {marked(corpus.source, bitext.names.source_words, at.source,
+                 std::span(at.source_gaps).first(at.rank)),
+          marked(corpus.target, bitext.names.target_words, at.target,
+                 std::span(at.target_gaps).first(at.rank)),
+          std::move(links)};
+}
+
+// Whether the parser could have been given rules for this pattern.
+bool has_rules(const RuleSource& rules, Symbols pattern) {
+  auto match = rules.match(0, {});
+  for (std::size_t size = 1; match && size <= pattern.size(); ++size) {
+    const Symbol last = pattern[size - 1];
+    if (last == kUnknown || (is_nonterminal(last) && !match->takes_nonterminal)) return false;
+    match = rules.match(match->cursor, pattern.first(size));
+  }
+  return match && match->has_rules;
+}
+
+// How many occurrences yield the rule, and those in the shortest sentences.
+std::pair<std::size_t, std::vector<Example>> find_examples(const CorpusIndex& index,
+                                                           const PlainSide& plain_source,
+                                                           const PlainSide& plain_target,
+                                                           std::size_t most) {
+  std::vector<Symbol> source, target;
+  for (const auto& symbol : plain_source) {
+    const auto* word = std::get_if<std::string_view>(&symbol);
+    source.push_back(word ? index.names().source_words.find(*word) : kGap);
+  }
+  for (const auto& symbol : plain_target) {
+    const auto* word = std::get_if<std::string_view>(&symbol);
+    target.push_back(word ? index.names().target_words.find(*word)
+                          : nonterminal(std::get<int>(symbol)));
+  }
+  if (!has_rules(index, source)) return {};
+  auto instances = instances_of(index, source, target);
+  std::ranges::sort(instances, {}, [&](const Extractor::Instance& at) {
+    return Pair(sentence_around(index.bitext().corpus.source, at.source).size(), at.source.begin);
+  });
+  std::vector<Example> examples;
+  for (const auto& at : std::span(instances).first(std::min(most, instances.size()))) {
+    examples.push_back(example_of(index.bitext(), at));
+  }
+  return {instances.size(), std::move(examples)};
+}
+
+}  // namespace
+
+void bind_examples(nb::module_& module) {
+  module.def("find_examples", &find_examples, "index"_a, "source"_a, "target"_a, "most"_a,
+             WithoutGil());
+}
+
+}  // namespace chiasm

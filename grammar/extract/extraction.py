@@ -1,0 +1,87 @@
+"""Whole grammars as text in cdec's syntax, in the same order whatever the number of threads."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chiasm._native import Pattern, PatternTree
+from chiasm.base.work import map_in_order, progress
+from chiasm.corpus.links import Links
+from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
+from chiasm.grammar.extract.index import Index
+from chiasm.text.encoded import Text
+
+# A pattern, and whether all that lies below it belongs to the task too.
+_Task = tuple[Pattern, bool]
+_Counts = tuple[NDArray[np.uint64], NDArray[np.uint32]]
+
+# A more frequent pattern is split up, which bounds the text that one task holds.
+_TASK_OCCURRENCES = 500
+
+
+def extract(
+    source: Text,
+    target: Text,
+    links: Links,
+    limits: Limits,
+    only_for: Text | None = None,
+    threads: int | None = None,
+) -> Iterator[str]:
+    """Every rule of the corpus, or those that can apply to a text, in runs of whole lines.
+
+    A first pass counts the target sides of all rules, so that a filter does not change p(f|e).
+    """
+    bitext = open_bitext(bitext_arrays(source, target, links), limits)
+    whole = PatternTree(source.words, None, limits.native())
+    tasks = progress(_tasks(whole), "Counting rules", unit="pattern")
+    totals = _summed(map_in_order(lambda task: whole.count_targets(bitext, *task), tasks, threads))
+
+    wanted = None if only_for is None else only_for.renumbered(source.vocabulary.find)
+    tree = PatternTree(source.words, wanted, limits.native())
+    tasks = progress(_tasks(tree), "Writing rules", unit="pattern")
+    return map_in_order(lambda task: tree.write_extracted(bitext, *task, *totals), tasks, threads)
+
+
+def indexed_rules(
+    index: Index, only_for: Text | None = None, threads: int | None = None
+) -> Iterator[str]:
+    """The rules that the index gives the parser: all, or those that can apply to a text."""
+    vocabulary = index.rules.names.source_words
+    words = (
+        index.arrays["source_words"] if only_for is None else only_for.renumbered(vocabulary.find)
+    )
+    tree = PatternTree(words, None, index.limits.native())
+    tasks = progress(_tasks(tree), "Writing rules", unit="pattern")
+    return map_in_order(lambda task: tree.write_indexed(index.rules, *task), tasks, threads)
+
+
+def _tasks(tree: PatternTree) -> Iterator[_Task]:
+    stack = tree.children(Pattern())[::-1]
+    while stack:
+        pattern = stack.pop()
+        is_small = len(pattern) <= _TASK_OCCURRENCES
+        yield pattern, is_small
+        if not is_small:
+            stack += tree.children(pattern)[::-1]
+
+
+def _summed(parts: Iterable[_Counts]) -> _Counts:
+    """Merges whenever the new parts outweigh the sum so far, so memory stays near its size."""
+    held: list[_Counts] = [(np.zeros(0, np.uint64), np.zeros(0, np.uint32))]
+    new = 0
+    for part in parts:
+        held.append(part)
+        new += len(part[0])
+        if new > len(held[0][0]) + 100_000:
+            held, new = [_merged(held)], 0
+    return _merged(held)
+
+
+def _merged(parts: list[_Counts]) -> _Counts:
+    keys, counts = (np.concatenate(column) for column in zip(*parts, strict=True))
+    parts.clear()
+    order = np.argsort(keys)
+    keys, counts = keys[order], counts[order]
+    firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+    return keys[firsts], np.add.reduceat(counts, firsts, dtype=np.uint32)

@@ -1,0 +1,86 @@
+#include "grammar/extract/grammar_text.hpp"
+
+#include <cmath>
+
+#include "grammar/io/rule_writer.hpp"
+
+namespace chiasm {
+namespace {
+
+template <class Visit>
+void for_each_rule(const PatternTree& tree, const Pattern& pattern, const ExtractedRules& extracted,
+                   Visit visit) {
+  for (int edges = 0; edges < kEdgeCases; ++edges) {
+    const RuleArrays rules = extracted.with(edges);
+    if (rules.size() == 0 || !tree.has_room(pattern, edges)) continue;
+    const auto source = with_gaps(pattern.core, edges);
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+      visit(rules.rule(i, source), extracted.counts[extracted.starts[edges] + i]);
+    }
+  }
+}
+
+template <class Visit>
+void extract_branch(const Bitext& bitext, Branch branch, Visit visit) {
+  Extractor extractor;
+  branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
+    const auto extracted =
+        extractor.extract(bitext.corpus, bitext.limits, pattern.core, pattern.in_text);
+    for_each_rule(branch.tree, pattern, extracted, visit);
+    return extracted.viable;
+  });
+}
+
+// The order of the gaps belongs to the pair, not to its target side.
+Hash hash_target(Symbols target) {
+  Hash hash = 0;
+  for (Symbol symbol : target) hash = combine(hash, is_nonterminal(symbol) ? kGap : symbol);
+  return hash;
+}
+
+}  // namespace
+
+std::pair<std::vector<Hash>, std::vector<std::uint32_t>> count_targets(const Bitext& bitext,
+                                                                       Branch branch) {
+  std::vector<Hash> targets;
+  std::vector<std::uint32_t> counts;
+  extract_branch(bitext, branch, [&](const Rule& rule, std::uint32_t count) {
+    targets.push_back(hash_target(rule.target));
+    counts.push_back(count);
+  });
+  return {std::move(targets), std::move(counts)};
+}
+
+std::string write_extracted(const Bitext& bitext, Branch branch, TargetCounts totals) {
+  const RuleWriter writer(bitext.names, Syntax::kCdec);
+  std::string text;
+  std::vector<FeatureId> features;
+  std::vector<float> values;
+  extract_branch(bitext, branch, [&](Rule rule, std::uint32_t count) {
+    const auto found = std::ranges::lower_bound(totals.targets, hash_target(rule.target));
+    const float total = totals.counts[found - totals.targets.begin()];
+    features.assign(rule.features.begin(), rule.features.end());
+    values.assign(rule.values.begin(), rule.values.end());
+    features.insert(features.begin() + 1, kFgivenE);
+    values.insert(values.begin() + 1, std::log10(total / count));
+    rule.features = features;
+    rule.values = values;
+    writer.write(rule, text);
+  });
+  return text;
+}
+
+std::string write_indexed(const CorpusIndex& index, Branch branch) {
+  const RuleWriter writer(index.names(), Syntax::kCdec);
+  std::string text;
+  branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
+    const auto extracted = index.rules_of_core(pattern.core);
+    if (!extracted) return false;
+    for_each_rule(branch.tree, pattern, *extracted,
+                  [&](const Rule& rule, std::uint32_t) { writer.write(rule, text); });
+    return true;
+  });
+  return text;
+}
+
+}  // namespace chiasm

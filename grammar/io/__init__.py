@@ -1,0 +1,1 @@
+"""Grammar files in the syntaxes of cdec, Joshua and Moses."""

@@ -1,0 +1,65 @@
+"""The derivations that are open to a corpus. They are fixed before any learning."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chiasm._native import AlignmentModel, InductionSpace, PairDraft
+from chiasm.base.work import map_in_order, progress
+from chiasm.learn.induce.events import FIRST_BODY, all_bodies, event_prior, length_probabilities
+from chiasm.learn.induce.settings import Settings
+from chiasm.text.encoded import Text
+
+_BATCH_PAIRS = 200
+
+
+class Space:
+    """The cells of each pair's chart, and the prior of the events that they allow.
+
+    A leaf is a cell short enough to be a phrase pair. Leaves are numbered through the corpus, and
+    leaf n is an occurrence of the phrase pair `leaf_phrases[n]`.
+    """
+
+    def __init__(
+        self,
+        source: Text,
+        target: Text,
+        aligner: AlignmentModel,
+        settings: Settings,
+        threads: int | None,
+    ) -> None:
+        self.source, self.target, self.aligner = source, target, aligner
+        self.categories = settings.categories
+        self.bodies = all_bodies(settings.categories, settings.max_rank)
+        self.first_phrase = FIRST_BODY + len(self.bodies)
+        self.native = InductionSpace(settings.categories, np.array(self.bodies, np.int32))
+        lengths = length_probabilities(settings.max_phrase)
+
+        def draft(pairs: range) -> list[PairDraft]:
+            sentences = zip(_sentences(source, pairs), _sentences(target, pairs), strict=True)
+            return [PairDraft(*pair, aligner, lengths, settings.beam) for pair in sentences]
+
+        drafts = chain.from_iterable(map_in_order(draft, self.batches(), threads))
+        for pair in progress(drafts, "Pruning", len(self), unit="pair"):
+            self.native.add(pair)
+        self.prior = event_prior(settings.categories, self.bodies, self.native.phrase_bases())
+        self.leaf_phrases, self.leaf_starts = self.native.leaves()
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def batches(self) -> list[range]:
+        return [range(*ends) for ends in pairwise([*range(0, len(self), _BATCH_PAIRS), len(self)])]
+
+    def locate(self, leaves: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The pair of each leaf, and its bispan: source begin and end, target begin and end."""
+        pairs = np.searchsorted(self.leaf_starts, leaves, "right") - 1
+        cells, starts = self.native.cells()
+        places = starts[pairs] + leaves - self.leaf_starts[pairs]
+        return pairs, cells.reshape(-1, 4)[places].astype(np.int64)
+
+
+def _sentences(text: Text, numbers: range) -> Iterator[NDArray[np.int32]]:
+    return (text.words[text.starts[n] : text.starts[n + 1] - 1] for n in numbers)

@@ -1,0 +1,1 @@
+"""Feed-forward networks that rescore n-best lists."""

@@ -1,0 +1,110 @@
+"""Neural features for a shortlist of translations. They see more context than the search can."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chiasm._native import FIRST_WORD, SENTENCE_END, Shortlist, Vocabulary
+from chiasm.base.arrays import ArrayFormat, require_types
+from chiasm.base.errors import InputError, malformed_as
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.work import map_in_order, progress
+from chiasm.corpus.links import Links
+from chiasm.learn.neural.contexts import VIEWS, Pairs
+from chiasm.learn.neural.network import Network
+from chiasm.text.encoded import Text
+
+# Log probabilities favour short translations. This count of words makes up for it.
+LENGTH = "NeuralLength"
+
+_FORMAT = ArrayFormat("set of neural networks", version=1)
+_MOST_WORDS = 30_000
+
+
+@dataclass(frozen=True)
+class NeuralFeatures:
+    """Rare words are left out of the vocabularies, so the networks learn the unknown word too."""
+
+    source: Vocabulary
+    target: Vocabulary
+    networks: Mapping[str, Network]
+
+    @classmethod
+    def learn(
+        cls,
+        source: Text,
+        target: Text,
+        links: Links,
+        names: Sequence[str],
+        draws: int,
+        seed: int,
+        threads: int | None,
+    ) -> Self:
+        """A network for each named view, from `draws` examples."""
+        from threadpoolctl import threadpool_limits
+
+        known = _common_words(source), _common_words(target)
+        size, numbers = max(map(len, known)), links.sentence_numbers
+        starts = np.column_stack([source.starts[numbers], target.starts[numbers]]).astype(np.int32)
+        ids = source.renumbered(known[0].find), target.renumbered(known[1].find)
+        pairs = Pairs(*ids, starts + links.pairs)
+
+        def fit(name: str) -> Network:
+            random = np.random.default_rng([seed, *name.encode()])
+            return Network.fit(VIEWS[name].examples(pairs), 2 * size, size, draws, random)
+
+        # Each network has one thread, since the rounding of BLAS depends on how many it uses.
+        with threadpool_limits(1, "blas"):
+            networks = progress(
+                map_in_order(fit, names, threads), "Training", len(names), "network"
+            )
+            return cls(*known, dict(zip(names, networks, strict=True)))
+
+    def __call__(self, shortlist: Shortlist) -> dict[str, NDArray[np.float64]]:
+        """Each feature's value for each translation. Probabilities are in log10."""
+        source, target, links = shortlist.aligned(self.source, self.target)
+        pairs = Pairs(source, target, links.reshape(-1, 2))
+        ends = target == SENTENCE_END
+        values = {LENGTH: np.bincount(ends.cumsum() - ends).astype(np.float64) - 1}
+        for name, network in self.networks.items():
+            scores = network.log_probs(VIEWS[name].examples(pairs))
+            if not np.isfinite(scores).all():
+                raise InputError("The model's networks are damaged. Train again.")
+            values[name] = VIEWS[name].totals(pairs, scores) / math.log(10)
+        return values
+
+    def save(self, path: StrPath) -> None:
+        arrays = {"source": self.source.to_array(), "target": self.target.to_array()}
+        matrices = {
+            f"{name}.{part}": matrix
+            for name, network in self.networks.items()
+            for part, matrix in vars(network).items()
+        }
+        _FORMAT.save(path, arrays | matrices, {"networks": list(self.networks)})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        arrays, meta = _FORMAT.load(path)
+        with malformed_as(f"{name_of(path)}: the networks are damaged. Train again."):
+            require_types(arrays, {"*.*": np.float32}, ndim=2)
+            networks = {
+                name: Network(*(arrays[f"{name}.{part.name}"] for part in fields(Network)))
+                for name in meta["networks"]
+            }
+            if networks.keys() - VIEWS:
+                raise ValueError("a network has an unknown name")
+            return cls(Vocabulary(arrays["source"]), Vocabulary(arrays["target"]), networks)
+
+
+def _common_words(text: Text) -> Vocabulary:
+    counts = np.bincount(text.words)[FIRST_WORD:]
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_WORDS]
+    vocabulary = Vocabulary()
+    vocabulary.add_all(
+        [text.vocabulary[FIRST_WORD + w] for w in commonest.tolist() if counts[w] > 1]
+    )
+    return vocabulary
