@@ -14,7 +14,7 @@ import systems
 from measure import Bench, report, write_lines
 
 import chiasm
-from chiasm._training import building, presets
+from chiasm._train import building, presets
 from chiasm.base.files import read_lines
 from chiasm.corpus.align import aligner, model
 from chiasm.decoder.system import POP_LIMIT

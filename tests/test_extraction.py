@@ -11,7 +11,7 @@ import pytest
 
 import chiasm
 from chiasm import Translator
-from chiasm._engine import Engine
+from chiasm._translate.pipeline import Engine
 from chiasm.corpus.links import Links
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.system import Grammar, PassThrough, System, glue

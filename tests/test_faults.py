@@ -21,7 +21,7 @@ import pytest
 from tiny import EXAMPLES
 
 import chiasm
-from chiasm._folder import Folder
+from chiasm._model.folder import Folder
 
 COMMANDS = {
     "train": "train old.fr old.en -o work --no-tune --mono new.en --threads 1",

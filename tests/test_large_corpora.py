@@ -8,7 +8,7 @@ import pytest
 from tiny import example_lines, small_networks, write_sides
 
 import chiasm
-from chiasm._training import building, fitting, presets
+from chiasm._train import building, fitting, presets
 from chiasm.corpus.align import lexicon
 from chiasm.corpus.links import Links
 from chiasm.grammar.extract import index

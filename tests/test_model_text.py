@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import chiasm
-from chiasm._control.paragraphs import sentences
-from chiasm._control.pins import Pinned
+from chiasm._translate.constraints import Pinned
+from chiasm._translate.sentences import sentences
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links

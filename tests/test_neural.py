@@ -9,7 +9,7 @@ import pytest
 import chiasm
 from chiasm import _native
 from chiasm._native import SENTENCE_END, SENTENCE_START
-from chiasm._training import presets
+from chiasm._train import presets
 from chiasm.base.errors import InputError
 from chiasm.learn.neural.contexts import VIEWS, Pairs
 from chiasm.learn.neural.network import Examples, Network

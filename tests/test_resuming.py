@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import chiasm
-from chiasm._folder import STAGES
-from chiasm._training import presets
-from chiasm._training.stages import Stages
+from chiasm._model.folder import STAGES
+from chiasm._train import presets
+from chiasm._train.stages import Stages
 from chiasm.base.disk import lock
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -112,7 +112,7 @@ def test_a_killed_run_keeps_the_earlier_model_and_is_resumed(corpus, run, tmp_pa
     run("train", *corpus, "-o", folder, "--tokenized")
     before = files_of(folder)
     script = (
-        "import os, sys, chiasm._training.training as training\n"
+        "import os, sys, chiasm._train.training as training\n"
         "training.fit = lambda *_: os.kill(os.getpid(), 9)\n"
         "training.train(*sys.argv[1:])"
     )

@@ -10,9 +10,9 @@ import pytest
 from tiny import example_lines
 
 import chiasm
-from chiasm._control.corrections import _FORMAT, Corrections
-from chiasm._folder import Folder
-from chiasm._training import training
+from chiasm._model.folder import Folder
+from chiasm._train import training
+from chiasm._translate.memory import _FORMAT, Corrections
 
 # The sentences are model-written.
 ADDED = {

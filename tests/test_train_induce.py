@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import chiasm
-from chiasm._training.induced import Derivations
+from chiasm._train.induced import Derivations
 from chiasm.grammar.queries import rule_at
 from chiasm.learn.induce.scoring import scored_table
 from chiasm.text.encoded import Text

@@ -15,8 +15,8 @@ from random import Random
 import pytest
 
 import chiasm
-from chiasm._folder import Folder
 from chiasm._model import updating
+from chiasm._model.folder import Folder
 from chiasm._model.updates import Layer
 from chiasm._server.answers import Answers
 from chiasm._server.requests import Inspect
@@ -149,7 +149,7 @@ def test_a_taught_word_is_never_copied_though_the_model_splits_no_words(path):
 def test_translating_does_not_open_a_large_aligner_and_updating_refuses_it_damaged(
     path, monkeypatch
 ):
-    monkeypatch.setattr("chiasm._folder.SMALL_BYTES", 0)
+    monkeypatch.setattr("chiasm._model.folder.SMALL_BYTES", 0)
     aligner = Folder.open(path).file("aligner")
     aligner.write_bytes(bytes(aligner.stat().st_size))
     assert chiasm.load(path).translate("Je vois le chat.").text == "I see the cat."

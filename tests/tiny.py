@@ -25,7 +25,7 @@ def write_sides(folder, sources, targets):
 def small_networks(vector_size=2, units=4):
     """Any corpus gets word classes and networks, and the networks have these sizes."""
     with (
-        patch("chiasm._training.presets._LEAST_WORDS", 0),
+        patch("chiasm._train.presets._LEAST_WORDS", 0),
         patch.multiple("chiasm.learn.neural.network", _VECTOR_SIZE=vector_size, _UNITS=units),
     ):
         yield

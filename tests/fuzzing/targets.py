@@ -93,7 +93,7 @@ def _unchecked(use):
     """As if every file were large, since a checksum would keep all damage from the parsers."""
     with (
         patch("chiasm.base.arrays.SMALL_BYTES", 0),
-        patch("chiasm._folder.SMALL_BYTES", 0),
+        patch("chiasm._model.folder.SMALL_BYTES", 0),
     ):
         use()
 

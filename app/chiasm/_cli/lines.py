@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from chiasm._line import Line
-from chiasm._translation import Translation
-from chiasm._translator import Translator
+from chiasm._api.translator import Translator
+from chiasm._translate.line import Line
+from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
 from chiasm.base.json_text import json_text

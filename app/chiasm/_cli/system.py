@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from chiasm._api.translator import Translator
 from chiasm._cli.parameters import whole
-from chiasm._translator import Translator
 from chiasm.base.output import require_not_input
 from chiasm.decoder.from_files import MAX_SPAN
 from chiasm.decoder.system import CYCLE_DEPTH, MAX_CYCLE_DEPTH, MAX_LIMIT, MAX_POP_LIMIT, POP_LIMIT
@@ -143,7 +143,7 @@ def _open(
         return Translator.from_config(config, **given)
     if not model:
         return Translator.from_grammar(grammars, **given)
-    from chiasm._model.model import load
+    from chiasm._api.model import load
     from chiasm.decoder.features.weights import read_weights
 
     _allow_only(given, {"weights"}, "-m")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from chiasm._folder import Folder
+from chiasm._model.folder import Folder
 from chiasm.text.preprocessor import Preparation
 
 Command = Callable[..., None]

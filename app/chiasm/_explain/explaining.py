@@ -9,14 +9,14 @@ words are fixed, so the language model has nothing to prune.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from chiasm._control.corrections import CORRECTION
-from chiasm._control.pinned_search import PINNED
-from chiasm._engine import Engine, Source
 from chiasm._explain.explanation import MAX_POP_LIMIT, TIE, Explanation, Kind, Limit, differences
 from chiasm._explain.obstacles import find_obstacles
 from chiasm._explain.word_scores import sentences_in
 from chiasm._native import Shortlist
-from chiasm._translation import Translation
+from chiasm._translate.constrained_search import PINNED
+from chiasm._translate.memory import CORRECTION
+from chiasm._translate.pipeline import Engine, Source
+from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder

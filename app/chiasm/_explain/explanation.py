@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from chiasm._explain.obstacles import Obstacle
-from chiasm._translation import Translation
+from chiasm._translate.translation import Translation
 from chiasm.view.columns import columns
 
 Kind = Literal["produced", "unreachable", "model", "search", "overruled"]

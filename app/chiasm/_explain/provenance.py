@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from chiasm._engine import Engine
 from chiasm._explain.phrases import parse_phrase, rules_for
 from chiasm._explain.word_scores import word_scores
 from chiasm._native import FIRST_WORD
+from chiasm._translate.pipeline import Engine
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.system import Grammar, System

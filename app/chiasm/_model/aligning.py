@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from operator import add
 
-from chiasm._folder import Folder
+from chiasm._model.folder import Folder
 from chiasm.base.errors import require_list
 from chiasm.base.files import StrPath
 from chiasm.corpus.align.aligner import align

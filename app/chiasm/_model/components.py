@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-from chiasm._folder import Folder, Writer
+from chiasm._model.folder import Folder, Writer
 from chiasm._native import LanguageModel, RuleTable
 from chiasm.decoder.search.nbest import Rescoring
 from chiasm.decoder.system import Grammar, Lm, PassThrough, System, glue

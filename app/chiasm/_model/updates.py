@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from itertools import count, takewhile
 from typing import Self
 
-from chiasm._control.corrections import Corrections
-from chiasm._folder import Folder
+from chiasm._model.folder import Folder
+from chiasm._translate.memory import Corrections
 from chiasm.decoder.system import Count, Lm, System
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable

@@ -7,11 +7,11 @@ Layers merge as in a log-structured tree (O'Neil et al. 1996). Invariant: each h
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from chiasm._control.corrections import Correction, Corrections, key_of
-from chiasm._folder import Folder, Writer
 from chiasm._model.aligning import saved_lexicon
+from chiasm._model.folder import Folder, Writer
 from chiasm._model.updates import PARTS, Layer, role
 from chiasm._native import LanguageModel
+from chiasm._translate.memory import Correction, Corrections, key_of
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, shared_length
 from chiasm.corpus.align.aligner import align

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
-from chiasm._translator import Translator
+from chiasm._api.translator import Translator
 from chiasm.base.errors import InputError, log
 
 HOST, PORT = "127.0.0.1", 8765

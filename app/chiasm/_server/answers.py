@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
+from chiasm._api.translator import Translator
 from chiasm._explain.explaining import require_short
 from chiasm._explain.provenance import provenance, sought
 from chiasm._explain.rivals import Rival, rivals
 from chiasm._explain.word_scores import sentences_in
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
-from chiasm._translation import Translation
-from chiasm._translator import Translator
+from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest

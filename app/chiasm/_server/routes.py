@@ -15,11 +15,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from chiasm import view
+from chiasm._api.translator import Translator
 from chiasm._server import requests
 from chiasm._server.answers import Answers
 from chiasm._server.hosts import host_spellings
 from chiasm._server.shapes import Json
-from chiasm._translator import Translator
 from chiasm.base.errors import InputError
 from chiasm.base.json_text import json_text
 

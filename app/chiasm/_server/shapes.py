@@ -11,7 +11,7 @@ from chiasm._explain import provenance
 from chiasm._explain.provenance import Provenance
 from chiasm._explain.rivals import Rival
 from chiasm._explain.word_scores import word_scores
-from chiasm._translation import Translation
+from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.system import System
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from chiasm._api.model import load
+from chiasm._api.reporting import translated
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._model.model import load
-from chiasm._steps.reporting import translated
-from chiasm._translation import Translation
-from chiasm._translator import Translator
+from chiasm._translate.translation import Translation
 from chiasm.base.files import name_of, read_matching
 from chiasm.base.output import writing
 from chiasm.base.work import map_in_order, progress

@@ -1,10 +1,10 @@
 import click
 
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.sentences import sentence
 from chiasm._explain.explanation import Explanation
 from chiasm._explain.tally import summary
-from chiasm._translator import Translator
 from chiasm.base.errors import InputError
 from chiasm.base.files import read_matching
 from chiasm.base.json_text import json_text

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 import chiasm
+from chiasm._api.export import FILES
 from chiasm._cli import options
-from chiasm._model.export import FILES
 from chiasm.base.files import read_lines
 from chiasm.base.output import require_not_input
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._translator import Translator
 from chiasm.base.arrays import describe, is_packed
 from chiasm.base.disk import make_folder
 from chiasm.base.errors import InputError, TooLarge

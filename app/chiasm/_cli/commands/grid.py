@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import click
 
+from chiasm._api.pictures import MAX_PHRASE_WORDS, figure_of_links
 from chiasm._cli import options, pictures
-from chiasm._steps.pictures import MAX_PHRASE_WORDS, figure_of_links
 from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
 from chiasm.corpus.links import Links

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 
 import click
 
+from chiasm._api.translator import Translator
 from chiasm._cli import options, system
 from chiasm._cli.parameters import whole
 from chiasm._cli.sentences import sentence
 from chiasm._explain.provenance import Provenance, sought
-from chiasm._translator import Translator
 from chiasm.base.errors import log
 
 

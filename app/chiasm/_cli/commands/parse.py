@@ -1,7 +1,7 @@
 import click
 
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._translator import Translator
 from chiasm.base.errors import InputError, TooLarge
 from chiasm.base.files import name_of, read_matching
 from chiasm.base.work import map_in_order, progress

@@ -1,8 +1,8 @@
 import click
 
 from chiasm import _server
+from chiasm._api.translator import Translator
 from chiasm._cli import system
-from chiasm._translator import Translator
 
 
 @click.command()

@@ -6,9 +6,9 @@ import click
 
 import chiasm
 from chiasm._cli import options
-from chiasm._training.induced import Rules
-from chiasm._training.inputs import Unit
-from chiasm._training.presets import PRESETS
+from chiasm._train.induced import Rules
+from chiasm._train.inputs import Unit
+from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 
 

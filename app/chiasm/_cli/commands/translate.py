@@ -2,11 +2,11 @@ from collections.abc import Callable
 
 import click
 
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
-from chiasm._peers.peer import Listing, Peer
-from chiasm._translation import Translation
-from chiasm._translator import Translator
+from chiasm._compat.peer import Listing, Peer
+from chiasm._translate.translation import Translation
 from chiasm.base.files import read_lines
 from chiasm.base.work import progress, working
 from chiasm.decoder.system import MAX_NBEST

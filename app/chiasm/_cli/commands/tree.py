@@ -1,9 +1,9 @@
 import click
 
+from chiasm._api.pictures import figure_of
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, pictures, system
-from chiasm._steps.pictures import figure_of
-from chiasm._translation import Translation
-from chiasm._translator import Translator
+from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import Side
 from chiasm.view.brackets import brackets
 from chiasm.view.nodes import SIDES

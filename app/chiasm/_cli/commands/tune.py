@@ -1,9 +1,9 @@
 import click
 
+from chiasm._api.model import Model
+from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._folder import Folder
-from chiasm._model.model import Model
-from chiasm._translator import Translator
+from chiasm._model.folder import Folder
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_matching
 from chiasm.decoder.features.weights import write_weights

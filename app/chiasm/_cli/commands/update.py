@@ -1,7 +1,7 @@
 import click
 
 from chiasm._cli import options
-from chiasm._folder import Folder
+from chiasm._model.folder import Folder
 from chiasm._model.updating import add_pairs
 from chiasm.base.errors import log
 from chiasm.formats.pairs import read_parallel

@@ -1,0 +1,138 @@
+"""A trained model as the text files that `--grammar` and cdec read."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from chiasm._api.model import Model
+from chiasm._model.updates import Layer
+from chiasm._native import RuleTable
+from chiasm.base.errors import InputError, log, require_list
+from chiasm.base.files import StrPath
+from chiasm.base.output_folder import OutputFolder
+from chiasm.corpus.links import Links
+from chiasm.decoder.features.weights import BUILT_IN, write_weights
+from chiasm.decoder.system import Count, Grammar, System
+from chiasm.grammar.extract.extraction import indexed_rules
+from chiasm.grammar.queries import rule_at
+from chiasm.grammar.rule import is_word
+from chiasm.learn.induce.rules import rule_line
+from chiasm.lm.models import NgramTable
+from chiasm.text.encoded import Text, spellings
+
+FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"
+_UP_TO_FEATURES = re.compile(r"^(?:.*? \|\|\| ){3}", re.MULTILINE)
+
+
+def export(
+    model: Model,
+    folder: StrPath,
+    *,
+    only_for: Sequence[str] | None = None,
+    threads: int | None = None,
+) -> None:
+    """Writes `grammar`, `lm.arpa`, `weights`, `cdec.ini`, and `links` with `source` and `target`.
+
+    `only_for` keeps the rules that can apply to these sentences. A feature that the files cannot
+    hold is left out, with a warning. A KenLM binary is copied as `lm.klm`, in place of `lm.arpa`.
+    """
+    require_list("only_for", only_for)
+    if Path(folder).is_file() or Path(folder).resolve() == model.path.resolve():
+        raise InputError(f"{folder}: give a folder for the files, other than the model's own.")
+    system = model._engine.system
+    table = system.lms[0].model
+    lm_name = "lm.arpa" if isinstance(table, NgramTable) else "lm.klm"
+    out = OutputFolder(folder, [*FILES, lm_name])
+
+    grammars = [grammar for grammar in system.grammars if not grammar.anchored]  # All but glue.
+    wanted = None if only_for is None else Text.of(map(model._engine.words, only_for))
+    out.write_text("grammar", _rules(model, grammars, wanted, threads))
+    features = [*BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
+    features += "LanguageModel", "LanguageModel_OOV"
+
+    # KenLM cannot list its n-grams, but the peers read its binaries.
+    copy = partial(shutil.copyfile, model._folder.file("lm"))
+    lm = out.write(lm_name, table.save if isinstance(table, NgramTable) else copy)
+    weights = {name: weight for name, weight in system.weights.items() if name in features}
+    out.write("weights", partial(write_weights, weights))
+    out.write_text("cdec.ini", _cdec_settings(system, grammars[0], lm))
+    _write_corpus(model, out)
+
+    if lost := sorted(name for name in system.weights.keys() - weights if system.weights[name]):
+        log.warning(
+            f"These features have no text form and are left out: {', '.join(lost)}. So "
+            "translations will differ from the model's; tune the exported weights again."
+        )
+    command = _command(system, grammars[0], lm, out.path)
+    text = "text from `chiasm tokenize -m MODEL --parts`" if model._splitter else "tokenised text"
+    log.info(f"Wrote {folder}. For {text}, run `cdec -c cdec.ini` in it, or:\n{command}")
+
+
+def _rules(
+    model: Model, grammars: Sequence[Grammar], wanted: Text | None, threads: int | None
+) -> Iterator[str]:
+    layers = (layer.index for layer in Layer.all_in(model._folder))
+    for grammar in grammars:
+        if isinstance(grammar.rules, RuleTable):
+            yield from _table_rules(grammar.rules, wanted)
+            continue
+        index = model._index if grammar.rules is model._index.rules else next(layers)
+        marks = "".join(f"{count.name}={count.per_rule:g} " for count in _marks(grammar))
+        for block in indexed_rules(index, wanted, threads):
+            yield _UP_TO_FEATURES.sub(rf"\g<0>{marks}", block) if marks else block
+
+
+def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
+    for rule in (rule_at(table, place) for place in range(len(table))):
+        words = (str(symbol) for symbol in rule.source if is_word(symbol))
+        if wanted is None or all(map(wanted.vocabulary.find, words)):
+            yield f"{rule_line(rule)}\n"
+
+
+def _marks(grammar: Grammar) -> list[Count]:
+    """The counts that are the same for each of its rules."""
+    return [count for count in grammar.counts if count == Count(count.name, count.per_rule)]
+
+
+def _features(grammar: Grammar) -> list[str]:
+    return [*spellings(grammar.rules.names.features), *(count.name for count in _marks(grammar))]
+
+
+def _cdec_settings(system: System, grammar: Grammar, lm: Path) -> Iterator[str]:
+    yield "formalism=scfg\ngrammar=grammar\nweights=weights\nadd_pass_through_rules=true\n"
+    yield f"scfg_max_span_limit={grammar.max_span}\ncubepruning_pop_limit={system.pop_limit}\n"
+    yield "feature_function=WordPenalty\n"
+    yield f"feature_function=KLanguageModel {lm.name}\n"
+
+
+def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
+    options = {
+        "--grammar": folder / "grammar",
+        "--lm": lm,
+        "--weights": folder / "weights",
+        "--max-span": grammar.max_span,
+        "--table-limit": grammar.table_limit,
+        "--pop-limit": system.pop_limit,
+    }
+    given = [f"{part}" for option in options.items() if option[1] is not None for part in option]
+    return shlex.join(["chiasm", "translate", *given])
+
+
+def _write_corpus(model: Model, out: OutputFolder) -> None:
+    """In tokens, whatever parts the model has split them into."""
+    source, target, linked = model._index.corpus()
+    if model._splitter and "tokens" in model._folder.files:
+        model._folder.verify("tokens", "parts", "index")  # They must fit one another.
+        source = Text.load(model._folder.file("tokens"))
+        linked = model._splitter.split(source).token_links(linked)
+    added = [pair for layer in Layer.all_in(model._folder) for pair in layer.corrections]
+    sources = source, Text.of(pair.translation().source_words for pair in added)
+    targets = target, Text.of(pair.target for pair in added)
+    links = linked, Links.of(pair.translation().links for pair in added)
+    for name, texts in ("source", sources), ("target", targets):
+        sentences = (words for text in texts for words in text.sentences())
+        out.write_text(name, (f"{' '.join(words)}\n" for words in sentences))
+    out.write_text("links", (f"{line}\n" for part in links for line in part.lines()))

@@ -1,0 +1,53 @@
+"""What a model folder holds, and whether its files are as they were written."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from chiasm._api.model import Model
+from chiasm._model.folder import Folder
+from chiasm._model.updates import Layer
+from chiasm._native import FIRST_WORD
+from chiasm.base.arrays import describe, is_packed
+from chiasm.base.files import StrPath
+from chiasm.grammar.extract.index import Index
+from chiasm.lm.table import NgramTable
+from chiasm.text.preprocessor import Preparation
+
+
+def info(path: StrPath, *, verify: bool = False) -> dict[str, Any]:
+    """A description of a model or a packed file, fit for JSON.
+
+    `verify` first reads every file, and raises an InputError that names each damaged one.
+    """
+    if is_packed(path):
+        return describe(path, verify)
+    return Folder.read(path, partial(_describe, verified=verify), verify=verify)
+
+
+def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
+    model = Model(folder)
+    lm = model._engine.system.lms[0].model
+    return {
+        "version": folder.version,
+        "source": _side(model._engine.source, model._index, "source"),
+        "target": _side(model._engine.target, model._index, "target"),
+        "training": folder.settings.get("training", {}),
+        "updated_pairs": sum(len(layer.corrections) for layer in Layer.all_in(folder)),
+        "rules": asdict(model._index.limits),
+        "search": folder.settings["search"],
+        "ngrams": lm.ngrams.counts if isinstance(lm, NgramTable) else None,
+        "weights": model.weights,
+        "files": folder.files,
+        "verified": verified,
+    }
+
+
+def _side(steps: Preparation, index: Index, side: str) -> dict[str, Any]:
+    stored = steps.to_json()
+    text = "characters" if steps.has_characters else "tokenized" if "verbatim" in stored else "raw"
+    return {
+        "language": steps.language,
+        "text": text,
+        "vocabulary": len(getattr(index.rules.names, f"{side}_words")) - FIRST_WORD,
+    }

@@ -1,0 +1,59 @@
+"""The evaluation report, of given translations or of a translator's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chiasm._api.translator import Translator
+from chiasm._translate.translation import Translation
+from chiasm.base.errors import InputError
+from chiasm.decoder.segment import Segment
+from chiasm.eval.breakdown import unknown_words
+from chiasm.eval.metrics import check_shape
+from chiasm.eval.references import References
+from chiasm.eval.significance import Bootstrap
+from chiasm.view.report import Texts, report_page
+
+
+def report(
+    lines: Sequence[str],
+    references: References,
+    *,
+    translator: Translator | None = None,
+    sources: Sequence[str] | None = None,
+    baseline: Sequence[str] | None = None,
+    tokenize: str = "13a",
+    lowercase: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+) -> str:
+    """A self-contained HTML page. `lines` are translations, or with `translator` its sources.
+
+    The other arguments are those of `evaluate` and `compare`.
+    """
+    if translator and sources is not None:
+        raise InputError("With a translator the first argument is the sources, so omit `sources`.")
+    for given in (lines, sources, baseline):
+        if given is not None:
+            check_shape(given, references)
+    texts = Texts(lines, references, baseline, sources)
+    texts.warn_of_drift(are_sources=translator is not None)
+    if translator:
+        texts = translated(texts, translator, [*translator.translate_all(lines, threads=threads)])
+    return report_page(texts, Bootstrap(texts.systems, references, tokenize, lowercase, seed))
+
+
+def translated(texts: Texts, translator: Translator, translations: Sequence[Translation]) -> Texts:
+    """The texts, whose hypotheses were sources, with all that the translator adds."""
+    sources, engine = texts.hypotheses, translator._engine
+
+    def knows(token: str) -> bool:
+        parts = engine.adapt(Segment.of([token])).lattice.words
+        return all(any(g.rules.covers(part) for g in engine.system.grammars) for part in parts)
+
+    return replace(
+        texts,
+        sources=sources,
+        hypotheses=[translation.text for translation in translations],
+        derivations=[translation.derivation for translation in translations],
+        unknown=unknown_words(map(translator.tokenize, sources), knows),
+    )

@@ -1,0 +1,231 @@
+"""The model folder: a manifest, and the files that it lists.
+
+A file is named after its checksum and never changes. Replacing the manifest is the one step that
+commits a change, so a reader or a crash sees the old model or the new one, whole. Writers take
+turns under a lock; readers take none.
+"""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from chiasm._model.journal import Journal, journalled, unsettled
+from chiasm.base.arrays import SMALL_BYTES
+from chiasm.base.disk import checksum, lock, made, sync_file, sync_folder
+from chiasm.base.errors import MALFORMED, InputError
+from chiasm.base.files import StrPath, unreadable
+from chiasm.base.output import MANIFEST, model_manifest
+from chiasm.base.output_folder import foreign_file
+from chiasm.text.compounds import Splitter
+from chiasm.text.preprocessor import Preparation
+
+VERSION = 1
+# The folder in which `train` keeps its stages until the model is finished.
+STAGES = "unfinished"
+
+R = TypeVar("R")
+Writer = Callable[[Path], object]
+
+_FILE_NAME = re.compile(r"[a-z][a-z_0-9]*-[0-9a-f]{12}(\.[a-z]+)?")
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    settings: Mapping[str, Any]
+    # For each role, such as `index` or `weights.txt`, its file's name, size and checksum.
+    files: Mapping[str, Mapping[str, Any]]
+    version: int = VERSION
+    # Only a folder from `editing` or `replacing` has a journal, and only that can be changed.
+    journal: Journal | None = None
+
+    @classmethod
+    def open(cls, path: StrPath) -> Self:
+        return cls.read(path, lambda folder: folder)
+
+    @classmethod
+    def read(cls, path: StrPath, reader: Callable[[Self], R], verify: bool = False) -> R:
+        """What `reader` makes of the folder. If a commit takes its files away, it starts again.
+
+        Every file's size is checked first, and the checksums of small files, or with `verify` all.
+        """
+        while True:
+            manifest = _read_manifest(path)
+            try:
+                folder = cls._of(path, manifest)
+                folder._check(folder.files, verify)
+                return reader(folder)
+            except (InputError, OSError):
+                if _read_manifest(path) == manifest:
+                    raise
+
+    @classmethod
+    def unchecked(cls, path: Path) -> Self:
+        """What the manifest lists, if there is one. The files may be damaged."""
+        manifest = model_manifest(path)
+        return cls._of(path, manifest) if manifest else cls(path, {}, {})
+
+    @classmethod
+    @contextmanager
+    def editing(cls, path: StrPath) -> Iterator[Self]:
+        """The model as it is now, which no one else changes until the block ends."""
+        _read_manifest(path)
+        with cls.replacing(Path(path)) as empty:
+            yield replace(cls.open(path), journal=empty.journal)
+
+    @classmethod
+    @contextmanager
+    def replacing(cls, path: Path, refusal: str | None = None) -> Iterator[Self]:
+        """An empty model, whose commit replaces any in the folder. `refusal` is for the lock."""
+        with made(path), lock(path, refusal), journalled(path) as journal:
+            if os.path.lexists(path / MANIFEST) and not model_manifest(path):
+                raise foreign_file(path / MANIFEST)
+            with suppress(InputError):  # A damaged manifest proves nothing, so its files stay.
+                journal.record(file["name"] for file in cls.unchecked(path).files.values())
+            yield cls(path, {}, {}, journal=journal)
+
+    @classmethod
+    def _of(cls, path: StrPath, content: bytes) -> Self:
+        manifest = Path(path) / MANIFEST
+        try:
+            stored = json.loads(content)
+            if stored["version"] > VERSION:
+                raise InputError(
+                    f"{manifest}: the model's format is version {stored['version']}, and this "
+                    f"release reads up to {VERSION}. Upgrade chiasm."
+                )
+            settings, files = dict(stored["settings"]), dict(stored["files"])
+            for listed in files.values():
+                if not (
+                    _FILE_NAME.fullmatch(listed["name"]) and listed.keys() >= {"size", "sha256"}
+                ):
+                    raise ValueError("a file is listed wrongly")
+            json.dumps(stored, ensure_ascii=False, allow_nan=False).encode()  # As a commit will.
+        except InputError:
+            raise
+        except MALFORMED as error:
+            raise damaged(manifest, "it cannot be read as a manifest") from error
+        if stored.get("settings_sha256") not in (None, _checksum_of(settings, files)):
+            raise damaged(manifest, "its settings do not match their checksum")
+        return cls(Path(path), settings, files, stored["version"])
+
+    def file(self, role: str) -> Path:
+        if role not in self.files:
+            raise damaged(self.path / MANIFEST, f"it lists no {role}")
+        return self.path / str(self.files[role]["name"])
+
+    def verify(self, *roles: str) -> None:
+        """Checks the checksums of files that are about to be read whole."""
+        self._check(roles, verify=True)
+
+    def _check(self, roles: Iterable[str], verify: bool) -> None:
+        if faults := [f"{fault}" for role in roles if (fault := self._fault(role, verify))]:
+            raise InputError("\n".join(faults))
+
+    def _fault(self, role: str, verify: bool) -> InputError | None:
+        path, listed = self.file(role), self.files[role]
+        try:
+            if (size := path.stat().st_size) != listed["size"]:
+                return damaged(path, f"it has {size} of {listed['size']} bytes")
+            if (verify or size <= SMALL_BYTES) and checksum(path) != listed["sha256"]:
+                return damaged(path, "its checksum is not the manifest's")
+        except OSError as error:
+            return unreadable(path, error)
+        return None
+
+    def preparations(self) -> tuple[Preparation, Preparation]:
+        """The text steps of the source and of the target."""
+        path = self.file("text.json")
+        self.verify("text.json")
+        try:
+            stored = json.loads(path.read_bytes())
+            return Preparation.from_json(stored["source"]), Preparation.from_json(stored["target"])
+        except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
+            raise damaged(path, "it lacks a setting") from error
+
+    def splitter(self) -> Splitter | None:
+        return Splitter.load(self.file("parts")) if "parts" in self.files else None
+
+    def without(self, roles: Container[str]) -> Self:
+        """The next commit drops these roles."""
+        return replace(self, files={r: file for r, file in self.files.items() if r not in roles})
+
+    def with_files(self, writers: Mapping[str, Writer]) -> Self:
+        """Writes new files for these roles. Readers see none of them until `commit`."""
+        added = {role: self._add(role, write) for role, write in writers.items()}
+        return replace(self, files={**self.files, **added})
+
+    def commit(self) -> None:
+        assert self.journal
+        manifest = {
+            "chiasm": "model",
+            "version": VERSION,
+            "settings": self.settings,
+            "settings_sha256": _checksum_of(self.settings, self.files),
+            "files": self.files,
+        }
+        draft = self.journal.scratch / "manifest"
+        draft.write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        sync_file(draft)
+        sync_folder(self.path)  # Before a manifest names the new files.
+        draft.replace(self.path / MANIFEST)
+        sync_folder(self.path)  # Before the files of the old manifest go.
+
+    def _add(self, role: str, write: Writer) -> dict[str, Any]:
+        assert self.journal
+        write(draft := self.journal.scratch / role)
+        sync_file(draft)
+        digest = checksum(draft)
+        final = self.path / f"{draft.stem}-{digest[:12]}{draft.suffix}"
+        is_taken = os.path.lexists(final) and final.name not in self.journal.names
+        if is_taken and checksum(final) != digest:
+            raise foreign_file(final)
+        self.journal.record([final.name])
+        return {"name": final.name, "size": draft.replace(final).stat().st_size, "sha256": digest}
+
+
+def require_place_for_model(path: Path) -> None:
+    """A model goes into a new folder, one with only hidden files, or an earlier model's."""
+    nearest = next(filter(os.path.lexists, (path, *path.absolute().parents)))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest}: not a folder that can be written. Choose another place.")
+    if not model_manifest(path) and (others := _foreign_names(path)):
+        raise InputError(
+            f"{path}: this folder holds other files, such as {min(others)}. "
+            "Give a new or empty folder, or an earlier model to replace."
+        )
+
+
+def _foreign_names(path: Path) -> set[str]:
+    names = {file.name for file in path.glob("[!.]*")} - unsettled(path)
+    stages = path / STAGES
+    is_own = stages.is_dir() and (model_manifest(stages) or not _foreign_names(stages))
+    return names - {STAGES} if is_own else names
+
+
+def _checksum_of(settings: Mapping[str, Any], roles: Iterable[str]) -> str:
+    """Covers what no file's own checksum does. A manifest need not have one."""
+    return hashlib.sha256(
+        json.dumps([settings, sorted(roles)], sort_keys=True).encode()
+    ).hexdigest()
+
+
+def damaged(path: StrPath, cause: str) -> InputError:
+    return InputError(f"{path}: this file is damaged: {cause}. Copy or train the model again.")
+
+
+def _read_manifest(path: StrPath) -> bytes:
+    manifest = Path(path) / MANIFEST
+    if not manifest.is_file():
+        cause = f"it has no {MANIFEST}" if Path(path).is_dir() else "there is no such folder"
+        raise InputError(f"{path}: not a model: {cause}. Give a folder that `train` wrote.")
+    try:
+        return manifest.read_bytes()
+    except OSError as error:
+        raise unreadable(manifest, error) from error
