@@ -6,12 +6,16 @@ from contextlib import contextmanager
 
 from chiasm._native import InputError, TooLarge
 
-__all__ = ["MALFORMED", "InputError", "TooLarge", "log", "malformed_as", "require_list"]
+__all__ = ["MALFORMED", "InputError", "TooLarge", "damaged", "log", "malformed_as", "require_list"]
 
 # What Python raises when stored data has the wrong shape, type or size.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 log = logging.getLogger("chiasm")
+
+
+def damaged(path: object, cause: str) -> InputError:
+    return InputError(f"{path}: this file is damaged: {cause}. Copy or train the model again.")
 
 
 def require_list(name: str, sentences: object) -> None:

@@ -19,7 +19,7 @@ from chiasm.base.files import read_lines
 from chiasm.corpus.align import aligner, model
 from chiasm.decoder.system import POP_LIMIT
 from chiasm.grammar.extract.bitext import Limits
-from chiasm.text.compounds import Splitter
+from chiasm.text.compounds import CompoundSplitter
 
 SEEDS = 0, 1, 2
 EUROPARL_PAIRS = 100_000
@@ -72,7 +72,9 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "shape features": lambda: patch.object(
         building, "Limits", lambda *sizes, tight, shapes: Limits(*sizes, tight=tight)
     ),
-    "word parts": lambda: patch.object(Splitter, "learn", lambda source, *_, **__: (None, source)),
+    "word parts": lambda: patch.object(
+        CompoundSplitter, "learn", lambda source, *_, **__: (None, source)
+    ),
     "class model": lambda: _default_without(classes=False, pop_limit=POP_LIMIT),
     "networks": lambda: _default_without(networks=()),
 }

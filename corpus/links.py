@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines, shared_length
+from chiasm.text.compounds import Split
 from chiasm.text.encoded import Text
 
 Link = tuple[int, int]
@@ -84,6 +85,13 @@ class Links:
     def spread(self, chosen: NDArray[np.bool_]) -> Self:
         """Undoes `select`: these pairs stand where `chosen` is true, and the rest have no links."""
         return type(self)(self.pairs, self.starts[np.concatenate([[0], np.cumsum(chosen)])])
+
+    def of_tokens(self, split: Split) -> Self:
+        """Turns links that start at the parts of compounds into links that start at the tokens."""
+        numbers = self.sentence_numbers
+        tokens = split.owners[split.text.starts[numbers] + self.pairs[:, 0]]
+        rows = np.unique(np.column_stack([numbers, tokens, self.pairs[:, 1]]), axis=0)
+        return type(self)(rows[:, 1:].copy(), np.searchsorted(rows[:, 0], np.arange(len(self) + 1)))
 
     def lines(self) -> Iterator[str]:
         return map(format_links, self.sentences())

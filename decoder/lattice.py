@@ -1,15 +1,14 @@
 """Word lattices, the input to parsing."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Self
 
 from chiasm import _native
 from chiasm.base.errors import InputError
-
-MAX_NODES = 2_000
-MAX_ARCS = 50_000
+from chiasm.formats.plf import parse_plf
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,7 @@ class Lattice:
     @staticmethod
     def from_plf(text: str) -> "Lattice":
         """From one line of PLF. An arc's scores are the features `LatticeCost_0` and so on."""
-        from chiasm.decoder.plf import parse_plf
-
-        return parse_plf(text)
+        return Lattice([[Arc(*arc) for arc in arcs] for arcs in parse_plf(text)])
 
     @classmethod
     def of(cls, words: Sequence[str]) -> Self:
@@ -73,5 +70,20 @@ class Lattice:
         return _native.Lattice(nodes)
 
 
-def too_large() -> InputError:
-    return InputError(f"A lattice has up to {MAX_NODES:,} nodes and {MAX_ARCS:,} arcs. Prune it.")
+def split_compounds(lattice: Lattice, parts_of: Callable[[str], list[str]]) -> Lattice:
+    """An arc becomes a chain, whose new nodes follow the one that it leaves."""
+    spellings = {word: parts_of(word) for word in lattice.words}
+    sizes = (1 + sum(len(spellings[arc.word]) - 1 for arc in arcs) for arcs in lattice.nodes)
+    places = list(accumulate(sizes, initial=0))
+    nodes: list[list[Arc]] = []
+    for arcs in lattice.nodes:
+        first: list[Arc] = []
+        nodes.append(first)
+        for arc in arcs:
+            *parts, last = spellings[arc.word]
+            node = first
+            for part in parts:
+                node.append(Arc(part, len(nodes)))
+                nodes.append(node := [])
+            node.append(Arc(last, places[arc.end], arc.features))
+    return Lattice(nodes)

@@ -9,9 +9,8 @@ from typing import Literal
 from chiasm._native import LanguageModel, RuleSource
 from chiasm.base.errors import InputError
 from chiasm.decoder.features.weights import require_finite
-from chiasm.decoder.search.nbest import Rescoring
-from chiasm.grammar.rule import Rule
-from chiasm.grammar.table import parse_grammar
+from chiasm.grammar.rule import Nonterminal, Rule
+from chiasm.grammar.table import table_of_rules
 
 RuleFeatures = Callable[[Rule], Mapping[str, float]]
 
@@ -68,6 +67,7 @@ class PassThrough:
     suffix: str = ""
     only_uncovered: bool = False
     counts: Sequence[Count] = ()
+    is_exempt: Callable[[str], bool] = lambda word: False
 
 
 @dataclass(frozen=True)
@@ -97,19 +97,17 @@ class System:
     # 0 is an exact search.
     pop_limit: int = POP_LIMIT
     cycle_depth: int = CYCLE_DEPTH
-    rescoring: Rescoring | None = None
 
     def __post_init__(self) -> None:
         require_finite(self.weights)
-        _require_within("pop limit", self.pop_limit, MAX_POP_LIMIT)
-        _require_within("cycle depth", self.cycle_depth, MAX_CYCLE_DEPTH)
-        _require_within("shortlist", self.rescoring.size if self.rescoring else 0, MAX_NBEST)
+        require_within("pop limit", self.pop_limit, MAX_POP_LIMIT)
+        require_within("cycle depth", self.cycle_depth, MAX_CYCLE_DEPTH)
         require_few(
             "The system", {"grammars": len(self.grammars), "language models": len(self.lms)}
         )
         for grammar in self.grammars:
-            _require_within("span limit", grammar.max_span or 0, MAX_LIMIT)
-            _require_within("table limit", grammar.table_limit or 0, MAX_LIMIT)
+            require_within("span limit", grammar.max_span or 0, MAX_LIMIT)
+            require_within("table limit", grammar.table_limit or 0, MAX_LIMIT)
 
 
 def require_few(where: str, counts: Mapping[_Counted, int]) -> None:
@@ -122,15 +120,13 @@ def require_few(where: str, counts: Mapping[_Counted, int]) -> None:
             )
 
 
-def _require_within(name: str, value: int, most: int) -> None:
+def require_within(name: str, value: int, most: int) -> None:
     if not isinstance(value, Integral) or not 0 <= value <= most:
         raise InputError(f"The {name} is {value!r}. Give a whole number from 0 to {most:,}.")
 
 
 def glue(goal: str = "S", label: str = "X") -> Grammar:
     """cdec's glue, which joins translated pieces from left to right."""
-    rules = (
-        f"[{goal}] ||| [{label},1] ||| [1]\n"
-        f"[{goal}] ||| [{goal},1] [{label},2] ||| [1] [2] ||| Glue=1\n"
-    )
-    return Grammar(parse_grammar([rules], "the glue for that goal"), anchored=True)
+    first, both = (Nonterminal(label, 0),), (Nonterminal(goal, 0), Nonterminal(label, 1))
+    rules = Rule(goal, first, first), Rule(goal, both, both, {"Glue": 1})
+    return Grammar(table_of_rules(rules), anchored=True)

@@ -11,8 +11,8 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.languages import Languages
-from chiasm.text.placeholders import Span
 from chiasm.text.segmentation import UNSPACED
+from chiasm.text.sentence import Span
 
 MAX_CHARACTERS = 250
 

@@ -8,7 +8,7 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include "grammar/rule.hpp"
+#include "grammar/rule_table.hpp"
 
 namespace chiasm {
 
@@ -40,6 +40,35 @@ inline PlainRule to_plain(const Rule& rule, const Names& names) {
   }
   for (Link link : rule.links) links.emplace_back(link.source, link.target);
   return plain;
+}
+
+inline void add_plain(const PlainRule& plain, TableBuilder& builder) {
+  const auto& [lhs_name, labels, plain_source, plain_target, plain_features, plain_links] = plain;
+  Names& names = builder.names;
+  const auto lhs = names.labels.add(lhs_name);
+  const auto side = [&](const PlainSide& items, Vocabulary& words, auto number_of_slot) {
+    std::vector<Symbol> symbols;
+    for (const auto& item : items) {
+      if (const int* slot = std::get_if<int>(&item)) {
+        symbols.push_back(*slot < 0 ? -*slot : nonterminal(number_of_slot(*slot)));
+      } else {
+        symbols.push_back(words.add(std::get<std::string_view>(item)));
+      }
+    }
+    return symbols;
+  };
+  const auto label = [&](int slot) { return names.labels.add(std::get<1>(plain).at(slot)); };
+  const auto source = side(plain_source, names.source_words, label);
+  const auto target = side(plain_target, names.target_words, std::identity());
+  std::vector<FeatureId> features;
+  std::vector<float> values;
+  for (const auto& [name, value] : plain_features) {
+    features.push_back(names.features.add(name));
+    values.push_back(value);
+  }
+  std::vector<Link> links;
+  for (const auto& [i, j] : plain_links) links.push_back({std::uint8_t(i), std::uint8_t(j)});
+  builder.add({lhs, source, target, features, values, links});
 }
 
 }  // namespace chiasm

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Self
+from typing import Literal, Self
 
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.corpus.links import Link
@@ -55,6 +55,10 @@ class Rule:
     target: tuple[Symbol, ...]
     features: Mapping[str, float] = field(default_factory=dict, hash=False)
     links: tuple[Link, ...] = ()
+    # A rule that is not the grammar's joins sentences, or stands for a stored pair or a constraint.
+    _origin: Literal["grammar", "join", "memory", "constraint"] = field(
+        default="grammar", repr=False, compare=False
+    )
 
     @classmethod
     def _of(cls, plain: PlainRule) -> Self:
@@ -70,6 +74,15 @@ class Rule:
             features[name] = features.get(name, 0.0) + value
         sides = tuple(map(symbol, source)), tuple(map(symbol, target))
         return cls(lhs, *sides, features, tuple(links))
+
+    def _plain(self) -> PlainRule:
+        def item(symbol: Symbol) -> str | int:
+            if isinstance(symbol, Nonterminal):
+                return symbol.index
+            return symbol if is_word(symbol) else next(n for n in _MARKERS if _MARKERS[n] == symbol)
+
+        sides = list(map(item, self.source)), list(map(item, self.target))
+        return self.lhs, child_labels(self), *sides, list(self.features.items()), self.links
 
     @property
     def rank(self) -> int:

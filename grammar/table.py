@@ -15,11 +15,13 @@ from chiasm._native import (
     RuleTable,
     Syntax,
     Vocabulary,
+    rule_table,
 )
 from chiasm.base.arrays import ArrayFormat, Arrays, is_packed
 from chiasm.base.errors import InputError, malformed_as
 from chiasm.base.files import StrPath, name_of, read_blocks
 from chiasm.base.work import progress
+from chiasm.grammar.rule import Rule
 from chiasm.text.encoded import spellings
 
 SyntaxName = Literal["cdec", "joshua", "moses"]
@@ -117,6 +119,11 @@ def parse_grammar(blocks: Iterable[str], name: str, dialect: Dialect | None = No
     """From runs of whole lines. `name` is for messages."""
     dialect, blocks = (dialect or Dialect()).settled(blocks)
     return dialect.read(blocks, name)[0]
+
+
+def table_of_rules(rules: Iterable[Rule]) -> RuleTable:
+    """The rules must be well formed: unlike a grammar file's, they are not checked."""
+    return rule_table([rule._plain() for rule in rules])
 
 
 def save_grammar(table: RuleTable, path: StrPath, syntax: SyntaxName | None = None) -> None:

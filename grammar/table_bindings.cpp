@@ -163,6 +163,14 @@ void bind_tables(nb::module_& module) {
       .def("add", &GrammarFile::add, "block"_a, WithoutGil())
       .def("finish", &GrammarFile::finish);
 
+  module.def(
+      "rule_table",
+      [](const std::vector<PlainRule>& rules) {
+        TableBuilder builder;
+        for (const PlainRule& rule : rules) add_plain(rule, builder);
+        return builder.finish();
+      },
+      "rules"_a);
   module.def("copying_rules", &copying_rules, "words"_a, "labels"_a, "feature"_a, "suffix"_a);
 }
 

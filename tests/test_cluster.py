@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Thread
@@ -13,6 +14,7 @@ from threading import Thread
 import pytest
 
 import chiasm
+from chiasm._translate.pipeline import Description
 from chiasm.base.work import map_in_order, working
 from chiasm.corpus.align import aligner
 from chiasm.lm import kneser_ney
@@ -125,16 +127,16 @@ def test_commands_print_and_warn_as_on_one_machine(cluster, model, run, write, m
         assert (spread.stdout, spread.stderr) == (alone.stdout, alone.stderr)
 
 
-def test_tuning_opens_the_model_once_a_worker(cluster, model, monkeypatch, tmp_path):
+def test_tuning_opens_the_model_once_a_worker(cluster, model, tmp_path):
     sources, references = (path.read_text().splitlines() for path in DEV)
-    origin = model._origin
+    opener = model._pipeline.description.opener
 
     def noted():
         with (tmp_path / "opened").open("a") as file:
             print(os.getpid(), file=file)
-        return origin.open()
+        return opener()
 
-    monkeypatch.setattr(model, "_origin", type(origin)(noted))
+    model = model._with(replace(model._pipeline, description=Description(noted)))
     tuned = model.tune(sources, [references], scheduler=cluster.address)
     assert tuned.weights == model.tune(sources, [references], threads=1).weights != model.weights
     opened = (tmp_path / "opened").read_text().split()

@@ -1,12 +1,11 @@
 import json
+from dataclasses import replace
 from functools import cache
 from random import Random
 
-import numpy as np
 import pytest
 
 from chiasm import InputError, Lattice, Translator
-from chiasm.decoder.search.nbest import Rescoring
 
 RULES = """\
 [X] ||| le ||| the ||| LogProb=-0.1
@@ -100,17 +99,13 @@ def test_search_lost_it(system, write):
 
 @pytest.mark.parametrize("pop_limit", [0, 100])
 def test_search_lost_it_to_the_shortlist(system, write, pop_limit):
-    def likes_x(shortlist):
-        return {
-            "Rare": np.array(
-                [-20.0 * ("x" in shortlist.words(n)) for n in range(len(shortlist.scores))]
-            )
-        }
+    def likes_x(batch):
+        return [{"Rare": [-20.0 * ("x" in words) for words in nbest.words()]} for _, nbest in batch]
 
     def rescored(size):
-        plain = system(GARDEN_PATH, lm=write("lm.arpa", ARPA))
-        rescoring = Rescoring(likes_x, size)
-        return Translator(plain._engine.with_system(rescoring=rescoring, pop_limit=pop_limit))
+        plain = system(GARDEN_PATH, lm=write("lm.arpa", ARPA)).with_options(pop_limit=pop_limit)
+        search = replace(plain._pipeline.search, stored=[likes_x], list_size=size)
+        return Translator(replace(plain._pipeline, search=search))
 
     found = rescored(2).explain("a b", "x end")
     assert (found.kind, found.limits, found.pop_limit) == ("search", ("shortlist",), None)

@@ -11,7 +11,8 @@ import pytest
 
 import chiasm
 from chiasm import Translator
-from chiasm._translate.pipeline import Engine
+from chiasm._translate.pipeline import Pipeline
+from chiasm._translate.search import Search
 from chiasm.corpus.links import Links
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.system import Grammar, PassThrough, System, glue
@@ -242,7 +243,9 @@ def test_the_index_without_sampling_equals_extraction(seed, extract, run, tmp_pa
     chiasm.extract(*files, tmp_path / "grammar", **options, threads=1)
     weights = {"CountEF": 1, "EgivenFCoherent": -1}
     grammars = [Grammar(index.rules, limits.max_span), glue()]
-    on_demand = Translator(Engine(Decoder(System(grammars, weights, pass_through=PassThrough()))))
+    on_demand = Translator(
+        Pipeline(Search(Decoder(System(grammars, weights, pass_through=PassThrough()))))
+    )
     from_text = Translator.from_grammar(tmp_path / "grammar", weights, max_span=limits.max_span)
     for words in corpus[0][0], rng.choices("abc", k=6):
         one, other = (t.forest(" ".join(words)) for t in (on_demand, from_text))

@@ -16,7 +16,7 @@ from chiasm.base.lazy import cached_property
 INTERRUPTED = """
 import signal, sys, chiasm
 translator = chiasm.Translator.from_grammar(sys.argv[1], {{"F": 1}}, goal="X")
-endless = translator._engine.pair('a ' * 100, 'c ' + 'b ' * 100)
+endless = translator._pipeline.pair('a ' * 100, 'c ' + 'b ' * 100)
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 try:
     signal.setitimer(signal.ITIMER_REAL, 0.5)
@@ -48,7 +48,7 @@ def model(tmp_path_factory):
 
 
 def test_each_stage_heeds_a_cancellation(model):
-    decoder, segment = model._engine.decoder, model._engine.segment("Je suis là.")
+    decoder, segment = model._pipeline.search.decoder, model._pipeline.analyse("Je suis là.")
     forest, cancellation = decoder.parse(segment), _native.Cancellation()
     cancellation.cancel()
     with ThreadPoolExecutor(1, initializer=cancellation.watch) as pool:
@@ -56,8 +56,8 @@ def test_each_stage_heeds_a_cancellation(model):
             lambda: decoder.parse(segment),
             lambda: forest.parse_target(Lattice.of(["a"]).native()),
             lambda: forest.unroll(0),
-            lambda: decoder.rescore(forest),
-            lambda: _native.Shortlist(forest, 10, True),
+            lambda: forest.cube_prune(decoder._scorer, 10, False),
+            lambda: _native.KBestList(forest, 10, True),
             lambda: _native.forest_arrays(forest),
         ):
             with pytest.raises(RuntimeError, match="cancelled"):

@@ -99,7 +99,7 @@ def test_trace_follows_paragraphs_and_updates(demo, tmp_path):
 def test_the_output_is_explained_as_produced_however_it_tokenises(demo):
     source = "Je vois le Book."
     output = demo.translate(source)
-    assert demo._engine.target.tokens(output.text) != output.target_words
+    assert demo._pipeline.target.words(output.text) != output.target_words
     assert demo.explain(source, output.text).kind == "produced"
 
 

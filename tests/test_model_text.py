@@ -9,13 +9,12 @@ import numpy as np
 import pytest
 
 import chiasm
-from chiasm._translate.constraints import Pinned
-from chiasm._translate.sentences import sentences
+from chiasm._translate.sentences import split_sentences
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Characters, Prose, unsplit
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SIDES = EXAMPLES / "train.fr", EXAMPLES / "train.en"
@@ -106,10 +105,10 @@ def test_every_character_shares_a_link_within_its_own_pair():
 
 
 def test_characters_keep_spaces_and_marks():
-    steps = Preparation.characters()
-    tokens = steps.tokens(" e\u0301 \t<sp>▁ น้ำ ")
+    steps = Characters()
+    tokens = steps.words(" e\u0301 \t<sp>▁ น้ำ ")
     assert tokens == ["é", "<sp>", *"<sp>▁", "<sp>", "น้ำ"]
-    assert steps.text(tokens) == "é <sp>▁ น้ำ"
+    assert steps.render(tokens).text == "é <sp>▁ น้ำ"
 
 
 @pytest.mark.parametrize(
@@ -126,8 +125,9 @@ def test_characters_keep_spaces_and_marks():
     ],
 )
 def test_where_sentences_start(language, marked):
-    steps, line = Preparation.learn(["a"], language)[0], marked.replace("|", "")
-    assert sentences(line, Pinned.of(line, steps, steps, None)) == marked.split("|")
+    steps, line = Prose.learn(["a"], language)[0], marked.replace("|", "")
+    found = split_sentences(steps.analyse(line), steps, unsplit)
+    assert [sentence.text for sentence in found] == marked.split("|")
 
 
 def test_a_paragraph_is_its_sentences_joined(model):

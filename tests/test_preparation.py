@@ -13,7 +13,7 @@ from chiasm.base.files import read_blocks, read_lines
 from chiasm.corpus.cleaning import usable_pairs
 from chiasm.text.encoded import Text
 from chiasm.text.languages import guess_language
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Preprocessor, Prose
 from chiasm.text.tokenizer import Tokenizer
 
 PIECES = [
@@ -32,8 +32,8 @@ def random_lines(seed, pieces):
 
 def learned(lines, language):
     """Through JSON, as a model stores it."""
-    preparation, _ = Preparation.learn(lines, language)
-    return Preparation.from_json(json.loads(json.dumps(preparation.to_json())))
+    preprocessor, _ = Prose.learn(lines, language)
+    return Preprocessor.from_json(json.loads(json.dumps(preprocessor.to_json())))
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "it"])
@@ -47,9 +47,9 @@ def test_chunks_agree_with_moses_on_whole_lines(language):
 @pytest.mark.parametrize("language", ["en", "fr", "tr", None])
 def test_learning_gives_what_tokens_gives(language):
     lines = random_lines(1, PIECES + ODD_PIECES)
-    preparation, text = Preparation.learn(iter(lines), language)
+    preprocessor, text = Prose.learn(iter(lines), language)
     sentences = [text.sentence(number) for number in range(len(text))]
-    assert sentences == [preparation.tokens(line) for line in lines]
+    assert sentences == [preprocessor.words(line) for line in lines]
     words = {word for sentence in sentences for word in sentence}
     assert len(text.vocabulary) == FIRST_WORD + len(words)
     assert all(word.split() == [word] for word in words)
@@ -93,9 +93,9 @@ def test_only_invisible_characters_are_lost(language):
     ],
 )
 def test_round_trip(language, line, tokens):
-    preparation = learned([line], language)
-    assert preparation.tokens(line) == tokens.split()
-    assert preparation.text(tokens.split()) == line
+    preprocessor = learned([line], language)
+    assert preprocessor.words(line) == tokens.split()
+    assert preprocessor.render(tokens.split()).text == line
 
 
 @pytest.mark.parametrize(
@@ -109,11 +109,11 @@ def test_round_trip(language, line, tokens):
 )
 def test_punctuation_is_spaced_as_in_the_training_text(language, training, text):
     tokens = ["quoi", "?", "«", "5", "%", "»", ":", "non", "!"]
-    assert learned([training] * 5, language).text(tokens) == text
+    assert learned([training] * 5, language).render(tokens).text == text
 
 
 def test_one_slip_does_not_set_the_spacing():
-    assert learned(["Look : a dog."], "en").text(["see", ":", "cats"]) == "See: cats"
+    assert learned(["Look : a dog."], "en").render(["see", ":", "cats"]).text == "See: cats"
 
 
 def test_detokenize_reads_the_escapes_of_moses(run):
@@ -123,44 +123,47 @@ def test_detokenize_reads_the_escapes_of_moses(run):
 
 
 def test_casing():
-    preparation = learned(["The cat saw us.", "Kim and the US saw Kim.", "Paris? In Paris."], "en")
-    assert " ".join(preparation.tokens("“The CAT! Kim saw paris.")) == "“ the cat ! Kim saw Paris ."
-    assert preparation.tokens("US cats. Zork") == ["US", "cats", ".", "Zork"]
-    assert preparation.text(["“", "the", "cat", "!", "the", "end"]) == "“The cat! The end"
-    assert preparation.text(["iPhones", "?", "3", "cats"]) == "iPhones? 3 cats"
+    preprocessor = learned(["The cat saw us.", "Kim and the US saw Kim.", "Paris? In Paris."], "en")
+    assert " ".join(preprocessor.words("“The CAT! Kim saw paris.")) == "“ the cat ! Kim saw Paris ."
+    assert preprocessor.words("US cats. Zork") == ["US", "cats", ".", "Zork"]
+    assert preprocessor.render(["“", "the", "cat", "!", "the", "end"]).text == "“The cat! The end"
+    assert preprocessor.render(["iPhones", "?", "3", "cats"]).text == "iPhones? 3 cats"
 
 
 def test_lower_cased_corpus_gives_lower_cased_output():
-    preparation = learned(["the cat is in paris."], "en")
-    assert preparation.text(preparation.tokens("The cat is in Paris.")) == "the cat is in paris."
+    preprocessor = learned(["the cat is in paris."], "en")
+    assert (
+        preprocessor.render(preprocessor.words("The cat is in Paris.")).text
+        == "the cat is in paris."
+    )
 
 
 def test_turkish_i():
-    preparation = learned(["Bu iyi ve ılık."], "tr")
-    assert preparation.tokens("İyi. Ilık") == ["iyi", ".", "ılık"]
-    assert preparation.text(["iyi", ".", "ılık"]) == "İyi. Ilık"
+    preprocessor = learned(["Bu iyi ve ılık."], "tr")
+    assert preprocessor.words("İyi. Ilık") == ["iyi", ".", "ılık"]
+    assert preprocessor.render(["iyi", ".", "ılık"]).text == "İyi. Ilık"
 
 
 def test_look_alikes_are_one_word():
-    assert learned([], "fr").tokens("l’e\u0301te\u0301") == ["l'", "été"]
+    assert learned([], "fr").words("l’e\u0301te\u0301") == ["l'", "été"]
 
 
 def test_verbatim():
-    preparation = Preparation.from_json(Preparation.verbatim().to_json())
-    assert preparation.tokens(" a \xa0 B’s  <s>.\t") == ["a", "B’s", "<s>."]
-    assert preparation.text(["a", "."]) == "a ."
+    preprocessor = Preprocessor.from_json(Preprocessor().to_json())
+    assert preprocessor.words(" a \xa0 B’s  <s>.\t") == ["a", "B’s", "<s>."]
+    assert preprocessor.render(["a", "."]).text == "a ."
 
 
 def test_plain_words_do_not_load_moses(monkeypatch):
-    preparation = learned(["Il a vu M. Li."], "fr")
+    preprocessor = learned(["Il a vu M. Li."], "fr")
     monkeypatch.setitem(sys.modules, "sacremoses", None)
-    assert preparation.tokens("Il a 2 amis, n'est-ce pas, M. Li ?")[4:7] == [",", "n'", "est-ce"]
+    assert preprocessor.words("Il a 2 amis, n'est-ce pas, M. Li ?")[4:7] == [",", "n'", "est-ce"]
 
 
 def test_chinese_without_jieba(monkeypatch):
     monkeypatch.setitem(sys.modules, "jieba", None)
     with pytest.raises(InputError, match=r"chiasm\[zh\]"):
-        Preparation.learn(["你好"], "zh")
+        Prose.learn(["你好"], "zh")
 
 
 def test_chinese_under_another_name_warns_once(run):

@@ -6,9 +6,8 @@ import chiasm
 from chiasm._server.answers import Answers
 from chiasm._server.requests import Inspect
 from chiasm.corpus.links import Links
-from chiasm.decoder.lattice import Arc, Lattice
-from chiasm.decoder.parts import split_lattice
-from chiasm.text.compounds import Splitter
+from chiasm.decoder.lattice import Arc, Lattice, split_compounds
+from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.encoded import Text
 
 COMMON = "Hund Leine Arbeit Platz Haus Hausboot Boot kleine 电脑"
@@ -17,7 +16,7 @@ RARE = "Hundeleine Arbeitsplatz Trampolin Skoda-Haus Bootplatz"
 
 def learn(rare=RARE, target="dog Bootplatz", **options):
     source = Text.of([COMMON.split()] * 10 + [rare.split()])
-    return Splitter.learn(source, Text.of([target.split()]), **options)
+    return CompoundSplitter.learn(source, Text.of([target.split()]), **options)
 
 
 def test_rare_words_are_split_unless_the_target_copies_them():
@@ -40,7 +39,7 @@ def test_rare_words_are_split_unless_the_target_copies_them():
 )
 def test_new_words(word, parts, guess, tmp_path):
     learn()[0].save(tmp_path / "parts")
-    splitter = Splitter.load(tmp_path / "parts")
+    splitter = CompoundSplitter.load(tmp_path / "parts")
     assert splitter.parts(word) == parts.split() and splitter.guess(word) == guess.split()
     assert splitter.guess(word, lambda _: True) == parts.split()
 
@@ -60,7 +59,7 @@ def test_new_text_is_split_as_the_training_text_was(seed):
         return rng.choice(["", "-", "s"]).join(rng.choices(stems, k=rng.choice([1, 1, 1, 2, 3])))
 
     sentences = [[word() for _ in range(rng.randint(1, 5))] for _ in range(80)]
-    splitter, text = Splitter.learn(Text.of(sentences), Text.of([[word(), word()]]))
+    splitter, text = CompoundSplitter.learn(Text.of(sentences), Text.of([[word(), word()]]))
     split = splitter.split(Text.of(sentences))
     links, expected = [], []
     for number, tokens in enumerate(sentences):
@@ -68,7 +67,7 @@ def test_new_text_is_split_as_the_training_text_was(seed):
         assert text.sentence(number) == split.text.sentence(number) == [p for _, p in parts]
         links.append([(rng.randrange(len(parts)), rng.randrange(3)) for _ in range(number % 4)])
         expected.append(sorted({(parts[i][0], j) for i, j in links[-1]}))
-    assert list(map(split.token_links(Links.of(links)).sentence, range(80))) == expected
+    assert list(map(Links.of(links).of_tokens(split).sentence, range(80))) == expected
 
 
 def paths(lattice, node=0):
@@ -90,7 +89,7 @@ def test_a_split_lattice_spells_the_same_paths(seed):
         return Arc(word, rng.randint(node + 1, 4), {"Cost": rng.randint(1, 9)})
 
     lattice = Lattice([[arc(node) for _ in range(rng.randint(1, 3))] for node in range(4)])
-    split = split_lattice(lattice, list)
+    split = split_compounds(lattice, list)
     assert paths(split) == paths(lattice) and {len(word) for word in split.words} == {1}
 
 

@@ -22,7 +22,6 @@ from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath, name_of
-from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text, spellings
 
 _FORMAT = ArrayFormat("table of word parts", version=1)
@@ -52,15 +51,8 @@ class Split:
     text: Text
     owners: NDArray[np.int32]
 
-    def token_links(self, links: Links) -> Links:
-        """Links of the parts, as links of the tokens."""
-        numbers = links.sentence_numbers
-        tokens = self.owners[self.text.starts[numbers] + links.pairs[:, 0]]
-        rows = np.unique(np.column_stack([numbers, tokens, links.pairs[:, 1]]), axis=0)
-        return Links(rows[:, 1:].copy(), np.searchsorted(rows[:, 0], np.arange(len(links) + 1)))
 
-
-class Splitter:
+class CompoundSplitter:
     """`counts` has how often each word stayed whole in training, and 0 for one that was split.
 
     With `spares_capitals`, a capital marks a name, which is never split.

@@ -31,19 +31,15 @@ def without_moses_escapes(line: str) -> str:
     return _MOSES_ESCAPE.sub(lambda escape: html.unescape(escape[0]), line).replace(" @-@ ", "-")
 
 
-def detokenize(
+def spaces_between(
     tokens: Sequence[str], language: str | None, spaced: Container[str] | None = None
-) -> str:
-    """`spaced` are the marks that touch neither neighbour; the default is the language's habit."""
+) -> Iterator[str]:
+    """What goes before each token. `spaced` are the marks that touch neither neighbour."""
     spaced = usually_spaced(language) if spaced is None else spaced
-    pieces: list[str] = []
     previous_leans = True
     for at, (leans_left, leans_right) in enumerate(_leanings(tokens, language, spaced)):
-        if not (previous_leans or leans_left or _is_unspaced(tokens, at, language)):
-            pieces.append(" ")
-        pieces.append(tokens[at])
+        yield "" if previous_leans or leans_left or _is_unspaced(tokens, at, language) else " "
         previous_leans = leans_right
-    return "".join(pieces)
 
 
 def _leanings(

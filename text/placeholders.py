@@ -1,13 +1,11 @@
 """What no language translates: URLs, e-mail addresses, placeholders and numbers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import regex
 
 from chiasm.text.segmentation import UNSPACED
-
-# Of characters in a line, end exclusive.
-Span = tuple[int, int]
+from chiasm.text.sentence import Span
 
 _IN_URL = rf"[^\s\p{{C}}<>\"“”„«»()\[\]{UNSPACED}\u3000-\u303f\uff00-\uff65]"
 _URL_PART = rf"{_IN_URL}|\({_IN_URL}*+\)|\[{_IN_URL}*+\]|(?<=[/=#])[{UNSPACED}]++"
@@ -33,28 +31,18 @@ _MAY_HOLD_CODE = regex.compile(r"[{%@$]|://|(?i:www\.)")
 _NOT_SPACE = regex.compile(r"\S")
 
 
-def literals(line: str) -> Iterator[Span]:
+def placeholders_and_numbers(line: str) -> Iterator[Span]:
     if _MAY_HOLD_CODE.search(line) or regex.search(r"\d", line):
         yield from (match.span() for match in regex.finditer(_LITERAL, line))
 
 
-def has_code(text: str) -> bool:
-    """Whether it holds a literal other than a number."""
+def has_placeholder(text: str) -> bool:
+    """A URL or an e-mail address counts as one."""
     return bool(_MAY_HOLD_CODE.search(text) and regex.search(_CODE, text))
 
 
-def cut_around_code(line: str, tokenize: Callable[[str], list[str]]) -> list[str]:
-    """The tokens of the line, where a URL, address or placeholder is treated as a name is."""
-    if not has_code(line):
-        return tokenize(line)
-    disguised = regex.sub(_CODE, lambda code: _NOT_SPACE.sub("Ẋ", code[0]), line)
-    return [line[start:end] for start, end in spans_of(tokenize(disguised), disguised)]
-
-
-def spans_of(tokens: Iterable[str], line: str) -> Sequence[Span]:
-    """Where each token lies in the line that it was cut from."""
-    spans, end = [], 0
-    for token in tokens:
-        start = line.index(token, end)
-        spans.append((start, end := start + len(token)))
-    return spans
+def disguised(line: str) -> str:
+    """The line with each placeholder spelled as a name of the same length, for the tokeniser."""
+    if not has_placeholder(line):
+        return line
+    return regex.sub(_CODE, lambda code: _NOT_SPACE.sub("Ẋ", code[0]), line)

@@ -1,8 +1,8 @@
-"""One language's way from raw text to tokens, and back."""
+"""Turns one language's text into the words that a model knows, and words back into text."""
 
+import re
 import unicodedata
-from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,61 +11,43 @@ import regex
 
 from chiasm.base.work import Workers
 from chiasm.text.casing import Casing
-from chiasm.text.detokenizer import detokenize
+from chiasm.text.detokenizer import spaces_between
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.languages import language_code
-from chiasm.text.placeholders import cut_around_code
+from chiasm.text.sentence import Sentence, Span, Token
 from chiasm.text.spacing import SpacingCounts
 from chiasm.text.tokenizer import Tokenizer
+
+# Splits a compound into the words that the grammar knows.
+PartsOf = Callable[[str], list[str]]
 
 # The token for a space, where characters are the unit. No character can be taken for it.
 SPACE = "<sp>"
 
+_NOT_SPACE = re.compile(r"\S+")
 _GRAPHEME = regex.compile(r"\s|\X")
 
 
-class Preparation:
-    """Splits and joins at spaces, and no more. Its subclasses take raw text."""
+def unsplit(word: str) -> list[str]:
+    return [word]
+
+
+class Preprocessor:
+    """Splits and joins at spaces, for text that the user has tokenised."""
 
     language: str | None = None
-    # Whether a line may hold several sentences, and URLs, addresses and placeholders.
+    # Whether a line may hold several sentences, and placeholders.
     is_prose = False
     has_characters = False
 
     @staticmethod
-    def verbatim() -> "Preparation":
-        """For text that the user has tokenised."""
-        return Preparation()
-
-    @staticmethod
-    def characters() -> "Preparation":
-        """Each character is a token, together with its combining marks. Case is kept."""
-        return _Characters()
-
-    @staticmethod
-    def learn(
-        lines: Iterable[str], language: str | None, workers: Workers = None
-    ) -> tuple["Preparation", Text]:
-        """For raw text, which is read once. The text holds what `tokens` gives for each line."""
-        tokenizer = Tokenizer.for_language(language_code(language) if language else None)
-        spacing = SpacingCounts()
-        cut = partial(cut_around_code, tokenize=tokenizer)
-        text = Text.tokenized(spacing.counting(lines), cut, workers)
-        apostrophe = max("'’", key=lambda mark: _occurrences(mark, text))
-        text = text.compacted(_standard)
-        casing, text = Casing.learn(text, tokenizer.language)
-        prose = _Prose(tokenizer, casing, apostrophe, spacing.spaced(tokenizer.language))
-        # Once more, to drop the capitalised forms that no longer occur.
-        return prose, text.compacted()
-
-    @staticmethod
-    def from_json(stored: Mapping[str, Any]) -> "Preparation":
+    def from_json(stored: Mapping[str, Any]) -> "Preprocessor":
         if stored.get("verbatim"):
-            return Preparation()
+            return Preprocessor()
         if stored.get("characters"):
-            return _Characters()
+            return Characters()
         language = stored["language"]
-        return _Prose(
+        return Prose(
             Tokenizer(language, stored["abbreviations"], stored["number_abbreviations"]),
             Casing(language, stored["forms"], stored["capitals"]),
             stored["apostrophe"],
@@ -75,27 +57,40 @@ class Preparation:
     def to_json(self) -> dict[str, Any]:
         return {"verbatim": True}
 
-    def tokens(self, line: str) -> list[str]:
-        return self.respell(self.cut(line))
+    def analyse(
+        self, text: str, parts_of: PartsOf = unsplit, spans: Sequence[Span] | None = None
+    ) -> Sentence:
+        """`spans` are where the tokens lie, if the text has been tokenised already."""
+        spans = self.tokenize(text) if spans is None else spans
+        words = zip(self.truecase([text[start:end] for start, end in spans]), spans, strict=True)
+        return Sentence(text, [Token(word, *span, (*parts_of(word),)) for word, span in words])
 
-    def cut(self, line: str) -> list[str]:
-        """The tokens as the line spells them."""
-        return line.split()
+    def words(self, text: str) -> list[str]:
+        """The words that `analyse` finds, for a corpus, which needs no offsets."""
+        return self.truecase(text.split())
 
-    def respell(self, tokens: Sequence[str]) -> list[str]:
-        """The same tokens as the training text spells them."""
+    def tokenize(self, text: str) -> list[Span]:
+        return [token.span() for token in _NOT_SPACE.finditer(text)]
+
+    def truecase(self, tokens: Sequence[str]) -> list[str]:
+        """Spells the tokens as the training text does."""
         return list(tokens)
 
-    def text(self, tokens: Sequence[str], exact: Container[str] = ()) -> str:
-        """The way back to a line. The `exact` tokens keep their case and their apostrophes."""
-        return " ".join(tokens)
+    def render(self, words: Sequence[str], exact: Container[str] = ()) -> Sentence:
+        """Writes the words as running text. The `exact` ones keep their case and apostrophes."""
+        written = self._written(words, exact)
+        tokens = zip(words, written.tokens, strict=True)
+        return Sentence(written.text, [Token(word, t.start, t.end, (word,)) for word, t in tokens])
+
+    def _written(self, words: Sequence[str], exact: Container[str]) -> Sentence:
+        return Sentence.of(words)
 
 
-class _Prose(Preparation):
-    """Tokenises, spells Unicode's look-alikes one way, and truecases.
+class Prose(Preprocessor):
+    """Tokenises raw text, spells Unicode's look-alikes one way, and truecases.
 
-    Tokens have straight apostrophes; `apostrophe` is the one that the training text preferred,
-    and `spaced` are the punctuation marks that it set apart from their words.
+    Words have straight apostrophes. `apostrophe` is the one that the training text preferred, and
+    `spaced` are the punctuation marks that it set apart from their words.
     """
 
     is_prose = True
@@ -107,17 +102,19 @@ class _Prose(Preparation):
         self._apostrophe = apostrophe
         self._spaced = frozenset(spaced)
 
-    def cut(self, line: str) -> list[str]:
-        return cut_around_code(line, self._tokenizer)
-
-    def respell(self, tokens: Sequence[str]) -> list[str]:
-        return self._casing.truecase([_standard(token) for token in tokens])
-
-    def text(self, tokens: Sequence[str], exact: Container[str] = ()) -> str:
-        styled = [t if t == "'" else t.replace("'", self._apostrophe) for t in tokens]
-        pairs = zip(tokens, self._casing.capitalize(styled), strict=True)
-        shown = [token if token in exact else new for token, new in pairs]
-        return detokenize(shown, self.language, self._spaced)
+    @staticmethod
+    def learn(
+        lines: Iterable[str], language: str | None, workers: Workers = None
+    ) -> tuple["Prose", Text]:
+        """Reads the lines once, and also returns what `words` would give for each of them."""
+        tokenizer = Tokenizer.for_language(language_code(language) if language else None)
+        spacing = SpacingCounts()
+        text = Text.tokenized(spacing.counting(lines), tokenizer, workers)
+        apostrophe = max("'’", key=lambda mark: _occurrences(mark, text))
+        casing, text = Casing.learn(text.compacted(_standard), tokenizer.language)
+        prose = Prose(tokenizer, casing, apostrophe, spacing.spaced(tokenizer.language))
+        # Truecasing has left capitalised forms that no longer occur.
+        return prose, text.compacted()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -130,24 +127,51 @@ class _Prose(Preparation):
             "forms": self._casing.forms,
         }
 
+    def words(self, text: str) -> list[str]:
+        return self.truecase(self._tokenizer(text))
 
-class _Characters(Preparation):
-    """A run of white space is one space."""
+    def tokenize(self, text: str) -> list[Span]:
+        return self._tokenizer.spans(text)
+
+    def truecase(self, tokens: Sequence[str]) -> list[str]:
+        return self._casing.truecase([_standard(token) for token in tokens])
+
+    def _written(self, words: Sequence[str], exact: Container[str]) -> Sentence:
+        styled = [word if word == "'" else word.replace("'", self._apostrophe) for word in words]
+        pairs = zip(words, self._casing.capitalize(styled), strict=True)
+        shown = [word if word in exact else new for word, new in pairs]
+        return Sentence.of(shown, spaces_between(shown, self.language, self._spaced))
+
+
+class Characters(Preprocessor):
+    """Each character is a token, with its combining marks. A run of white space is one space."""
 
     has_characters = True
 
-    def cut(self, line: str) -> list[str]:
-        pairs = pairwise(["", *_GRAPHEME.findall(line.strip())])
-        return [sign for before, sign in pairs if not (before.isspace() and sign.isspace())]
-
-    def respell(self, tokens: Sequence[str]) -> list[str]:
-        return [SPACE if t.isspace() else unicodedata.normalize("NFC", t) for t in tokens]
-
-    def text(self, tokens: Sequence[str], exact: Container[str] = ()) -> str:
-        return " ".join("".join(" " if token == SPACE else token for token in tokens).split())
-
     def to_json(self) -> dict[str, Any]:
         return {"characters": True}
+
+    def words(self, text: str) -> list[str]:
+        return self.truecase([text[start:end] for start, end in self.tokenize(text)])
+
+    def tokenize(self, text: str) -> list[Span]:
+        signs = _GRAPHEME.finditer(text, len(text) - len(text.lstrip()), len(text.rstrip()))
+        return [
+            sign.span()
+            for before, sign in pairwise([None, *signs])
+            if not (before and before[0].isspace() and sign and sign[0].isspace())
+        ]
+
+    def truecase(self, tokens: Sequence[str]) -> list[str]:
+        return [SPACE if t.isspace() else unicodedata.normalize("NFC", t) for t in tokens]
+
+    def _written(self, words: Sequence[str], exact: Container[str]) -> Sentence:
+        last = max((at for at, word in enumerate(words) if word != SPACE), default=0)
+        signs = (
+            word if word != SPACE else " " * (before != SPACE and at < last)
+            for at, (before, word) in enumerate(pairwise([SPACE, *words]))
+        )
+        return Sentence.of(signs, [""] * len(words))
 
 
 def _standard(token: str) -> str:

@@ -1,11 +1,11 @@
 """Where the sentences of a paragraph start."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 import regex
 
-from chiasm.text.placeholders import Span
+from chiasm.text.sentence import Sentence
 
 _END = regex.compile(r"\p{Sentence_Terminal}")
 # A closing quotation mark is not among them, since the sentence may go on: “好吗？”他问。
@@ -19,24 +19,35 @@ _CLOSERS = {
 }
 
 
-def sentence_starts(line: str, spans: Sequence[Span]) -> Iterator[int]:
-    """The offset of each sentence but the first, given where the line's tokens lie.
+def sentence_starts(line: Sentence) -> list[int]:
+    """The position of the first token of each sentence but the first.
 
     The tokeniser has left their periods on abbreviations, so a period that stands alone may end a
-    sentence. None ends inside a quotation or brackets, or before a lower-case word.
+    sentence. None ends before a lower-case word, or inside a quotation, brackets or a constraint.
     """
-    tokens = [line[start:end] for start, end in spans]
+    tokens, starts = line.written, []
+    inside = {at for constraint in line.constraints for at in line.covered(constraint)[1:]}
     depths, has_ended, has_word = _depths(tokens), False, False
     for at, token in enumerate(tokens):
-        is_apart = at > 0 and (spans[at - 1][1] < spans[at][0] or tokens[at - 1] in _NEEDS_NO_SPACE)
-        if has_ended and has_word and is_apart and not depths[at] and _opens(tokens, at):
-            yield spans[at][0]
+        if has_ended and has_word and _is_apart(line, at) and not depths[at] and _opens(tokens, at):
+            starts.append(at)
             has_ended = has_word = False
         if _END.fullmatch(token):
             has_ended = True
         elif any(map(str.isalnum, token)) or token in ",，;；":
             has_ended = False
             has_word |= any(map(str.isalpha, token))
+    return [at for at in starts if at not in inside]
+
+
+def break_strength(word: str) -> int:
+    """How well a sentence that is too long for one search can be cut after this word."""
+    return 2 if word in set(".!?。！？।؟") else word in set(",;:，；：、،")
+
+
+def _is_apart(line: Sentence, at: int) -> bool:
+    before, token = line.tokens[at - 1 : at + 1]
+    return before.end < token.start or before.word in _NEEDS_NO_SPACE
 
 
 def _opens(tokens: Sequence[str], at: int) -> bool:

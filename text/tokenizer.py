@@ -1,5 +1,6 @@
 """Moses's tokenisation, by sacremoses, made quick and sound for every script."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -7,7 +8,9 @@ from typing import Any, Self
 
 import regex
 
+from chiasm.text.placeholders import disguised, has_placeholder
 from chiasm.text.segmentation import Segmenter
+from chiasm.text.sentence import Span
 
 _REMEMBERED_CHUNKS = 1 << 18
 
@@ -18,6 +21,7 @@ _LETTERS = rf"\p{{L}}[{_INSIDE_WORD}]*(?:-\p{{L}}[{_INSIDE_WORD}]*)*"
 # An elided word with its apostrophe, a word or a number, and a punctuation mark; each is optional.
 _PLAIN = regex.compile(rf"(?:({_LETTERS})(['’]))?({_LETTERS}|[0-9]+|)([.,:;?!]?)")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Bidi_Control}\u200b\ufeff]")
+_RUN = re.compile(r"\S+")
 _GRAPHEME = regex.compile(r"\X")
 # Moses knows it for a letter, and its lack of case has no effect on a period before it.
 _CASELESS_LETTER = "א"
@@ -56,8 +60,21 @@ class Tokenizer:
         return Tokenizer, (self.language, self.abbreviations, self.number_abbreviations)
 
     def __call__(self, line: str) -> list[str]:
-        if not line.isprintable():
-            line = _INVISIBLE.sub(" ", line)
+        if has_placeholder(line):
+            return [line[start:end] for start, end in self.spans(line)]
+        return self._tokens(_visible(line))
+
+    def spans(self, line: str) -> list[Span]:
+        """Where the tokens lie. Invariant: they tile each run of visible characters exactly."""
+        line, spans = _visible(disguised(line)), []
+        lengths = map(len, self._tokens(line))
+        for run in _RUN.finditer(line):
+            start, end = run.span()
+            while start < end:
+                spans.append((start, start := start + next(lengths)))
+        return spans
+
+    def _tokens(self, line: str) -> list[str]:
         tokens: list[str] = []
         for chunk, following in pairwise([*self._segmenter(line).split(), ""]):
             if chunk[-1] == ".":
@@ -93,8 +110,8 @@ class Tokenizer:
         alike = _WORD.sub(self._known_letters, chunk).replace("’", "'").replace("MULTI", "MULTX")
         pieces = self._moses.tokenize(f"A {alike} {following}", escape=False)[1:-1]
         graphemes = {grapheme.end() for grapheme in _GRAPHEME.finditer(chunk)}
-        cuts = [cut for cut in accumulate(map(len, pieces)) if cut in graphemes]
-        return tuple(chunk[start:end] for start, end in pairwise([0, *cuts]))
+        cuts = graphemes.intersection(accumulate(map(len, pieces))) | {0, len(chunk)}
+        return tuple(chunk[start:end] for start, end in pairwise(sorted(cuts)))
 
     def _known_letters(self, word: regex.Match[str]) -> str:
         """Moses's list of letters lacks Hangul and many marks, and it would cut words at them."""
@@ -113,6 +130,10 @@ class Tokenizer:
     @cached_property
     def _segmenter(self) -> Segmenter:
         return Segmenter(self.language)
+
+
+def _visible(line: str) -> str:
+    return line if line.isprintable() else _INVISIBLE.sub(" ", line)
 
 
 def _stand_in(following: str) -> str:

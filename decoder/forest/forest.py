@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._native import FIRST_WORD, best_derivations
+from chiasm._native import FIRST_WORD, Hypergraph, best_derivations
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
 from chiasm.decoder.derivation import Derivation, Hypothesis
@@ -38,6 +38,10 @@ class Forest:
 
     def __init__(self, arrays: ForestArrays) -> None:
         self._arrays = arrays
+
+    @staticmethod
+    def _of(graph: Hypergraph) -> "Forest":
+        return Forest(ForestArrays.of(graph))
 
     @staticmethod
     def load(path: StrPath) -> "Forest":

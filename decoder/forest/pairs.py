@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from chiasm._native import Hypergraph
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Hypothesis
-from chiasm.decoder.forest.arrays import ForestArrays
 from chiasm.decoder.forest.forest import Forest
-from chiasm.decoder.parts import Splits, token_links
 from chiasm.decoder.segment import Segment
+from chiasm.text.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -23,21 +22,23 @@ class Parse:
     best: Hypothesis | None
     # A row for each source word and a column for each target word; None if a side is a lattice.
     link_posteriors: NDArray[np.float64] | None = field(repr=False)
-    _splits: Splits = field(default=(), repr=False)
+    _source: Sentence | None = field(default=None, repr=False)
 
     @classmethod
     def _of(cls, graph: Hypergraph, pair: Segment, all_pairs: bool = False) -> Self:
         """With `all_pairs`, a rule links all its words, as in cdec's aligner."""
-        forest = Forest(ForestArrays.of(graph))
+        forest = Forest._of(graph)
         if not forest or not (pair.lattice.is_sentence and pair.target and pair.target.is_sentence):
-            return cls(forest, forest.viterbi(), None, pair.splits)
+            return cls(forest, forest.viterbi(), None, pair.sentence)
         rows, columns = int(forest.spans[-1, 1]), len(pair.target.nodes)
         links = graph.expected_links(forest.posteriors(), all_pairs).reshape(rows, columns)
         markers = (rows - len(pair.lattice.nodes)) // 2
         links = links[markers : rows - markers]
-        if pair.splits:  # A token is as likely to have a link as the likeliest of its parts.
-            links = np.maximum.reduceat(links, np.cumsum([0, *(n for _, n in pair.splits[:-1])]))
-        return cls(forest, forest.viterbi(), links, pair.splits)
+        # A token is as likely to have a link as the likeliest of its parts.
+        if pair.sentence and pair.sentence.tokens:
+            sizes = [len(token.parts) for token in pair.sentence.tokens]
+            links = np.maximum.reduceat(links, np.cumsum([0, *sizes[:-1]]))
+        return cls(forest, forest.viterbi(), links, pair.sentence)
 
     @property
     def reachable(self) -> bool:
@@ -54,7 +55,8 @@ class Parse:
     @property
     def links(self) -> list[Link]:
         """Those of the best derivation."""
-        return token_links(self.best.derivation.links(), self._splits) if self.best else []
+        links = self.best.derivation.links() if self.best else []
+        return self._source.token_links(links) if self._source else links
 
     def posterior_links(self, threshold: float = 0.5) -> list[Link]:
         """The links that are at least this probable over all derivations."""

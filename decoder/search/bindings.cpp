@@ -24,7 +24,7 @@ PlainRule with_all_features(const Rule& rule, const ScoredGrammar& grammar) {
 }  // namespace
 
 void bind_shortlist(nb::module_& module) {
-  nb::class_<Readout>(module, "Shortlist", "The best derivations, kept in C++ until asked for.")
+  nb::class_<Readout>(module, "KBestList", "The best derivations, kept in C++ until asked for.")
       .def(
           "__init__",
           [](Readout* self, const Hypergraph& forest, std::size_t count, bool distinct) {

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from chiasm import _native
 from chiasm._native import Hypergraph
 from chiasm.base.errors import InputError
-from chiasm.decoder.derivation import Hypothesis
-from chiasm.decoder.search.nbest import best_hypotheses
-from chiasm.decoder.segment import Segment, joined
+from chiasm.decoder.search.nbest import NBest
+from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, PassThrough, System
 from chiasm.grammar.rule import PlainRule, Rule
 
@@ -29,21 +28,15 @@ class Decoder:
         self._scorer = _native.Scorer(dict(system.weights), lms)
         self._grammars = [self._scored(grammar) for grammar in system.grammars]
 
-    def best(self, segment: Segment, k: int, unique: bool) -> tuple[list[Hypothesis], bool]:
-        """The best hypotheses, of which a long line has one, and whether a cycle was cut off."""
-        if not segment.is_long and self.system.rescoring:
-            forest = self.search(segment)
-            return self.system.rescoring.best(forest, k, self.system.weights), forest.truncated
-        if not segment.is_long:
-            forest = self.rescore(self.parse(segment), best_only=k == 1)
-            return best_hypotheses(forest, k, unique), forest.truncated
-        pieces = [self.best(piece, 1, False) for piece in segment.pieces()]
-        if not all(found for found, _ in pieces):
-            return [], False
-        return [joined([found[0] for found, _ in pieces])], any(cut for _, cut in pieces)
+    def nbest(self, segment: Segment, k: int, unique: bool) -> NBest:
+        return NBest.of(self.search(segment, best_only=k == 1), k, unique)
 
-    def search(self, segment: Segment) -> Hypergraph:
-        return self.rescore(self.parse(segment))
+    def search(self, segment: Segment, best_only: bool = False) -> Hypergraph:
+        """The part of the forest that cube pruning keeps, with the language models' scores."""
+        forest = self.parse(segment)
+        if not self.system.lms:
+            return forest
+        return forest.cube_prune(self._scorer, self.system.pop_limit or sys.maxsize, best_only)
 
     def parse(self, segment: Segment) -> Hypergraph:
         """The forest of every derivation, scored without the language models' probabilities."""
@@ -61,12 +54,6 @@ class Decoder:
         if target is not None:
             chart = chart.parse_target(target.native())
         return chart.unroll(system.cycle_depth)
-
-    def rescore(self, forest: Hypergraph, best_only: bool = False) -> Hypergraph:
-        """The part of the forest that cube pruning keeps, with the language models' scores."""
-        if not self.system.lms:
-            return forest
-        return forest.cube_prune(self._scorer, self.system.pop_limit or sys.maxsize, best_only)
 
     def _scored(self, grammar: Grammar) -> _native.ScoredGrammar:
         function = self.system.rule_features
@@ -93,6 +80,7 @@ class Decoder:
         )
 
     def _copying(self, words: list[str], how: PassThrough, more: Sequence[Grammar]) -> Grammar:
+        words = [word for word in words if not how.is_exempt(word)]
         if how.only_uncovered:
             grammars = [*self.system.grammars, *more]
             words = [word for word in words if not any(g.rules.covers(word) for g in grammars)]

@@ -1,67 +1,100 @@
-"""The best derivations of a forest, and their new order under features of whole translations."""
+"""N-best lists, and the interface of whatever rescores them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from chiasm._native import Hypergraph, Shortlist
+from chiasm._native import Hypergraph, KBestList
+from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.grammar.rule import Rule
+from chiasm.text.sentence import Sentence
+
+# For each feature, a value for each entry of an n-best list.
+Columns = Mapping[str, ArrayLike]
+# Each list has at least one entry. Its sentence is None if the input was a lattice.
+Batch = Sequence[tuple[Sentence | None, "NBest"]]
+
+
+class Rescorer(Protocol):
+    """Gives whole translations more features. Threads share it, and it must be deterministic."""
+
+    def __call__(self, batch: Batch) -> Sequence[Columns]: ...
 
 
 @dataclass(frozen=True)
-class Rescoring:
-    """`features` gives each of its features a value for each of the `size` best strings."""
+class NBest:
+    """A forest's best derivations, best first. They stay in C++ until they are asked for."""
 
-    features: Callable[[Shortlist], Mapping[str, NDArray[np.float64]]]
-    size: int
+    kbest: KBestList
+    # Each entry's place in `kbest`, which is in the search's order.
+    ranks: Sequence[int]
+    scores: Sequence[float]
+    # Whether the bound on cycles of rules cut derivations off.
+    truncated: bool
+    # The rescorers' features.
+    columns: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
 
-    def best(
-        self, forest: Hypergraph, count: int, weights: Mapping[str, float]
-    ) -> list[Hypothesis]:
-        """The new features belong to no one rule, so a derivation's root carries them."""
-        shortlist = Shortlist(forest, max(count, self.size), True)
-        if not shortlist.scores:
-            return []
-        more = self.features(shortlist)
-        scores = np.array(shortlist.scores) + sum(weights.get(n, 0.0) * more[n] for n in more)
-        order = np.argsort(-scores, kind="stable")[:count].tolist()
-        rescored = []
-        for number, found in zip(order, _hypotheses(shortlist, order), strict=True):
-            own = {name: float(values[number]) for name, values in more.items() if values[number]}
-            root = found.derivation
-            root = replace(root, rule=replace(root.rule, features={**root.rule.features, **own}))
-            features = {**found.features, **own}
-            rescored.append(Hypothesis(found.words, float(scores[number]), features, root))
-        return rescored
+    @classmethod
+    def of(cls, forest: Hypergraph, k: int = 1, unique: bool = False) -> Self:
+        """With `unique`, the list has only the best derivation of each string."""
+        kbest = KBestList(forest, k, unique and k > 1)
+        return cls(kbest, range(len(kbest.scores)), kbest.scores, forest.truncated)
 
+    def __len__(self) -> int:
+        return len(self.ranks)
 
-def best_hypotheses(forest: Hypergraph, count: int = 1, unique: bool = False) -> list[Hypothesis]:
-    """The best derivations, or with `unique` the best derivation of each of the best strings."""
-    shortlist = Shortlist(forest, count, unique and count > 1)
-    return _hypotheses(shortlist, range(len(shortlist.scores)))
+    def words(self) -> list[list[str]]:
+        """Each entry's target words."""
+        return list(map(self.kbest.words, self.ranks))
 
+    def search_features(self) -> tuple[list[str], NDArray[np.float64]]:
+        """The names of the search's features, and a row of their values for each entry."""
+        names, values = self.kbest.features(self.ranks)
+        return names, values.reshape(len(self), len(names))
 
-def feature_rows(
-    shortlist: Shortlist, numbers: Sequence[int]
-) -> tuple[list[str], NDArray[np.float64]]:
-    """The features' names, and a row of their values for each of these derivations."""
-    names, values = shortlist.features(numbers)
-    return names, values.reshape(len(numbers), len(names))
-
-
-def _hypotheses(shortlist: Shortlist, numbers: Sequence[int]) -> list[Hypothesis]:
-    scores, (names, rows) = shortlist.scores, feature_rows(shortlist, numbers)
-    return [
-        Hypothesis(
-            tuple(shortlist.words(n)),
-            scores[n],
-            {name: value for name, value in zip(names, row, strict=True) if value},
-            Derivation._of(
-                (Rule._of(rule), (start, end)) for rule, start, end in shortlist.steps(n)
-            ),
+    def select(self, entries: Sequence[int]) -> Self:
+        return replace(
+            self,
+            ranks=[self.ranks[entry] for entry in entries],
+            scores=[self.scores[entry] for entry in entries],
+            columns={name: column[entries] for name, column in self.columns.items()},
         )
-        for n, row in zip(numbers, rows.tolist(), strict=True)
-    ]
+
+    def top(self, k: int) -> Self:
+        return self.select(range(k)) if k < len(self) else self
+
+    def rescored(self, columns: Columns, weights: Mapping[str, float], one_by_one: bool) -> Self:
+        """The list with these features added, in its new order. Ties keep their old order.
+
+        Rounding depends on whether the terms join a score `one_by_one` or as one sum.
+        """
+        new = {name: np.asarray(column, np.float64) for name, column in columns.items()}
+        for name, column in new.items():
+            if column.shape != (len(self),) or not np.isfinite(column).all():
+                raise InputError(f"{name} needs a finite number for each of {len(self)} entries.")
+        old, terms = np.array(self.scores), (weights.get(name, 0.0) * new[name] for name in new)
+        scores = sum(terms, old) if one_by_one else old + sum(terms)
+        sums = {name: self.columns.get(name, 0.0) + column for name, column in new.items()}
+        rescored = replace(self, scores=scores.tolist(), columns={**self.columns, **sums})
+        return rescored.select(np.argsort(-scores, kind="stable").tolist())
+
+    def hypotheses(self) -> list[Hypothesis]:
+        """A rescorer's features belong to no one rule, so the root of a derivation carries them."""
+        (names, rows), found = self.search_features(), []
+        for entry, (rank, row) in enumerate(zip(self.ranks, rows.tolist(), strict=True)):
+            steps = [(Rule._of(rule), (i, j)) for rule, i, j in self.kbest.steps(rank)]
+            features = {name: value for name, value in zip(names, row, strict=True) if value}
+            if more := {n: float(c[entry]) for n, c in self.columns.items() if c[entry]}:
+                (root, span), features = steps[0], _sum(features, more)
+                steps[0] = replace(root, features=_sum(root.features, more)), span
+            words = tuple(self.kbest.words(rank))
+            found.append(Hypothesis(words, self.scores[entry], features, Derivation._of(steps)))
+        return found
+
+
+def _sum(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
+    return {**first, **{name: first.get(name, 0.0) + value for name, value in second.items()}}

@@ -6,14 +6,14 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from chiasm._native import FIRST_WORD, SENTENCE_END, Shortlist, Vocabulary
+from chiasm._native import FIRST_WORD, SENTENCE_END, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.errors import InputError, malformed_as
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.work import map_in_order, progress
 from chiasm.corpus.links import Links
+from chiasm.decoder.search.nbest import Batch, Columns, NBest
 from chiasm.learn.neural.contexts import VIEWS, Pairs
 from chiasm.learn.neural.network import Network
 from chiasm.text.encoded import Text
@@ -64,9 +64,12 @@ class NeuralFeatures:
             )
             return cls(*known, dict(zip(names, networks, strict=True)))
 
-    def __call__(self, shortlist: Shortlist) -> dict[str, NDArray[np.float64]]:
-        """Each feature's value for each translation. Probabilities are in log10."""
-        source, target, links = shortlist.aligned(self.source, self.target)
+    def __call__(self, batch: Batch) -> list[Columns]:
+        return [self._columns(nbest) for _, nbest in batch]
+
+    def _columns(self, nbest: NBest) -> Columns:
+        """Probabilities are in log10."""
+        source, target, links = nbest.kbest.aligned(self.source, self.target)
         pairs = Pairs(source, target, links.reshape(-1, 2))
         ends = target == SENTENCE_END
         values = {LENGTH: np.bincount(ends.cumsum() - ends).astype(np.float64) - 1}
@@ -75,7 +78,7 @@ class NeuralFeatures:
             if not np.isfinite(scores).all():
                 raise InputError("The model's networks are damaged. Train again.")
             values[name] = VIEWS[name].totals(pairs, scores) / math.log(10)
-        return values
+        return {name: column[nbest.ranks] for name, column in values.items()}
 
     def save(self, path: StrPath) -> None:
         arrays = {"source": self.source.to_array(), "target": self.target.to_array()}

@@ -1,9 +1,8 @@
 """The candidate translations that tuning has seen, reduced to features and BLEU statistics."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +19,6 @@ class Candidates:
     translations: list[list[str]]
     names: list[str]
     features: NDArray[np.float64]
-
-    @classmethod
-    def of(cls, translations: list[list[str]], features: Sequence[Mapping[str, float]]) -> Self:
-        names = list(dict.fromkeys(name for values in features for name in values))
-        rows = [[values.get(name, 0.0) for name in names] for values in features]
-        return cls(translations, names, np.reshape(rows, (len(rows), len(names))))
 
 
 @dataclass(frozen=True)

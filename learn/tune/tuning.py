@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _LEAST_VARYING_SHARE = 0.02
 # In BLEU points. A smaller promise on the pool is not worth decoding again.
 _LEAST_GAIN = 0.02
 _PASSES_WITHOUT_GAIN = 3
+# Rescorers may outweigh the search's score, but cannot turn its sign.
+_LEAST_BASE_WEIGHT = 0.001
 # Short steps generalise best. Longer ones are for a start that those cannot improve on at all.
 _STEPS = 0.01, 0.1, 1.0
 
@@ -87,8 +90,10 @@ def tune_rescoring(
     pool.add(shortlists)
     lists, free = pool.lists(), np.ones(len(pool.names), np.bool_)
     old = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
-    new = mira(lists, old, free, np.random.default_rng(seed))
-    best = new / new[0] if new[0] > 0 else old
+    fits = (mira(lists, old, free, np.random.default_rng(seed), step) for step in _STEPS)
+    scaled = (np.append(1, new[1:] / max(new[0], _LEAST_BASE_WEIGHT)) for new in fits)
+    first, enough = max(next(scaled), old, key=lists.bleu), lists.bleu(old) + _LEAST_GAIN
+    best = next((new for new in chain([first], scaled) if lists.bleu(new) >= enough), first)
     log.info(f"Rescoring: BLEU {lists.bleu(best):.2f}")
     weights = dict(zip(pool.names[1:], best[1:].tolist(), strict=True))
     return replace(tuned, weights=tuned.weights | weights, bleu_after=lists.bleu(best))

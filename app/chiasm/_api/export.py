@@ -17,6 +17,7 @@ from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import BUILT_IN, write_weights
 from chiasm.decoder.system import Count, Grammar, System
 from chiasm.grammar.extract.extraction import indexed_rules
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word
 from chiasm.learn.induce.rules import rule_line
@@ -42,13 +43,14 @@ def export(
     require_list("only_for", only_for)
     if Path(folder).is_file() or Path(folder).resolve() == model.path.resolve():
         raise InputError(f"{folder}: give a folder for the files, other than the model's own.")
-    system = model._engine.system
+    system = model._pipeline.system
     table = system.lms[0].model
     lm_name = "lm.arpa" if isinstance(table, NgramTable) else "lm.klm"
+    splitter = model._folder.splitter()
     out = OutputFolder(folder, [*FILES, lm_name])
 
     grammars = [grammar for grammar in system.grammars if not grammar.anchored]  # All but glue.
-    wanted = None if only_for is None else Text.of(map(model._engine.words, only_for))
+    wanted = None if only_for is None else Text.of(map(model._pipeline.parts, only_for))
     out.write_text("grammar", _rules(model, grammars, wanted, threads))
     features = [*BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
     features += "LanguageModel", "LanguageModel_OOV"
@@ -67,19 +69,20 @@ def export(
             "translations will differ from the model's; tune the exported weights again."
         )
     command = _command(system, grammars[0], lm, out.path)
-    text = "text from `chiasm tokenize -m MODEL --parts`" if model._splitter else "tokenised text"
+    text = "text from `chiasm tokenize -m MODEL --parts`" if splitter else "tokenised text"
     log.info(f"Wrote {folder}. For {text}, run `cdec -c cdec.ini` in it, or:\n{command}")
 
 
 def _rules(
     model: Model, grammars: Sequence[Grammar], wanted: Text | None, threads: int | None
 ) -> Iterator[str]:
+    trained = Index.load(model._folder.file("index"))
     layers = (layer.index for layer in Layer.all_in(model._folder))
     for grammar in grammars:
         if isinstance(grammar.rules, RuleTable):
             yield from _table_rules(grammar.rules, wanted)
             continue
-        index = model._index if grammar.rules is model._index.rules else next(layers)
+        index = next(layers) if _marks(grammar) else trained
         marks = "".join(f"{count.name}={count.per_rule:g} " for count in _marks(grammar))
         for block in indexed_rules(index, wanted, threads):
             yield _UP_TO_FEATURES.sub(rf"\g<0>{marks}", block) if marks else block
@@ -123,15 +126,15 @@ def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
 
 def _write_corpus(model: Model, out: OutputFolder) -> None:
     """In tokens, whatever parts the model has split them into."""
-    source, target, linked = model._index.corpus()
-    if model._splitter and "tokens" in model._folder.files:
+    source, target, linked = Index.load(model._folder.file("index")).corpus()
+    if (splitter := model._folder.splitter()) and "tokens" in model._folder.files:
         model._folder.verify("tokens", "parts", "index")  # They must fit one another.
         source = Text.load(model._folder.file("tokens"))
-        linked = model._splitter.split(source).token_links(linked)
-    added = [pair for layer in Layer.all_in(model._folder) for pair in layer.corrections]
-    sources = source, Text.of(pair.translation().source_words for pair in added)
+        linked = linked.of_tokens(splitter.split(source))
+    added = [pair for layer in Layer.all_in(model._folder) for pair in layer.pairs]
+    sources = source, Text.of(pair.source.words for pair in added)
     targets = target, Text.of(pair.target for pair in added)
-    links = linked, Links.of(pair.translation().links for pair in added)
+    links = linked, Links.of(pair.source.token_links(pair.links) for pair in added)
     for name, texts in ("source", sources), ("target", targets):
         sentences = (words for text in texts for words in text.sentences())
         out.write_text(name, (f"{' '.join(words)}\n" for words in sentences))

@@ -12,7 +12,7 @@ from chiasm.base.arrays import describe, is_packed
 from chiasm.base.files import StrPath
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Preprocessor
 
 
 def info(path: StrPath, *, verify: bool = False) -> dict[str, Any]:
@@ -26,15 +26,15 @@ def info(path: StrPath, *, verify: bool = False) -> dict[str, Any]:
 
 
 def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
-    model = Model(folder)
-    lm = model._engine.system.lms[0].model
+    model, index = Model(folder), Index.load(folder.file("index"))
+    lm = model._pipeline.system.lms[0].model
     return {
         "version": folder.version,
-        "source": _side(model._engine.source, model._index, "source"),
-        "target": _side(model._engine.target, model._index, "target"),
+        "source": _side(model._pipeline.source, index, "source"),
+        "target": _side(model._pipeline.target, index, "target"),
         "training": folder.settings.get("training", {}),
-        "updated_pairs": sum(len(layer.corrections) for layer in Layer.all_in(folder)),
-        "rules": asdict(model._index.limits),
+        "updated_pairs": sum(len(layer.pairs) for layer in Layer.all_in(folder)),
+        "rules": asdict(index.limits),
         "search": folder.settings["search"],
         "ngrams": lm.ngrams.counts if isinstance(lm, NgramTable) else None,
         "weights": model.weights,
@@ -43,7 +43,7 @@ def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
     }
 
 
-def _side(steps: Preparation, index: Index, side: str) -> dict[str, Any]:
+def _side(steps: Preprocessor, index: Index, side: str) -> dict[str, Any]:
     stored = steps.to_json()
     text = "characters" if steps.has_characters else "tokenized" if "verbatim" in stored else "raw"
     return {

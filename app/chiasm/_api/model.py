@@ -1,43 +1,26 @@
 """A trained model: the system in a model folder."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from chiasm._api.translator import Translator
-from chiasm._model.components import Components
-from chiasm._model.folder import Folder, damaged
-from chiasm._model.updates import Layer, trained_part, with_layers
-from chiasm._translate.pipeline import Engine
-from chiasm.base.errors import MALFORMED, InputError
+from chiasm._model.folder import Folder
+from chiasm._model.opening import open_model, with_updates
+from chiasm._model.updates import trained_part
+from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
-from chiasm.base.output import MANIFEST
-from chiasm.base.portable import Once
 from chiasm.corpus.links import Link
-from chiasm.decoder.features.weights import read_weights, write_weights
-from chiasm.decoder.search.decoder import Decoder
-from chiasm.decoder.segment import Segment
-from chiasm.grammar.extract.index import Index
-from chiasm.text.compounds import Splitter
+from chiasm.decoder.features.weights import write_weights
 
 
 class Model(Translator):
     """A translator that lives in a folder, and takes and gives raw text."""
 
     def __init__(self, folder: Folder) -> None:
+        super().__init__(open_model(folder))
         self._folder = folder
-        parts = Components.load(folder)
-        self._index, self._splitter = parts.index, folder.splitter()
-        weights = read_weights(folder.file("weights.txt"))
-        source, target = folder.preparations()
-        try:
-            system = parts.system(weights, folder.settings["search"])
-        except MALFORMED as error:
-            raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
-        super().__init__(self._updated(Engine(Decoder(system), source, target), folder))
-        self._origin = _origin(folder)
 
     @property
     def path(self) -> Path:
@@ -63,19 +46,9 @@ class Model(Translator):
     def _caught_up(self, folder: Folder) -> Self:
         if trained_part(folder) != trained_part(self._folder):
             return type(self)(folder)
-        changed = self._with(self._updated(self._engine, folder))
-        changed._folder, changed._origin = folder, _origin(folder)
+        changed = self._with(with_updates(self._pipeline, folder))
+        changed._folder = folder
         return changed
-
-    def _updated(self, engine: Engine, folder: Folder) -> Engine:
-        """With the folder's updates in place of any that it had."""
-        layers = Layer.all_in(folder)
-        return replace(
-            engine,
-            decoder=Decoder(with_layers(engine.system, layers)) if layers else engine.decoder,
-            adapt=partial(_adapted, self._splitter, self._index, layers),
-            control=replace(engine.control, corrections=[layer.corrections for layer in layers]),
-        )
 
     def align(
         self,
@@ -103,35 +76,6 @@ class Model(Translator):
                     "belong to the earlier model. Nothing was saved. Tune the new model."
                 )
             folder.with_files({"weights.txt": partial(write_weights, self.weights)}).commit()
-
-
-def _adapted(
-    splitter: Splitter | None, trained: Index, layers: Sequence[Layer], segment: Segment
-) -> Segment:
-    """Rare words are split. One that only an update has taught is left whole, and not copied."""
-    added = [layer.index.rules for layer in layers]
-
-    def is_taught(word: str) -> bool:
-        return any(rules.names.source_words.find(word) for rules in added)
-
-    if splitter:
-        segment = segment.split(partial(splitter.guess, is_learned=is_taught))
-    # A rule that was seen once may score less than a copy, but a user has asked for this one.
-    new = (w for w in segment.lattice.words if not trained.rules.names.source_words.find(w))
-    return replace(segment, uncopied={w for w in new if any(r.covers(w) for r in added)})
-
-
-def _origin(folder: Folder) -> Once[Translator]:
-    """The weights may have changed since, because a copy for a worker brings its own."""
-    path, files = folder.path.absolute(), folder.without({"weights.txt"}).files
-
-    def reopen() -> Model:
-        model = load(path)
-        if model._folder.without({"weights.txt"}).files != files:
-            raise InputError(f"{path} is not the model that the run began with.")
-        return model
-
-    return Once(reopen)
 
 
 def load(path: StrPath) -> Model:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from chiasm._api.translator import Translator
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
-from chiasm.decoder.segment import Segment
 from chiasm.eval.breakdown import unknown_words
 from chiasm.eval.metrics import check_shape
 from chiasm.eval.references import References
@@ -44,11 +43,11 @@ def report(
 
 def translated(texts: Texts, translator: Translator, translations: Sequence[Translation]) -> Texts:
     """The texts, whose hypotheses were sources, with all that the translator adds."""
-    sources, engine = texts.hypotheses, translator._engine
+    sources, pipeline = texts.hypotheses, translator._pipeline
 
     def knows(token: str) -> bool:
-        parts = engine.adapt(Segment.of([token])).lattice.words
-        return all(any(g.rules.covers(part) for g in engine.system.grammars) for part in parts)
+        parts = pipeline.parts_of(token)
+        return all(any(g.rules.covers(part) for g in pipeline.system.grammars) for part in parts)
 
     return replace(
         texts,

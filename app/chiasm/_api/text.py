@@ -8,6 +8,7 @@ from chiasm.corpus.align import aligner
 from chiasm.corpus.links import Link
 from chiasm.text import detokenizer
 from chiasm.text.languages import language_code
+from chiasm.text.sentence import Sentence
 from chiasm.text.tokenizer import Tokenizer
 
 
@@ -22,8 +23,8 @@ def detokenize(lines: Iterable[str], lang: str | None = None) -> Iterator[str]:
     """Each line of tokens as running text. Moses's escapes are read too."""
     require_list("lines", lines)
     language = language_code(lang) if lang else None
-    plain = map(detokenizer.without_moses_escapes, lines)
-    return (detokenizer.detokenize(line.split(), language) for line in plain)
+    sentences = (detokenizer.without_moses_escapes(line).split() for line in lines)
+    return (Sentence.of(s, detokenizer.spaces_between(s, language)).text for s in sentences)
 
 
 def align(

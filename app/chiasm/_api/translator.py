@@ -3,31 +3,32 @@
 What translating does not need is imported by the method that does, so that it starts sooner.
 """
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from chiasm._translate.pipeline import Engine, Source
-from chiasm._translate.search import Reranker
+from chiasm._translate.pipeline import Description, Pipeline, Source, require_short_line
+from chiasm._translate.search import RerankingFunction, Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import require_list
 from chiasm.base.files import StrPath, listed
-from chiasm.base.portable import Once, Portable
+from chiasm.base.lazy import cached_property
 from chiasm.base.work import map_in_order, working
 from chiasm.decoder.derivation import Derivation, Side
 from chiasm.decoder.from_files import system_from_files
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder
-from chiasm.decoder.segment import Segment, require_short_line
+from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import RuleFeatures
 from chiasm.formats.glossary import Glossary
 from chiasm.grammar.table import SyntaxName
 from chiasm.lm.models import Backend
 
 if TYPE_CHECKING:
+    from chiasm._compat.peer import Peer
     from chiasm._explain.explanation import Explanation
     from chiasm._explain.provenance import Provenance
     from chiasm.decoder.forest.forest import Forest
@@ -35,25 +36,24 @@ if TYPE_CHECKING:
 
 Weights = StrPath | Mapping[str, float] | None
 
-_SEARCH_OPTIONS = "weights", "pop_limit", "cycle_depth", "rule_features"
-
 
 class Translator:
     """Get one from `train`, `load`, `from_grammar` or `from_config`. Immutable, thread-safe."""
 
-    # How a cluster's worker opens the same files.
-    _origin: Once["Translator"]
-    # The files that its configuration has named so far. No output may replace them.
-    _named_files: Sequence[Path] = ()
+    def __init__(self, pipeline: Pipeline, peer: "Peer | None" = None) -> None:
+        self._pipeline = pipeline
+        # A configuration's translator reads and prints lines as its own decoder does.
+        self._peer = peer
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**vars(self), "_description": self._pipeline.described()}
+        return {name: value for name, value in state.items() if name != "_pipeline"}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The way to open its files, and the options that it has been given since."""
-        engine = self._engine
-        options = {name: getattr(engine.system, name) for name in _SEARCH_OPTIONS}
-        return _reopened, (self._origin, options | vars(engine.ranking), engine.control.glossary)
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        """After unpickling, the files open on first use, since an earlier error hangs a Pool."""
+        description: Description = vars(self)["_description"]
+        return description.open()
 
     @staticmethod
     def from_grammar(
@@ -74,28 +74,20 @@ class Translator:
         A grammar with rules for the goal is used as it is. Any other gets glue, pass-through rules
         and a span limit of 10. `max_span=0` lifts the limit.
         """
-
-        def opened(
-            grammars: Sequence[StrPath], lms: Sequence[StrPath], weights: Weights
-        ) -> Translator:
-            system = system_from_files(
-                grammars,
-                weights,
-                lms,
-                goal=goal,
-                glue=glue,
-                pass_through=pass_through,
-                max_span=max_span,
-                table_limit=table_limit,
-                grammar_format=grammar_format,
-                lm_backend=lm_backend,
-            )
-            return Translator(Engine(Decoder(system)))
-
-        translator = opened(listed(grammar), listed(lm), weights)
+        opener = partial(
+            _grammar_pipeline,
+            goal=goal,
+            glue=glue,
+            pass_through=pass_through,
+            max_span=max_span,
+            table_limit=table_limit,
+            grammar_format=grammar_format,
+            lm_backend=lm_backend,
+        )
+        pipeline = opener(listed(grammar), weights, listed(lm))
         grammars, lms = ([Path(f).absolute() for f in listed(files)] for files in (grammar, lm))
-        translator._origin = Once(partial(opened, grammars, lms, translator.weights))
-        return translator
+        description = Description(partial(opener, grammars, dict(pipeline.system.weights), lms))
+        return Translator(replace(pipeline, description=description))
 
     @staticmethod
     def from_config(
@@ -107,14 +99,11 @@ class Translator:
         """The system of a cdec.ini, joshua.config or moses.ini, scored as that decoder scores."""
         from chiasm._compat.config import open_config
 
-        peer = open_config(path, weights, lm_backend)
-        given = weights if isinstance(weights, Mapping | None) else Path(weights).absolute()
-        peer._origin = Once(partial(open_config, Path(path).absolute(), given, lm_backend))
-        return peer
+        return Translator(*open_config(path, weights, lm_backend))
 
     @property
     def weights(self) -> dict[str, float]:
-        return dict(self._engine.system.weights)
+        return dict(self._pipeline.system.weights)
 
     def with_options(
         self,
@@ -124,7 +113,7 @@ class Translator:
         cycle_depth: int | None = None,
         mbr: bool | None = None,
         rule_features: RuleFeatures | None = None,
-        reranker: Reranker | None = None,
+        reranker: RerankingFunction | None = None,
         glossary: StrPath | Mapping[str, str | None] | None = None,
         encoding: str = "utf-8",
     ) -> Self:
@@ -135,38 +124,41 @@ class Translator:
         `glossary` gives terms their translations; one with None is left as it is. If it is a
         file, `encoding` is that file's.
         """
-        search = _given(pop_limit=pop_limit, cycle_depth=cycle_depth, rule_features=rule_features)
-        engine = self._engine.with_system(weights={**self.weights, **(weights or {})}, **search)
-        ranking = replace(engine.ranking, **_given(reranker=reranker, mbr=mbr))
-        languages = engine.source.language, engine.target.language
-        terms = (
-            engine.control.glossary
-            if glossary is None
-            else Glossary.of(glossary, languages, encoding)
-        )
-        return self._with(
-            replace(engine, ranking=ranking, control=replace(engine.control, glossary=terms))
-        )
+        languages = self._pipeline.source.language, self._pipeline.target.language
+        options = {
+            "weights": {**self.weights, **(weights or {})},
+            "pop_limit": pop_limit,
+            "cycle_depth": cycle_depth,
+            "mbr": mbr,
+            "rule_features": rule_features,
+            "reranker": reranker,
+            "glossary": None if glossary is None else Glossary.of(glossary, languages, encoding),
+        }
+        given = {name: value for name, value in options.items() if value is not None}
+        return self._with(self._pipeline.with_options(**given))
 
     def tokenize(self, line: str, *, side: Side = "source") -> list[str]:
         """The tokens, which links count. A model may split the source's further."""
         require_short_line(line)
-        return {"source": self._engine.source, "target": self._engine.target}[side].tokens(line)
+        return {"source": self._pipeline.source, "target": self._pipeline.target}[side].words(line)
 
     def detokenize(self, words: Sequence[str], *, side: Side = "target") -> str:
         """Running text from tokens."""
-        return {"source": self._engine.source, "target": self._engine.target}[side].text(words)
+        return (
+            {"source": self._pipeline.source, "target": self._pipeline.target}[side]
+            .render(words)
+            .text
+        )
 
     def read(self, line: str) -> Source:
         """A source from a line with the markup of a configuration's decoder.
 
         That is `<seg>`, a lattice or `source ||| target`. A `<seg>` tag can name files to open.
         """
-        return self._read(line, False)
+        return self._reader(line, False)
 
     def translate(self, source: Source) -> Translation:
-        found = self.nbest(source, 1)
-        return found[0] if found else Translation("", -math.inf)
+        return self._pipeline.translate(source)
 
     def translate_all(
         self, sources: Iterable[Source], *, threads: int | None = None, scheduler: str | None = None
@@ -176,7 +168,7 @@ class Translator:
 
         def translations() -> Iterator[Translation]:
             with working(threads, scheduler) as workers:
-                yield from map_in_order(self.translate, sources, workers)
+                yield from map_in_order(self._pipeline.translate, sources, workers)
 
         return translations()
 
@@ -185,42 +177,41 @@ class Translator:
 
         Neural features, a reranker and MBR rank strings, so their lists are always unique.
         """
-        return self._engine.nbest(self._engine.segment(source), k, unique)
+        return self._pipeline.nbest(source, k, unique)
 
     def forest(self, source: Source, *, with_lm: bool = False) -> "Forest":
         """Every derivation; or with the language model's scores, those that cube pruning keeps."""
-        from chiasm.decoder.forest.arrays import ForestArrays
         from chiasm.decoder.forest.forest import Forest
 
-        decoder, segment = self._engine.decoder, self._engine.segment(source)
+        decoder, segment = self._pipeline.search.decoder, self._pipeline.analyse(source)
         segment.require_whole()
         graph = decoder.search(segment).unroll(0) if with_lm else decoder.parse(segment)
-        return Forest(ForestArrays.of(graph))
+        return Forest._of(graph)
 
     def parse(self, source: Source, target: str | Lattice, *, with_lm: bool = False) -> "Parse":
         """Every derivation that yields both sides."""
         from chiasm.decoder.forest.pairs import Parse
 
-        decoder, pair = self._engine.decoder, self._engine.pair(source, target)
+        decoder, pair = self._pipeline.search.decoder, self._pipeline.pair(source, target)
         return Parse._of(decoder.search(pair) if with_lm else decoder.parse(pair), pair)
 
     def explain(self, source: Source, wanted: str) -> "Explanation":
         """Why `translate` does not give `wanted`."""
         from chiasm._explain.explaining import explain
 
-        return explain(self._engine, source, wanted, self.translate)
+        return explain(self._pipeline, source, wanted)
 
     def lookup(self, phrase: str, *, examples: int = 3) -> "list[Provenance]":
         """The rules for a source phrase, the commonest first. `[X]` in it is a gap."""
         from chiasm._explain.provenance import look_up
 
-        return look_up(self._engine, phrase, examples)
+        return look_up(self._pipeline, phrase, examples)
 
     def trace(self, derivation: Derivation, *, examples: int = 3) -> "list[Provenance]":
         """Each rule of `derivation.walk()`, with the language model's scores of its own words."""
         from chiasm._explain.provenance import trace
 
-        return trace(self._engine.system, derivation, examples)
+        return trace(self._pipeline.system, derivation, examples)
 
     def tune(
         self,
@@ -232,32 +223,25 @@ class Translator:
         scheduler: str | None = None,
     ) -> Self:
         """A copy whose weights give better BLEU. `references` is shaped as for `evaluate`."""
-        from chiasm._translate.tuning import require_references, tuned_weights
+        from chiasm._translate.tuning import tune_on_text
+        from chiasm.eval.references import require_references
 
         require_list("sources", sources)
         require_references(sources, references)
-        engine = Portable(lambda: self._engine)
         with working(threads, scheduler) as workers:
-            weights = tuned_weights(engine, sources, references, seed, workers)
-        return self.with_options(weights=weights)
+            tuned = tune_on_text(self._pipeline, sources, references, seed, workers)
+        return self.with_options(weights=tuned.weights)
 
-    def _read(self, line: str, is_lattice: bool) -> Segment:
-        return self._engine.segment(Lattice.from_plf(line) if is_lattice else line)
+    @property
+    def _reader(self) -> Callable[[str, bool], Segment]:
+        """Reads a line of a file, which may be a lattice."""
+        return partial(self._peer.read, self._pipeline) if self._peer else self._pipeline.read
 
-    def _with(self, engine: Engine) -> Self:
-        """A copy. `copy.copy` would go by `__reduce__`, and open the files again."""
-        changed = object.__new__(type(self))
-        vars(changed).update(vars(self), _engine=engine)
+    def _with(self, pipeline: Pipeline) -> Self:
+        changed = copy(self)
+        changed._pipeline = pipeline
         return changed
 
 
-def _reopened(
-    origin: Once[Translator], options: dict[str, Any], glossary: Glossary | None
-) -> Translator:
-    translator = origin().with_options(**options)
-    engine = translator._engine
-    return translator._with(replace(engine, control=replace(engine.control, glossary=glossary)))
-
-
-def _given(**options: object) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+def _grammar_pipeline(*files: Any, **options: Any) -> Pipeline:
+    return Pipeline(Search(Decoder(system_from_files(*files, **options))))

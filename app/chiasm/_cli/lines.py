@@ -1,6 +1,5 @@
 """Runs a translator over the lines of a file. A bad line costs a warning, never the run."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -8,7 +7,7 @@ import click
 
 from chiasm._api.translator import Translator
 from chiasm._translate.line import Line
-from chiasm._translate.translation import Translation
+from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
 from chiasm.base.json_text import json_text
@@ -26,20 +25,18 @@ input_format = click.option(
 )
 
 
-def read_segment(translator: Translator, line: str, input_format: str) -> Segment:
-    return translator._read(line, input_format == "plf")
-
-
-def read_line(translator: Translator, path: str, number: int, text: str, input_format: str) -> Line:
+def read_line(
+    read: Callable[[str, bool], Segment], path: str, number: int, text: str, input_format: str
+) -> Line:
     where = f"{name_of(path)}:{number + 1}"
     try:
-        segment = read_segment(translator, text, input_format)
+        segment = read(text, input_format == "plf")
     except InputError as error:
         log.warning(f"{where}: copied, not translated. {error}")
         return Line(number, where, text, None)
     if segment.is_long:
         log.warning(
-            f"{where}: this line has {len(segment.words or ()):,} words, past the limit of "
+            f"{where}: this line has {len(segment.lattice.nodes):,} words, past the limit of "
             f"{PIECE_WORDS} for one search, so it is translated in pieces. To choose the cuts, put "
             "each sentence on a line of its own."
         )
@@ -65,11 +62,12 @@ def translate_lines(
     unique: bool = False,
 ) -> Iterable[R]:
     """Each line's id and its translations, of which there is at least one, as shown."""
+    read, pipeline = translator._reader, translator._pipeline
 
     def translate(number: int, text: str) -> R:
-        line = read_line(translator, path, number, text, input_format)
-        found = line.translations(translator, k, unique)
-        return show(line.id, found or [Translation("", -math.inf)])
+        line = read_line(read, path, number, text, input_format)
+        found = line.translations(pipeline, k, unique)
+        return show(line.id, found or [no_translation()])
 
     return map_lines(translate, path, encoding, "Translating", threads)
 

@@ -37,4 +37,5 @@ def write_lines(lines: Iterable[str], path: str) -> None:
             if path == "-":
                 file.flush()
         for translator in click.get_current_context().ensure_object(list):
-            require_not_input(path, *translator._named_files)  # A line can name a grammar.
+            if translator._peer:  # A line of the input can name a grammar.
+                require_not_input(path, *translator._peer.files)

@@ -110,7 +110,8 @@ def options(command: Command) -> Command:
         translator = _open(model, grammar, config, given)
         if (pop_limit, cycle_depth) != (None, None):
             translator = translator.with_options(pop_limit=pop_limit, cycle_depth=cycle_depth)
-        require_not_input(others.get("output") or "-", *translator._named_files)
+        if translator._peer:
+            require_not_input(others.get("output") or "-", *translator._peer.files)
         click.get_current_context().ensure_object(list).append(translator)  # See `__main__.run`.
         command(translator=translator, **others)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 
 from chiasm._model.folder import Folder
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Preprocessor
 
 Command = Callable[..., None]
 
@@ -22,12 +22,12 @@ def side(default: str) -> Callable[[Command], Command]:
 
 def model_steps(
     model: str | None, lang: str | None, side: str | None, default: str
-) -> Preparation | None:
+) -> Preprocessor | None:
     if model and lang:
         raise click.UsageError("A model knows its languages. Choose one by --side, not --lang.")
     if side and not model:
         raise click.UsageError("--side goes with -m MODEL.")
     if not model:
         return None
-    source, target = Folder.read(model, Folder.preparations)
+    source, target = Folder.read(model, Folder.preprocessors)
     return source if (side or default) == "source" else target

@@ -14,18 +14,19 @@ from chiasm._compat.peer import (
     Peer,
     list_length,
     load_table,
+    pipeline_of,
     require_goal,
     without_seg,
 )
 from chiasm._compat.settings import Lines, Setting, Settings, distinct, key_and_value, require_new
 from chiasm._translate.line import Line
+from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.work import Workers
 from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.lattice import Lattice
-from chiasm.decoder.plf import parse_plf
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import (
     WORD_PENALTY,
@@ -52,7 +53,7 @@ _positive = partial(Setting.integer, least=1)
 
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
-) -> Peer:
+) -> tuple[Pipeline, Peer]:
     """`weights` stands in for the file's own, as cdec's `-w` does."""
     file = name_of(path)
     settings = Settings(key_and_value(path, n, line.partition("#")[0]) for n, line in lines)
@@ -97,12 +98,13 @@ def open_config(
         pop_limit=0 if is_exact else pop_limit,
         cycle_depth=CYCLE_DEPTH,
     )
+    peer = Cdec(listing, partial(_sentence_grammar, path, max_span), pair_task)
+    return pipeline_of(system, listing), peer
 
-    def sentence_grammar(name: str) -> Grammar:
-        named = Setting(path, 0, "the grammar of a <seg> tag", name)
-        return Grammar(load_table(named.path(), _DIALECT), max_span)
 
-    return Cdec(system, listing, sentence_grammar, pair_task)
+def _sentence_grammar(config: StrPath, max_span: int, name: str) -> Grammar:
+    named = Setting(config, 0, "the grammar of a <seg> tag", name)
+    return Grammar(load_table(named.path(), _DIALECT), max_span)
 
 
 def _features(settings: Sequence[Setting]) -> tuple[list[Count], dict[str, Path]]:
@@ -144,19 +146,18 @@ def _language_model(setting: Setting, options: list[str]) -> tuple[str, Path]:
 class Cdec(Peer):
     def __init__(
         self,
-        system: System,
         listing: Listing,
         sentence_grammar: Callable[[str], Grammar],
         pair_task: cdec_pairs.Task | None,
     ) -> None:
-        super().__init__(system, listing)
+        super().__init__(listing)
         self._sentence_grammar, self._pair_task = sentence_grammar, pair_task
 
-    def _read(self, line: str, is_lattice: bool) -> Segment:
+    def read(self, pipeline: Pipeline, line: str, is_lattice: bool) -> Segment:
         text, attributes = without_seg(line)
         source, _, target = (part.strip() for part in text.partition("|||"))
         sides = [_side(source, is_lattice), _side(target, False)]
-        segment = self._engine.pair(*sides) if target else self._engine.segment(sides[0])
+        segment = pipeline.pair(*sides) if target else pipeline.analyse(sides[0])
         keys = list(takewhile(attributes.get, (f"grammar{n or ''}" for n in count())))
         require_few("The <seg> tag", {"grammars": len(keys)})
         if strays := [key for key in attributes if key.startswith("grammar") and key not in keys]:
@@ -165,20 +166,22 @@ class Cdec(Peer):
         grammars = _Unread(files, self._sentence_grammar)
         return replace(segment, grammars=grammars, id=attributes.get("id"))
 
-    def _output(self, lines: Iterable[Line], threads: Workers) -> Iterator[str]:
+    def output(self, pipeline: Pipeline, lines: Iterable[Line], workers: Workers) -> Iterator[str]:
         if self._pair_task:
-            return self._pair_task(self, lines, threads)
-        return super()._output(lines, threads)
+            return self._pair_task(pipeline, lines, workers)
+        return super().output(pipeline, lines, workers)
 
-    def _answer(self, line: Line) -> list[str]:
-        answer = super()._answer(line)
+    def _answer(self, pipeline: Pipeline, line: Line) -> list[str]:
+        answer = super()._answer(pipeline, line)
         if line.segment and line.segment.target and not self._listing.k:
             log.info(f"{line.where}: like cdec, printing nothing for a pair. Try --format json.")
             return []
         return answer
 
-    def _list(self, line: Line, k: int, unique: bool = False) -> list[str]:
-        return [_entry(line.id, found) for found in line.translations(self, k, unique)] or [""]
+    def nbest_lines(
+        self, pipeline: Pipeline, line: Line, k: int, unique: bool = False
+    ) -> list[str]:
+        return [_entry(line.id, found) for found in line.translations(pipeline, k, unique)] or [""]
 
 
 def _entry(number: int, translation: Translation) -> str:
@@ -187,7 +190,7 @@ def _entry(number: int, translation: Translation) -> str:
 
 
 def _side(text: str, is_lattice: bool) -> str | Lattice:
-    return parse_plf(text) if is_lattice or text.startswith("((('") else text
+    return Lattice.from_plf(text) if is_lattice or text.startswith("((('") else text
 
 
 class _Unread(Sequence[Grammar]):

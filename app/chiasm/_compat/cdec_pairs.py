@@ -9,17 +9,19 @@ from itertools import chain, islice
 
 import numpy as np
 
-from chiasm._compat.peer import Listing, Peer
+from chiasm._compat.peer import Listing
 from chiasm._compat.settings import Setting, Settings
 from chiasm._translate.line import Line
+from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers, map_in_order
 from chiasm.corpus.links import Link, format_links
 from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.forest.pairs import Parse
 from chiasm.decoder.segment import Segment
 
-Task = Callable[[Peer, Iterable[Line], Workers], Iterator[str]]
+Task = Callable[[Pipeline, Iterable[Line], Workers], Iterator[str]]
 # Minus the log likelihood, and the likelihood's gradient.
 _Loss = tuple[float, Mapping[str, float]]
 
@@ -38,13 +40,15 @@ def task_of(settings: Settings, listing: Listing) -> Task | None:
     return partial(_alignments, (listing.k or 1) if by_viterbi else 0) if aligns else None
 
 
-def _alignments(k: int, peer: Peer, lines: Iterable[Line], threads: Workers) -> Iterator[str]:
+def _alignments(
+    k: int, pipeline: Pipeline, lines: Iterable[Line], workers: Workers
+) -> Iterator[str]:
     """By posteriors, or else those of the `k` best derivations."""
 
     def aligned(line: Line) -> list[str]:
         if not (pair := _pair_on(line)):
             return []
-        parse = Parse._of(peer._engine.decoder.search(pair), pair, all_pairs=True)
+        parse = Parse._of(pipeline.search.decoder.search(pair), pair, all_pairs=True)
         if not parse.best:
             log.warning(f"{line.where}: the grammar has no derivation for this pair.")
             return []
@@ -55,7 +59,7 @@ def _alignments(k: int, peer: Peer, lines: Iterable[Line], threads: Workers) -> 
         highest = (totals > 0) & (totals >= totals.max(axis=0, initial=0) - _ROUNDING)
         return [_alignment(parse.best.derivation, ((i, j) for i, j in np.argwhere(highest)))]
 
-    return chain.from_iterable(map_in_order(aligned, lines, threads))
+    return chain.from_iterable(map_in_order(aligned, lines, workers))
 
 
 def _all_links(root: Derivation) -> list[Link]:
@@ -68,20 +72,22 @@ def _alignment(root: Derivation, links: Iterable[Link]) -> str:
     return f"{source} ||| {target} ||| {format_links(links)}"
 
 
-def _gradients(batch: int, peer: Peer, lines: Iterable[Line], threads: Workers) -> Iterator[str]:
+def _gradients(
+    batch: int, pipeline: Pipeline, lines: Iterable[Line], workers: Workers
+) -> Iterator[str]:
     def loss(line: Line) -> _Loss | None:
         if not (pair := _pair_on(line)):
             return None
-        if not (forced := peer.forest(pair, with_lm=True)):
+        if not (forced := Forest._of(pipeline.search.decoder.search(pair).unroll(0))):
             log.warning(f"{line.where}: the grammar has no derivation for this pair.")
             return None
-        free = peer.forest(replace(pair, target=None), with_lm=True)
+        free = Forest._of(pipeline.search.decoder.search(replace(pair, target=None)).unroll(0))
         gradient = defaultdict(float, forced.expected_features())
         for name, value in free.expected_features().items():
             gradient[name] -= value
         return free.log_z - forced.log_z, gradient
 
-    losses = filter(None, map_in_order(loss, lines, threads))
+    losses = filter(None, map_in_order(loss, lines, workers))
     while group := list(islice(losses, batch)):
         total: dict[str, float] = defaultdict(float)
         for name, value in chain.from_iterable(gradient.items() for _, gradient in group):
@@ -98,6 +104,6 @@ def _as_logarithm(value: float) -> str:
 
 
 def _pair_on(line: Line) -> Segment | None:
-    if line.segment and line.segment.lattice.nodes and not line.segment.target:
+    if line.segment and not line.segment.is_empty and not line.segment.target:
         raise InputError(f"{line.where}: the configuration asks for 'source ||| target' lines.")
     return line.segment if line.segment and line.segment.target else None

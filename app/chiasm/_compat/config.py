@@ -3,10 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from chiasm._compat import cdec, joshua, moses
 from chiasm._compat.peer import Peer
 from chiasm._compat.settings import ConfigFile
+from chiasm._translate.pipeline import Description, Pipeline
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.features.weights import read_weights
@@ -19,7 +23,7 @@ _CDEC_KEY = re.compile(r"(formalism|grammar|weights|scfg_\w+)\s*=.*", re.IGNOREC
 
 def open_config(
     path: StrPath, weights: StrPath | Mapping[str, float] | None, lm_backend: Backend | None
-) -> Peer:
+) -> tuple[Pipeline, Peer]:
     """The file's content says whose it is."""
     if not isinstance(weights, Mapping) and weights is not None:
         weights = read_weights(weights)
@@ -36,6 +40,11 @@ def open_config(
         reader = cdec.open_config
     else:
         reader = joshua.open_config
-    peer = reader(file := ConfigFile(path), lines, weights, lm_backend)
-    peer._named_files = file.named
-    return peer
+    pipeline, peer = reader(file := ConfigFile(path), lines, weights, lm_backend)
+    peer.files = file.named
+    description = Description(partial(_reopen, Path(path).absolute(), weights, lm_backend))
+    return replace(pipeline, description=description), peer
+
+
+def _reopen(path: Path, weights: Mapping[str, float] | None, backend: Backend | None) -> Pipeline:
+    return open_config(path, weights, backend)[0]

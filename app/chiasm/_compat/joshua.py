@@ -7,10 +7,19 @@ from functools import partial
 from pathlib import Path
 
 from chiasm._compat.joshua_features import Features, kind_and_options, path_of
-from chiasm._compat.joshua_text import NBEST_FORMAT, Joshua, Style, output_format
-from chiasm._compat.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_table, require_goal
+from chiasm._compat.joshua_text import NBEST_FORMAT, Joshua, Style, Tokens, output_format
+from chiasm._compat.peer import (
+    CYCLE_DEPTH,
+    Listing,
+    Peer,
+    list_length,
+    load_table,
+    pipeline_of,
+    require_goal,
+)
 from chiasm._compat.settings import Lines, Setting, Settings, key_and_value, require_new
 from chiasm._native import RuleTable
+from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.features.weights import parse_weights
@@ -44,7 +53,7 @@ class _Table:
 
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
-) -> Peer:
+) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(key_and_value(path, n, line) for n, line in lines if "=" in line)
     settings.choice("search", "cky")
@@ -102,7 +111,11 @@ def open_config(
         cycle_depth=CYCLE_DEPTH,
     )
     of_rules = [name for owner, _, table in tables for name in dense_names(table, f"tm_{owner}_")]
-    return Joshua(system, listing, style, [*dict.fromkeys(of_rules), *features.dense])
+    text = Tokens(style.lowercases)
+    pipeline = replace(pipeline_of(system, listing), source=text, target=text)
+    if style.lowercases and style.projects_case:
+        pipeline = replace(pipeline, postprocess=text.project_case)
+    return pipeline, Joshua(listing, style, [*dict.fromkeys(of_rules), *features.dense])
 
 
 def _dialect(owner: str) -> Dialect:

@@ -1,21 +1,21 @@
 """Joshua's input lines and its `output-format`."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chiasm._compat.peer import Listing, Peer, without_seg
 from chiasm._compat.settings import Setting
 from chiasm._translate.line import Line
-from chiasm._translate.pipeline import Source
+from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import log
 from chiasm.corpus.links import format_links
 from chiasm.decoder.lattice import Arc, Lattice
-from chiasm.decoder.plf import parse_plf
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import System
-from chiasm.text.preprocessor import Preparation
+from chiasm.formats.plf import parse_plf
+from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.sentence import Sentence
 from chiasm.view.brackets import as_field, brackets
 
 NBEST_FORMAT = "%i ||| %s ||| %f ||| %c"
@@ -41,21 +41,33 @@ def output_format(setting: Setting) -> str:
     return setting.value
 
 
-class _Tokens(Preparation):
+class Tokens(Preprocessor):
     """Joshua drops an annotation, as in `cat[pos=NN]`, and escapes what looks like syntax."""
 
     def __init__(self, lowercases: bool) -> None:
         self._lowercases = lowercases
 
-    def respell(self, tokens: Sequence[str]) -> list[str]:
+    def truecase(self, tokens: Sequence[str]) -> list[str]:
         words = (_unannotated(token).translate(str.maketrans(_ESCAPES)) for token in tokens)
         return [word.lower() if self._lowercases else word for word in words]
 
-    def text(self, tokens: Sequence[str], exact: Container[str] = ()) -> str:
-        text = " ".join(tokens)
+    def project_case(self, translation: Translation) -> Translation:
+        """A word takes the case of its source word, except the capital that starts a sentence."""
+        if not translation._source:
+            return translation
+        words, written = translation.target_words, [*map(_unannotated, translation._source.written)]
+        for i, j in translation.links:
+            if all(map(str.isupper, written[i])):
+                words[j] = words[j].upper()
+            elif i and written[i][0].isupper():
+                words[j] = words[j][0].upper() + words[j][1:]
+        target = self.render(words)
+        return replace(translation, text=target.text, _target=target)
+
+    def _written(self, words: Sequence[str], exact: Container[str]) -> Sentence:
         for mark, escape in _ESCAPES.items():
-            text = text.replace(escape, mark)
-        return text
+            words = [word.replace(escape, mark) for word in words]
+        return Sentence.of(words)
 
 
 def _unannotated(token: str) -> str:
@@ -64,11 +76,11 @@ def _unannotated(token: str) -> str:
 
 
 class Joshua(Peer):
-    def __init__(self, system: System, listing: Listing, style: Style, dense: list[str]) -> None:
-        super().__init__(system, listing, _Tokens(style.lowercases))
+    def __init__(self, listing: Listing, style: Style, dense: list[str]) -> None:
+        super().__init__(listing)
         self._style, self._dense = style, dense
 
-    def _read(self, line: str, is_lattice: bool) -> Segment:
+    def read(self, pipeline: Pipeline, line: str, is_lattice: bool) -> Segment:
         text, attributes = without_seg(line)
         source, target = text, ""
         if " ||| " in " ".join(text.split()):
@@ -76,39 +88,40 @@ class Joshua(Peer):
             source, target, *_ = (part.strip() for part in text.split("|||"))
         side: str | Lattice = source
         if is_lattice or (self._style.reads_lattices and source.startswith("(((")):
-            side = self._lattice(source)
+            side = self._lattice(source, pipeline.source)
         elif len(words := source.split()) > self._style.max_words:
             log.warning(
                 f"A line of {len(words):,} words is cut to {self._style.max_words}: maxlen."
             )
             side, target = " ".join(words[: self._style.max_words]), ""
-        segment = self._engine.pair(side, target) if target else self._engine.segment(side)
+        segment = pipeline.pair(side, target) if target else pipeline.analyse(side)
         return replace(segment, id=attributes.get("id"))
 
-    def _lattice(self, text: str) -> Lattice:
-        def converted(arc: Arc) -> Arc:
-            features = arc.features if "SourcePath" in self._dense else {}
-            return Arc(self.tokenize(arc.word)[0], arc.end, features)
+    def _lattice(self, text: str, source: Preprocessor) -> Lattice:
+        def converted(word: str, end: int, features: Mapping[str, float]) -> Arc:
+            return Arc(source.words(word)[0], end, features if "SourcePath" in self._dense else {})
 
-        return Lattice([list(map(converted, arcs)) for arcs in parse_plf(text, "SourcePath").nodes])
+        return Lattice(
+            [[converted(*arc) for arc in arcs] for arcs in parse_plf(text, "SourcePath")]
+        )
 
-    def nbest(self, source: Source, k: int, *, unique: bool = False) -> list[Translation]:
-        segment = self._engine.segment(source)
-        found = super().nbest(segment, k, unique=unique)
-        if not (self._style.lowercases and self._style.projects_case and segment.line):
-            return found
-        written = _Tokens(lowercases=False).tokens(segment.line)
-        return [replace(t, text=self.detokenize(_recased(t, written))) for t in found]
+    def _answer(self, pipeline: Pipeline, line: Line) -> list[str]:
+        return self._formatted(
+            pipeline, line, self._listing.k or 1, False, self._style.output_format
+        )
 
-    def _answer(self, line: Line) -> list[str]:
-        return self._formatted(line, self._listing.k or 1, False, self._style.output_format)
+    def nbest_lines(
+        self, pipeline: Pipeline, line: Line, k: int, unique: bool = False
+    ) -> list[str]:
+        return self._formatted(pipeline, line, k, unique, NBEST_FORMAT)
 
-    def _list(self, line: Line, k: int, unique: bool = False) -> list[str]:
-        return self._formatted(line, k, unique, NBEST_FORMAT)
-
-    def _formatted(self, line: Line, k: int, unique: bool, layout: str) -> list[str]:
-        words = line.segment.words if line.segment else None
-        found = line.translations(self, k, unique) or [Translation(self.detokenize(words or ()))]
+    def _formatted(
+        self, pipeline: Pipeline, line: Line, k: int, unique: bool, layout: str
+    ) -> list[str]:
+        words = line.segment.sentence.words if line.segment and line.segment.sentence else []
+        found = line.translations(pipeline, k, unique) or [
+            Translation(pipeline.target.render(words).text)
+        ]
         return [self._filled(layout, line.id, rank, t) for rank, t in enumerate(found, 1)]
 
     def _filled(self, layout: str, number: int, rank: int, translation: Translation) -> str:
@@ -127,17 +140,6 @@ class Joshua(Peer):
             "a": lambda: format_links(sorted(translation.links, key=lambda link: link[::-1])),
         }
         return re.sub(f"%([{''.join(codes)}])", lambda code: codes[code[1]](), layout)
-
-
-def _recased(translation: Translation, written: Sequence[str]) -> list[str]:
-    """A word takes the case of its source word, except the capital that starts a sentence."""
-    words = translation.target_words
-    for i, j in translation.links:
-        if all(map(str.isupper, written[i])):
-            words[j] = words[j].upper()
-        elif i and written[i][0].isupper():
-            words[j] = words[j][0].upper() + words[j][1:]
-    return words
 
 
 def _denormalized(text: str) -> str:

@@ -7,9 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from chiasm._compat.peer import CYCLE_DEPTH, Listing, Peer, list_length, load_table, without_seg
+from chiasm._compat.peer import (
+    CYCLE_DEPTH,
+    Listing,
+    Peer,
+    list_length,
+    load_table,
+    pipeline_of,
+    without_seg,
+)
 from chiasm._compat.settings import Lines, Setting, Settings, require_new
 from chiasm._translate.line import Line
+from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_lines
@@ -99,7 +108,7 @@ class _Features:
 
 def open_config(
     path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
-) -> Peer:
+) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(_sections(path, lines))
     algorithm = settings.one("search-algorithm") or Setting(path, 0, "search-algorithm", "0")
@@ -150,7 +159,7 @@ def open_config(
         pop_limit=pop_limit,
         cycle_depth=CYCLE_DEPTH,
     )
-    return Moses(system, listing, features.printed(), reads_xml)
+    return pipeline_of(system, listing), Moses(listing, features.printed(), reads_xml)
 
 
 def _sections(path: StrPath, lines: Lines) -> list[Setting]:
@@ -220,20 +229,20 @@ def _weights(lines: Sequence[Setting], more: Path | None, features: _Features) -
 
 
 class Moses(Peer):
-    def __init__(
-        self, system: System, listing: Listing, values: dict[str, list[str]], reads_xml: bool
-    ) -> None:
-        super().__init__(system, listing)
+    def __init__(self, listing: Listing, values: dict[str, list[str]], reads_xml: bool) -> None:
+        super().__init__(listing)
         self._values, self._reads_xml = values, reads_xml
 
-    def _read(self, line: str, is_lattice: bool) -> Segment:
+    def read(self, pipeline: Pipeline, line: str, is_lattice: bool) -> Segment:
         text, attributes = without_seg(line)
         if self._reads_xml and re.search(r"<\w+\s[^<>]*=[^<>]*>", text):
             raise InputError("XML markup within a line is not supported. Remove the tags.")
-        return replace(super()._read(text, is_lattice), id=attributes.get("id"))
+        return replace(pipeline.read(text, is_lattice), id=attributes.get("id"))
 
-    def _list(self, line: Line, k: int, unique: bool = False) -> list[str]:
-        found = line.translations(self, k, unique)
+    def nbest_lines(
+        self, pipeline: Pipeline, line: Line, k: int, unique: bool = False
+    ) -> list[str]:
+        found = line.translations(pipeline, k, unique)
         return [self._entry(line.id, translation) for translation in found] or [""]
 
     def _entry(self, number: int, translation: Translation) -> str:

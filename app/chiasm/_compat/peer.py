@@ -8,19 +8,18 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from chiasm._api.translator import Translator
 from chiasm._compat.settings import Setting
 from chiasm._native import RuleTable
 from chiasm._translate.line import Line
-from chiasm._translate.pipeline import Engine, Source
-from chiasm._translate.translation import Translation
+from chiasm._translate.pipeline import Pipeline
+from chiasm._translate.search import Search
 from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.grammar.queries import has_insertions, has_unary_rules, rewrites
 from chiasm.grammar.table import Dialect, load_grammar
-from chiasm.text.preprocessor import Preparation
 
 # None of the three goes round a cycle of unary rules.
 CYCLE_DEPTH = 0
@@ -37,37 +36,38 @@ class Listing:
     unique: bool = False
 
 
-class Peer(Translator, ABC):
-    def __init__(self, system: System, listing: Listing, text: Preparation | None = None) -> None:
-        text = text or Preparation.verbatim()
-        super().__init__(Engine(Decoder(system), text, text))
+class Peer(ABC):
+    """Reads input lines and prints results as another decoder does."""
+
+    # No output may replace these files, which the configuration or a line has named.
+    files: Sequence[Path] = ()
+
+    def __init__(self, listing: Listing) -> None:
         self._listing = listing
-        for name in (lm.name for lm in system.lms if lm.name not in system.weights):
-            log.warning(f"The weights do not name {name}, so that language model weighs 0.")
-
-    def nbest(self, source: Source, k: int, *, unique: bool = False) -> list[Translation]:
-        return super().nbest(source, k, unique=unique or self._listing.unique)
-
-    def _printed(
-        self, lines: Iterable[Line], listing: Listing | None, threads: Workers
-    ) -> Iterator[str]:
-        """K-best lists in the decoder's layout, or with no `listing` all that it would print."""
-        if listing is None:
-            return self._output(lines, threads)
-        listed = partial(self._list, k=listing.k or 1, unique=listing.unique)
-        return chain.from_iterable(map_in_order(listed, lines, threads))
-
-    def _output(self, lines: Iterable[Line], threads: Workers) -> Iterator[str]:
-        return chain.from_iterable(map_in_order(self._answer, lines, threads))
-
-    def _answer(self, line: Line) -> list[str]:
-        if self._listing.k:
-            return self._list(line, self._listing.k)
-        return [translation.text for translation in line.translations(self)] or [""]
 
     @abstractmethod
-    def _list(self, line: Line, k: int, unique: bool = False) -> list[str]:
-        """A k-best list in the decoder's layout."""
+    def read(self, pipeline: Pipeline, line: str, is_lattice: bool) -> Segment: ...
+
+    @abstractmethod
+    def nbest_lines(
+        self, pipeline: Pipeline, line: Line, k: int, unique: bool = False
+    ) -> list[str]:
+        """An n-best list in the decoder's layout."""
+
+    def output(self, pipeline: Pipeline, lines: Iterable[Line], workers: Workers) -> Iterator[str]:
+        """All that the decoder would print."""
+        return chain.from_iterable(map_in_order(partial(self._answer, pipeline), lines, workers))
+
+    def _answer(self, pipeline: Pipeline, line: Line) -> list[str]:
+        if self._listing.k:
+            return self.nbest_lines(pipeline, line, self._listing.k)
+        return [translation.text for translation in line.translations(pipeline)] or [""]
+
+
+def pipeline_of(system: System, listing: Listing) -> Pipeline:
+    for name in (lm.name for lm in system.lms if lm.name not in system.weights):
+        log.warning(f"The weights do not name {name}, so that language model weighs 0.")
+    return Pipeline(Search(Decoder(system), always_unique=listing.unique))
 
 
 def without_seg(line: str) -> tuple[str, dict[str, str]]:

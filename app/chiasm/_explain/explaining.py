@@ -6,18 +6,16 @@ Spaces", add the third. The best derivation of a pair is exact whatever the pop 
 words are fixed, so the language model has nothing to prune.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chiasm._explain.explanation import MAX_POP_LIMIT, TIE, Explanation, Kind, Limit, differences
 from chiasm._explain.obstacles import find_obstacles
-from chiasm._explain.word_scores import sentences_in
-from chiasm._native import Shortlist
-from chiasm._translate.constrained_search import PINNED
-from chiasm._translate.memory import CORRECTION
-from chiasm._translate.pipeline import Engine, Source
+from chiasm._translate.pipeline import Pipeline, Source
+from chiasm._translate.search import Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
+from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
@@ -29,52 +27,55 @@ MAX_WORDS = 100
 _LIFTS: list[tuple[Limit, ...]] = [("table_limit",), ("max_span",), ("table_limit", "max_span")]
 
 
-def explain(
-    engine: Engine, source: Source, wanted: str, translate: Callable[[Source], Translation]
-) -> Explanation:
-    """What `translate` gives the user need not be what the search finds."""
-    require_short(pair := engine.pair(source, wanted))
-    output = translate(source)
+def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
+    """The output need not be what the search finds, since later steps can overrule that."""
+    require_short(pair := pipeline.pair(source, wanted))
+    output = pipeline.translate(
+        source if isinstance(source, Segment) else replace(pair, target=None)
+    )
     # Text that was detokenised need not give the same tokens again.
-    if engine.target.tokens(output.text) == engine.target.tokens(wanted):
+    if pipeline.target.words(output.text) == pipeline.target.words(wanted):
         pair = replace(pair, target=Lattice.of(output.target_words))
-    return replace(_verdict(engine, pair, output), _caveat=_caveat(engine.system, output))
+    search = replace(pipeline.search, reranker=None, mbr=False)
+    verdict = _verdict(replace(pipeline, search=search), pair, output)
+    return replace(verdict, _caveat=_caveat(output.derivation) if output.derivation else "")
 
 
-def _caveat(system: System, output: Translation) -> str:
-    if CORRECTION in output.features:
+def _caveat(output: Derivation) -> str:
+    origins = {node.rule._origin for node in output.walk()}
+    if "memory" in origins:
         return "But the output has a stored correction, which overrules the search."
-    if output.derivation and len(sentences_in(system, output.derivation)) > 1:
+    if "join" in origins:
         return "But the output was made a sentence at a time, so explain each on its own."
-    if PINNED in output.features:
+    if "constraint" in origins:
         return "But the output has a term or a literal that was pinned, which this leaves aside."
     return ""
 
 
-def _verdict(engine: Engine, pair: Segment, output: Translation) -> Explanation:
+def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanation:
     source, words = replace(pair, target=None), pair.target.words if pair.target else []
     if output.target_words == words:
         return Explanation("produced", _parsed(output), words, output, output)
-    if (wanted := _best(engine, pair)) is None:
-        return _unreachable(engine.system, pair, words, output)
-    best = _best(engine, source) or wanted
+    if (wanted := _best(pipeline, pair)) is None:
+        return _unreachable(pipeline.system, pair, words, output)
+    best = _best(pipeline, source) or wanted
     if best.target_words == words:
         return Explanation("overruled", _parsed(wanted), words, output, wanted)
 
     def compared(kind: Kind, rival: Translation) -> Explanation:
-        found = differences(wanted, rival, engine.system.weights)
+        found = differences(wanted, rival, pipeline.system.weights)
         return Explanation(kind, _parsed(wanted), words, output, wanted, rival, found)
 
     if wanted.score <= best.score + TIE:
         return compared("model", best)
-    for limit in _wider(engine.system.pop_limit):
-        wider = engine.with_system(pop_limit=limit)
+    for limit in _wider(pipeline.system.pop_limit):
+        wider = pipeline.with_options(pop_limit=limit)
         found = _best(wider, source) or best
         if found.target_words == words:
             return replace(compared("search", best), pop_limit=limit)
         if found.score >= wanted.score - TIE:
             return replace(compared("model", found), pop_limit=limit)
-        if _misses_shortlist(wider.decoder, pair):
+        if _misses_nbest_list(wider.search, pair):
             return replace(compared("search", best), limits=("shortlist",))
     return compared("search", best)
 
@@ -87,8 +88,8 @@ def require_short(pair: Segment) -> None:
             )
 
 
-def _best(engine: Engine, segment: Segment) -> Translation | None:
-    return next(iter(engine.by_score(segment)), None)
+def _best(pipeline: Pipeline, segment: Segment) -> Translation | None:
+    return next((found.render(pipeline.target) for found in pipeline.search.best(segment)), None)
 
 
 def _parsed(translation: Translation) -> list[str]:
@@ -103,13 +104,13 @@ def _wider(pop_limit: int) -> Iterator[int]:
         yield (pop_limit := min(2 * pop_limit, MAX_POP_LIMIT))
 
 
-def _misses_shortlist(decoder: Decoder, pair: Segment) -> bool:
-    """Whether a whole shortlist beats the pair before rescoring, as it would if exact."""
-    if not (rescoring := decoder.system.rescoring):
+def _misses_nbest_list(search: Search, pair: Segment) -> bool:
+    """Whether a whole n-best list beats the pair before rescoring, as it would if exact."""
+    if not search.stored:
         return False
-    others = Shortlist(decoder.search(replace(pair, target=None)), rescoring.size, True).scores
-    [own] = Shortlist(decoder.search(pair), 1, False).scores
-    return len(others) == rescoring.size and own < others[-1] - TIE
+    others = search.decoder.nbest(replace(pair, target=None), search.list_size, True).scores
+    [own] = search.decoder.nbest(pair, 1, False).scores
+    return len(others) == search.list_size and own < others[-1] - TIE
 
 
 def _unreachable(

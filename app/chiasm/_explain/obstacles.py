@@ -16,11 +16,11 @@ from chiasm.decoder.derivation import Derivation, Side, Span
 from chiasm.decoder.forest.arrays import ForestArrays
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder
-from chiasm.decoder.search.nbest import best_hypotheses
+from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.rule import Nonterminal, Rule
-from chiasm.grammar.table import parse_grammar
+from chiasm.grammar.table import table_of_rules
 from chiasm.text.encoded import spellings
 
 Cause = Literal["unknown", "no_rule", "cut", "misplaced"]
@@ -55,7 +55,7 @@ def find_obstacles(
     kept = [j for j, word in enumerate(wanted) if _has(offered, word)]
     pair = _with_repairs(system, source, [wanted[j] for j in kept])
     pair = replace(pair, target=Lattice.of([_START, *(wanted[j] for j in kept)]))
-    closest = best_hypotheses(decoder.parse(pair))[0].derivation
+    closest = NBest.of(decoder.parse(pair)).hypotheses()[0].derivation
 
     names = [grammar.rules.names for grammar in (*system.grammars, *source.grammars)]
     source_words = closest.words("source")
@@ -97,15 +97,11 @@ def _with_repairs(system: System, source: Segment, wanted: Sequence[str]) -> Seg
     so_far = Nonterminal(_GOAL, 0)
     pieces = [(so_far, Nonterminal(label, 1)) for label in sorted(labels)]
     joining = [Rule(_GOAL, (), (_START,)), *(Rule(_GOAL, both, both) for both in pieces)]
-    inserting = [Rule(_GOAL, (so_far,), (so_far, word)) for word in dict.fromkeys(wanted)]
-    words = dict.fromkeys(source.lattice.words)
-    dropping = [Rule(label, (word,), ()) for label in sorted(labels) for word in words]
-
-    def grammar(free: list[Rule], priced: list[Rule], anchored: bool) -> Grammar:
-        lines = [*(f"{r}\n" for r in free), *(f"{r} ||| {_SKIP}=1\n" for r in priced)]
-        return Grammar(parse_grammar(["".join(lines)], "the repair rules"), anchored=anchored)
-
-    repairs = grammar(joining, inserting, True), grammar([], dropping, False)
+    price, words = {_SKIP: 1}, dict.fromkeys(source.lattice.words)
+    inserting = [Rule(_GOAL, (so_far,), (so_far, word), price) for word in dict.fromkeys(wanted)]
+    dropping = [Rule(label, (word,), (), price) for label in sorted(labels) for word in words]
+    anchored = Grammar(table_of_rules([*joining, *inserting]), anchored=True)
+    repairs = anchored, Grammar(table_of_rules(dropping))
     return replace(source, target=None, grammars=[*source.grammars, *repairs])
 
 

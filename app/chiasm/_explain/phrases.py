@@ -15,7 +15,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
-from chiasm.grammar.table import parse_grammar
+from chiasm.grammar.table import table_of_rules
 
 MAX_SYMBOLS = 30
 
@@ -36,9 +36,9 @@ def parse_phrase(phrase: str, tokenize: Callable[[str], list[str]]) -> list[Symb
 
 def rules_for(system: System, source: Sequence[Symbol]) -> list[Rule]:
     stand_ins = {s: f"<gap:{s.index}>" for s in source if isinstance(s, Nonterminal)}
-    text = "".join(f"[{gap.label}] ||| {word} ||| {word}\n" for gap, word in stand_ins.items())
+    gaps = table_of_rules(Rule(gap.label, (word,), (word,)) for gap, word in stand_ins.items())
     words = [stand_ins[s] if isinstance(s, Nonterminal) else s for s in source]
-    segment = replace(Segment.of(words), grammars=[Grammar(parse_grammar([text], "the phrase"))])
+    segment = replace(Segment.of(words), grammars=[Grammar(gaps)])
     decoder = Decoder(replace(system, goal=None, markers=False, pass_through=None))
     table = ForestArrays.of(decoder.parse(segment)).table
     rules = (rule_at(table, place) for place in range(len(table)))

@@ -8,7 +8,7 @@ from typing import Any
 from chiasm._explain.phrases import parse_phrase, rules_for
 from chiasm._explain.word_scores import word_scores
 from chiasm._native import FIRST_WORD
-from chiasm._translate.pipeline import Engine
+from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.system import Grammar, System
@@ -43,8 +43,8 @@ class Provenance:
         }
 
 
-def look_up(engine: Engine, phrase: str, examples: int) -> list[Provenance]:
-    system, source = engine.system, parse_phrase(phrase, engine.words)
+def look_up(pipeline: Pipeline, phrase: str, examples: int) -> list[Provenance]:
+    system, source = pipeline.system, parse_phrase(phrase, pipeline.parts)
     usable = set(rules_for(system, source))
     whole = replace(system, grammars=[replace(g, table_limit=None) for g in system.grammars])
     found = [
@@ -54,9 +54,9 @@ def look_up(engine: Engine, phrase: str, examples: int) -> list[Provenance]:
     return sorted(found, key=lambda entry: (-entry.count, -entry.score, str(entry.rule)))
 
 
-def sought(engine: Engine, phrase: str) -> str:
+def sought(pipeline: Pipeline, phrase: str) -> str:
     """The phrase as `look_up` reads it: tokenised, recased and split."""
-    symbols = parse_phrase(phrase, engine.words)
+    symbols = parse_phrase(phrase, pipeline.parts)
     return " ".join(f"[{s.label}]" if isinstance(s, Nonterminal) else s for s in symbols)
 
 
@@ -69,7 +69,7 @@ def shares(system: System, root: Derivation) -> list[dict[str, float]]:
     """The features of each node, with the language models' scores of the words that it writes."""
     features = {id(node): defaultdict(float, node.rule.features) for node in root.walk()}
     for lm in system.lms:
-        for _, node, score in word_scores(system, lm, root):
+        for _, node, score in word_scores(lm, root):
             features[id(node)][lm.name] += score
     return [features[id(node)] for node in root.walk()]
 

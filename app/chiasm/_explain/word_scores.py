@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.system import Lm, System
+from chiasm.decoder.system import Lm
 from chiasm.lm import models
 
 
@@ -16,9 +16,9 @@ class WordScore(NamedTuple):
     score: float
 
 
-def word_scores(system: System, lm: Lm, root: Derivation) -> Iterator[WordScore]:
+def word_scores(lm: Lm, root: Derivation) -> Iterator[WordScore]:
     """Each word given those before it. A sentence's end, </s>, belongs to its root."""
-    for sentence in sentences_in(system, root):
+    for sentence in sentences_in(root):
         words = sentence.words("target")
         writers = [*(node for node, _ in sentence._leaves("target")), sentence]
         scores = models.word_scores(lm.model, words)
@@ -26,12 +26,8 @@ def word_scores(system: System, lm: Lm, root: Derivation) -> Iterator[WordScore]
             yield WordScore(word, node, lm.scale * score)
 
 
-def sentences_in(system: System, root: Derivation) -> list[Derivation]:
-    """The parts that were each searched on their own.
-
-    The search gives every rule the system's counts. A rule without them was put there afterwards:
-    it joins the sentences or pieces of a line, or stands for a stored correction.
-    """
-    if all(count.name in root.rule.features for count in system.counts):
+def sentences_in(root: Derivation) -> list[Derivation]:
+    """The parts that were each searched on their own. A stored pair was not searched."""
+    if root.rule._origin not in ("join", "memory"):
         return [root]
-    return [sentence for child in root.children for sentence in sentences_in(system, child)]
+    return [sentence for child in root.children for sentence in sentences_in(child)]

@@ -11,7 +11,7 @@ from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Preprocessor
 
 
 def texts_of(sources: Sequence[str], targets: Sequence[str]) -> tuple[Text, Text]:
@@ -25,7 +25,7 @@ def align_texts(
 ) -> Links:
     """The tokens are recased as the model's own are, and links index them."""
     known, (source_steps, target_steps), splitter = Folder.read(
-        model, lambda f: (saved_lexicon(f), f.preparations(), f.splitter())
+        model, lambda f: (saved_lexicon(f), f.preprocessors(), f.splitter())
     )
     source, target = _recased(source, source_steps), _recased(target, target_steps)
     characters = source_steps.has_characters, target_steps.has_characters
@@ -35,7 +35,7 @@ def align_texts(
     if not splitter:
         return aligned(source, target)
     split = splitter.split(source)
-    return split.token_links(aligned(split.text, target))
+    return aligned(split.text, target).of_tokens(split)
 
 
 def saved_lexicon(folder: Folder) -> Lexicon:
@@ -44,5 +44,5 @@ def saved_lexicon(folder: Folder) -> Lexicon:
     return reduce(add, (Lexicon.load(folder.file(role)) for role in roles))
 
 
-def _recased(text: Text, steps: Preparation) -> Text:
-    return Text.of(map(steps.respell, text.sentences()))
+def _recased(text: Text, steps: Preprocessor) -> Text:
+    return Text.of(map(steps.truecase, text.sentences()))

@@ -18,12 +18,12 @@ from typing import Any, Self, TypeVar
 from chiasm._model.journal import Journal, journalled, unsettled
 from chiasm.base.arrays import SMALL_BYTES
 from chiasm.base.disk import checksum, lock, made, sync_file, sync_folder
-from chiasm.base.errors import MALFORMED, InputError
+from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.files import StrPath, unreadable
 from chiasm.base.output import MANIFEST, model_manifest
 from chiasm.base.output_folder import foreign_file
-from chiasm.text.compounds import Splitter
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.compounds import CompoundSplitter
+from chiasm.text.preprocessor import Preprocessor
 
 VERSION = 1
 # The folder in which `train` keeps its stages until the model is finished.
@@ -139,18 +139,20 @@ class Folder:
             return unreadable(path, error)
         return None
 
-    def preparations(self) -> tuple[Preparation, Preparation]:
+    def preprocessors(self) -> tuple[Preprocessor, Preprocessor]:
         """The text steps of the source and of the target."""
         path = self.file("text.json")
         self.verify("text.json")
         try:
             stored = json.loads(path.read_bytes())
-            return Preparation.from_json(stored["source"]), Preparation.from_json(stored["target"])
+            return Preprocessor.from_json(stored["source"]), Preprocessor.from_json(
+                stored["target"]
+            )
         except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
             raise damaged(path, "it lacks a setting") from error
 
-    def splitter(self) -> Splitter | None:
-        return Splitter.load(self.file("parts")) if "parts" in self.files else None
+    def splitter(self) -> CompoundSplitter | None:
+        return CompoundSplitter.load(self.file("parts")) if "parts" in self.files else None
 
     def without(self, roles: Container[str]) -> Self:
         """The next commit drops these roles."""
@@ -214,10 +216,6 @@ def _checksum_of(settings: Mapping[str, Any], roles: Iterable[str]) -> str:
     return hashlib.sha256(
         json.dumps([settings, sorted(roles)], sort_keys=True).encode()
     ).hexdigest()
-
-
-def damaged(path: StrPath, cause: str) -> InputError:
-    return InputError(f"{path}: this file is damaged: {cause}. Copy or train the model again.")
 
 
 def _read_manifest(path: StrPath) -> bytes:

@@ -12,8 +12,8 @@ from itertools import count, takewhile
 from typing import Self
 
 from chiasm._model.folder import Folder
-from chiasm._translate.memory import Corrections
-from chiasm.decoder.system import Count, Lm, System
+from chiasm._translate.memory import MemoryFile
+from chiasm.decoder.system import Count, Lm, PassThrough, System
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable
 
@@ -42,7 +42,7 @@ def trained_part(folder: Folder) -> object:
 class Layer:
     index: Index
     factors: NgramTable
-    corrections: Corrections
+    pairs: MemoryFile
 
     @classmethod
     def all_in(cls, folder: Folder) -> list[Self]:
@@ -50,7 +50,7 @@ class Layer:
             cls(
                 Index.load(folder.file(role(number, "index"))),
                 NgramTable.load(folder.file(role(number, "lm"))),
-                Corrections.load(folder.file(role(number, "pairs"))),
+                MemoryFile.load(folder.file(role(number, "pairs"))),
             )
             for number in layer_numbers(folder)
         ]
@@ -68,4 +68,11 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
     lms = [lm for lm in system.lms if lm.name != "UpdateLM"]
     lms += [Lm(layer.factors, "UpdateLM", None) for layer in layers]
     weights = {**WEIGHTS, **system.weights}
-    return replace(system, grammars=[trained, *others, *grammars], lms=lms, weights=weights)
+
+    def is_taught(word: str) -> bool:
+        """Its rule may score less than a copy would, but a user has asked for that rule."""
+        is_new = not trained.rules.names.source_words.find(word)
+        return is_new and any(grammar.rules.covers(word) for grammar in grammars)
+
+    copying, every = PassThrough(is_exempt=is_taught), [trained, *others, *grammars]
+    return replace(system, grammars=every, lms=lms, weights=weights, pass_through=copying)

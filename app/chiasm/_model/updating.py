@@ -4,14 +4,14 @@ Layers merge as in a log-structured tree (O'Neil et al. 1996). Invariant: each h
 `GROWTH` times the words of the next, so there are few, and a large one is seldom rewritten.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from chiasm._model.aligning import saved_lexicon
 from chiasm._model.folder import Folder, Writer
 from chiasm._model.updates import PARTS, Layer, role
 from chiasm._native import LanguageModel
-from chiasm._translate.memory import Correction, Corrections, key_of
+from chiasm._translate.memory import Entry, MemoryFile, key_of
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, shared_length
 from chiasm.corpus.align.aligner import align
@@ -19,13 +19,11 @@ from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.new_words import widened
 from chiasm.corpus.checks import warn_if_swapped
 from chiasm.corpus.links import Links
-from chiasm.decoder.parts import split_words
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
-from chiasm.text.compounds import Splitter
 from chiasm.text.encoded import Text
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import unsplit
 
 GROWTH = 4
 # A layer with fewer words takes no longer to rewrite than the program takes to start.
@@ -37,16 +35,14 @@ Lines = tuple[StrPath, Sequence[str]]
 def add_pairs(model: StrPath, source: Lines, target: Lines, threads: int | None) -> int:
     """Takes each side's name and lines, and says how many pairs it added."""
     with Folder.editing(model) as folder:
-        pairs = _read(source, target, *folder.preparations())
+        pairs = _read(source, target, entry_maker(folder))
         with_pairs(folder, pairs, name_of(source[0]), threads).commit()
     return len(pairs)
 
 
-def with_pairs(folder: Folder, pairs: list[Correction], name: str, threads: int | None) -> Folder:
+def with_pairs(folder: Folder, pairs: list[Entry], name: str, threads: int | None) -> Folder:
     """The folder with these pairs aligned and merged into its newest layer."""
-    before, after = folder.preparations()
-    if splitter := folder.splitter():
-        pairs = [_split(pair, splitter) for pair in pairs]
+    before, after = folder.preprocessors()
     known = saved_lexicon(folder)
     characters = before.has_characters, after.has_characters
     seen = [(s.vocabulary, s.language.frequencies) for s in (known.source, known.target)]
@@ -58,7 +54,7 @@ def with_pairs(folder: Folder, pairs: list[Correction], name: str, threads: int 
     while layers and layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged)):
         # The merged layer's new checksum would hide any damage.
         folder.verify(role(len(layers) - 1, "pairs"))
-        merged = {c.key: c for c in layers.pop().corrections} | merged
+        merged = {c.key: c for c in layers.pop().pairs} | merged
         dropped |= {role(len(layers), part) for part in PARTS}
     lms = [load_lm(folder.file("lm")), *(layer.factors for layer in layers)]
     trained = Lexicon.load(folder.file("aligner"))
@@ -66,26 +62,28 @@ def with_pairs(folder: Folder, pairs: list[Correction], name: str, threads: int 
     return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in PARTS})
 
 
-def tokenized_pair(line: str, text: str, before: Preparation, after: Preparation) -> Correction:
-    line, text = line.strip(), text.strip()
-    return Correction(
-        key_of(line, before), text, before.tokens(line), after.tokens(text), (), line=line
-    )
+def entry_maker(folder: Folder) -> Callable[[str, str], Entry]:
+    """A function that analyses a line and its translation as the model's training text was."""
+    (before, after), splitter = folder.preprocessors(), folder.splitter()
+
+    def entry_of(line: str, text: str) -> Entry:
+        source = before.analyse(line.strip(), splitter.parts if splitter else unsplit)
+        return Entry(key_of(source), source.text, text.strip(), source, after.words(text))
+
+    return entry_of
 
 
-def _read(
-    source: Lines, target: Lines, before: Preparation, after: Preparation
-) -> list[Correction]:
+def _read(source: Lines, target: Lines, entry_of: Callable[[str, str], Entry]) -> list[Entry]:
     names = f"{name_of(source[0])} and {name_of(target[0])}"
     shared_length(*((name, list(map(str.strip, side))) for name, side in (source, target)))
     pairs, halves = [], []
     for number, (f, e) in enumerate(zip(source[1], target[1], strict=False), 1):
         if "\n" in f.strip() + e.strip():
             raise InputError(f"{names}: pair {number} has a line break. Give each line as a pair.")
-        pair = tokenized_pair(f, e, before, after)
-        if pair.source and pair.target:
+        pair = entry_of(f, e)
+        if pair.source.tokens and pair.target:
             pairs.append(pair)
-        elif pair.source or pair.target:
+        elif pair.source.tokens or pair.target:
             halves.append(number)
     if not pairs:
         raise InputError(
@@ -99,21 +97,18 @@ def _read(
     return pairs
 
 
-def _split(pair: Correction, splitter: Splitter) -> Correction:
-    parts, splits = split_words(pair.source, splitter.parts)
-    return replace(pair, source=parts, splits=splits)
-
-
 def _aligned(
-    pairs: Sequence[Correction], known: Lexicon, characters: tuple[bool, bool], threads: int | None
-) -> Iterator[Correction]:
+    pairs: Sequence[Entry], known: Lexicon, characters: tuple[bool, bool], threads: int | None
+) -> Iterator[Entry]:
     links = align(*_texts(pairs), threads=threads, known=known, characters=characters)
     for number, pair in enumerate(pairs):
-        yield replace(pair, links=widened(links.sentence(number), pair.source, pair.target, known))
+        yield replace(
+            pair, links=widened(links.sentence(number), pair.source.parts, pair.target, known)
+        )
 
 
 def _layer(
-    pairs: list[Correction], trained: Index, lms: Sequence[LanguageModel], lexicon: Lexicon
+    pairs: list[Entry], trained: Index, lms: Sequence[LanguageModel], lexicon: Lexicon
 ) -> dict[str, Writer]:
     pairs = sorted(pairs, key=lambda pair: pair.key)
     (source, target), links = _texts(pairs), Links.of(pair.links for pair in pairs)
@@ -121,13 +116,13 @@ def _layer(
         "index": Index.of(source, target, links, trained.limits, trained.sampling).save,
         "lm": factors(target, lms, lexicon.target.share).save,
         "aligner": Lexicon.of(source, target, links).save,
-        "pairs": Corrections.of(pairs).save,
+        "pairs": MemoryFile.of(pairs).save,
     }
 
 
-def _texts(pairs: Sequence[Correction]) -> tuple[Text, Text]:
-    return Text.of(pair.source for pair in pairs), Text.of(pair.target for pair in pairs)
+def _texts(pairs: Sequence[Entry]) -> tuple[Text, Text]:
+    return Text.of(pair.source.parts for pair in pairs), Text.of(pair.target for pair in pairs)
 
 
-def _words(pairs: dict[int, Correction]) -> int:
+def _words(pairs: dict[int, Entry]) -> int:
     return sum(len(pair.target) + 1 for pair in pairs.values())

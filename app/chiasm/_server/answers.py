@@ -35,8 +35,8 @@ class Answers:
     def system(self) -> Json:
         return {
             "weights": self._base.weights,
-            "pop_limit": self._base._engine.system.pop_limit,
-            "rescores": self._base._engine.system.rescoring is not None,
+            "pop_limit": self._base._pipeline.system.pop_limit,
+            "rescores": bool(self._base._pipeline.search.stored),
             "limits": requests.LIMITS,
         }
 
@@ -46,7 +46,7 @@ class Answers:
 
     def inspect(self, asked: requests.Inspect) -> Json:
         listed = self._translations(asked, asked.wanted)
-        system = self._translator(asked)._engine.system
+        system = self._translator(asked)._pipeline.system
         chosen = _chosen(listed, asked.rank) if listed else Translation("")
         root = chosen.derivation
         return {
@@ -59,7 +59,7 @@ class Answers:
 
     def node(self, asked: requests.Node) -> Json:
         translator = self._translator(asked)
-        system = translator._engine.system
+        system = translator._pipeline.system
         root = _chosen(self._translations(asked, asked.wanted), asked.rank).derivation
         shares = {s.node.number: s for s in shapes.shares(system, root)} if root else {}
         if not root or asked.node not in shares:
@@ -78,14 +78,14 @@ class Answers:
         translator = self._translator(asked)
         found = translator.lookup(asked.phrase, examples=asked.examples)
         return {
-            "sought": sought(translator._engine, asked.phrase),
+            "sought": sought(translator._pipeline, asked.phrase),
             "rules": list(map(shapes.entry, found[: asked.k])),
             "total": len(found),
         }
 
     def _rivals(self, own: Translator, root: Derivation, step: Derivation) -> Iterator[Rival]:
         """From the forest of its own sentence, since a paragraph's are searched one by one."""
-        for sentence in sentences_in(own._engine.system, root):
+        for sentence in sentences_in(root):
             if any(node is step for node in sentence.walk()):
                 (start, end), offset = step.span, sentence.span[0]
                 forest = self._forest(own, (*sentence.words("source"),))
@@ -108,19 +108,17 @@ class Answers:
 def _nbest(
     translator: Translator, text: str, wanted: str | None, k: int, unique: bool
 ) -> list[Translation]:
-    segment = translator._engine.segment(text)
+    segment = translator._pipeline.analyse(text)
     if (length := segment.lattice.longest_path()) > requests.MAX_WORDS:
         raise InputError(f"The text has {length:,} words. Send up to {requests.MAX_WORDS} at once.")
     if wanted is not None:
-        require_short(segment := translator._engine.pair(text, wanted))
+        require_short(segment := translator._pipeline.pair(text, wanted))
     return translator.nbest(segment, k, unique=unique)
 
 
 def _forest(translator: Translator, words: Sequence[str]) -> Forest:
     """The words are a derivation's, so they must not be split again."""
-    segment = Segment.of(words)
-    uncopied = translator._engine.adapt(segment).uncopied
-    return translator.forest(replace(segment, uncopied=uncopied), with_lm=True)
+    return translator.forest(Segment.of(words), with_lm=True)
 
 
 def _chosen(listed: list[Translation], rank: int) -> Translation:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import islice
 from typing import Any
 
 from chiasm._explain import provenance
@@ -97,8 +96,7 @@ def alternative(found: Translation, best: Translation) -> Json:
 
 def splits(found: Translation) -> list[Json]:
     """The tokens that the derivation does not have as they are, each with its parts."""
-    words = iter(found.derivation.words("source") if found.derivation else ())
-    tokens = {token: [*islice(words, size)] for token, size in found._splits}
+    tokens = {t.word: [*t.parts] for t in found._source.tokens} if found._source else {}
     return [{"token": token, "parts": parts} for token, parts in tokens.items() if parts != [token]]
 
 
@@ -107,7 +105,7 @@ def language_models(system: System, root: Derivation) -> list[Json]:
     numbers = {id(step): number for number, step in enumerate(root.walk())}
 
     def words(name: str) -> Iterator[Json]:
-        models = (word_scores(system, lm, root) for lm in system.lms if lm.name == name)
+        models = (word_scores(lm, root) for lm in system.lms if lm.name == name)
         for terms in zip(*models, strict=True):
             word, step, _ = terms[0]
             yield {"word": word, "node": numbers[id(step)], "score": sum(t.score for t in terms)}

@@ -88,7 +88,7 @@ class Builder:
         sampling = Sampling.for_corpus(len(corpus.source.words))
         index = Index.of(corpus.source, corpus.target, corpus.links, limits, sampling)
         induced = scored_table(corpus.usage, corpus.source, corpus.target) if corpus.usage else None
-        return Components(index, lm, classes, neural, induced)
+        return Components(index, lm, classes, {"networks": neural} if neural else {}, induced)
 
     def neural(self, corpus: Corpus) -> NeuralFeatures:
         preset = self.preset

@@ -1,16 +1,17 @@
 """Carries the pairs that `update` added from an earlier model into the one that replaces it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from chiasm._model.folder import Folder
 from chiasm._model.updates import layer_numbers, role
-from chiasm._model.updating import tokenized_pair, with_pairs
-from chiasm._translate.memory import Correction, Corrections, key_of
+from chiasm._model.updating import entry_maker, with_pairs
+from chiasm._translate.memory import Entry, MemoryFile, key_of
 from chiasm.base.errors import InputError, log
 from chiasm.text.languages import Languages
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Preprocessor
 
 _REMEDY = "Train into another folder, or give --drop-updates to go on without those pairs."
 
@@ -20,9 +21,9 @@ class AddedPairs:
     """The pairs, oldest first, and the text steps that made their tokens."""
 
     path: Path
-    pairs: list[Correction]
-    source: Preparation
-    target: Preparation
+    pairs: list[Entry]
+    source: Preprocessor
+    target: Preprocessor
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
@@ -32,8 +33,8 @@ class AddedPairs:
             if not (roles := [role(number, "pairs") for number in layer_numbers(folder)]):
                 return None
             folder.verify(*roles)
-            pairs = [pair for name in roles for pair in Corrections.load(folder.file(name))]
-            return cls(path, pairs, *folder.preparations())
+            pairs = [pair for name in roles for pair in MemoryFile.load(folder.file(name))]
+            return cls(path, pairs, *folder.preprocessors())
         except InputError as error:
             raise InputError(
                 f"{error}\nSo any pairs that `update` added to {path} cannot be kept. {_REMEDY}"
@@ -48,20 +49,19 @@ class AddedPairs:
                 )
 
     def added_to(self, folder: Folder, threads: int | None) -> Folder:
-        source, target = folder.preparations()
+        source, target = folder.preprocessors()
         self.require_languages((source.language, target.language))
-        pairs = {new.key: new for new in (self._retokenized(p, source, target) for p in self.pairs)}
+        entry_of = entry_maker(folder)
+        pairs = {new.key: new for new in (self._retokenized(p, entry_of) for p in self.pairs)}
         log.info(f"Keeping the {len(pairs):,} pairs that `update` added; --drop-updates drops them")
         return with_pairs(folder, list(pairs.values()), "the added pairs", threads)
 
-    def _retokenized(
-        self, pair: Correction, source: Preparation, target: Preparation
-    ) -> Correction:
+    def _retokenized(self, pair: Entry, entry_of: Callable[[str, str], Entry]) -> Entry:
         """A pair that was stored without its line is detokenised, and its key checks the result."""
-        words = pair.translation().source_words
-        guesses = pair.line, self.source.text(words), self.source.text(words, exact=words)
+        words = pair.source.words
+        guesses = pair.line, self.source.render(words).text, self.source.render(words, words).text
         for line in guesses:
-            if key_of(line, self.source) == pair.key:
-                return tokenized_pair(line, pair.text, source, target)
+            if key_of(self.source.analyse(line)) == pair.key:
+                return entry_of(line, pair.text)
         # The old key still finds the sentence, as long as the tokeniser is the same.
-        return replace(tokenized_pair(guesses[1], pair.text, source, target), key=pair.key)
+        return replace(entry_of(guesses[1], pair.text), key=pair.key)

@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from chiasm._model.components import Components
 from chiasm._train.building import Builder, Corpus
 from chiasm._train.stages import Stages
+from chiasm._translate.pipeline import Description, Pipeline
+from chiasm._translate.tuning import tune_pipeline
 from chiasm.base.errors import log
-from chiasm.base.portable import Once, Portable
 from chiasm.base.work import is_cluster
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import System
 from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.learn.tune.tuning import Tuned
-from chiasm.learn.tune.weights import tune_decoder
-from chiasm.text.compounds import Splitter
+from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.encoded import Text
+from chiasm.text.preprocessor import Preprocessor, unsplit
 
 _MOST_HELD_OUT = 1000
 # With fewer sentences, tuning fits their accidents and does worse than the default weights.
@@ -38,15 +38,16 @@ class Dev:
     held_out: NDArray[np.bool_] | None = None
 
     @classmethod
-    def of(cls, source: Text, target: Text, splitter: Splitter | None) -> Self:
-        segments = list(map(Segment.of, source.sentences()))
-        return cls(
-            [segment.split(splitter.guess) for segment in segments] if splitter else segments,
-            [[words] for words in target.sentences()],
-        )
+    def of(cls, source: Text, target: Text, splitter: CompoundSplitter | None) -> Self:
+        parts_of = splitter.guess if splitter else unsplit
+        lines = (" ".join(words) for words in source.sentences())
+        segments = [Segment(Preprocessor().analyse(line, parts_of)) for line in lines]
+        return cls(segments, [[words] for words in target.sentences()])
 
     @classmethod
-    def drawn(cls, source: Text, target: Text, splitter: Splitter | None, seed: int) -> Self | None:
+    def drawn(
+        cls, source: Text, target: Text, splitter: CompoundSplitter | None, seed: int
+    ) -> Self | None:
         count = min(len(source) // 10, _MOST_HELD_OUT)
         if count < _LEAST_HELD_OUT:
             log.warning(
@@ -76,10 +77,10 @@ def fit(
     final = builder.components(corpus, neural) if seen is corpus else None
 
     def tune() -> Tuned:
-        system = _portable_system(final or builder.components(seen, neural), builder, stages)
+        pipeline = _pipeline(final or builder.components(seen, neural), builder, stages)
         log.info(f"Tuning on {len(dev.segments):,} sentences")
-        return tune_decoder(
-            system,
+        return tune_pipeline(
+            pipeline,
             dev.segments,
             dev.references,
             builder.seed,
@@ -92,15 +93,16 @@ def fit(
     return final or builder.components(corpus, neural), tuned.weights, {**record}
 
 
-def _portable_system(components: Components, builder: Builder, stages: Stages) -> Portable[System]:
+def _pipeline(components: Components, builder: Builder, stages: Stages) -> Pipeline:
     """A cluster's workers find the components among the stages."""
     settings = builder.starting_weights(), builder.search
-    system = components.system(*settings)
+    pipeline = Pipeline(components.search(*settings))
     if not is_cluster(builder.workers):
-        return Portable(lambda: system)
+        return pipeline
     folder = stages.keep(builder.writers(components))
     folder = replace(folder, path=folder.path.absolute())
-    return Portable(Once(lambda: Components.load(folder).system(*settings)), system)
+    description = Description(lambda: Pipeline(Components.load(folder).search(*settings)))
+    return replace(pipeline, description=description)
 
 
 def _save_tuned(tuned: Tuned, path: Path) -> None:

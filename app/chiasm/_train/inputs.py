@@ -28,7 +28,7 @@ from chiasm.formats.pairs import Side, read_parallel, read_sentences
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text, matching
 from chiasm.text.languages import Languages
-from chiasm.text.preprocessor import Preparation
+from chiasm.text.preprocessor import Characters, Preprocessor, Prose
 
 Unit = Literal["word", "char", "source-char", "target-char"]
 # Two files that match line for line, or a file of pairs and None.
@@ -43,7 +43,7 @@ class Prepared:
 
     name: str
     language: str | None
-    steps: Preparation
+    steps: Preprocessor
     text: Text
 
 
@@ -100,7 +100,7 @@ class Given:
         dev = _read_dev(self.dev, source, target, self.encoding) if self.dev else None
         links = Links.read(self.alignments, *texts, source.name) if self.alignments else None
         mono = chain.from_iterable(read_sentences(path, self.encoding) for path in self.mono)
-        more = Text.tokenized(mono, target.steps.tokens, workers)
+        more = Text.tokenized(mono, target.steps.words, workers)
         lm = load_lm(self.lm) if self.lm else None
         warn_of_drift(texts, names)
         warn_of_copies(texts, names)
@@ -130,10 +130,10 @@ class Given:
     def _prepare_side(self, side: Side, spells: bool, workers: Workers) -> Prepared:
         lines = progress(side.lines, f"Reading {side.name}")
         if spells or self.tokenized:
-            steps = Preparation.characters() if spells else Preparation.verbatim()
-            text = Text.tokenized(lines, steps.tokens, workers)
+            steps = Characters() if spells else Preprocessor()
+            text = Text.tokenized(lines, steps.words, workers)
         else:
-            steps, text = Preparation.learn(lines, side.language, workers)
+            steps, text = Prose.learn(lines, side.language, workers)
         return Prepared(side.name, side.language, steps, text)
 
 
@@ -149,8 +149,8 @@ def one_or_two(files: StrPath | Sequence[StrPath]) -> Files:
 def _read_dev(files: Files, source: Prepared, target: Prepared, encoding: str) -> Texts:
     first, second = read_parallel(*files, (source.language, target.language), encoding)
     sources, references = matching(
-        (first.name, Text.of(map(source.steps.tokens, first.lines))),
-        (second.name, Text.of(map(target.steps.tokens, second.lines))),
+        (first.name, Text.of(map(source.steps.words, first.lines))),
+        (second.name, Text.of(map(target.steps.words, second.lines))),
     )
     if not sources.lengths.any():
         raise InputError(f"{first.name} has no sentence to tune on. Give some, or --no-tune.")
@@ -181,7 +181,7 @@ def _load(path: Path) -> list[Prepared]:
         Prepared(
             name,
             language,
-            Preparation.from_json(steps),
+            Preprocessor.from_json(steps),
             Text(Vocabulary(arrays[f"names{n}"]), arrays[f"words{n}"]),
         )
         for n, (name, language, steps) in enumerate(meta["sides"])

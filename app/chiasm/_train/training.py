@@ -23,7 +23,7 @@ from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import write_weights
-from chiasm.text.compounds import Splitter
+from chiasm.text.compounds import CompoundSplitter
 
 MAX_SYMBOLS, MOST_SYMBOLS = 5, 7
 LM_ORDER = 4
@@ -156,12 +156,12 @@ def _aligned(
     seed: int,
     stages: Stages,
     workers: Workers,
-) -> tuple[Splitter | None, Corpus]:
+) -> tuple[CompoundSplitter | None, Corpus]:
     """What splits the source's rare words, and the pairs as it splits them, with their links."""
     splitter, source, target = None, inputs.source.text, inputs.target.text
     if not characters[0]:
         # Given links belong to whole tokens.
-        splitter, source = Splitter.learn(source, target, split=inputs.links is None)
+        splitter, source = CompoundSplitter.learn(source, target, split=inputs.links is None)
     if induced:
         sample = partial(Derivations.sample, source, target, seed, thread_count(workers))
         found = stages.run("derivations", sample, Derivations.save, Derivations.load)

@@ -1,1 +1,1 @@
-"""What overrules the search: corrections, glossary terms and literals."""
+"""The way from a line of text to its translations. `pipeline.py` is the place to start."""

@@ -1,30 +1,27 @@
-"""Translates a sentence so that its pins hold.
+"""Searches for the translations of a sentence that obey its constraints.
 
 The free search often obeys them already, and then its rules have seen the whole context. If not,
-each pin becomes one word that no grammar knows, with a single rule. The other words' rules reach
-round it by their gaps, and the language model sees its real translation.
+each constraint is masked: it becomes one word that no grammar knows, with a single rule. The other
+words' rules reach round it by their gaps, and the language model sees its real translation.
 """
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
-from chiasm._translate.constraints import Pin, Pinned
-from chiasm._translate.translation import Translation
+from chiasm._translate.search import Search
+from chiasm._translate.translation import Candidate
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.parts import Splits
-from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar
 from chiasm.grammar.rule import Rule
-from chiasm.grammar.table import parse_grammar
-from chiasm.text.placeholders import has_code
-from chiasm.text.preprocessor import Preparation
+from chiasm.grammar.table import table_of_rules
+from chiasm.text.placeholders import has_placeholder
+from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.sentence import Sentence, Span, Token
 
-PINNED = "Pinned"
 # A control character, which no token of raw text holds.
 _MASK = "\x02"
 # The most words that a side of a rule can hold.
@@ -32,158 +29,137 @@ _RULE_WORDS = 255
 _STRAY, _STRAY_WEIGHT = "StrayLiteral", -1e4
 
 
-@dataclass(frozen=True)
-class PinnedSearch:
-    sentence: Pinned
-    target: Preparation
-    decoder: Decoder
-    segment_of: Callable[[Sequence[str]], Segment]
-    search: Callable[[Decoder, Segment], list[Translation]]
+def constrained_search(
+    search: Search, segment: Segment, sentence: Sentence, target: Preprocessor, k: int, unique: bool
+) -> list[Candidate]:
+    """The best translation does not depend on `k`. `sentence` stands in for the segment's."""
+    segment, constraints = replace(segment, source=sentence), _Constraints(sentence)
+    # A long sentence seldom obeys them all, and checking takes time in constraints × words.
+    free = [] if segment.is_long and sentence.constraints else search.best(segment, k, unique)
+    checked = [constraints.placed_in(candidate) for candidate in free]
+    kept = [candidate for candidate in checked if candidate]
+    if len(kept) == len(free) and (kept or not sentence.constraints):
+        return kept
+    masked = constraints.masked(segment, search)
+    forced = constraints.unmasked(search.best(masked, k, unique))
+    forced = forced or constraints.unmasked(constraints.strict(search).best(masked, k, unique))
+    if not (checked and checked[0]):
+        return forced
+    seen, best = {c.render(target).text for c in kept}, kept[0].hypothesis.score
+    more = [c for c in forced if c.render(target).text not in seen and c.hypothesis.score <= best]
+    return [kept[0], *sorted([*kept[1:], *more], key=lambda c: -c.hypothesis.score)][:k]
 
-    def best(self, k: int) -> list[Translation]:
-        segment = self.segment_of(self.sentence.words)
-        # A long sentence seldom obeys all its pins, and checking takes time in pins × words.
-        free = [] if segment.is_long and self.sentence.pins else self.search(self.decoder, segment)
-        checked = [self._checked(translation) for translation in free]
-        kept = [translation for translation in checked if translation]
-        if len(kept) == len(free) and (kept or not self.sentence.pins):
-            return kept
-        forced = self._forced(self.decoder) or self._forced(self._strict_decoder())
-        if not (checked and checked[0]):
-            return forced
-        # The first stays what it is when only one is asked for.
-        seen = {translation.text for translation in kept}
-        more = [t for t in forced if t.text not in seen and t.score <= kept[0].score]
-        return [kept[0], *sorted([*kept[1:], *more], key=lambda t: -t.score)][:k]
 
-    def _checked(self, translation: Translation) -> Translation | None:
-        """The free translation with its pins written in, if it obeys them."""
-        pins, words = self.sentence.pins, translation.target_words
+class _Constraints:
+    """A *stray* is a placeholder or number that the output doubles, or a made-up placeholder."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self._sentence, self._words, constraints = sentence, sentence.words, sentence.constraints
+        self._masks = {f"{_MASK}{number}": c for number, c in enumerate(constraints)}
+        self._texts = Counter(c.target.text for c in constraints)
+        copied = (word for c in constraints if not c.is_term for word in c.target.words)
+        self._numbers = {word for word in copied if any(map(str.isdigit, word))}
+        # How often a word may come out: from the constraints, or copied from outside them.
+        self._allowed = Counter(self._words)
+        for mask, constraint in self._masks.items():
+            self._allowed.subtract(self._source_of(mask))
+            self._allowed.update(constraint.target.words)
+
+    def placed_in(self, candidate: Candidate) -> Candidate | None:
+        """The free search's candidate with each constraint's place in it, if it obeys them all."""
+        words, sentence = candidate.hypothesis.words, self._sentence
         if self._has_strays(words):
             return None
-        if not pins:
-            return translation
-        links, places = translation.links, list[int]()
-        for pin in pins:
-            # The search may have split other words, so the pin is found again by its own.
-            own = self.sentence.words[pin.start : pin.end]
-            rank = _occurrences(own, self.sentence.words).index(pin.start)
-            starts = _occurrences(own, translation.source_words)[rank : rank + 1]
-            linked = {j for i, j in links for start in starts if start <= i < start + len(own)}
-            found = _occurrences(pin.target, words)
-            fitting = [j for j in found if _fits(pin, linked, range(j, j + len(pin.target)))]
-            if not fitting or (pin.is_term and len(found) > self._texts[pin.text]):
+        if not sentence.constraints:
+            return candidate
+        links, placed = sentence.token_links(candidate.hypothesis.derivation.links()), []
+        for constraint in sentence.constraints:
+            covered, is_term = sentence.covered(constraint), constraint.is_term
+            linked = {j for i, j in links if i in covered}
+            found = _occurrences((*constraint.target.words,), words)
+            # A term must give its translation and nothing more.
+            fitting = [p for p in found if linked & {*p} and (linked <= {*p} or not is_term)]
+            if not fitting or (is_term and len(found) > self._texts[constraint.target.text]):
                 return None
-            places.append(fitting[0])
-        taken = [j + n for j, pin in zip(places, pins, strict=True) for n in range(len(pin.target))]
-        return self._written(translation, places) if len(set(taken)) == len(taken) else None
+            placed.append((fitting[0], constraint))
+        taken = [position for place, _ in placed for position in place]
+        return replace(candidate, placed=placed) if len(set(taken)) == len(taken) else None
 
-    def _forced(self, decoder: Decoder) -> list[Translation]:
-        words, masks = list(self.sentence.words), self._masks
-        for mask, pin in reversed(masks.items()):
-            words[pin.start : pin.end] = [mask]
-        copying = decoder.system.pass_through
-        rules = "".join(
-            f"{Rule(label, (mask,), (*pin.target[:_RULE_WORDS],))} ||| {PINNED}=1\n"
-            for mask, pin in masks.items()
+    def masked(self, segment: Segment, search: Search) -> Segment:
+        tokens, copying = list(self._sentence.tokens), search.decoder.system.pass_through
+        for mask, constraint in reversed(self._masks.items()):
+            place = self._sentence.covered(constraint)
+            tokens[place.start : place.stop] = [
+                Token(mask, constraint.start, constraint.end, (mask,))
+            ]
+        rules = table_of_rules(
+            Rule(label, (mask,), (*constraint.target.words[:_RULE_WORDS],), {"Pinned": 1})
+            for mask, constraint in self._masks.items()
             for label in (copying.labels if copying else ["X"])
         )
-        segment = self.segment_of(words)
-        grammars = [*segment.grammars, Grammar(parse_grammar([rules], "the glossary"))]
-        found = self.search(
-            decoder, replace(segment, grammars=grammars, uncopied={*segment.uncopied, *masks})
+        source, grammars = (
+            Sentence(self._sentence.text, tokens),
+            [*segment.grammars, Grammar(rules)],
         )
-        return [self._unmasked(t) for t in found if not self._has_strays(t.target_words)]
+        return replace(segment, source=source, grammars=grammars, uncopied=self._masks.keys())
 
-    def _unmasked(self, translation: Translation) -> Translation:
-        assert translation.derivation
-        source, first_links = translation.source_words, dict(reversed(translation.links))
-        places = [first_links[i] for i, word in enumerate(source) if word in self._masks]
-        nodes, pins = list(translation.derivation.walk()), self.sentence.pins
-        mask_ends = [node.span[1] for node in nodes if _is_pin(node.rule)]
-        growth = [0, *accumulate(pin.end - pin.start - 1 for pin in pins)]
+    def unmasked(self, found: Iterable[Candidate]) -> list[Candidate]:
+        return [self._unmasked(c) for c in found if not self._has_strays(c.hypothesis.words)]
 
-        def restored(node: Derivation) -> tuple[Rule, tuple[int, int]]:
-            rule, (start, end) = node.rule, (at + growth[bisect(mask_ends, at)] for at in node.span)
-            if _is_pin(rule):
-                pin = self._masks[str(rule.source[0])]
-                rule = replace(rule, source=(*self.sentence.words[pin.start : pin.end],))
-            return rule, (start, end)
-
-        def own_words(pin: Pin) -> Splits:
-            return [(word, 1) for word in self.sentence.words[pin.start : pin.end]]
-
-        splits = [
-            split
-            for word, size in translation._splits
-            for split in (own_words(self._masks[word]) if word in self._masks else [(word, size)])
-        ]
-        derivation = Derivation._of(map(restored, nodes))
-        return replace(self._written(translation, places), derivation=derivation, _splits=splits)
-
-    def _written(self, translation: Translation, places: Sequence[int]) -> Translation:
-        """With each pin's own text where its tokens start, so that no text step can change it."""
-        words, pins = translation.target_words, self.sentence.pins
-        for place, pin in sorted(zip(places, pins, strict=True), key=lambda pair: -pair[0]):
-            words[place : place + len(pin.target[:_RULE_WORDS])] = [pin.text]
-        exact = {pin.text for pin in pins if pin.is_exact}
-        return replace(translation, text=self.target.text(words, exact))
-
-    def _has_strays(self, words: Iterable[str]) -> bool:
-        """Whether a literal is doubled, or one that is not a number is made up."""
-        counts = Counter(filter(self._is_literal, words))
-        return any(count > self._allowed[word] for word, count in counts.items())
-
-    def _is_literal(self, word: str) -> bool:
-        return has_code(word) or word in self._numbers
-
-    def _strict_decoder(self) -> Decoder:
-        """The last resort, and slow: only a pin or a copied word may give a literal."""
-        system = self.decoder.system
+    def strict(self, search: Search) -> Search:
+        """The last resort, and slow: it forbids every rule that could give a stray."""
+        system = search.decoder.system
 
         def features(rule: Rule) -> dict[str, float]:
             made = (str(word) for word in rule.target if word not in rule.source)
-            is_stray = not _is_pin(rule) and any(map(self._is_literal, made))
+            is_stray = not self._mask_in(rule) and any(map(self._is_protected, made))
             own = system.rule_features(rule) if system.rule_features else {}
             return {**own, _STRAY: float(is_stray)}
 
         weights = {**system.weights, _STRAY: _STRAY_WEIGHT}
-        return Decoder(replace(system, weights=weights, rule_features=features))
+        return search.with_system(weights=weights, rule_features=features)
 
-    @cached_property
-    def _masks(self) -> dict[str, Pin]:
-        return {f"{_MASK}{number}": pin for number, pin in enumerate(self.sentence.pins)}
+    def _unmasked(self, candidate: Candidate) -> Candidate:
+        root, sentence = candidate.hypothesis.derivation, self._sentence
+        first_links = dict(reversed(root.links()))
+        placed = [
+            (range(first_links[i], first_links[i] + len(c.target.tokens[:_RULE_WORDS])), c)
+            for i, word in enumerate(root.words("source"))
+            if (c := self._masks.get(word))
+        ]
+        mask_ends = [node.span[1] for node in root.walk() if self._mask_in(node.rule)]
+        growth = [0, *accumulate(len(self._source_of(mask)) - 1 for mask in self._masks)]
 
-    @cached_property
-    def _texts(self) -> Counter[str]:
-        return Counter(pin.text for pin in self.sentence.pins)
+        def restored(node: Derivation) -> tuple[Rule, Span]:
+            rule, (start, end) = node.rule, (at + growth[bisect(mask_ends, at)] for at in node.span)
+            if mask := self._mask_in(rule):
+                rule = replace(rule, source=(*self._source_of(mask),), _origin="constraint")
+            return rule, (start, end)
 
-    @cached_property
-    def _numbers(self) -> set[str]:
-        literal = (word for pin in self.sentence.pins if not pin.is_term for word in pin.target)
-        return {word for word in literal if any(map(str.isdigit, word))}
+        hypothesis = replace(
+            candidate.hypothesis, derivation=Derivation._of(map(restored, root.walk()))
+        )
+        # A constraint's rule has whole tokens, though they may be compounds.
+        whole = {position for c in sentence.constraints for position in sentence.covered(c)}
+        tokens = [
+            t._replace(parts=(t.word,)) if i in whole else t for i, t in enumerate(sentence.tokens)
+        ]
+        return Candidate(hypothesis, replace(sentence, tokens=tokens), candidate.truncated, placed)
 
-    @cached_property
-    def _allowed(self) -> Counter[str]:
-        """How often each word may come out: from the pins, or as a copy of a word outside them."""
-        words, pins = self.sentence.words, self.sentence.pins
-        inside = Counter(word for pin in pins for word in words[pin.start : pin.end])
-        return Counter(words) - inside + Counter(word for pin in pins for word in pin.target)
+    def _source_of(self, mask: str) -> list[str]:
+        return [self._words[position] for position in self._sentence.covered(self._masks[mask])]
+
+    def _mask_in(self, rule: Rule) -> str | None:
+        return next((str(symbol) for symbol in rule.source if symbol in self._masks), None)
+
+    def _has_strays(self, words: Iterable[str]) -> bool:
+        counts = Counter(filter(self._is_protected, words))
+        return any(count > self._allowed[word] for word, count in counts.items())
+
+    def _is_protected(self, word: str) -> bool:
+        return has_placeholder(word) or word in self._numbers
 
 
-def _fits(pin: Pin, linked: Collection[int], place: range) -> bool:
-    """A term must give its translation and nothing more."""
-    inside = [position in place for position in linked]
-    return any(inside) and (all(inside) or not pin.is_term)
-
-
-def _is_pin(rule: Rule) -> bool:
-    return PINNED in rule.features
-
-
-def _occurrences(part: Sequence[str], words: Sequence[str]) -> list[int]:
-    return [
-        at
-        for at, word in enumerate(words)
-        if word == part[0] and words[at : at + len(part)] == part
-    ]
+def _occurrences(part: Sequence[str], words: Sequence[str]) -> list[range]:
+    starts = (at for at, word in enumerate(words) if word == part[0])
+    return [range(at, at + len(part)) for at in starts if words[at : at + len(part)] == part]

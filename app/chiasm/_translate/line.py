@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from chiasm._api.translator import Translator
+from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import TooLarge, log
 from chiasm.decoder.segment import Segment
@@ -10,7 +10,7 @@ from chiasm.decoder.segment import Segment
 
 @dataclass(frozen=True)
 class Line:
-    """One that could not be read has no segment, and is copied."""
+    """A line that could not be read has no segment, and is copied."""
 
     id: int
     where: str
@@ -18,12 +18,12 @@ class Line:
     segment: Segment | None
 
     def translations(
-        self, translator: Translator, k: int = 1, unique: bool = False
+        self, pipeline: Pipeline, k: int = 1, unique: bool = False
     ) -> list[Translation]:
         if self.segment is None:
             return [Translation(self.text)]
         try:
-            found = translator.nbest(self.segment, k, unique=unique)
+            found = pipeline.nbest(self.segment, k, unique)
         except TooLarge as error:
             log.warning(f"{self.where}: copied, not translated. {error}")
             return [Translation(self.text)]

@@ -1,94 +1,167 @@
-"""A sentence's way from text to ranked translations: tokens, parts, pins, search and ranking."""
+"""The steps from a line of text to its translations, in order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache
+from os import urandom
 from typing import Any, Self
 
-from chiasm._translate.constrained_search import PinnedSearch
-from chiasm._translate.constraints import Pinned
-from chiasm._translate.control import Control
-from chiasm._translate.search import Ranking
-from chiasm._translate.translation import Translation
+from chiasm._translate.constrained_search import constrained_search
+from chiasm._translate.constraints import cut_at_constraints, find_constraints
+from chiasm._translate.memory import Memory, headed_by
+from chiasm._translate.search import Reranker, Search
+from chiasm._translate.sentences import best_joined, split_sentences
+from chiasm._translate.translation import Candidate, Translation, no_translation
 from chiasm.base.errors import InputError
-from chiasm.decoder.lattice import Lattice
+from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.search.decoder import Decoder
-from chiasm.decoder.segment import MAX_WORDS, Segment, require_short_line
+from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
-from chiasm.text.preprocessor import Preparation
+from chiasm.formats.glossary import Glossary
+from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
 
 Source = str | Lattice | Segment
 
+MAX_LINE_WORDS = 20_000
+MAX_LINE_CHARACTERS = 1_000_000
+
+_SYSTEM_OPTIONS = "weights", "pop_limit", "cycle_depth", "rule_features"
+
 
 @dataclass(frozen=True)
-class Engine:
-    """What a `Translator` is made of. The rest of the package works with this."""
+class Description:
+    """How another process opens a pipeline, whose memory-mapped files cannot be pickled.
 
-    decoder: Decoder
-    source: Preparation = field(default_factory=Preparation.verbatim)
-    target: Preparation = field(default_factory=Preparation.verbatim)
-    # Puts a segment's tokens into the words that the grammar knows.
-    adapt: Callable[[Segment], Segment] = lambda segment: segment
-    control: Control = field(default_factory=Control)
-    ranking: Ranking = field(default_factory=Ranking)
+    A process keeps the last pipeline that it opened, and with it the rules that it has extracted.
+    """
 
-    @property
-    def system(self) -> System:
-        return self.decoder.system
+    opener: Callable[[], "Pipeline"] = field(compare=False)
+    options: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    identity: bytes = field(default_factory=lambda: urandom(16))
 
-    def with_system(self, **changes: Any) -> Self:
-        return replace(self, decoder=Decoder(replace(self.system, **changes)))
+    def open(self) -> "Pipeline":
+        return replace(_opened(self).with_options(**self.options), description=self)
 
-    def segment(self, source: Source) -> Segment:
+
+@lru_cache(maxsize=1)
+def _opened(description: Description) -> "Pipeline":
+    return description.opener()
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """All that a `Translator` consists of. It is immutable, and threads share it."""
+
+    search: Search
+    source: Preprocessor = field(default_factory=Preprocessor)
+    target: Preprocessor = field(default_factory=Preprocessor)
+    parts_of: PartsOf = unsplit
+    glossary: Glossary | None = None
+    memory: Memory = field(default_factory=Memory)
+    postprocess: Callable[[Translation], Translation] = lambda translation: translation
+    description: Description | None = None
+
+    def nbest(self, source: Source, k: int, unique: bool = False) -> list[Translation]:
+        """The `k` best translations. A stored translation comes first, whatever its score."""
+        if not 1 <= k <= MAX_NBEST:
+            raise InputError(f"An n-best list holds 1 to {MAX_NBEST:,} translations, not {k}.")
+        unique = unique or self.search.always_unique
+        line = self._constrained(self.analyse(source))
+        if line.is_empty and line.target is None:
+            return [Translation("")]
+        lists = []
+        for sentence in self._split(line):
+            match = self.memory.find(sentence, self.target)
+            found = [] if match and k == 1 else self._searched(sentence, k, unique)
+            rendered = [self.postprocess(candidate.render(self.target)) for candidate in found]
+            lists.append(headed_by(match, rendered, k, unique))
+        if len(lists) == 1:
+            return lists[0]
+        joined = best_joined(lists, k, unique, self.target.language)
+        return headed_by(self.memory.find(line, self.target), joined, k, unique)
+
+    def translate(self, source: Source) -> Translation:
+        return next(iter(self.nbest(source, 1)), no_translation())
+
+    def read(self, line: str, is_lattice: bool = False) -> Segment:
+        return self.analyse(Lattice.from_plf(line) if is_lattice else line)
+
+    def analyse(self, source: Source) -> Segment:
+        """Tokenises, truecases and splits compounds. A segment has been analysed already."""
         if isinstance(source, Segment):
             return source
         if isinstance(source, Lattice):
-            segment = self.adapt(Segment(source))
-            segment.require_whole()
+            (segment := Segment(split_compounds(source, self.parts_of))).require_whole()
             return segment
         require_short_line(source)
-        if len(words := self.source.tokens(source)) > MAX_WORDS:
-            raise InputError(f"The line has {len(words):,} words. Split it below {MAX_WORDS:,}.")
-        return replace(self.adapt(Segment.of(words)), line=source)
-
-    def words(self, line: str) -> list[str]:
-        """What the search sees of a line: its tokens, some of them in parts."""
-        return list(self.adapt(Segment.of(self.source.tokens(line))).words or ())
+        if len(spans := self.source.tokenize(source)) > MAX_LINE_WORDS:
+            raise InputError(
+                f"The line has {len(spans):,} words. Split it below {MAX_LINE_WORDS:,}."
+            )
+        return Segment(self.source.analyse(source, self.parts_of, spans))
 
     def pair(self, source: Source, target: str | Lattice) -> Segment:
-        wanted = target if isinstance(target, Lattice) else Lattice.of(self.target.tokens(target))
-        pair = replace(self.segment(source), target=wanted)
-        pair.require_whole()
+        wanted = target if isinstance(target, Lattice) else Lattice.of(self.target.words(target))
+        (pair := replace(self.analyse(source), target=wanted)).require_whole()
         return pair
 
-    def nbest(self, segment: Segment, k: int, unique: bool) -> list[Translation]:
-        if not 1 <= k <= MAX_NBEST:
-            raise InputError(f"An n-best list holds 1 to {MAX_NBEST:,} translations, not {k}.")
-        if not segment.lattice.nodes and segment.target is None:
-            return [Translation("")]
-        ranked = partial(self._ranked, k=k, unique=unique)
-        if not self.control.applies_to(segment, self.source):
-            return ranked(self.decoder, segment)
+    def parts(self, line: str) -> list[str]:
+        """The words that the grammar sees of a line."""
+        return self.source.analyse(line, self.parts_of).parts
 
-        def segment_of(words: Sequence[str]) -> Segment:
-            return replace(self.adapt(Segment.of(words)), grammars=segment.grammars)
+    def _constrained(self, line: Segment) -> Segment:
+        if self.glossary and not (line.sentence or line.is_empty):
+            raise InputError("A glossary applies to text, not to a lattice. Leave one of them out.")
+        if not (line.sentence and self._has_constraints(line)):
+            return line
+        found = find_constraints(line.sentence, self.source.is_prose, self.glossary, self.target)
+        return replace(line, source=replace(line.sentence, constraints=found))
 
-        def search(sentence: Pinned) -> list[Translation]:
-            return PinnedSearch(sentence, self.target, self.decoder, segment_of, ranked).best(k)
+    def _has_constraints(self, line: Segment) -> bool:
+        return line.target is None and (self.source.is_prose or self.glossary is not None)
 
-        return self.control.nbest(segment.line or "", self.source, self.target, k, unique, search)
+    def _split(self, line: Segment) -> Sequence[Segment]:
+        if not (line.sentence and self.source.is_prose) or line.target:
+            return [line]
+        sentences = split_sentences(line.sentence, self.source, self.parts_of)
+        return [replace(line, source=sentence) for sentence in sentences]
 
-    def by_score(self, segment: Segment, k: int = 1, unique: bool = False) -> list[Translation]:
-        """What the search finds, with nothing to overrule it."""
-        found, truncated = self.decoder.best(segment, k, unique)
-        text, splits = self.target.text, segment.splits
-        return [
-            Translation(text(h.words), h.score, h.features, h.derivation, truncated, splits)
-            for h in found
-        ]
+    def _searched(self, segment: Segment, k: int, unique: bool) -> Sequence[Candidate]:
+        if not (segment.sentence and self._has_constraints(segment)):
+            return self.search.best(segment, k, unique)
+        sentence = cut_at_constraints(segment.sentence, self.source, self.parts_of)
+        return constrained_search(self.search, segment, sentence, self.target, k, unique)
 
-    def _ranked(
-        self, decoder: Decoder, segment: Segment, k: int, unique: bool
-    ) -> list[Translation]:
-        found = replace(self, decoder=decoder).by_score(segment, *self.ranking.needs(k, unique))
-        return self.ranking.rank(found, decoder.system.weights)[:k]
+    @property
+    def system(self) -> System:
+        return self.search.decoder.system
+
+    def with_options(self, **options: Any) -> Self:
+        """Takes the options of `Translator.with_options`. Weights replace all earlier ones."""
+        changes = {name: options[name] for name in _SYSTEM_OPTIONS if name in options}
+        search = replace(
+            self.search,
+            decoder=Decoder(replace(self.system, **changes)),
+            mbr=options.get("mbr", self.search.mbr),
+        )
+        if function := options.get("reranker"):
+            search = replace(search, reranker=Reranker(function, self.target))
+        return replace(self, search=search, glossary=options.get("glossary", self.glossary))
+
+    def described(self) -> Description:
+        """The way to open its files, with the options that it has been given since."""
+        assert self.description
+        options = {name: getattr(self.system, name) for name in _SYSTEM_OPTIONS}
+        reranker = self.search.reranker and self.search.reranker.function
+        options |= {"mbr": self.search.mbr, "reranker": reranker, "glossary": self.glossary}
+        return replace(self.description, options=options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Description.open, (self.described(),)
+
+
+def require_short_line(line: str) -> None:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise InputError(
+            f"The line has {len(line):,} characters. Split it below {MAX_LINE_CHARACTERS:,}."
+        )

@@ -1,13 +1,14 @@
-"""What translating gives."""
+"""What translating gives, and the last step that makes it: rendering words as text."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from chiasm.corpus.links import Link
-from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.parts import Splits, token_links
+from chiasm.decoder.derivation import Derivation, Hypothesis
+from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.sentence import Constraint, Sentence
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,15 @@ class Translation:
     derivation: Derivation | None = field(default=None, repr=False)
     # Whether the bound on cycles of rules cut derivations off.
     truncated: bool = field(default=False, repr=False)
-    _splits: Splits = field(default=(), repr=False)
+    # The two sides with their offsets. `links` count their tokens. A lattice leaves no `_source`.
+    _source: Sentence | None = field(default=None, repr=False, compare=False)
+    _target: Sentence | None = field(default=None, repr=False, compare=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Earlier releases pickled the source as `_splits`."""
+        if splits := state.pop("_splits", None):
+            state["_source"] = Sentence.of_parts(state["derivation"].words("source"), splits)
+        vars(self).update(state)
 
     def __str__(self) -> str:
         return self.text
@@ -38,8 +47,8 @@ class Translation:
 
         A model may have split one of them, and then the derivation has its parts.
         """
-        if self._splits:
-            return [token for token, _ in self._splits]
+        if self._source:
+            return self._source.words
         return self.derivation.words("source") if self.derivation else []
 
     @property
@@ -49,7 +58,8 @@ class Translation:
     @property
     def links(self) -> list[Link]:
         """Pairs of positions in `source_words` and `target_words`."""
-        return token_links(self.derivation.links(), self._splits) if self.derivation else []
+        links = self.derivation.links() if self.derivation else []
+        return self._source.token_links(links) if self._source else links
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -62,3 +72,37 @@ class Translation:
             "tree": self.derivation.to_json() if self.derivation else None,
             "truncated": self.truncated,
         }
+
+
+def no_translation() -> Translation:
+    return Translation("", -math.inf)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A result of the search, not yet rendered."""
+
+    hypothesis: Hypothesis
+    source: Sentence | None
+    truncated: bool
+    # For each constraint, the target words that translate it.
+    placed: Sequence[tuple[range, Constraint]] = ()
+
+    def render(self, target: Preprocessor) -> Translation:
+        """A constraint's text goes in as one word, so that detokenising cannot change it."""
+        found, words = self.hypothesis, list(self.hypothesis.words)
+        placed = sorted(self.placed, key=lambda pair: pair[0].start)
+        given: list[Sentence | None] = [None] * len(words)
+        for place, constraint in reversed(placed):
+            words[place.start : place.stop] = [constraint.target.text]
+            given[place.start : place.stop] = [constraint.target]
+        whole = target.render(words, {c.target.text for _, c in placed if c.is_exact})
+        tokens = [
+            token
+            for word, inner in zip(whole.tokens, given, strict=True)
+            for token in ([t.shifted(word.start) for t in inner.tokens] if inner else [word])
+        ]
+        sides = self.source, Sentence(whole.text, tokens)
+        return Translation(
+            whole.text, found.score, found.features, found.derivation, self.truncated, *sides
+        )

@@ -135,8 +135,8 @@ def _read(
 
 def _translate(texts: Texts, translator: Translator, path: str, threads: int | None) -> Texts:
     def translate(number: int) -> Translation:
-        line = lines.read_line(translator, path, number, texts.hypotheses[number], "text")
-        return next(iter(line.translations(translator)), Translation(""))
+        line = lines.read_line(translator._reader, path, number, texts.hypotheses[number], "text")
+        return next(iter(line.translations(translator._pipeline)), Translation(""))
 
     numbers = range(len(texts.hypotheses))
     found = progress(map_in_order(translate, numbers, threads), "Translating", len(numbers))

@@ -45,7 +45,7 @@ def forest(
 
     def summary(number: int, line: str) -> str:
         try:
-            segment = lines.read_segment(translator, line, input_format)
+            segment = translator._reader(line, input_format == "plf")
             segment.require_whole()
         except InputError as error:
             return skipped(number, error)

@@ -41,7 +41,7 @@ def lookup(
     """
     found = translator.lookup(phrase, examples=examples)
     if not found:
-        side = sought(translator._engine, phrase)
+        side = sought(translator._pipeline, phrase)
         log.warning(f"No rule has the source side '{side}'. Try fewer words, or a gap: [X].")
     elif 0 < top < len(found):
         log.info(f"The first {top} of {len(found)} rules; --top 0 lists all.")

@@ -5,8 +5,9 @@ from chiasm._cli import lines, options, system
 from chiasm.base.errors import InputError, TooLarge
 from chiasm.base.files import name_of, read_matching
 from chiasm.base.work import map_in_order, progress
-from chiasm.decoder.plf import looks_like_plf, parse_plf
+from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.segment import Segment
+from chiasm.formats.plf import looks_like_plf
 
 
 @click.command()
@@ -38,8 +39,8 @@ def parse(
         return input_format == "plf" and looks_like_plf(line)
 
     def read_pair(source: str, target: str) -> Segment:
-        wanted = parse_plf(target) if is_lattice(target) else target
-        return translator._engine.pair(translator._read(source, is_lattice(source)), wanted)
+        wanted = Lattice.from_plf(target) if is_lattice(target) else target
+        return translator._pipeline.pair(translator._reader(source, is_lattice(source)), wanted)
 
     def skipped(number: int, error: InputError) -> str:
         lines.warn_skipped(source, number, error)

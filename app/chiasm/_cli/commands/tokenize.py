@@ -29,9 +29,9 @@ def tokenize(
     if parts:
         if not model or side == "target":
             raise click.UsageError("--parts goes with -m MODEL, and with its source side.")
-        engine = chiasm.load(model)._engine
-        options.write_lines((" ".join(engine.words(line)) for line in lines), output)
+        pipeline = chiasm.load(model)._pipeline
+        options.write_lines((" ".join(pipeline.parts(line)) for line in lines), output)
     elif steps:
-        options.write_lines((" ".join(steps.tokens(line)) for line in lines), output)
+        options.write_lines((" ".join(steps.words(line)) for line in lines), output)
     else:
         options.write_lines(chiasm.tokenize(lines, lang or guess_language(file)), output)

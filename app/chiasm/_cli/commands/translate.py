@@ -1,14 +1,15 @@
 from collections.abc import Callable
+from functools import partial
+from itertools import chain
 
 import click
 
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
-from chiasm._compat.peer import Listing, Peer
 from chiasm._translate.translation import Translation
 from chiasm.base.files import read_lines
-from chiasm.base.work import progress, working
+from chiasm.base.work import map_in_order, progress, working
 from chiasm.decoder.system import MAX_NBEST
 from chiasm.view.brackets import as_field
 
@@ -51,12 +52,13 @@ def translate(
     workers = click.get_current_context().with_resource(working(threads, scheduler))
     translator = translator.with_options(mbr=True) if mbr else translator
     layout = layout or ("nbest" if nbest else None)
-    if isinstance(translator, Peer) and layout in (None, "nbest"):
+    if (peer := translator._peer) and layout in (None, "nbest"):
         numbered = progress(enumerate(read_lines(file, encoding)), "Translating")
-        read = (lines.read_line(translator, file, *line, input_format) for line in numbered)
-        listing = Listing(nbest or 1, unique) if layout else None
-        options.write_lines(translator._printed(read, listing, workers), output)
-        return
+        read = (lines.read_line(translator._reader, file, *line, input_format) for line in numbered)
+        if not layout:
+            return options.write_lines(peer.output(translator._pipeline, read, workers), output)
+        listed = partial(peer.nbest_lines, translator._pipeline, k=nbest or 1, unique=unique)
+        return options.write_lines(chain.from_iterable(map_in_order(listed, read, workers)), output)
     show_one = _LAYOUTS[layout or "text"]
 
     def show(number: int, translations: list[Translation]) -> str:

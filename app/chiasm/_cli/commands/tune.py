@@ -43,7 +43,7 @@ def tune(
     segments = []
     for number, line in enumerate(sources, 1):
         try:
-            segments.append(lines.read_segment(translator, line, input_format))
+            segments.append(translator._reader(line, input_format == "plf"))
         except InputError as error:
             raise InputError(f"{name_of(source)}:{number}: {error}") from error
     tuned = translator.tune(segments, wanted, seed=seed, threads=threads, scheduler=scheduler)

@@ -19,7 +19,7 @@ def update(source: str, target: str | None, model: str, threads: int | None, enc
     From now on each of these sentences gets this translation, and similar ones learn from it.
     Give two files that match line for line, or one file of pairs.
     """
-    before, after = Folder.read(model, Folder.preparations)
+    before, after = Folder.read(model, Folder.preprocessors)
     sides = read_parallel(source, target, (before.language, after.language), encoding)
     sources, targets = ((side.name, list(side.lines)) for side in sides)
     added = add_pairs(model, sources, targets, threads)

@@ -5,9 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from chiasm.base.errors import InputError
-from chiasm.decoder.lattice import MAX_ARCS, MAX_NODES, Arc, Lattice, too_large
+
+MAX_NODES = 2_000
+MAX_ARCS = 50_000
 
 _EPSILON = "*EPS*"
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -21,30 +24,41 @@ _NAMED = re.compile(rf"\s*({_QUOTED})\s*:([^,]*),?\s*")
 _OPEN, _CLOSE = re.compile(r"\s*\(\s*"), re.compile(r"\)\s*,?\s*")
 
 
+class Arc(NamedTuple):
+    word: str
+    end: int
+    features: Mapping[str, float]
+
+
+def require_small_lattice(nodes: int, arcs: int) -> None:
+    if nodes > MAX_NODES or arcs > MAX_ARCS:
+        raise InputError(
+            f"A lattice has up to {MAX_NODES:,} nodes and {MAX_ARCS:,} arcs. Prune it."
+        )
+
+
 def looks_like_plf(text: str) -> bool:
     return bool(re.match(r"\s*\(\s*(\(\s*\(|\)\s*$)", text))
 
 
-def parse_plf(text: str, score_name: str = "LatticeCost_{}") -> Lattice:
-    """An arc's unnamed scores are called `score_name`, filled in with their place."""
+def parse_plf(text: str, score_name: str = "LatticeCost_{}") -> list[list[Arc]]:
+    """The arcs that leave each node. An unnamed score is called `score_name`, with its place."""
     if not text.strip():
-        return Lattice([])
+        return []
     reader, nodes, arcs = _Reader(text), list[list[Arc]](), 0
     reader.expect(_OPEN, "'('")
     while reader.take(_OPEN):
         nodes.append([])
         while arc := reader.take(_ARC):
             nodes[-1].append(_arc(arc, len(nodes) - 1, score_name))
-            if (arcs := arcs + 1) > MAX_ARCS:
-                raise too_large()
-        if len(nodes) > MAX_NODES:
-            raise too_large()
+            require_small_lattice(0, arcs := arcs + 1)
+        require_small_lattice(len(nodes), 0)
         reader.expect(_CLOSE, "an arc such as ('word',0.5,1), or ')'")
     reader.expect(_CLOSE, "'(' or ')'")
     reader.expect(re.compile("$"), "the end of the line")
     if any(arc.end > len(nodes) for node in nodes for arc in node):
         raise InputError("An arc jumps past the lattice's last node. Check its last number.")
-    return Lattice(_without_epsilons(nodes))
+    return _without_epsilons(nodes)
 
 
 @dataclass
@@ -109,8 +123,7 @@ def _without_epsilons(nodes: list[list[Arc]]) -> list[list[Arc]]:
             words[node] += onwards(arc)
             if arc.word == _EPSILON:
                 ways_out[node] += [_sum(arc.features, way) for way in ways_out[arc.end]]
-            if (size := size + len(words[node]) + len(ways_out[node]) - before) > MAX_ARCS:
-                raise too_large()
+            require_small_lattice(0, size := size + len(words[node]) + len(ways_out[node]) - before)
     return words[:end] if words[0] or not ways_out[0] else []
 
 

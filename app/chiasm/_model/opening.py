@@ -1,0 +1,51 @@
+"""Opens a model folder as a pipeline."""
+
+from dataclasses import replace
+from functools import partial
+
+from chiasm._model.components import Components
+from chiasm._model.folder import Folder
+from chiasm._model.updates import Layer, with_layers
+from chiasm._translate.memory import Memory
+from chiasm._translate.pipeline import Description, Pipeline
+from chiasm.base.errors import MALFORMED, InputError, damaged
+from chiasm.base.output import MANIFEST
+from chiasm.decoder.features.weights import read_weights
+from chiasm.decoder.search.decoder import Decoder
+
+
+def open_model(folder: Folder) -> Pipeline:
+    components, weights = Components.load(folder), read_weights(folder.file("weights.txt"))
+    try:
+        search = components.search(weights, folder.settings["search"])
+    except MALFORMED as error:
+        raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
+    return with_updates(Pipeline(search, *folder.preprocessors()), folder)
+
+
+def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
+    """The pipeline with the folder's updates in place of any that it had."""
+    if layers := Layer.all_in(folder):
+        search = replace(pipeline.search, decoder=Decoder(with_layers(pipeline.system, layers)))
+        pipeline = replace(
+            pipeline, search=search, memory=Memory([layer.pairs for layer in layers])
+        )
+
+    def is_taught(word: str) -> bool:
+        return any(layer.index.rules.names.source_words.find(word) for layer in layers)
+
+    if splitter := folder.splitter():
+        pipeline = replace(pipeline, parts_of=partial(splitter.guess, is_learned=is_taught))
+    opener = partial(_reopen, replace(folder, path=folder.path.absolute()))
+    return replace(pipeline, description=Description(opener))
+
+
+def _reopen(original: Folder) -> Pipeline:
+    """The weights may have changed since, because a description brings its own."""
+
+    def opened(folder: Folder) -> Pipeline:
+        if folder.without({"weights.txt"}).files != original.without({"weights.txt"}).files:
+            raise InputError(f"{folder.path} is not the model that the run began with.")
+        return open_model(folder)
+
+    return Folder.read(original.path, opened)
