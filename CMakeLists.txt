@@ -14,8 +14,8 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     app/chiasm/*.cpp base/*.cpp corpus/*.cpp grammar/*.cpp lm/*.cpp decoder/*.cpp eval/*.cpp learn/*.cpp)
-nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP ${sources})
+     base/*.cpp corpus/*.cpp grammar/*.cpp lm/*.cpp decoder/*.cpp eval/*.cpp learn/*.cpp)
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP app/chiasm/native.cpp ${sources})
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(_native PRIVATE Threads::Threads)
 if(NOT MSVC)
@@ -31,9 +31,4 @@ if(CHIASM_SANITIZE)
   target_link_options(_native PRIVATE -fsanitize=${CHIASM_SANITIZE})
   # No sanitiser sees where an array ends inside a mapped file, but std::span does.
   target_compile_definitions(_native PRIVATE _GLIBCXX_ASSERTIONS)
-else()
-  # Writing the stub imports the module, which a sanitiser allows only once it is preloaded.
-  nanobind_add_stub(_native_stub MODULE _native OUTPUT _native.pyi
-                    PYTHON_PATH $<TARGET_FILE_DIR:_native> DEPENDS _native)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_native.pyi DESTINATION chiasm)
 endif()

@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Without build isolation, CMake's folder stays valid and only changed files are compiled again.
 INSTALL := $(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build/cmake
+STUB := $(BIN)/python -m nanobind.stubgen -q -m chiasm._native -o
 CPP := $(shell find app base corpus grammar lm decoder eval learn -name '*.[ch]pp')
 # Python itself is not sanitised, so the runtime is preloaded, and libstdc++ for it to see throws.
 SANITIZED = ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1 \
@@ -43,18 +44,16 @@ sanitized-%:
 	build/$*/bin/pip install -q --no-build-isolation -Cbuild-dir=build/$*/cmake \
 		-Cinstall.strip=false -Ccmake.define.CHIASM_SANITIZE=$*$(ALSO) -e .
 
-# mypy and import-linter see the folders as one package only in a real install.
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@$(BIN)/clang-format --dry-run --Werror $(CPP)
-	rm -rf build/site
-	$(INSTALL) --no-deps --target build/site .
-	cd build/site && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy chiasm
-	cd build/site && PYTHONPATH=.:$$(echo ../../.venv/lib/*/site-packages) ../../$(BIN)/python -S \
-		../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
+	$(STUB) build/_native.pyi && diff build/_native.pyi app/chiasm/_native.pyi
+	$(BIN)/mypy
+	PYTHONPATH=app:$$(echo .venv/lib/*/site-packages) $(BIN)/python -S $(BIN)/lint-imports --no-cache
 
 format:
+	$(STUB) app/chiasm/_native.pyi
 	$(BIN)/ruff format -q .
 	@$(BIN)/clang-format -i $(CPP)
 	$(BIN)/ruff check -q --fix .

@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from chiasm.base.errors import MALFORMED, InputError
+from chiasm.base.errors import MALFORMED, InputError, malformed_as
 from chiasm.base.files import StrPath, name_of, unreadable
 from chiasm.base.output import writing
 
@@ -80,6 +80,13 @@ class ArrayFormat:
             places = dict(header["arrays"])
             arrays = {name: _array(data, start, **place) for name, place in places.items()}
             return arrays, dict(header["meta"])
+
+    @contextmanager
+    def checking(self, path: StrPath) -> Iterator[tuple[Arrays, dict[str, Any]]]:
+        """Like `load`. In the block, data of the wrong shape or type is reported as damage."""
+        loaded = self.load(path)
+        with malformed_as(f"{name_of(path)}: this {self.kind} is damaged. Copy or make it again."):
+            yield loaded
 
 
 def describe(path: StrPath, verify: bool = False) -> dict[str, Any]:

@@ -1,16 +1,12 @@
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
 #include "base/errors.hpp"
 #include "base/interrupts.hpp"
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "base/vocabulary.hpp"
 
 namespace chiasm {
 
-using namespace nb::literals;
-
-void bind_corpus(nb::module_& module) {
+void bind_base(nb::module_& module) {
   nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   nb::exception<TooLarge>(module, "TooLarge", input_error);
 

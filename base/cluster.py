@@ -23,7 +23,6 @@ from distributed import Client, Future, KilledWorker, get_worker
 
 from chiasm.base.cluster_watch import RELEASE, Watch, require_release, scheduler_lost
 from chiasm.base.errors import InputError, log
-from chiasm.base.work import Start
 
 _CONNECT_SECONDS = 10
 
@@ -37,12 +36,12 @@ class Cluster:
         self._client, self._watch, self.local_threads = client, watch, local_threads
 
     def threads(self) -> int:
-        """Of all the workers that there are now."""
+        """The number of threads on all the current workers."""
         with self._watched():
             return max(sum(self._client.nthreads().values()), 1)
 
     @contextmanager
-    def running(self, work: Callable[[Any], Any]) -> Iterator[Start[Any, Any]]:
+    def running(self, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Callable[[], Any]]]:
         name, numbers = f"chiasm-{uuid4().hex}", count()
         parcel = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
         unlimited = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
@@ -60,7 +59,7 @@ class Cluster:
             try:
                 yield start
             finally:
-                job.cancel()  # And with it, the tasks that have not run.
+                job.cancel()  # This also cancels the tasks that have not run.
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
@@ -109,7 +108,7 @@ def connected(address: str, local_threads: int | None) -> Iterator[Cluster]:
 
 
 class _Job:
-    """A function on its way to the workers. Between them, too, it travels as its pickle."""
+    """A function for the workers. It stays pickled until a worker first runs it."""
 
     def __init__(self, pickled: bytes, release: str, recursion_limit: int) -> None:
         self._parcel = pickled, release, recursion_limit
@@ -123,7 +122,7 @@ class _Job:
         return len(self._parcel[0])
 
     def run(self, item: bytes) -> bytes:
-        """The result, and what was logged on the way to it."""
+        """Returns the pickled result, with the messages that the work logged."""
         with self._lock, _overheard():  # The client has had the messages of opening a model.
             work = self._work = self._work or self._opened()
         with _overheard() as messages:
@@ -144,7 +143,7 @@ class _Job:
 
 @contextmanager
 def _overheard() -> Iterator[list[_Message]]:
-    """What this thread logs."""
+    """Collects the messages that this thread logs."""
     messages: list[_Message] = []
     thread = threading.get_ident()
 

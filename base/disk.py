@@ -70,7 +70,7 @@ def make_folder(path: StrPath) -> Path:
 
 @contextmanager
 def made(path: Path) -> Iterator[None]:
-    """The folder exists in the block. Any that was made for it and is left empty goes again."""
+    """Creates the folder if need be, and removes it again if the block leaves it empty."""
     new = [folder for folder in (path, *path.parents) if not folder.exists()]
     make_folder(path)
     try:

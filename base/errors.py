@@ -26,7 +26,7 @@ def require_list(name: str, sentences: object) -> None:
 
 @contextmanager
 def malformed_as(message: str) -> Iterator[None]:
-    """Around the reading of stored data: any of those errors becomes this `InputError`."""
+    """Turns the errors of reading malformed data into an `InputError` with this message."""
     try:
         yield
     except MALFORMED as error:

@@ -26,7 +26,7 @@ _INNER_RETURN = re.compile(r"\r[^\S\r\n]*+\S")
 
 
 def name_of(path: StrPath) -> str:
-    """What messages call the file. A byte of its name that is not text becomes `?`."""
+    """The file's name for messages. A byte of it that is not text becomes `?`."""
     return "standard input" if path == "-" else os.fspath(path).encode(errors="replace").decode()
 
 
@@ -86,7 +86,7 @@ def read_blocks(path: StrPath) -> Iterator[str]:
 
 
 def warn_of_return(lines: str, path: StrPath, first_number: int) -> bool:
-    """Whether text follows a carriage return within a line, as where those end the lines."""
+    """Warns if text follows a carriage return within a line, and says whether it did."""
     if "\r" not in lines or not (found := _INNER_RETURN.search(lines)):
         return False
     number = first_number + lines.count("\n", 0, found.start())
@@ -145,7 +145,7 @@ def require_parallel(*inputs: tuple[StrPath, Sized]) -> None:
 
 
 def shared_length(*inputs: tuple[StrPath, Sequence[object]]) -> int:
-    """How many lines these have, but for blank ones past the shortest's end, which shift nothing.
+    """The inputs' common number of lines. Extra blank lines at the end are ignored.
 
     Each line is given as something that is false if the line is blank.
     """
@@ -162,5 +162,5 @@ def read_matching(*paths: StrPath, encoding: str = "utf-8") -> list[list[str]]:
 
 
 def listed(paths: StrPath | Sequence[StrPath]) -> Sequence[StrPath]:
-    """For an argument that takes one file or several."""
+    """Wraps a single path in a list, for an argument that takes one file or several."""
     return [paths] if isinstance(paths, str | os.PathLike) else paths

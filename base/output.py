@@ -75,7 +75,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 @contextmanager
 def filling(place: StrPath) -> Iterator[None]:
-    """Names the place in the error of a full disk, since the system names none."""
+    """Adds `place` to the error for a full disk, since the system names no file."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Long work: progress bars, and threads or machines whose results stay in order."""
+"""Progress bars, and a parallel `map` whose results stay in order."""
 
 import os
 import sys
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-# So many threads of this machine, all its cores, or a cluster. Work for that must pickle.
+# A number of local threads, None for all cores, or a cluster, whose work must pickle.
 Workers: TypeAlias = "int | Cluster | None"
 
 # Starts the work on an item, and gives a function that awaits the result.
 Start = Callable[[T], Callable[[], R]]
 
-# Items in hand for each thread: enough that one slow item does not idle the others.
+# Each thread reads this many items ahead, so that one slow item does not idle the others.
 _READ_AHEAD = 16
 
 # Compiled loops look for Ctrl-C on the main thread, which in a child is the one that forked.
@@ -36,7 +36,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def working(threads: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
-    """The Dask cluster at this address, or with none the threads."""
+    """Connects to the Dask cluster at this address, or else works on local threads."""
     if scheduler is None:
         return nullcontext(threads)
     if not find_spec("distributed"):
@@ -51,7 +51,7 @@ def is_cluster(workers: Workers) -> "TypeGuard[Cluster]":
 
 
 def thread_count(workers: Workers) -> int:
-    """On this machine: the number asked for, or else that of the cores this process may use."""
+    """The number of local threads: as many as were asked for, or one for each core."""
     threads = workers.local_threads if is_cluster(workers) else cast(int | None, workers)
     if threads is not None:
         return threads
@@ -107,7 +107,7 @@ def _in_order(
 
     try:
         with running as start:
-            # A daemon, because it may be blocked on input when the consumer stops.
+            # The thread is a daemon, because it may be blocked on input when the consumer stops.
             Thread(target=feed, args=[start], daemon=True).start()
             while result := pending.get():
                 yield result()

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from yardstick import yardstick
 
 from chiasm.corpus.align.aligner import DEFAULT_HEURISTIC, HEURISTICS
@@ -39,9 +38,9 @@ def main() -> None:
     print(f"{seconds:.1f} CPU s, or {seconds / unit:.1f} yardsticks of {unit:.2f} s")
     print(f"{usage.ru_maxrss // 1024} MB at the peak")
 
-    gold, numbers = read_gold(folder / "gold"), np.arange(len(links))
-    for first, end in (0, len(gold)), (0, DEVELOPMENT_PAIRS), (DEVELOPMENT_PAIRS, len(gold)):
-        score = score_links(links.select((first <= numbers) & (numbers < end)), gold[first:end])
+    pairs = list(zip(links.sentences(), read_gold(folder / "gold"), strict=False))
+    for first, end in (0, len(pairs)), (0, DEVELOPMENT_PAIRS), (DEVELOPMENT_PAIRS, len(pairs)):
+        score = score_links(pairs[first:end])
         print(
             f"pairs {first + 1}-{end}: AER {score.error_rate:.2%}, "
             f"precision {score.precision:.2%}, recall {score.recall:.2%}"

@@ -3,7 +3,6 @@
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 from measure import Bench, chiasm, report, write_lines
 from systems import bleu, train, translate
 
@@ -48,12 +47,12 @@ def links(bench: Bench, preset: str) -> None:
         write_lines(folder / side, islice(read_lines(data / f"text.{side}.xz"), HANSARDS_PAIRS))
         for side in ("fr", "en")
     )
-    gold = read_gold(data / "gold")
+    gold = list(read_gold(data / "gold"))
     commands = [("induce", "--method", method, "-o", folder) for method in ("sample", "em", "vb")]
     for command in [("align", "-o", folder / "links"), *commands]:
         cost = chiasm(*command, source, target, "--threads", 1, output=folder / "output")
         found = Links.read(folder / "links", Text.read(source), Text.read(target), source)
-        score = score_links(found.select(np.arange(len(found)) < len(gold)), gold)
+        score = score_links(zip(found.sentences(), gold, strict=False))
         shares = f"precision {score.precision:.1%}, recall {score.recall:.1%}"
         report(" ".join(command[:-2]), f"AER {score.error_rate:.2%}, {shares}; {bench.cpu(cost)}")
 

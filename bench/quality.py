@@ -72,11 +72,11 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "shape features": lambda: patch.object(
         building, "Limits", lambda *sizes, tight, shapes: Limits(*sizes, tight=tight)
     ),
-    "word parts": lambda: patch.object(
+    "compound splitting": lambda: patch.object(
         CompoundSplitter, "learn", lambda source, *_, **__: (None, source)
     ),
     "class model": lambda: _default_without(classes=False, pop_limit=POP_LIMIT),
-    "networks": lambda: _default_without(networks=()),
+    "networks": lambda: _default_without(rescorers={}),
 }
 
 

@@ -49,7 +49,7 @@ _CLAUSE = regex.compile(r".{30}|[\p{Line_Break=SA}\p{Line_Break=ID}\p{Line_Break
 
 
 def warn_of_copies(texts: Texts, names: tuple[str, str]) -> None:
-    """If most targets equal their sources. Case and spacing depend on each side's tokeniser."""
+    """Warns if most targets equal their sources, apart from case and spacing."""
     sources, targets = (["".join(s).casefold() for s in _sample(text)] for text in texts)
     copies = [source == target for source, target in zip(sources, targets, strict=True) if source]
     if sum(copies) > len(copies) / 2:
@@ -61,7 +61,7 @@ def warn_of_copies(texts: Texts, names: tuple[str, str]) -> None:
 
 
 def warn_of_unspaced(text: Text, name: str, unit: str) -> None:
-    """If much of the text is in tokens as long as clauses. `unit` would cut them up."""
+    """Warns if much of the text is in tokens as long as clauses, which `unit` would cut up."""
     tokens = [token for sentence in _sample(text) for token in sentence]
     if sum(len(token) for token in tokens if _CLAUSE.search(token)) > sum(map(len, tokens)) / 2:
         log.warning(
@@ -75,7 +75,7 @@ def _sample(text: Text) -> list[list[str]]:
 
 
 def warn_of_languages(texts: Texts, names: tuple[str, str], languages: list[str | None]) -> None:
-    """If a side's language shows more on the other side, and neither side is plainly right."""
+    """Warns if a side's language shows more on the other side, and neither side is right."""
     verdicts = []
     for own, other, language in zip(texts, texts[::-1], languages, strict=True):
         if pattern := language and _TYPICAL.get(language_code(language)):
@@ -110,7 +110,7 @@ def _frequencies(texts: Texts) -> list[Frequencies]:
 
 
 def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
-    """Those of which each side's words are likelier on the other side of the `known` text."""
+    """Marks the pairs whose words are likelier on the other side of the `known` text."""
 
     def is_like(text: Text, side: int) -> NDArray[np.bool_]:
         words = spellings(text.vocabulary, first=0)
@@ -123,7 +123,7 @@ def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
 
 
 def warn_of_swapped_stretch(texts: Texts, name: str) -> None:
-    """As when two corpora were joined, and one ran the other way."""
+    """Warns of a run of swapped pairs, as when two joined corpora ran opposite ways."""
     if len(texts[0]) < _SWAPPED_RUN:
         return
     swapped = swapped_pairs(texts, _frequencies(texts))
@@ -145,7 +145,7 @@ def warn_if_swapped(pairs: Texts, known: list[Frequencies], name: str) -> None:
 
 
 def warn_of_dev(dev: Texts, training: Texts, name: str) -> None:
-    """If the development set runs the other way, or the model will have seen it."""
+    """Warns if the development set is swapped, or overlaps the training text."""
     warn_if_swapped(dev, _frequencies(training), name)
     pairs = {_pair(dev, number) for number in np.flatnonzero(dev[0].lengths).tolist()}
     suspects = np.isin(_fingerprints(training, training), _fingerprints(dev, training))
@@ -163,7 +163,7 @@ def _pair(texts: Texts, number: int) -> tuple[str, str]:
 
 
 def _fingerprints(texts: Texts, known: Texts) -> NDArray[np.int64]:
-    """Equal for equal pairs: each side's sum of word ids, as the `known` text numbers them."""
+    """A hash of each pair: its two sums of word ids, as the `known` text numbers them."""
     source, target = (
         np.add.reduceat(
             text.words if text is ids else text.renumbered(ids.vocabulary.find),

@@ -85,7 +85,7 @@ def _best_offset(x: Lengths, y: Lengths, start: int) -> tuple[float, int]:
 
 
 def _onset(x: Lengths, y: Lengths, start: int, offset: int) -> int:
-    """The line before which no offset fits the lengths best, and from which this one does."""
+    """The line at which this offset starts to fit the lengths better than no offset."""
     lines = np.arange(max(start - 2 * _WINDOW, 0), start + _WINDOW)
     own, in_step, shifted = x[lines], y[lines], y.take(lines + offset, mode="clip")
     expected = own + (in_step.mean() - own.mean())

@@ -1,20 +1,13 @@
-#include <nanobind/stl/function.h>
-#include <nanobind/stl/shared_ptr.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/unordered_map.h>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "decoder/forest/expected_links.hpp"
 #include "decoder/parse/chart_parser.hpp"
 #include "decoder/parse/cycles.hpp"
 #include "decoder/parse/pair_parser.hpp"
 #include "decoder/search/cube_pruning.hpp"
-#include "grammar/python_rule.hpp"
 
 namespace chiasm {
 namespace {
-
-using namespace nb::literals;
 
 void bind_scoring(nb::module_& module) {
   nb::class_<LmFeature>(module, "LmFeature")
@@ -29,24 +22,16 @@ void bind_scoring(nb::module_& module) {
       .def(nb::init<std::string, double, double, double, int, int>(), "name"_a, "per_rule"_a,
            "per_target_word"_a, "per_source_word"_a, "min_rank"_a, "max_rank"_a);
 
+  nb::class_<GrammarSettings>(module, "GrammarSettings")
+      .def(nb::init<std::uint32_t, bool, bool, std::size_t, std::vector<CountFeature>,
+                    std::function<NamedValues(PlainRule)>, std::size_t>(),
+           "max_span"_a, "anchored"_a, "unary_anywhere"_a, "table_limit"_a, "counts"_a,
+           "more_features"_a.none(), "cache_bytes"_a);
+
   nb::class_<ScoredGrammar>(module, "ScoredGrammar")
-      .def(
-          "__init__",
-          [](ScoredGrammar* self, std::shared_ptr<const RuleSource> source,
-             std::shared_ptr<const Scorer> scorer, std::uint32_t max_span, bool anchored,
-             bool unary_anywhere, std::size_t table_limit, std::vector<CountFeature> counts,
-             std::function<NamedValues(PlainRule)> function, std::size_t cache_bytes) {
-            GrammarSettings settings{max_span, anchored, unary_anywhere, table_limit,
-                                     counts,   nullptr,  cache_bytes};
-            if (function) {
-              settings.more_features = [function](const Rule& rule, const Names& names) {
-                return function(to_plain(rule, names));
-              };
-            }
-            new (self) ScoredGrammar(std::move(source), std::move(scorer), std::move(settings));
-          },
-          "source"_a, "scorer"_a, "max_span"_a, "anchored"_a, "unary_anywhere"_a, "table_limit"_a,
-          "counts"_a, "function"_a.none(), "cache_bytes"_a);
+      .def(nb::init<std::shared_ptr<const RuleSource>, std::shared_ptr<const Scorer>,
+                    GrammarSettings>(),
+           "source"_a, "scorer"_a, "settings"_a);
 }
 
 // The end of an arc, its word or sentence marker, and its features.

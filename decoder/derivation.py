@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from chiasm.base import notebook
 from chiasm.corpus.links import Link
 from chiasm.grammar.rule import Nonterminal, Rule, is_word
+from chiasm.text.sentence import Span
 
 Side = Literal["source", "target"]
-Span = tuple[int, int]
 # A word, by the node that holds it and its position in that node's rule.
 _Leaf = tuple["Derivation", int]
 
@@ -23,14 +24,14 @@ class Derivation:
 
     @staticmethod
     def _of(steps: Iterable[tuple[Rule, Span]]) -> "Derivation":
-        """From each rule before its children, those in source order."""
+        """Builds the tree from its rules in pre-order, with children in source order."""
         stack: list[Derivation] = []
         for rule, span in reversed(list(steps)):
             stack.append(Derivation(rule, span, tuple(stack.pop() for _ in range(rule.rank))))
         return stack.pop()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Flat, since a tree can be deeper than pickle may recurse."""
+        """Pickles a flat list, since a tree can be deeper than pickle may recurse."""
         return Derivation._of, ([(node.rule, node.span) for node in self.walk()],)
 
     @property
@@ -48,7 +49,7 @@ class Derivation:
         return [getattr(node.rule, side)[place] for node, place in self._leaves(side)]
 
     def links(self) -> list[Link]:
-        """Between positions in `words("source")` and `words("target")`."""
+        """The word links, between positions in `words("source")` and `words("target")`."""
         source, target = (
             {(id(node), place): position for position, (node, place) in enumerate(leaves)}
             for leaves in (self._leaves("source"), self._leaves("target"))
@@ -79,10 +80,7 @@ class Derivation:
         }
 
     def _repr_svg_(self) -> str:
-        """A notebook shows this."""
-        from chiasm.view.svg import tree_svg
-
-        return tree_svg(self)
+        return notebook.tree_svg(self)
 
     def _leaves(self, side: Side) -> Iterator[_Leaf]:
         stack: list[_Leaf] = [(self, 0)]

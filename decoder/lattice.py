@@ -36,7 +36,7 @@ class Lattice:
 
     @staticmethod
     def from_plf(text: str) -> "Lattice":
-        """From one line of PLF. An arc's scores are the features `LatticeCost_0` and so on."""
+        """Parses one line of PLF. An arc's scores are the features `LatticeCost_0` and so on."""
         return Lattice([[Arc(*arc) for arc in arcs] for arcs in parse_plf(text)])
 
     @classmethod
@@ -59,7 +59,7 @@ class Lattice:
         return lengths[-1]
 
     def native(self, with_markers: bool = False) -> _native.Lattice:
-        """With markers, every position is one later."""
+        """The lattice for C++. The sentence markers shift every position by one."""
         nodes: list[list[tuple[int, str | int, list[tuple[str, float]]]]] = [
             [(arc.end + with_markers, arc.word, list(arc.features.items())) for arc in arcs]
             for arcs in self.nodes

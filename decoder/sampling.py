@@ -72,7 +72,7 @@ class Sampler:
 
 
 def _with_spans(rules: list[Rule]) -> Derivation:
-    """From each rule before its children: a span ends when its last source symbol is read."""
+    """Builds the derivation from its rules in pre-order, and works out their spans."""
     spans, position = [[0, 0] for _ in rules], 0
     numbers = iter(range(len(rules)))
     path = [(next(numbers), iter(rules[0].source))]

@@ -1,4 +1,4 @@
-"""All that decides a translation: grammars, language models, weights and the limits of search."""
+"""A system's grammars, language models, weights and search limits."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -49,7 +49,7 @@ WORD_PENALTY = Count("WordPenalty", per_target_word=-1 / math.log(10))
 
 @dataclass(frozen=True)
 class Grammar:
-    """Rules and where they apply. An anchored grammar's start at the input's first word."""
+    """A rule source and its limits. An anchored grammar applies only from the first word."""
 
     rules: RuleSource
     max_span: int | None = None
@@ -111,7 +111,7 @@ class System:
 
 
 def require_few(where: str, counts: Mapping[_Counted, int]) -> None:
-    """Whatever reads a system calls this before it opens the files that are named."""
+    """Checks the counts against their limits. Call it before opening the files."""
     for what, count in counts.items():
         if count > _MOST[what]:
             raise InputError(

@@ -7,8 +7,8 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath, name_of, read_lines, require_parallel, shared_length
-from chiasm.corpus.links import Link, Links
+from chiasm.base.files import StrPath, name_of, read_lines, shared_length
+from chiasm.corpus.links import Link
 
 _GOLD_LINK = re.compile(r"([0-9]{1,9})([-?])([0-9]{1,9})")
 
@@ -22,7 +22,7 @@ class GoldLinks(NamedTuple):
 
 @dataclass(frozen=True)
 class AlignmentScore:
-    """Fractions of 1."""
+    """Every figure is a fraction between 0 and 1."""
 
     precision: float
     recall: float
@@ -35,33 +35,23 @@ class AlignmentScore:
 
 def evaluate_links(links: StrPath, gold: StrPath) -> AlignmentScore:
     """Scores a file of `i-j` links against one with sure links as `i-j` and possible as `i?j`."""
-    found = [_proposed(labels, links, number) for number, labels in enumerate(_read(links), 1)]
+    found = [_proposed(labels, links, number) for number, labels in enumerate(read_gold(links), 1)]
     is_labelled: list[bool] = []
 
     def pairs() -> Iterator[tuple[Sequence[Link], GoldLinks]]:
-        """As they are read: two sets kept for each line would cost more than the scoring."""
-        for ours, labels in zip(chain(found, repeat(())), _read(gold), strict=False):
+        """The links stay as they were read, since two sets a line would cost more than scoring."""
+        for ours, labels in zip(chain(found, repeat(())), read_gold(gold), strict=False):
             is_labelled.append(bool(labels.possible))
             yield ours, labels
 
-    score = _score(pairs())
+    score = score_links(pairs())
     shared_length((links, found), (gold, is_labelled))
     if not any(is_labelled):
         raise InputError(f"{name_of(gold)} has no links to score against. Check the file.")
     return score
 
 
-def read_gold(path: StrPath) -> list[GoldLinks]:
-    """A file of one line a pair, with sure links as `i-j` and possible ones as `i?j`."""
-    return list(_read(path))
-
-
-def score_links(links: Links, gold: Sequence[GoldLinks]) -> AlignmentScore:
-    require_parallel(("the alignment", links), ("the gold standard", gold))
-    return _score(zip(links.sentences(), gold, strict=True))
-
-
-def _score(pairs: Iterable[tuple[Sequence[Link], GoldLinks]]) -> AlignmentScore:
+def score_links(pairs: Iterable[tuple[Sequence[Link], GoldLinks]]) -> AlignmentScore:
     """The measures of Och and Ney (2003), from counts summed over the pairs."""
     proposed = sure = hits = sure_hits = 0
     for ours, labels in pairs:
@@ -89,7 +79,8 @@ def _proposed(labels: GoldLinks, path: StrPath, number: int) -> tuple[Link, ...]
     return tuple(labels.sure)
 
 
-def _read(path: StrPath) -> Iterator[GoldLinks]:
+def read_gold(path: StrPath) -> Iterator[GoldLinks]:
+    """Reads a line a pair, with sure links as `i-j` and possible ones as `i?j`."""
     for number, line in enumerate(read_lines(path), 1):
         labels = GoldLinks(set(), set())
         for token in line.split():

@@ -1,15 +1,10 @@
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
 #include <bit>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "eval/bleu.hpp"
 
 namespace chiasm {
-
-using namespace nb::literals;
 
 void bind_eval(nb::module_& module) {
   using Sentences = std::vector<BleuReferences::Tokens>;

@@ -1,4 +1,4 @@
-"""Where a score comes from: sentence lengths, and words that a system could not handle."""
+"""Breaks a test set down by sentence length, and counts unknown and copied words."""
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence

@@ -16,7 +16,6 @@ from chiasm.eval.references import (
     first_references,
     for_sacrebleu,
     require_references,
-    warn_of_drifting_references,
 )
 
 # sacreBLEU's other tokenisers need a download or another package.
@@ -46,28 +45,6 @@ class Scores:
             f"{title:4} {getattr(self, name):6.2f}  {self.signatures[name]}"
             for name, title in TITLES.items()
         )
-
-
-def evaluate(
-    hypotheses: Sequence[str],
-    references: References,
-    *,
-    tokenize: str = "13a",
-    lowercase: bool = False,
-) -> Scores:
-    """Scores translations against one or more sets of references, each as long as `hypotheses`.
-
-    `tokenize` names BLEU's tokeniser. `lowercase` is for BLEU and chrF; TER always ignores case.
-    A reference that is blank or None is left out.
-    """
-    check_shape(hypotheses, references)
-    metrics = metrics_for(references, tokenize, lowercase)
-    warn_of_drifting_references(hypotheses, "the hypotheses", references)
-    warn_of_unfair_scores(hypotheses, references, tokenize)
-    return Scores(
-        **{name: metric.corpus_score(hypotheses, None).score for name, metric in metrics.items()},
-        signatures=signatures(metrics),
-    )
 
 
 def metrics_for(references: References, tokenize: str, lowercase: bool) -> dict[str, Metric]:

@@ -1,4 +1,4 @@
-"""How much a score owes to the choice of test sentences, and whether two systems really differ.
+"""Confidence intervals for scores, and significance tests between two systems.
 
 This is the bootstrap of Koehn (2004), "Statistical Significance Tests for Machine Translation
 Evaluation". Every system is scored on the same resampled test sets, which pairs them.
@@ -83,6 +83,23 @@ class Bootstrap:
         return Comparison(self.scores(0), self.scores(1), p_values)
 
 
+def evaluate(
+    hypotheses: Sequence[str],
+    references: References,
+    *,
+    tokenize: str = "13a",
+    lowercase: bool = False,
+) -> Scores:
+    """Scores translations against one or more sets of references, each as long as `hypotheses`.
+
+    `tokenize` names BLEU's tokeniser. `lowercase` is for BLEU and chrF; TER always ignores case.
+    A reference that is blank or None is left out.
+    """
+    bootstrap = Bootstrap([hypotheses], references, tokenize, lowercase, seed=0)
+    warn_of_drifting_references(hypotheses, "the hypotheses", references)
+    return bootstrap.scores()
+
+
 def compare(
     hypotheses: Sequence[str],
     baseline: Sequence[str],
@@ -100,7 +117,7 @@ def compare(
 
 
 def interval(samples: NDArray[np.float64]) -> tuple[float, float]:
-    """Their middle 95%."""
+    """The interval that holds the middle 95% of the samples."""
     low, high = np.percentile(samples, [2.5, 97.5])
     return float(low), float(high)
 

@@ -76,10 +76,8 @@ class Glossary:
             for end in range(start + 1, len(units) + 1):
                 if folded[start:end] not in self._prefixes:
                     break
-                spellings, written = (
-                    self._terms.get(folded[start:end], {}),
-                    " ".join(units[start:end]),
-                )
+                spellings = self._terms.get(folded[start:end], {})
+                written = " ".join(units[start:end])
                 fitting = [s for s in spellings if not has_capitals or _fits(s, written)]
                 if fitting:
                     best = written if written in fitting else max(fitting, key=str.islower)
@@ -87,7 +85,7 @@ class Glossary:
 
 
 def _fits(term: str, written: str) -> bool:
-    """`Windows` is not `windows`, and `IT` is not `It`."""
+    """Whether the cases are compatible: `Windows` is not `windows`, and `IT` is not `It`."""
     if term.isupper() and len(term) <= _LONGEST_ACRONYM:
         return written == written.upper()
     return term.islower() or not written.islower()

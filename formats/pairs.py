@@ -4,7 +4,7 @@ Line n of each side comes from line n of the file, so that messages and `--align
 A blank row, a heading or a cell's further line is therefore a pair with two empty sides.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
@@ -21,8 +21,8 @@ _JOIN = "Give one file of pairs alone. To use several, join them first, as with 
 
 
 @dataclass(frozen=True)
-class Side:
-    """`name` is what messages call it. Its lines can be read once."""
+class Lines:
+    """One side of a parallel text, which can be read once. `name` is for messages."""
 
     name: str
     language: str | None
@@ -30,24 +30,21 @@ class Side:
 
 
 def read_parallel(
-    source: StrPath,
-    target: StrPath | None,
-    languages: Languages = (None, None),
-    encoding: str = "utf-8",
-) -> tuple[Side, Side]:
-    """With no `target`, `source` holds both sides. A language not given is the file's, if any."""
+    files: Sequence[StrPath], languages: Languages = (None, None), encoding: str = "utf-8"
+) -> tuple[Lines, Lines]:
+    """Reads two files, or one that holds both sides. A language not given is the file's, if any."""
     sides: list[Iterable[str]]
-    if target is None:
+    if len(files) == 1:
+        [source] = files
         pairs, named = _read_pairs(source, languages, encoding)
         names = [f"the {role} side of {name_of(source)}" for role in ("source", "target")]
         found = [tag or guess for tag, guess in zip(named, guess_languages(source), strict=True)]
         sides = [[pair[side] for pair in pairs] for side in (0, 1)]
     else:
-        names = [name_of(source), name_of(target)]
-        found = [guess_language(source), guess_language(target)]
-        sides = [read_sentences(source, encoding), read_sentences(target, encoding)]
+        names, found = list(map(name_of, files)), list(map(guess_language, files))
+        sides = [read_sentences(file, encoding) for file in files]
     first, second = (
-        Side(name, given or language, _without_ranges(lines, name))
+        Lines(name, given or language, _without_ranges(lines, name))
         for name, given, language, lines in zip(names, languages, found, sides, strict=True)
     )
     return first, second

@@ -1,4 +1,4 @@
-"""What Python asks of a rule table, answered from its arrays."""
+"""Queries on a rule table, answered from its arrays."""
 
 from collections.abc import Mapping
 

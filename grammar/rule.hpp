@@ -46,6 +46,21 @@ struct Rule {
   std::span<const Link> links;
 };
 
+// Calls `visit(i, j)` for the places of each pair of linked words. A rule links all its words with
+// each other if it has no links of its own, or if `all_pairs`.
+void for_each_link(const Rule& rule, bool all_pairs, auto visit) {
+  const auto if_words = [&](std::size_t i, std::size_t j) {
+    if (rule.source[i] >= kFirstWord && rule.target[j] >= kFirstWord) visit(i, j);
+  };
+  if (!all_pairs && !rule.links.empty()) {
+    for (Link link : rule.links) if_words(link.source, link.target);
+    return;
+  }
+  for (std::size_t i = 0; i < rule.source.size(); ++i) {
+    for (std::size_t j = 0; j < rule.target.size(); ++j) if_words(i, j);
+  }
+}
+
 // Where a rule's parts start in RuleArrays. They end where the next rule's start, except that
 // rules with the same features share one run of ids, their `layout`.
 struct RuleHead {

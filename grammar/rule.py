@@ -1,4 +1,4 @@
-"""A synchronous rule, for Python to look at."""
+"""A synchronous rule as a Python object."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,9 @@ from itertools import product
 from typing import Literal, Self
 
 from chiasm._native import SENTENCE_END, SENTENCE_START
-from chiasm.corpus.links import Link
+from chiasm.corpus.links import Link, format_links
 
-# What grammar/python_rule.hpp hands over.
+# What grammar/plain_rule.hpp hands over.
 PlainRule = tuple[
     str,
     Sequence[str],
@@ -94,8 +94,14 @@ class Rule:
         return [(i, j) for i, j in links if is_word(self.source[i]) and is_word(self.target[j])]
 
     def __str__(self) -> str:
-        """In cdec's syntax, without the features."""
+        """The rule in cdec's syntax, without its features."""
         return f"[{self.lhs}] ||| {_spell(self.source)} ||| {_spell(self.target)}"
+
+
+def rule_line(rule: Rule) -> str:
+    """The rule in cdec's syntax, with its features and links."""
+    features = " ".join(f"{name}={value + 0:.8g}" for name, value in rule.features.items())
+    return f"{rule} ||| {features}" + (f" ||| {format_links(rule.links)}" if rule.links else "")
 
 
 def child_labels(rule: Rule) -> list[str]:

@@ -13,7 +13,7 @@ namespace chiasm {
 
 // A pattern that is, or begins, the source side of some rule.
 struct Match {
-  std::uint32_t cursor;    // The source's own note of where the walk stands.
+  std::uint32_t cursor;    // Where the walk stands; only the source can read it.
   bool has_rules;          // Whether the pattern is a whole source side.
   bool takes_nonterminal;  // False only if no rule goes on with a nonterminal.
 };
@@ -32,6 +32,13 @@ class RuleSource {
   // `cursor` belongs to `pattern` without its last symbol, or is 0 if `pattern` is empty.
   virtual std::optional<Match> match(std::uint32_t cursor, Symbols pattern) const = 0;
   virtual RuleSet rules(std::uint32_t cursor, Symbols pattern) const = 0;
+
+  // Whether some rule's source side is this word alone.
+  bool covers(std::string_view word) const {
+    const Symbol symbol = names().source_words.find(word);
+    const auto found = symbol == kUnknown ? std::nullopt : match(0, {&symbol, 1});
+    return found && found->has_rules;
+  }
 };
 
 }  // namespace chiasm

@@ -9,14 +9,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._native import (
-    GrammarFile,
-    Names,
-    RuleTable,
-    Syntax,
-    Vocabulary,
-    rule_table,
-)
+from chiasm._native import GrammarFile, Names, RuleTable, Syntax, Vocabulary, rule_table
 from chiasm.base.arrays import ArrayFormat, Arrays, is_packed
 from chiasm.base.errors import InputError, malformed_as
 from chiasm.base.files import StrPath, name_of, read_blocks
@@ -46,7 +39,7 @@ class Dialect:
     dense_count: int | None = None
 
     def settled(self, blocks: Iterable[str]) -> tuple[Self, Iterator[str]]:
-        """This dialect with the text's syntax filled in, and the text's blocks again."""
+        """Detects the syntax if none is given. Returns the dialect, and all the blocks."""
         blocks = iter(blocks)
         first = next(blocks, "")
         syntax = self.syntax or ("moses" if _MOSES_RULE.match(first) else "cdec")
@@ -85,7 +78,7 @@ def load_grammar(path: StrPath, dialect: Dialect | None = None) -> RuleTable:
 
 
 def load_packed(path: StrPath, wanted: SyntaxName | None) -> tuple[RuleTable, SyntaxName]:
-    """With the syntax that it was packed from."""
+    """Returns the table, and the syntax that it was packed from."""
     arrays, meta = _FORMAT.load(path)
     syntax = meta.get("syntax", "cdec")
     if syntax not in get_args(SyntaxName):
@@ -116,7 +109,7 @@ def text_blocks(path: StrPath) -> Iterable[str]:
 
 
 def parse_grammar(blocks: Iterable[str], name: str, dialect: Dialect | None = None) -> RuleTable:
-    """From runs of whole lines. `name` is for messages."""
+    """Parses blocks of whole lines. `name` is for messages."""
     dialect, blocks = (dialect or Dialect()).settled(blocks)
     return dialect.read(blocks, name)[0]
 

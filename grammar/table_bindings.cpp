@@ -1,17 +1,12 @@
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/shared_ptr.h>
-#include <nanobind/stl/string.h>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "grammar/io/rule_reader.hpp"
 #include "grammar/io/rule_writer.hpp"
-#include "grammar/python_rule.hpp"
+#include "grammar/plain_rule.hpp"
 #include "grammar/rule_table.hpp"
 
 namespace chiasm {
 namespace {
-
-using namespace nb::literals;
 
 // A grammar file being read into a table, block by block.
 class GrammarFile {
@@ -39,12 +34,6 @@ class GrammarFile {
 template <class T, class Item>
 nb::ndarray<nb::numpy, const T, nb::ndim<1>> borrow(std::span<const Item> items, nb::handle owner) {
   return {items.data(), {items.size_bytes() / sizeof(T)}, owner};
-}
-
-bool covers(const RuleSource& source, std::string_view word) {
-  const Symbol symbol = source.names().source_words.find(word);
-  const auto match = symbol == kUnknown ? std::nullopt : source.match(0, {&symbol, 1});
-  return match && match->has_rules;
 }
 
 void bind_rule_table(nb::module_& module) {
@@ -101,31 +90,6 @@ void bind_rule_table(nb::module_& module) {
           "writer"_a, "places"_a, WithoutGil());
 }
 
-// A rule that copies each word, under each label with its own value of one feature.
-std::shared_ptr<RuleTable> copying_rules(
-    const std::vector<std::string_view>& words,
-    const std::vector<std::pair<std::string_view, float>>& labels, std::string_view feature_name,
-    const std::string& suffix) {
-  TableBuilder builder;
-  Names& names = builder.names;
-  const FeatureId feature = names.features.add(feature_name);
-  const Link link{0, 0};
-  for (auto word : words) {
-    if (names.source_words.find(word) != kUnknown) continue;
-    const Symbol source = names.source_words.add(word);
-    const Symbol target = names.target_words.add(std::string(word) + suffix);
-    for (const auto& [label, value] : labels) {
-      builder.add({names.labels.add(label),
-                   {&source, 1},
-                   {&target, 1},
-                   {&feature, 1},
-                   {&value, 1},
-                   {&link, 1}});
-    }
-  }
-  return builder.finish();
-}
-
 }  // namespace
 
 void bind_tables(nb::module_& module) {
@@ -144,7 +108,7 @@ void bind_tables(nb::module_& module) {
 
   nb::class_<RuleSource>(module, "RuleSource")
       .def_prop_ro("names", &RuleSource::names)
-      .def("covers", &covers, "word"_a, "Whether some rule's source side is this word alone.");
+      .def("covers", &RuleSource::covers, "word"_a);
 
   nb::class_<RuleWriter>(module, "RuleWriter")
       .def(nb::init<const Names&, Syntax, std::vector<FeatureId>, bool>(), "names"_a, "syntax"_a,
@@ -171,7 +135,6 @@ void bind_tables(nb::module_& module) {
         return builder.finish();
       },
       "rules"_a);
-  module.def("copying_rules", &copying_rules, "words"_a, "labels"_a, "feature"_a, "suffix"_a);
 }
 
 }  // namespace chiasm

@@ -1,16 +1,13 @@
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "learn/neural/contexts.hpp"
 #include "learn/neural/network.hpp"
 #include "learn/tune/mira.hpp"
 
 namespace chiasm {
-
-using namespace nb::literals;
 
 namespace {
 

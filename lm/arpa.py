@@ -1,4 +1,4 @@
-"""ARPA files in and out."""
+"""Reads and writes ARPA files."""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def refuse_irstlm(start: str, name: str) -> None:
 
 
 def parse_arpa(blocks: Iterable[str], name: str, unknown_floor: bool = False) -> Ngrams:
-    """From runs of whole lines. `name` is for messages."""
+    """Parses blocks of whole lines. `name` is for messages."""
     vocabulary = Vocabulary()
     reader = ArpaReader(vocabulary, name)
     has_end = False

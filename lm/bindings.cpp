@@ -1,20 +1,12 @@
 #include <nanobind/operators.h>
-#include <nanobind/stl/function.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "lm/arpa.hpp"
 #include "lm/lazy_model.hpp"
 #include "lm/table.hpp"
 
 namespace chiasm {
 namespace {
-
-using namespace nb::literals;
 
 // N-grams cross as their bytes.
 using Bytes = ArrayIn<std::uint8_t>;

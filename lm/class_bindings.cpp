@@ -1,12 +1,9 @@
-#include <nanobind/stl/shared_ptr.h>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "lm/class_model.hpp"
 #include "lm/exchange.hpp"
 
 namespace chiasm {
-
-using namespace nb::literals;
 
 void bind_classes(nb::module_& module) {
   module.def(

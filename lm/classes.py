@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from chiasm import _native
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
-from chiasm.base.errors import malformed_as
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.files import StrPath
 from chiasm.lm.kneser_ney import estimate_ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
@@ -62,8 +61,8 @@ class ClassModel(_native.ClassModel):
 
     @classmethod
     def load(cls, classes: StrPath, ngrams: StrPath) -> Self:
-        arrays, table = _FORMAT.load(classes)[0], NgramTable.load(ngrams)
-        with malformed_as(f"{name_of(classes)}: the classes are damaged. Train again."):
+        table = NgramTable.load(ngrams)
+        with _FORMAT.checking(classes) as (arrays, _):
             require_types(arrays, {"members": np.uint8})
             words, members = Vocabulary(arrays["words"]), arrays["members"].view(_MEMBER)
             if len(words) != len(members) or not np.isfinite(members["log_prob"]).all():

@@ -56,7 +56,7 @@ class _Scores:
         return (log_prob, self._backoff(ngram)) if listed else None
 
     def _backoff(self, context: Sequence[str]) -> float:
-        """What the first word of a context costs a word that is not listed after it."""
+        """The context's backoff weight, deduced from a word that is not listed after it."""
         if len(context) == self._model.order:
             return 0
         for word in *_RESERVED, *context:

@@ -43,7 +43,7 @@ def estimate_ngrams(
     threads: Workers = None,
     warn: bool = True,
 ) -> Ngrams:
-    """The same model in a temporary file, which is all that ARPA needs. `memory` is in bytes."""
+    """Estimates into a temporary file, which is all that ARPA needs. `memory` is in bytes."""
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"The order of a language model is 1 to {HIGHEST_ORDER}, not {order}.")
     if not len(text.words):

@@ -1,4 +1,4 @@
-"""Work on more data than should be in memory: arrays on disk, taken a few parts at a time."""
+"""Arrays on disk, for data that should not all be in memory at once."""
 
 import mmap
 import tempfile

@@ -6,7 +6,6 @@ import numpy as np
 
 from chiasm import _native
 from chiasm.base.arrays import ArrayFormat, require_types
-from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.work import progress
 from chiasm.lm.arpa import names_arpa, write_arpa
@@ -37,10 +36,7 @@ class NgramTable(_native.NgramTable):
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays, meta = _FORMAT.load(path)
-        with malformed_as(
-            f"{name_of(path)}: the language model is damaged. Copy or make it again."
-        ):
+        with _FORMAT.checking(path) as (arrays, meta):
             require_types(arrays, {"slots": np.uint8})
             vocabulary = _native.Vocabulary(arrays["words"])
             counts = [int(count) for count in meta["counts"]]

@@ -8,7 +8,7 @@ import pytest
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import read_lines
-from chiasm.corpus.align.aligner import MAX_WORDS, align
+from chiasm.corpus.align.aligner import MAX_ALIGNED_WORDS, align
 from chiasm.corpus.links import Links
 from chiasm.eval.aer import GoldLinks, read_gold, score_links
 from chiasm.text.encoded import Text
@@ -37,7 +37,10 @@ def links_of(sources, targets, **options):
 @pytest.mark.parametrize(("seed", "lengths"), [(0, (3, 12)), (1, (3, 12)), (2, (30, 60))])
 def test_planted_links_are_recovered(seed, lengths):
     sources, targets, gold = planted(400, seed, lengths)
-    assert score_links(links_of(sources, targets), gold).error_rate < 0.02
+    assert (
+        score_links(zip(links_of(sources, targets).sentences(), gold, strict=False)).error_rate
+        < 0.02
+    )
 
 
 def test_an_unseen_form_is_linked_by_its_stem():
@@ -74,19 +77,21 @@ def test_threads_do_not_change_the_links():
 
 
 def test_the_longest_pair_is_aligned_and_a_longer_one_skipped(caplog):
-    sentences = [[str(k) for k in range(size)] for size in (MAX_WORDS + 1, MAX_WORDS)]
+    sentences = [
+        [str(k) for k in range(size)] for size in (MAX_ALIGNED_WORDS + 1, MAX_ALIGNED_WORDS)
+    ]
     links = links_of(sentences, sentences)
     assert links.sentence(0) == []
-    assert links.sentence(1) == [(k, k) for k in range(MAX_WORDS)]
+    assert links.sentence(1) == [(k, k) for k in range(MAX_ALIGNED_WORDS)]
     assert "1 of 2 pairs unaligned, the first on line 1" in caplog.text
 
 
 def test_lopsided_pairs_do_not_spoil_the_rest():
     sources, targets, gold = planted(300)
-    sources += [["f1"], ["f2"] * MAX_WORDS]
-    targets += [["e1", "e3"] * (MAX_WORDS // 2), ["e2"]]
+    sources += [["f1"], ["f2"] * MAX_ALIGNED_WORDS]
+    targets += [["e1", "e3"] * (MAX_ALIGNED_WORDS // 2), ["e2"]]
     links = links_of(sources, targets).select(np.arange(302) < 300)
-    assert score_links(links, gold).error_rate < 0.02
+    assert score_links(zip(links.sentences(), gold, strict=False)).error_rate < 0.02
 
 
 def test_bad_calls_are_refused():
@@ -140,4 +145,4 @@ def test_error_rate_on_a_slice_of_the_hansards(shared):
     gold = read_gold(folder / "gold")
     sides = [islice(read_lines(folder / f"text.{side}.xz"), 10_000) for side in ("fr", "en")]
     links = links_of(*(map(str.split, side) for side in sides))
-    assert score_links(links.select(np.arange(10_000) < len(gold)), gold).error_rate < 0.11
+    assert score_links(zip(links.sentences(), gold, strict=False)).error_rate < 0.11

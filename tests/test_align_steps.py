@@ -11,8 +11,7 @@ from chiasm._native import FIRST_WORD, PairTable, Vocabulary, forward_backward, 
 from chiasm.base.errors import InputError
 from chiasm.corpus.align.aligner import HEURISTICS
 from chiasm.corpus.align.model import DISCOUNT, STEM_PRIOR, Counts, Language, estimate, stem
-from chiasm.corpus.links import Links
-from chiasm.eval.aer import read_gold, score_links
+from chiasm.eval.aer import evaluate_links, read_gold, score_links
 from chiasm.text.encoded import Text
 
 
@@ -129,15 +128,15 @@ def test_stems(word, expected):
 
 def test_error_rate_of_a_worked_case(write):
     gold = read_gold(write("gold", "0-0 1?1 2-2\n0-1 1?0\n"))
-    score = score_links(Links.of([[(0, 0), (1, 1), (2, 1)], [(0, 1), (1, 1)]]), gold)
+    score = score_links(zip([[(0, 0), (1, 1), (2, 1)], [(0, 1), (1, 1)]], gold, strict=False))
     assert (score.precision, score.recall, score.error_rate) == pytest.approx((3 / 5, 2 / 3, 3 / 8))
 
 
 def test_bad_gold_is_refused(write):
     with pytest.raises(InputError, match="gold:2: '1p1' is not a link"):
-        read_gold(write("gold", "0-0\n1p1\n"))
-    with pytest.raises(InputError, match="has 2 lines but the gold standard has 1"):
-        score_links(Links.of([[], []]), read_gold(write("gold", "0-0\n")))
+        list(read_gold(write("gold", "0-0\n1p1\n")))
+    with pytest.raises(InputError, match=r"has 2 lines but .*gold has 1"):
+        evaluate_links(write("links", "0-0\n0-0\n"), write("gold", "0-0\n"))
 
 
 @pytest.mark.parametrize(("more_links", "more_gold"), [("", ""), ("\n\n", ""), ("", "\n\n")])

@@ -7,8 +7,7 @@ from sacrebleu.significance import PairedTest
 
 from chiasm.base.errors import InputError
 from chiasm.eval.bleu import bleu, bleu_statistics
-from chiasm.eval.metrics import evaluate
-from chiasm.eval.significance import compare
+from chiasm.eval.significance import compare, evaluate
 
 
 def sentences(rng, count, words="abc"):

@@ -12,6 +12,7 @@ import pytest
 from chiasm import Translator
 from chiasm._native import DerivationSampler
 from chiasm.corpus.align.aligner import train_model
+from chiasm.grammar.rule import rule_line
 from chiasm.learn.induce import rules
 from chiasm.learn.induce.dirichlet import LOG_DEVIATION, Prior, digamma
 from chiasm.learn.induce.estimation import from_scratch
@@ -200,7 +201,7 @@ def test_the_written_grammar_gives_a_pair_the_probability_that_the_chart_does(wr
     table[EMIT] = table[space.first_phrase :].sum(axis=0)
     usage = Usage.of(space, np.ones(len(space.leaf_phrases), np.float32), 1)
     learned = rules.normalized(rules.induced_rules(space, counts, usage))
-    parser = Translator.from_grammar(write("grammar", "\n".join(map(rules.rule_line, learned))))
+    parser = Translator.from_grammar(write("grammar", "\n".join(map(rule_line, learned))))
     chart = from_scratch(space, False, 0, 1).expect(np.log(space.prior.normalized(counts)))
     assert parser.parse("a b c", "z x y").log_z == pytest.approx(chart.log_total, abs=1e-5)
 

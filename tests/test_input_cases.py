@@ -247,7 +247,10 @@ def test_an_empty_grammar_warns(run, write):
 
 @pytest.mark.parametrize(
     ("limit", "message"),
-    [("lm.counts.MAX_NGRAMS", "different n-grams"), ("grammar.bitext.MAX_POSITIONS", "a side")],
+    [
+        ("lm.counts.MAX_NGRAMS", "different n-grams"),
+        ("grammar.extract.bitext.MAX_POSITIONS", "a side"),
+    ],
 )
 def test_a_corpus_too_large_to_number_is_refused(limit, message, write, tmp_path, monkeypatch):
     monkeypatch.setattr(f"chiasm.{limit}", 10)

@@ -90,10 +90,11 @@ def test_word_classes_learn_from_evenly_spaced_sentences(train, monkeypatch):
 @pytest.mark.parametrize("bound", ["words", "draws"])
 def test_networks_learn_from_evenly_spaced_pairs(bound, train, monkeypatch):
     if bound == "words":
-        monkeypatch.setattr(building, "_NEURAL_WORDS", POSITIONS // 4)
+        monkeypatch.setattr(neural, "_CORPUS_WORDS", POSITIONS // 4)
     else:
-        preset = replace(presets.PRESETS["default"], draws=POSITIONS // 4)
-        monkeypatch.setitem(presets.PRESETS, "default", preset)
+        schedules = presets.PRESETS["default"].rescorers
+        fewer = replace(schedules["networks"], draws=POSITIONS // 4)
+        monkeypatch.setitem(schedules, "networks", fewer)
     fit, seen = neural.Network.fit, []
 
     def noted(examples, inputs, outputs, draws, random):

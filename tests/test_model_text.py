@@ -125,7 +125,7 @@ def test_characters_keep_spaces_and_marks():
     ],
 )
 def test_where_sentences_start(language, marked):
-    steps, line = Prose.learn(["a"], language)[0], marked.replace("|", "")
+    steps, line = Prose.learn([["a"]], language)[0], marked.replace("|", "")
     found = split_sentences(steps.analyse(line), steps, unsplit)
     assert [sentence.text for sentence in found] == marked.split("|")
 

@@ -29,7 +29,7 @@ THREE_LANGUAGES = TMX.replace("</tu>", '<tuv xml:lang="de"><seg>Ja</seg></tuv></
 
 
 def pairs_in(path, languages=(None, None)):
-    source, target = read_parallel(path, None, languages)
+    source, target = read_parallel([path], languages)
     return [pair for pair in zip(source.lines, target.lines, strict=True) if any(pair)]
 
 
@@ -71,7 +71,7 @@ def test_every_kind_of_file_gives_the_same_pairs(write, name, content, caplog):
 
 
 def test_a_line_break_in_a_cell_shifts_no_later_line(write):
-    source, target = read_parallel(write("a.tsv", 'a\t"b\nc"\nd\te\n'), None)
+    source, target = read_parallel([write("a.tsv", 'a\t"b\nc"\nd\te\n')])
     assert ([*source.lines], [*target.lines]) == (["a", "", "d"], ["b c", "", "e"])
 
 
@@ -102,7 +102,7 @@ def test_what_only_looks_like_syntax_stays_text(write):
 
 def test_languages_come_from_the_file_and_choose_its_columns(write):
     def languages(path):
-        return [side.language for side in read_parallel(path, None)]
+        return [side.language for side in read_parallel([path])]
 
     assert languages(write("news.fr-en.tsv", TSV)) == ["fr", "en"]
     assert languages(write("en-fr.tsv", "fr\ten\n" + TSV)) == ["fr", "en"]

@@ -15,7 +15,6 @@ from chiasm import Derivation, InputError, Translation
 from chiasm.grammar.rule import Marker
 from chiasm.view.brackets import brackets
 from chiasm.view.phrases import nesting, phrase_pairs
-from chiasm.view.svg import tree_svg
 
 GRAMMAR = """[X] ||| elle ||| she ||| LogProb=0
 [X] ||| ne [X,1] pas ||| does not [1] ||| LogProb=0 ||| 0-1 2-1
@@ -59,7 +58,7 @@ def test_nodes_and_words_carry_their_place_in_the_walk(seed):
 
 
 def test_glue_is_flattened_and_epsilon_shown():
-    svg = tree_svg(negation())
+    svg = chiasm.draw_tree(negation()).render()
     names = [(0, "S"), (3, "X1"), (4, "X2"), (5, "X3"), (6, "X4")]
     assert [node[:2] for node in groups(svg, "node")] == names * 2
     assert [leaf[:2] for leaf in groups(svg, "empty")] == [(4, "ε")]
@@ -73,7 +72,10 @@ def test_glue_with_sentence_markers_is_flattened():
         rule("S", slots, slots), (0, 2), (Derivation(rule("S", start, start), (0, 1)), word)
     )
     root = Derivation(rule("S", end, end), (0, 3), (joined,))
-    assert [name for _, name, _ in groups(tree_svg(root), "node")] == ["S", "X1"] * 2
+    assert [name for _, name, _ in groups(chiasm.draw_tree(root).render(), "node")] == [
+        "S",
+        "X1",
+    ] * 2
     kept = groups(chiasm.draw_tree(root, flatten_glue=False).render(), "empty")
     assert [marker for _, marker, _ in kept] == ["<s>", "</s>"] * 2
 
@@ -81,7 +83,12 @@ def test_glue_with_sentence_markers_is_flattened():
 def test_a_rule_that_reorders_is_not_glue():
     inner, word = copying(["a"]), Derivation(rule("X", ["b"], ["b"]), (1, 2))
     root = Derivation(rule("S", [("S", 0), 1], [1, ("S", 0)]), (0, 2), (inner, word))
-    assert [word for _, word, _ in groups(tree_svg(root), "word")] == ["a", "b", "b", "a"]
+    assert [word for _, word, _ in groups(chiasm.draw_tree(root).render(), "word")] == [
+        "a",
+        "b",
+        "b",
+        "a",
+    ]
 
 
 @pytest.mark.parametrize("format", ["text", "svg", "dot", "tikz"])
@@ -221,7 +228,7 @@ def test_results_draw_themselves(write):
     translator = chiasm.Translator.from_grammar(write("g", GRAMMAR))
     best, parse = translator.translate("elle veut"), translator.parse("elle veut", "she want")
     for result in best, best.derivation, parse, parse.best, chiasm.draw_tree(parse):
-        assert result._repr_svg_() == tree_svg(best.derivation)
+        assert result._repr_svg_() == chiasm.draw_tree(best.derivation).render()
     assert translator.parse("elle", "want")._repr_svg_() is None
     assert translator.translate("")._repr_svg_() is None
 

@@ -39,7 +39,7 @@ def folded(words):
 def test_tokens_lie_where_their_offsets_say(kind):
     lines = random_lines(2, [*PIECES, *ODD_PIECES, "%s", "www.a.example/b?c", "{x}", "中文字"])
     steps = {"verbatim": Preprocessor(), "characters": Characters()}.get(kind)
-    steps = steps or Prose.learn(lines, "en")[0]
+    steps = steps or Prose.learn([lines], "en")[0]
     for line in lines:
         sentence = steps.analyse(line)
         assert sentence.words == steps.words(line)
@@ -90,7 +90,9 @@ def test_a_rescorer_gets_batches_with_their_sentences_and_is_tuned(write):
     assert batches == [["a a"]]
 
     sources = ["a a a a", "a  a a a"] * 5
-    tuned = rescored.tune(sources, [["zzz zzz zzz zzz"] * 10], threads=1)
+    tuned = rescored.with_options(weights={"F": 0.1}).tune(
+        sources, [["zzz zzz zzz zzz"] * 10], threads=1
+    )
     assert batches[1:] == [sources[:8], sources[8:]]
     assert "Letters" in tuned.weights and tuned.translate("a").text == "zzz"
 

@@ -11,7 +11,7 @@ import pytest
 import chiasm
 from chiasm._model.folder import STAGES
 from chiasm._train import presets
-from chiasm._train.stages import Stages
+from chiasm._train.run import Run
 from chiasm.base.disk import lock
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -35,7 +35,7 @@ def train(corpus, write, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "chiasm")
 
     def train(folder, stop_after=None, **options):
-        def run(stages, role, *steps, run=Stages.run):
+        def run(stages, role, *steps, run=Run.stage):
             made = run(stages, role, *steps)
             if role == stop_after:
                 raise KeyboardInterrupt
@@ -43,7 +43,7 @@ def train(corpus, write, caplog, monkeypatch):
 
         caplog.clear()
         with monkeypatch.context() as patch:
-            patch.setattr(Stages, "run", run)
+            patch.setattr(Run, "stage", run)
             try:
                 chiasm.train(*corpus, folder, dev=dev, threads=1, **options)
             except KeyboardInterrupt:
@@ -112,9 +112,9 @@ def test_a_killed_run_keeps_the_earlier_model_and_is_resumed(corpus, run, tmp_pa
     run("train", *corpus, "-o", folder, "--tokenized")
     before = files_of(folder)
     script = (
-        "import os, sys, chiasm._train.training as training\n"
+        "import os, sys, chiasm, chiasm._train.training as training\n"
         "training.fit = lambda *_: os.kill(os.getpid(), 9)\n"
-        "training.train(*sys.argv[1:])"
+        "chiasm.train(*sys.argv[1:])"
     )
     killed = subprocess.run([sys.executable, "-c", script, *corpus, folder], check=False)
     assert killed.returncode == -signal.SIGKILL

@@ -15,7 +15,7 @@ NONE = None, None
 
 
 def read(*paths, languages=NONE, encoding="utf-8"):
-    source, target = read_parallel(*(*paths, None)[:2], languages, encoding)
+    source, target = read_parallel(paths, languages, encoding)
     pairs = [pair for pair in zip(source.lines, target.lines, strict=True) if any(pair)]
     return pairs, (source.language, target.language)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from chiasm.base.errors import InputError
-from chiasm.learn.tune.pool import Pool
-from chiasm.learn.tune.tuning import BASE, Candidates, Tuned, tune, tune_rescoring
+from chiasm.learn.tune.pool import Candidates, Pool
+from chiasm.learn.tune.tuning import BASE, Tuned, tune, tune_rescoring
 
 
 class Decoder:
@@ -33,8 +33,7 @@ class Decoder:
 def test_tuning_finds_the_telling_feature():
     decoder, start = Decoder(), {"LanguageModel": 1, "Noise": 1, "PassThrough": -2}
     tuned = tune(decoder, decoder.references, start, seed=1)
-    assert tuned.bleu_before == decoder.bleu(start)
-    assert tuned.bleu_after == decoder.bleu(tuned.weights) > decoder.bleu({"Errors": -1}) - 2
+    assert tuned.score == decoder.bleu(tuned.weights) > decoder.bleu({"Errors": -1}) - 2
     assert tuned.weights["PassThrough"] == -2
     assert tuned.weights["LanguageModel"] == pytest.approx(1)
     assert tuned == tune(decoder, decoder.references, start, seed=1)
@@ -43,7 +42,7 @@ def test_tuning_finds_the_telling_feature():
 def test_no_gain_keeps_the_weights(caplog):
     lists = [Candidates([[*"abcx"], [*"abcy"]], ["A", "B"], np.eye(2))] * 2
     tuned = tune(lambda _: lists, [[[*"abcd"]]] * 2, {"A": 0.5})
-    assert tuned.weights == {"A": 0.5} and tuned.bleu_after == tuned.bleu_before
+    assert tuned.weights == {"A": 0.5}
     assert "no gain" in caplog.text
 
 
@@ -67,6 +66,6 @@ def test_rescoring_weighs_new_features_beside_the_search_score():
         Candidates(found.translations, [BASE, "Errors"], found.features[:, [2, 1]])
         for found in decoder({"Noise": 1})
     ]
-    tuned = tune_rescoring(lists, decoder.references, Tuned({"Noise": 1}, 0, 0, 1), seed=0)
+    tuned = tune_rescoring(lists, decoder.references, Tuned({"Noise": 1}, 0), seed=0)
     assert tuned.weights.keys() == {"Noise", "Errors"} and tuned.weights["Noise"] == 1
-    assert tuned.weights["Errors"] < 0 and tuned.bleu_after > decoder.bleu({"Noise": 1}) + 20
+    assert tuned.weights["Errors"] < 0 and tuned.score > decoder.bleu({"Noise": 1}) + 20

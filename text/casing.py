@@ -99,7 +99,7 @@ def _openings(tokens: Sequence[str]) -> Iterator[int]:
 
 
 def _opening_positions(text: Text, words: Sequence[str]) -> NDArray[np.int64]:
-    """`_openings` for a whole text at once."""
+    """The vectorised form of `_openings`, for a whole text."""
     is_word = np.array([w >= FIRST_WORD and _is_word(word) for w, word in enumerate(words)])
     is_end = np.array([word in _SENTENCE_ENDS for word in words])
     is_skipped = ~is_word

@@ -1,4 +1,4 @@
-"""Rare and unknown source words, spelled with words that the training text knows well.
+"""Compound splitting: rare and unknown source words are split into words that are well known.
 
 Koehn and Knight (2003), "Empirical Methods for Compound Splitting", choose parts by their
 frequency. Here the likeliest parts under a unigram model win, and nothing depends on the language.
@@ -20,8 +20,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
-from chiasm.base.errors import malformed_as
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.files import StrPath
 from chiasm.text.encoded import Text, spellings
 
 _FORMAT = ArrayFormat("table of word parts", version=1)
@@ -85,11 +84,11 @@ class CompoundSplitter:
         return cls(words, counts, spares_capitals), text
 
     def parts(self, word: str) -> list[str]:
-        """The word as training text would have it: whole, or as common words."""
+        """Splits the word into common words as training did, or leaves it whole."""
         return [word] if self._count(word) else self._parts(word)
 
     def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
-        """`parts`, for translating: an unknown part may become rare words, or change its ending.
+        """Like `parts`, but an unknown part may also split into rare words or change its ending.
 
         `is_learned` tells the words that the system has learned since training.
         """
@@ -107,7 +106,7 @@ class CompoundSplitter:
         return _spelled(text, self.parts)
 
     def _parts(self, word: str) -> list[str]:
-        """Han characters one by one; else common words, in the whole or between its hyphens."""
+        """Splits Han words into characters, and others into common words, also between hyphens."""
         if _HAN.fullmatch(word) and len(word) <= _LONGEST_WORD:
             return list(word)
         whole = self._decomposed(word, self._common, self._common)
@@ -191,8 +190,7 @@ class CompoundSplitter:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays, meta = _FORMAT.load(path)
-        with malformed_as(f"{name_of(path)}: the word parts are damaged. Train again."):
+        with _FORMAT.checking(path) as (arrays, meta):
             require_types(arrays, {"counts": np.int64})
             words, counts = Vocabulary(arrays["words"]), arrays["counts"]
             if len(words) != len(counts) or counts.min() < 0 or counts.max() >> 40:

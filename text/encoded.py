@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, Self
 
 import numpy as np
@@ -108,6 +108,16 @@ class Text:
 
     def sentences(self) -> Iterator[list[str]]:
         return map(self.sentence, range(len(self)))
+
+    def split(self, sizes: Iterable[int]) -> list["Text"]:
+        """Runs of this many sentences each, which share the vocabulary."""
+        ends = self.starts[list(accumulate(sizes))]
+        return [Text(self.vocabulary, words) for words in np.split(self.words, ends[:-1])]
+
+    def spread(self, words: int) -> NDArray[np.bool_]:
+        """Chooses evenly spaced sentences that have about this many words, or else all."""
+        share = min(1, words / len(self.words))
+        return np.asarray(np.diff(np.ceil(share * np.arange(len(self) + 1))) > 0)
 
     def select(self, chosen: NDArray[np.bool_]) -> Self:
         """The sentences where `chosen` is true, with the same vocabulary."""

@@ -1,4 +1,4 @@
-"""What no language translates: URLs, e-mail addresses, placeholders and numbers."""
+"""Finds the text that no language translates: URLs, e-mail addresses, placeholders and numbers."""
 
 from collections.abc import Iterator
 

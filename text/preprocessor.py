@@ -25,7 +25,7 @@ PartsOf = Callable[[str], list[str]]
 SPACE = "<sp>"
 
 _NOT_SPACE = re.compile(r"\S+")
-_GRAPHEME = regex.compile(r"\s|\X")
+_GRAPHEME = regex.compile(r"\s+|\X")
 
 
 def unsplit(word: str) -> list[str]:
@@ -104,17 +104,18 @@ class Prose(Preprocessor):
 
     @staticmethod
     def learn(
-        lines: Iterable[str], language: str | None, workers: Workers = None
-    ) -> tuple["Prose", Text]:
-        """Reads the lines once, and also returns what `words` would give for each of them."""
+        corpora: Sequence[Iterable[str]], language: str | None, workers: Workers = None
+    ) -> tuple["Prose", list[Text]]:
+        """Reads each corpus once, and also returns what `words` would give for its lines."""
         tokenizer = Tokenizer.for_language(language_code(language) if language else None)
         spacing = SpacingCounts()
-        text = Text.tokenized(spacing.counting(lines), tokenizer, workers)
+        parts = [Text.tokenized(spacing.counting(lines), tokenizer, workers) for lines in corpora]
+        text = sum(parts[1:], parts[0])
         apostrophe = max("'’", key=lambda mark: _occurrences(mark, text))
         casing, text = Casing.learn(text.compacted(_standard), tokenizer.language)
         prose = Prose(tokenizer, casing, apostrophe, spacing.spaced(tokenizer.language))
         # Truecasing has left capitalised forms that no longer occur.
-        return prose, text.compacted()
+        return prose, text.compacted().split(map(len, parts))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -156,11 +157,7 @@ class Characters(Preprocessor):
 
     def tokenize(self, text: str) -> list[Span]:
         signs = _GRAPHEME.finditer(text, len(text) - len(text.lstrip()), len(text.rstrip()))
-        return [
-            sign.span()
-            for before, sign in pairwise([None, *signs])
-            if not (before and before[0].isspace() and sign and sign[0].isspace())
-        ]
+        return [sign.span() for sign in signs]
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
         return [SPACE if t.isspace() else unicodedata.normalize("NFC", t) for t in tokens]

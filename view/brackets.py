@@ -26,7 +26,7 @@ def brackets(root: Derivation, side: Side) -> str:
 
 
 def as_field(text: str) -> str:
-    """The text, fit to stand between ||| in an n-best list."""
+    """Escapes the text so that it can stand between ||| in an n-best list."""
     return " ".join(map(_escape_separator, text.split(" "))) if "|||" in text else text
 
 

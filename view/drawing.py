@@ -53,7 +53,7 @@ class Rectangle:
         return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
     def __or__(self, other: "Rectangle") -> "Rectangle":
-        """The smallest that holds both."""
+        """The smallest rectangle that holds both."""
         left, top = min(self.left, other.left), min(self.top, other.top)
         return Rectangle(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
 
@@ -91,6 +91,6 @@ class Drawing:
 
 
 def tint(colour: str, strength: float) -> str:
-    """The colour thinned with white."""
+    """Mixes the colour with white."""
     channels = (round(255 + (value - 255) * strength) for value in bytes.fromhex(colour[1:]))
     return f"#{bytes(channels).hex()}"

@@ -7,7 +7,7 @@ spaced like a bracketed sentence, with room for every bracket, so that no two bo
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chiasm.decoder.derivation import Derivation, Side
+from chiasm.decoder.derivation import Side
 from chiasm.view.drawing import (
     FONT_SIZE,
     GREY,
@@ -21,9 +21,8 @@ from chiasm.view.drawing import (
     tint,
 )
 from chiasm.view.lettering import ems, is_right_to_left
-from chiasm.view.nodes import SIDES, Node, Pair, Part, shown
+from chiasm.view.nodes import SIDES, Node, Pair, Part
 from chiasm.view.phrases import PhrasePair
-from chiasm.view.svg import svg
 
 _CELL, _DOT, _WALL, _LABEL_GAP = 22, 11, 3, 8
 # Between a hole and the box in it, and between outlines of phrases that differ by a word.
@@ -38,11 +37,6 @@ class _Axis:
 
     def middle(self, part: Part) -> float:
         return sum(self.extents[part]) / 2
-
-
-def grid_svg(derivation: Derivation) -> str:
-    """Its groups have the classes and the `data-node` of those in `tree_svg`."""
-    return svg([grid_drawing(shown(derivation))])
 
 
 def grid_drawing(pair: Pair, outlined: Sequence[PhrasePair] = ()) -> Drawing:

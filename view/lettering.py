@@ -1,4 +1,4 @@
-"""Users' words as labels: what is shown, how much room that takes, and which way it runs."""
+"""Users' words as labels: their visible form, their width and their direction."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -48,7 +48,7 @@ def ems(text: str) -> float:
 
 
 def is_right_to_left(words: Iterable[str]) -> bool:
-    """By the direction of most letters, so that a foreign name does not turn a sentence round."""
+    """Most letters decide, so that a foreign name does not turn a sentence round."""
     directions = [unicodedata.bidirectional(letter) for word in words for letter in word]
     return directions.count("R") + directions.count("AL") > directions.count("L")
 

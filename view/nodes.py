@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import cycle, pairwise
 
 from chiasm.corpus.links import Link
-from chiasm.decoder.derivation import Derivation, Side, Span
+from chiasm.decoder.derivation import Derivation, Side
 from chiasm.grammar.rule import Marker, Nonterminal, is_word
+from chiasm.text.sentence import Span
 from chiasm.view.drawing import GREY, PALETTE, Anchor, Group, Label, Point
 from chiasm.view.lettering import subscripted, visible
 
@@ -126,7 +127,7 @@ def _parts(step: Derivation, side: Side, nodes: dict[int, Node]) -> list[Node | 
 
 
 def _glue_chain(step: Derivation, goal: str) -> list[Derivation]:
-    """From this step down its left edge: S → S X any number of times, and then S → X."""
+    """The glue rules down the left edge from this step: any number of S → S X, then S → X."""
     chain = []
     while _is_glue(step, goal):
         chain.append(step)

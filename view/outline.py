@@ -122,7 +122,7 @@ def _side(node: Node, side: Side) -> _Cell:
 
 
 def _shared(room: int, left: int, right: int) -> tuple[int, int]:
-    """Half each, but what one column does not need goes to the other."""
+    """Divides the width in half, but gives one column whatever the other does not need."""
     room = max(room, 2 * _NARROWEST_COLUMN)
     left = min(left, max(room // 2, room - right))
     return left, room - left

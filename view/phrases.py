@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from chiasm.corpus.links import Link
-from chiasm.decoder.derivation import Side, Span
+from chiasm.decoder.derivation import Side
+from chiasm.text.sentence import Span
 from chiasm.view.lettering import visible
 from chiasm.view.nodes import SIDES, Leaf, Node, Pair, name_and_colour
 
@@ -19,7 +20,7 @@ class PhrasePair(NamedTuple):
 
 
 def phrase_pairs(links: Sequence[Link]) -> list[PhrasePair]:
-    """The tight ones: no link leaves a pair, and its first and last words on both sides have links.
+    """The tight phrase pairs: no link leaves one, and each starts and ends with linked words.
 
     They come by their start in the source, and with one start the longest first.
     """

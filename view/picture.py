@@ -54,7 +54,7 @@ class Figure:
         return tree_drawing(self.pair) if kind == "tree" else grid_drawing(self.pair, self.outlined)
 
     def text(self, kind: Kind, colour: bool) -> str:
-        """As wide as the terminal, or as `COLUMNS` says."""
+        """Fits the width of the terminal, or `COLUMNS` if that is set."""
         width = shutil.get_terminal_size((100, 24)).columns
         if self.pair is None:
             return f"({_NOTHING})"
@@ -85,7 +85,7 @@ class Picture:
         return svg(drawings) if format == "svg" else tikz(drawings)
 
     def save(self, path: StrPath) -> None:
-        """In the format that the name ends in: `.svg`, `.html`, `.tex`, `.dot` or `.txt`."""
+        """Writes the format that the name ends in: `.svg`, `.html`, `.tex`, `.dot` or `.txt`."""
         if (format := format_of(path)) is None:
             raise InputError(
                 f"{name_of(path)}: no format has this ending. Use {', '.join(SUFFIXES)}."

@@ -83,7 +83,7 @@ class _Sentence:
         return tree_drawing(shown(self.derivation)) if self.derivation else None
 
     def runs(self, system: int) -> list[str]:
-        """An output in runs. Every second one differs from the other output, or the reference."""
+        """Cuts an output into runs that alternately match and differ from the other text."""
         text = self.outputs[system]
         reference = next(filter(str.strip, self.references), "")
         other = self.outputs[1 - system] if self.outputs[1:] else reference
@@ -119,7 +119,7 @@ def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
 
 
 def _tokens(lines: Sequence[str], bootstrap: Bootstrap) -> list[list[str]]:
-    """As BLEU splits them."""
+    """Splits the lines as BLEU does."""
     return [bootstrap.metrics["bleu"]._preprocess_segment(line).split() for line in lines]
 
 
@@ -140,7 +140,7 @@ def _change(ours: Measure, theirs: Measure) -> dict[str, object]:
 
 
 def _strays(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
-    """For each system, its words that no reference has; with the sources, those that it copied."""
+    """Each system's words that no reference has; or, given the sources, its copied words."""
     wanted = _tokens([line for lines in by_sentence(texts.references) for line in lines], bootstrap)
     vocabulary = {word for words in wanted for word in words}
     outputs = [_tokens(lines, bootstrap) for lines in texts.systems]
@@ -164,7 +164,7 @@ def _sentence(number: int, texts: Texts, bootstrap: Bootstrap) -> _Sentence:
 def _extremes(
     sentences: Sequence[_Sentence], is_comparison: bool
 ) -> tuple[list[_Sentence], list[_Sentence]]:
-    """The best and the worst, of which none is in both. A line with no reference says nothing."""
+    """The best and the worst sentences, with no overlap. Those with no reference are left out."""
     judged = [s for s in sentences if any(reference.strip() for reference in s.references)]
     ranked = sorted(judged, key=lambda sentence: -sentence.merit)
     if is_comparison:

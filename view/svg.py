@@ -8,7 +8,6 @@ import math
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from chiasm.decoder.derivation import Derivation
 from chiasm.view.drawing import (
     FONT_SIZE,
     SUBSCRIPT_SCALE,
@@ -23,22 +22,14 @@ from chiasm.view.drawing import (
     Shape,
 )
 from chiasm.view.lettering import is_right_to_left
-from chiasm.view.nodes import shown
-from chiasm.view.trees import tree_drawing
 
 _FONTS = "'Noto Sans', 'Helvetica Neue', Arial, sans-serif"
 _BASELINE = 0.35 * FONT_SIZE
 _MIRRORED = {"start": "end", "middle": "middle", "end": "start"}
 
 
-def tree_svg(derivation: Derivation) -> str:
-    """The two trees. Each `g.node`, `g.word`, `g.empty` and `g.link` has as its `data-node` the
-    position of its rule in `derivation.walk()`."""
-    return svg([tree_drawing(shown(derivation))])
-
-
 def svg(drawings: Sequence[Drawing]) -> str:
-    """One image, with the drawings one below another."""
+    """One image, with the drawings one below another. A group's `node` is its `data-node`."""
     width = math.ceil(max((drawing.width for drawing in drawings), default=1))
     height, body = 0, []
     for drawing in drawings:
@@ -120,7 +111,7 @@ def _steps(points: Sequence[Point], corner: float) -> Iterator[str]:
 
 
 def _towards(start: Point, end: Point, distance: float) -> Point:
-    """That far along the way, but not past the middle."""
+    """The point at this distance from `start`, or the midpoint if that is nearer."""
     share = min(distance / (math.dist(start, end) or 1), 0.5)
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 

@@ -97,14 +97,14 @@ def _arranged(root: Node, side: Side) -> _Tree:
 
 
 def _middle(teeth: list[float], half_badge: float) -> float:
-    """Halfway along the comb, or on a tooth that would otherwise graze the badge."""
+    """A node's position: the middle of its branches, or on one that would graze its badge."""
     middle = (teeth[0] + teeth[-1]) / 2
     near = [x for x in teeth[1:-1] if abs(x - middle) < half_badge]
     return min(near, key=lambda x: abs(x - middle), default=middle)
 
 
 def _across(root: Node, side: Side, tree: _Tree, width: float) -> dict[Part, float]:
-    """Centred in the picture, and in the order that the sentence is read."""
+    """Each part's x, with the tree centred and the words in reading order."""
     stretch = min(width / tree.width, _MAX_STRETCH)
     if is_right_to_left(word.text for word in root.words(side)):
         stretch = -stretch
@@ -127,7 +127,7 @@ def _node(node: Node, side: Side, at: dict[Part, Point]) -> Group:
 
 
 def _branches(node: Node, side: Side, at: dict[Part, Point]) -> Iterator[Line]:
-    """A comb: its back passes behind the badge, and it has a tooth for each part."""
+    """Draws the branches as a comb, with its back behind the badge and a tooth for each part."""
     (middle, y), towards_words = at[node], 1 if side == "source" else -1
     tips = [(at[p][0], at[p][1] - towards_words * _CLEARANCE) for p in node.parts[side]]
     if len(tips) == 1:

@@ -16,11 +16,11 @@ from ._api.sampling import sample as sample
 from ._api.text import align as align
 from ._api.text import detokenize as detokenize
 from ._api.text import tokenize as tokenize
+from ._api.training import train as train
 from ._api.translator import Translator as Translator
 from ._explain.explanation import Explanation as Explanation
 from ._explain.provenance import Provenance as Provenance
 from ._server import serve as serve
-from ._train.training import train as train
 from ._translate.translation import Translation as Translation
 from .base.errors import InputError as InputError
 from .decoder.derivation import Derivation as Derivation
@@ -36,9 +36,9 @@ from .decoder.lattice import Lattice as Lattice
 from .eval.aer import AlignmentScore as AlignmentScore
 from .eval.aer import evaluate_links as evaluate_links
 from .eval.metrics import Scores as Scores
-from .eval.metrics import evaluate as evaluate
 from .eval.significance import Comparison as Comparison
 from .eval.significance import compare as compare
+from .eval.significance import evaluate as evaluate
 from .grammar.rule import Nonterminal as Nonterminal
 from .grammar.rule import Rule as Rule
 from .view.picture import Picture as Picture

@@ -39,7 +39,7 @@ def _end_after_interrupt(alarm: socket.socket) -> None:
 
 
 def _end(status: int) -> None:
-    """With no wait for threads that are still searching, or blocked on standard input."""
+    """Exits without waiting for threads that are still searching or reading standard input."""
     discard_unfinished()
     os._exit(status)
 

@@ -2,7 +2,7 @@
 #include <nanobind/nanobind.h>
 
 namespace chiasm {
-void bind_corpus(nanobind::module_& module);
+void bind_base(nanobind::module_& module);
 void bind_alignment(nanobind::module_& module);
 void bind_tables(nanobind::module_& module);
 void bind_extraction(nanobind::module_& module);
@@ -11,14 +11,14 @@ void bind_lm(nanobind::module_& module);
 void bind_classes(nanobind::module_& module);
 void bind_decoder(nanobind::module_& module);
 void bind_forest(nanobind::module_& module);
-void bind_shortlist(nanobind::module_& module);
+void bind_search(nanobind::module_& module);
 void bind_eval(nanobind::module_& module);
 void bind_learn(nanobind::module_& module);
 void bind_induction(nanobind::module_& module);
 }  // namespace chiasm
 
 NB_MODULE(_native, module) {
-  chiasm::bind_corpus(module);
+  chiasm::bind_base(module);
   chiasm::bind_alignment(module);
   chiasm::bind_tables(module);
   chiasm::bind_extraction(module);
@@ -27,7 +27,7 @@ NB_MODULE(_native, module) {
   chiasm::bind_classes(module);
   chiasm::bind_decoder(module);
   chiasm::bind_forest(module);
-  chiasm::bind_shortlist(module);
+  chiasm::bind_search(module);
   chiasm::bind_eval(module);
   chiasm::bind_learn(module);
   chiasm::bind_induction(module);

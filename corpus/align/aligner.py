@@ -1,4 +1,4 @@
-"""Word links from parallel text alone, by expectation maximisation."""
+"""Word alignment by expectation maximisation."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -23,7 +23,7 @@ Words = NDArray[np.int32]
 HEURISTICS = {heuristic.name.lower().replace("_", "-"): heuristic for heuristic in Heuristic}
 DEFAULT_HEURISTIC = "grow-diag-final-and"
 # The HMM's time is cubic in a pair's length.
-MAX_WORDS = 500
+MAX_ALIGNED_WORDS = 500
 
 _DIAGONAL_PASSES = 4
 _HMM_PASSES = 2
@@ -41,7 +41,7 @@ def align(
     known: Lexicon | None = None,
     characters: tuple[bool, bool] = (False, False),
 ) -> Links:
-    """The links of every pair. One with an empty side, or one past `MAX_WORDS`, gets none.
+    """The links of every pair. One with an empty side, or one past `MAX_ALIGNED_WORDS`, gets none.
 
     `known` is what earlier text has taught. `characters` says which sides' tokens are characters.
     """
@@ -79,21 +79,21 @@ def link_pairs(
 def _links(
     model: AlignmentModel, heuristic: Heuristic, source: Words, target: Words
 ) -> tuple[Words, NDArray[np.int64]]:
-    """A function, since a cluster cannot pickle a compiled method."""
+    """This is a function because a cluster cannot pickle a compiled method."""
     return model.align(source, target, heuristic)
 
 
 def alignable(source: Text, target: Text) -> NDArray[np.bool_]:
-    """True for each pair with 1 to `MAX_WORDS` words on both sides."""
+    """True for each pair with 1 to `MAX_ALIGNED_WORDS` words on both sides."""
     lengths = np.stack([source.lengths, target.lengths])
-    return np.asarray(np.all((lengths > 0) & (lengths <= MAX_WORDS), axis=0))
+    return np.asarray(np.all((lengths > 0) & (lengths <= MAX_ALIGNED_WORDS), axis=0))
 
 
 def _warn_of_skipped(usable: NDArray[np.bool_]) -> None:
     if (skipped := np.flatnonzero(~usable)).size:
         log.warning(
             f"Left {len(skipped):,} of {len(usable):,} pairs unaligned, the first on line "
-            f"{skipped[0] + 1}: a side is empty or has more than {MAX_WORDS} words."
+            f"{skipped[0] + 1}: a side is empty or has more than {MAX_ALIGNED_WORDS} words."
         )
 
 

@@ -1,17 +1,12 @@
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "corpus/align/hmm.hpp"
 #include "corpus/align/model.hpp"
 
 namespace chiasm {
 namespace {
-
-using namespace nb::literals;
 
 // Calls `visit` on each pair of sentences, without the GIL. Each ends in kSentenceEnd.
 template <class Visit>

@@ -1,4 +1,4 @@
-"""What an aligner keeps of a linked corpus: its counts of words, of links and of jumps."""
+"""The saved aligner: a linked corpus's counts of words, links and jumps."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import FAR_JUMP, FIRST_WORD, SENTENCE_END, PairTable, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
-from chiasm.base.errors import malformed_as
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.files import StrPath
 from chiasm.corpus.align.model import JUMP_WORDS, Counts, Language, stem
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text, spellings
@@ -28,7 +27,7 @@ _MOST_COUNTED = 1 << 40
 
 
 @dataclass(frozen=True)
-class Side:
+class LanguageCounts:
     """One language's words, and how often each jump among them was taken."""
 
     vocabulary: Vocabulary
@@ -82,8 +81,8 @@ class Lexicon:
     It is made from finished links, so it does not matter which aligner made those.
     """
 
-    source: Side
-    target: Side
+    source: LanguageCounts
+    target: LanguageCounts
     stems: Vocabulary
     sources: NDArray[np.int32]
     targets: NDArray[np.int32]
@@ -98,10 +97,10 @@ class Lexicon:
         keys, counts = np.unique(keys, return_counts=True)
         stems, sampled = Vocabulary(), numbers % (len(source) // _JUMP_PAIRS + 1) == 0
 
-        def side(text: Text, own: NDArray[np.uint32], other: NDArray[np.uint32]) -> Side:
+        def side(text: Text, own: NDArray[np.uint32], other: NDArray[np.uint32]) -> LanguageCounts:
             language = Language.of(text, stems)
             jumps = _count_jumps(text, language, own[sampled], other[sampled], numbers[sampled])
-            return Side(text.vocabulary, language, jumps)
+            return LanguageCounts(text.vocabulary, language, jumps)
 
         sides = side(source, sources, targets), side(target, targets, sources)
         words = (keys >> 32).astype(np.int32), keys.astype(np.int32)
@@ -109,11 +108,13 @@ class Lexicon:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays, _ = _FORMAT.load(path)
-        with malformed_as(f"{name_of(path)}: the aligner is damaged. Train again."):
+        with _FORMAT.checking(path) as (arrays, _):
             require_types(arrays, _TYPES)
             require_types(arrays, {"*_jumps": np.float64}, ndim=2)
-            sides = Side.of_arrays(arrays, "source"), Side.of_arrays(arrays, "target")
+            sides = (
+                LanguageCounts.of_arrays(arrays, "source"),
+                LanguageCounts.of_arrays(arrays, "target"),
+            )
             pairs = arrays["sources"], arrays["targets"]
             lexicon = cls(*sides, Vocabulary(arrays["stems"]), *pairs, arrays["links"])
             lexicon._check()

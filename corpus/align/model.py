@@ -79,7 +79,7 @@ def _no_jumps() -> NDArray[np.float64]:
 
 @dataclass
 class Counts:
-    """What a pass over the text expects: links by word pair, and jumps by row and width."""
+    """The expected counts of one pass: links by word pair, and jumps by row and width."""
 
     links: PairTable = field(default_factory=PairTable)
     source_jumps: NDArray[np.float64] = field(default_factory=_no_jumps)
@@ -140,7 +140,7 @@ class Language:
 
 
 class _Model(AlignmentModel):
-    """One that pickles, for a cluster's workers."""
+    """An alignment model that can be pickled, for a cluster's workers."""
 
     def __init__(
         self, words: Entries, stems: Entries, source: Parameters, target: Parameters

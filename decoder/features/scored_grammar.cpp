@@ -72,16 +72,30 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
       scorer_(std::move(scorer)),
       settings_(std::move(settings)),
       cache_(settings_.cache_bytes) {
-  for (FeatureId feature = 0; feature < names().features.size(); ++feature) {
-    feature_weights_.push_back(scorer_->weight(names().features[feature]));
+  for (FeatureId id = 0; id < names().features.size(); ++id) {
+    own_.push_back(weighted(names().features[id]));
   }
-  for (const auto& count : settings_.counts) count_weights_.push_back(scorer_->weight(count.name));
+  for (const auto& count : settings_.counts) counts_.push_back(weighted(count.name));
   for (const LmFeature& lm : scorer_->lms) {
     std::vector<WordId> id_of_word(names().target_words.size(), kUnknown);
     for (WordId word = kFirstWord; word < std::ssize(id_of_word); ++word) {
       id_of_word[word] = lm.model->word_id(names().target_words[word]);
     }
-    lms_.push_back({scorer_->weight(lm), scorer_->weight(lm.unknown_name), std::move(id_of_word)});
+    lms_.push_back({scorer_->weight(lm), weighted(lm.unknown_name), std::move(id_of_word)});
+  }
+}
+
+void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
+  for (std::size_t i = 0; i < rule.values.size(); ++i)
+    visit(own_[rule.features[i]], rule.values[i]);
+  for (std::size_t i = 0; i < counts_.size(); ++i)
+    visit(counts_[i], settings_.counts[i].value(rule));
+  for (const LmView& lm : lms_) {
+    if (!lm.unknown.name.empty()) visit(lm.unknown, unknown_words(rule, lm.id_of_word));
+  }
+  if (!settings_.more_features) return;
+  for (const auto& [name, value] : settings_.more_features(to_plain(rule, names()))) {
+    visit(weighted(name), value);
   }
 }
 
@@ -105,7 +119,8 @@ const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern,
   for (std::uint32_t i = 0; i < rules.size(); ++i) {
     const Rule rule = rules.rule(i, pattern);
     require_intact(is_whole(rule, rank, names()));
-    const double own = score(rule);
+    double own = 0;
+    for_each_value(rule, [&](Feature feature, double value) { own += feature.weight * value; });
     require_intact(std::isfinite(own));
     const float estimate = own + score_runs(rule, runs.subspan(i * runs_each, runs_each));
     options[i] = {own, i, estimate};
@@ -117,35 +132,16 @@ const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern,
   return group;
 }
 
-double ScoredGrammar::score(const Rule& rule) const {
-  double total = 0;
-  for (std::size_t i = 0; i < rule.values.size(); ++i) {
-    total += feature_weights_[rule.features[i]] * rule.values[i];
-  }
-  for (std::size_t i = 0; i < count_weights_.size(); ++i) {
-    total += count_weights_[i] * settings_.counts[i].value(rule);
-  }
-  for (const LmView& lm : lms_) total += lm.unknown_weight * unknown_words(rule, lm.id_of_word);
-  if (settings_.more_features) {
-    for (const auto& [name, value] : settings_.more_features(rule, names())) {
-      total += scorer_->weight(name) * value;
-    }
-  }
-  return total;
-}
-
 void ScoredGrammar::for_each_feature(
     const Rule& rule, const std::function<void(std::string_view, double)>& visit) const {
-  for (std::size_t i = 0; i < rule.values.size(); ++i) {
-    visit(names().features[rule.features[i]], rule.values[i]);
-  }
-  for (const CountFeature& count : settings_.counts) visit(count.name, count.value(rule));
-  for (std::size_t m = 0; m < lms_.size(); ++m) {
-    const std::string& name = scorer_->lms[m].unknown_name;
-    if (!name.empty()) visit(name, unknown_words(rule, lms_[m].id_of_word));
-  }
-  if (!settings_.more_features) return;
-  for (const auto& [name, value] : settings_.more_features(rule, names())) visit(name, value);
+  for_each_value(rule, [&](Feature feature, double value) { visit(feature.name, value); });
+}
+
+PlainRule ScoredGrammar::plain(const Rule& rule) const {
+  PlainRule plain = to_plain({rule.lhs, rule.source, rule.target, {}, {}, rule.links}, names());
+  auto& features = std::get<NamedValues>(plain);
+  for_each_feature(rule, [&](auto name, double value) { features.emplace_back(name, value); });
+  return plain;
 }
 
 // Fills in the rule's runs and returns their weighted score. Sentence markers are left out: the

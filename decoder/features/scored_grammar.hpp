@@ -9,7 +9,6 @@
 
 #include "decoder/features/scorer.hpp"
 #include "grammar/cache.hpp"
-#include "grammar/rule_source.hpp"
 
 namespace chiasm {
 
@@ -28,7 +27,7 @@ struct GrammarSettings {
   bool unary_anywhere;      // Whether a rule whose source is one nonterminal escapes both limits.
   std::size_t table_limit;  // Rules kept for one source side.
   std::vector<CountFeature> counts;
-  std::function<NamedValues(const Rule&, const Names&)> more_features;  // May be empty.
+  std::function<NamedValues(PlainRule)> more_features;  // May be empty.
   std::size_t cache_bytes;
 };
 
@@ -44,7 +43,7 @@ class ScoredGrammar;
 // The rules with one source side and one left-hand side, the most promising first.
 struct RuleList {
   struct Option {
-    double score;        // Of all features but the language models' probabilities.
+    double score;        // It has all features but the language models' probabilities.
     std::uint32_t rule;  // Its place in the group.
     float estimate;      // The score with that of the rule's own words.
   };
@@ -103,21 +102,28 @@ class ScoredGrammar {
   // The features behind an option's score.
   void for_each_feature(const Rule& rule,
                         const std::function<void(std::string_view, double)>& visit) const;
+  PlainRule plain(const Rule& rule) const;  // With those features.
 
  private:
+  struct Feature {
+    std::string_view name;
+    double weight;
+  };
   struct LmView {
-    double weight, unknown_weight;
+    double weight;
+    Feature unknown;
     std::vector<WordId> id_of_word;
   };
 
   const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena) const;
-  double score(const Rule& rule) const;
+  Feature weighted(std::string_view name) const { return {name, scorer_->weight(name)}; }
+  void for_each_value(const Rule& rule, auto visit) const;
   double score_runs(const Rule& rule, std::span<Run> runs) const;
 
   const std::shared_ptr<const RuleSource> source_;
   const std::shared_ptr<const Scorer> scorer_;
   const GrammarSettings settings_;
-  std::vector<double> feature_weights_, count_weights_;
+  std::vector<Feature> own_, counts_;
   std::vector<LmView> lms_;
   mutable Cache<RuleGroup> cache_;
 };

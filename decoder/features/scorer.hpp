@@ -1,16 +1,12 @@
 // The weights and language models that a derivation's score comes from.
 #pragma once
 
-#include <memory>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
+#include "grammar/plain_rule.hpp"
 #include "lm/language_model.hpp"
 
 namespace chiasm {
-
-using NamedValues = std::vector<std::pair<std::string, double>>;
 
 struct LmFeature {
   std::shared_ptr<const LanguageModel> model;

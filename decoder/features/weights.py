@@ -14,7 +14,7 @@ MAX_WEIGHT = 1e30
 # The features that need no grammar to name them.
 BUILT_IN = "WordPenalty", "Glue", "PassThrough", "LatticeCost_0"
 
-# For the features that chiasm itself writes.
+# For a given grammar with no weights. Its features differ from a model's, and so does Glue's worth.
 DEFAULT_WEIGHTS = {
     "LanguageModel": 1.0,
     "LanguageModel_OOV": -1.5,
@@ -48,7 +48,7 @@ def read_weights(path: StrPath) -> dict[str, float]:
 
 
 def parse_weights(lines: Iterable[tuple[int, str]], path: StrPath) -> dict[str, float]:
-    """From numbered lines such as `Name 0.5` or `Name=0.5`. `#` starts a comment."""
+    """Parses numbered lines such as `Name 0.5` or `Name=0.5`. `#` starts a comment."""
     weights: dict[str, float] = {}
     for number, line in lines:
         line = line.strip().rstrip(",;")  # A spreadsheet may end a row with empty cells.

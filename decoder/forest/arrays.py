@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, Hypergraph, RuleTable, forest_arrays
 from chiasm.base.arrays import ArrayFormat
-from chiasm.base.errors import malformed_as
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.files import StrPath
 from chiasm.grammar.queries import feature_entries, rule_scores, weights_by_id
 from chiasm.grammar.table import arrays_of, table_of
 
@@ -49,11 +48,9 @@ class ForestArrays:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays, meta = _FORMAT.load(path)
-        table = table_of(arrays, path)
-        with malformed_as(f"{name_of(path)}: the forest is damaged. Make it again."):
+        with _FORMAT.checking(path) as (arrays, meta):
             own = (arrays[f"forest_{field.name}"] for field in fields(cls)[2:])
-            forest = cls(table, bool(meta["truncated"]), *own)
+            forest = cls(table_of(arrays, path), bool(meta["truncated"]), *own)
             if not (forest._is_whole() and forest._has_right_ranks()):
                 raise ValueError("its arrays disagree")
         return forest
@@ -87,7 +84,7 @@ class ForestArrays:
         return np.asarray(of_rules + np.bincount(self.note_edges, of_notes, len(self.rules)))
 
     def select(self, kept: NDArray[np.bool_]) -> Self:
-        """These edges alone. Their tails must be among their heads."""
+        """Keeps only these edges. Each of their tails must be the head of a kept edge."""
         counts = np.bincount(self.heads[kept], minlength=len(self.nodes))
         new_node = np.append(np.cumsum(counts > 0) - 1, -1).astype(np.int32)
         noted = kept[self.note_edges]

@@ -40,17 +40,9 @@ std::vector<double> expected_links(const Hypergraph& forest, std::span<const dou
                                                  : column_of.back() + !is_marker(symbol));
     }
 
-    const auto add = [&](std::size_t i, std::size_t j) {
-      if (rule.source[i] < kFirstWord || rule.target[j] < kFirstWord) return;
+    for_each_link(rule, all_pairs, [&](std::size_t i, std::size_t j) {
       expected.at(row_of[i] * columns + column_of[j]) += posteriors[edge];
-    };
-    if (!all_pairs && !rule.links.empty()) {
-      for (Link link : rule.links) add(link.source, link.target);
-      continue;
-    }
-    for (std::size_t i = 0; i < rule.source.size(); ++i) {
-      for (std::size_t j = 0; j < rule.target.size(); ++j) add(i, j);
-    }
+    });
   }
   return expected;
 }

@@ -1,4 +1,4 @@
-"""Every derivation of one input, packed, and what can be computed from them."""
+"""A packed forest of derivations, and its dynamic programs."""
 
 import math
 from collections import defaultdict
@@ -92,17 +92,17 @@ class Forest:
         return spellings(self._arrays.table.names.features)
 
     def feature(self, name: str) -> Floats:
-        """Its value on each edge."""
+        """The feature's value on each edge."""
         return self.reweighted({name: 1.0}).scores
 
     @property
     def node_count(self) -> int:
-        """With one node for each label and span, and the goal: the nodes that pack are left out."""
+        """Counts a node for each label and span, and the goal. Partial nodes are left out."""
         return int(np.sum(~self._arrays.is_partial))
 
     @property
     def edge_count(self) -> int:
-        """With one edge for each use of a rule, and the goal's, as if no node packed children."""
+        """Counts an edge for each use of a rule, and the goal's, as if no node were partial."""
         arrays = self._arrays
         ways = np.ones(len(arrays.nodes) + 1, object)
         for node in np.flatnonzero(arrays.is_partial):
@@ -141,7 +141,7 @@ class Forest:
         return dict(zip(self.feature_names, sums[FIRST_WORD:].tolist(), strict=True))
 
     def entropy(self) -> float:
-        """Of the distribution over derivations, in nats."""
+        """The entropy of the distribution over derivations, in nats."""
         return max(self.log_z - float(np.sum(self.posteriors() * self.scores)), 0.0)
 
     def viterbi(self) -> Hypothesis | None:
@@ -238,6 +238,4 @@ class Forest:
                 features[name] += float(arrays.note_values[note])
         root = Derivation._of(steps)
         fired = {name: value for name, value in features.items() if value}
-        return Hypothesis(
-            tuple(root.words("target")), float(arrays.scores[edges].sum()), fired, root
-        )
+        return Hypothesis((*root.words("target"),), float(arrays.scores[edges].sum()), fired, root)

@@ -41,14 +41,13 @@ EdgeList::EdgeList(const Hypergraph& forest) {
   }
 }
 
-void for_each_feature(const Legend& legend, EdgeList::Origin edge,
+void for_each_feature(const SymbolTables& tables, EdgeList::Origin edge,
                       const std::function<void(std::string_view, double)>& visit) {
   if (const RuleList* rules = edge.bundle->rules) {
     rules->grammar().for_each_feature(rules->rule(edge.option), visit);
   }
-  for (NoteId note = edge.bundle->note; note != kNoNote; note = legend.notes[note].next) {
-    visit(legend.features[legend.notes[note].feature], legend.notes[note].value);
-  }
+  tables.for_each(edge.bundle->features,
+                  [&](FeatureId id, double value) { visit(tables.features[id], value); });
 }
 
 }  // namespace chiasm

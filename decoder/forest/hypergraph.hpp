@@ -16,9 +16,9 @@
 namespace chiasm {
 
 using NodeId = std::int32_t;
-using NoteId = std::int32_t;
+using FeatureList = std::int32_t;
 inline constexpr NodeId kNoNode = -1;
-inline constexpr NoteId kNoNote = -1;
+inline constexpr FeatureList kNoFeatures = -1;
 
 // In source order, with kNoNode after the last.
 using Tails = std::array<NodeId, 2>;
@@ -33,18 +33,18 @@ struct Node {
   Span target_span{};  // Only where a pair was parsed.
 };
 
-// A feature that comes from the input or the language model, and not from a rule. Notes form lists.
-struct Note {
+// A feature that comes from the input or a language model, not from a rule. They form linked lists.
+struct EdgeFeature {
   FeatureId feature;
-  NoteId next;
+  FeatureList next;
   double value;
 };
 
 struct Bundle {
   NodeId head;
   Tails tails;
-  NoteId note = kNoNote;
-  double score = 0;  // Of the notes.
+  FeatureList features = kNoFeatures;
+  double score = 0;  // The weighted sum of those features.
   const RuleList* rules = nullptr;
   std::uint32_t first = 0, last = 1;  // The options that apply.
 
@@ -53,8 +53,8 @@ struct Bundle {
   }
 };
 
-// What the ids and pointers in a graph stand for. Graphs made from it share its rules.
-struct Legend {
+// The meaning of a graph's ids and pointers. Graphs made from it share its rules.
+struct SymbolTables {
   struct Rules {
     std::vector<std::shared_ptr<const ScoredGrammar>> grammars;
     GroupMemory groups;
@@ -62,21 +62,27 @@ struct Legend {
 
   std::shared_ptr<const Rules> rules;
   Vocabulary labels, features;
-  std::vector<Note> notes;
+  std::vector<EdgeFeature> edge_features;
 
-  NoteId note(FeatureId feature, double value, NoteId next) {
-    notes.push_back({feature, next, value});
-    return notes.size() - 1;
+  FeatureList prepend(FeatureId feature, double value, FeatureList next) {
+    edge_features.push_back({feature, next, value});
+    return edge_features.size() - 1;
+  }
+
+  void for_each(FeatureList list, auto visit) const {
+    for (; list != kNoFeatures; list = edge_features[list].next) {
+      visit(edge_features[list].feature, edge_features[list].value);
+    }
   }
 };
 
 // The goal is the last node; a graph with no nodes has no derivation. Bundles are in the order of
 // their heads. A *chart* may have cycles and useless nodes; in a *forest*, tails precede heads.
 struct Hypergraph {
-  Legend legend;
+  SymbolTables tables;
   std::vector<Node> nodes;
   std::vector<Bundle> bundles;
-  std::vector<std::uint32_t> starts{0};  // Of each node's bundles, and then their end.
+  std::vector<std::uint32_t> starts{0};  // Each node's first bundle, and then their end.
   bool truncated = false;                // Whether unrolling a cycle cut derivations off.
 
   NodeId goal() const { return static_cast<NodeId>(nodes.size()) - 1; }
@@ -113,7 +119,7 @@ struct EdgeList {
 };
 
 // The features of one edge.
-void for_each_feature(const Legend& legend, EdgeList::Origin edge,
+void for_each_feature(const SymbolTables& tables, EdgeList::Origin edge,
                       const std::function<void(std::string_view, double)>& visit);
 
 }  // namespace chiasm

@@ -1,4 +1,4 @@
-"""What parsing a sentence pair gives."""
+"""The result of parsing a sentence pair."""
 
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -54,7 +54,7 @@ class Parse:
 
     @property
     def links(self) -> list[Link]:
-        """Those of the best derivation."""
+        """The word links of the best derivation."""
         links = self.best.derivation.links() if self.best else []
         return self._source.token_links(links) if self._source else links
 

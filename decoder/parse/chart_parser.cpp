@@ -13,13 +13,14 @@ constexpr auto kRemedy = "Shorten or prune the input, or lower --max-span.";
 
 class ChartParser {
  public:
-  ChartParser(const Lattice& input, const Scorer& scorer, std::shared_ptr<Legend::Rules> rules)
+  ChartParser(const Lattice& input, const Scorer& scorer,
+              std::shared_ptr<SymbolTables::Rules> rules)
       : input_(input),
         scorer_(scorer),
-        patterns_(*rules, input.words, chart_.legend.labels),
+        patterns_(*rules, input.words, chart_.tables.labels),
         items_to_(input.end() + 1),
         nodes_from_(input.end() + 1) {
-    chart_.legend.rules = std::move(rules);
+    chart_.tables.rules = std::move(rules);
   }
 
   Hypergraph parse(std::string_view goal) {
@@ -28,7 +29,7 @@ class ChartParser {
     const std::size_t below_top = chart_.bundles.size();
     for (NodeId node : nodes_from_[0]) {
       const auto [label, span, target_span] = chart_.nodes[node];
-      if (span.end == input_.end() && (goal.empty() || chart_.legend.labels[label] == goal)) {
+      if (span.end == input_.end() && (goal.empty() || chart_.tables.labels[label] == goal)) {
         chart_.bundles.push_back({top, {node, kNoNode}});
       }
     }
@@ -43,7 +44,7 @@ class ChartParser {
   struct Item {
     PatternId pattern;
     Tails tails = kNoTails;
-    NoteId note = kNoNote;
+    FeatureList features = kNoFeatures;
     double score = 0;
   };
 
@@ -100,7 +101,7 @@ class ChartParser {
   void take_word(Item item, const Lattice::Arc& arc) {
     if ((item.pattern = patterns_.extend(item.pattern, arc.word)) == kNoPattern) return;
     for (const auto& [name, value] : arc.features) {
-      item.note = chart_.legend.note(chart_.legend.features.add(name), value, item.note);
+      item.features = chart_.tables.prepend(chart_.tables.features.add(name), value, item.features);
       item.score += scorer_.weight(name) * value;
     }
     put(item, arc.to);
@@ -130,7 +131,7 @@ class ChartParser {
       const LabelId label = patterns_.label_of(item.pattern, rules);
       const auto [node, is_new] = node_for(label, label);
       const std::uint32_t options = rules.options.size();
-      chart_.bundles.push_back({node, item.tails, item.note, item.score, &rules, 0, options});
+      chart_.bundles.push_back({node, item.tails, item.features, item.score, &rules, 0, options});
       if (!is_new) continue;
       nodes_from_[start_].push_back(node);
       for (const Item& waiting : waiting_) take_node(waiting, node);
@@ -141,7 +142,7 @@ class ChartParser {
   // Makes room for a third tail. The first item with this pattern and span goes on for them all.
   bool pack(Item& item) {
     const auto [node, is_new] = node_for(pair_key(1, item.pattern), kPartial);  // No label's key.
-    chart_.bundles.push_back({node, item.tails, item.note, item.score});
+    chart_.bundles.push_back({node, item.tails, item.features, item.score});
     item = {item.pattern, {node, kNoNode}};
     return is_new;
   }
@@ -171,7 +172,7 @@ class ChartParser {
 
 Hypergraph parse_source(const Lattice& input, std::string_view goal, const Scorer& scorer,
                         std::vector<std::shared_ptr<const ScoredGrammar>> grammars) {
-  auto rules = std::make_shared<Legend::Rules>();
+  auto rules = std::make_shared<SymbolTables::Rules>();
   rules->grammars = std::move(grammars);
   return ChartParser(input, scorer, std::move(rules)).parse(goal);
 }

@@ -76,7 +76,7 @@ std::vector<Component> components(const Hypergraph& chart) {
 // each of its k nodes at most `cycle_depth + 1` times fits in that many times k layers.
 Hypergraph unroll(const Hypergraph& chart, int cycle_depth) {
   Hypergraph forest;
-  forest.legend = chart.legend;
+  forest.tables = chart.tables;
   forest.bundles.reserve(chart.bundles.size());
   std::vector<NodeId> copy_of(chart.nodes.size(), kNoNode), layer;
   bool unrolled = false;

@@ -12,7 +12,7 @@ class PairParser {
  public:
   PairParser(const Hypergraph& chart, const Lattice& target)
       : chart_(chart), target_(target), splits_(chart.nodes.size()) {
-    result_.legend = chart.legend;
+    result_.tables = chart.tables;
   }
 
   Hypergraph parse() {
@@ -135,7 +135,7 @@ class PairParser {
       result_.bundles.push_back(partial);
     }
     result_.bundles.push_back(
-        {head, tails, bundle_->note, bundle_->score, bundle_->rules, option_, option_ + 1});
+        {head, tails, bundle_->features, bundle_->score, bundle_->rules, option_, option_ + 1});
     require_small(result_.bundles.size(), "Use shorter sentences or fewer rules.");
   }
 

@@ -25,7 +25,7 @@ class PatternWalk {
   };
 
   // Adds to `rules` the groups that it hands out, and to `labels` their left-hand sides.
-  PatternWalk(Legend::Rules& rules, const Vocabulary& words, Vocabulary& labels)
+  PatternWalk(SymbolTables::Rules& rules, const Vocabulary& words, Vocabulary& labels)
       : rules_(rules), words_(words), labels_(labels) {
     for (const auto& grammar : rules.grammars) {
       if (const auto match = grammar->source().match(0, {}))
@@ -92,7 +92,7 @@ class PatternWalk {
     return patterns_.size() - 1;
   }
 
-  Legend::Rules& rules_;
+  SymbolTables::Rules& rules_;
   const Vocabulary& words_;
   Vocabulary& labels_;
   std::vector<Pattern> patterns_;

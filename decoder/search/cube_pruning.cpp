@@ -116,10 +116,10 @@ class CubePruner {
 
   Hypergraph rescored_forest() {
     Hypergraph result{
-        .legend = forest_.legend, .nodes{}, .bundles{}, .truncated = forest_.truncated};
+        .tables = forest_.tables, .nodes{}, .bundles{}, .truncated = forest_.truncated};
     std::vector<std::pair<FeatureId, double>> lms;
     for (const LmFeature& lm : scorer_.lms) {
-      lms.emplace_back(result.legend.features.add(lm.name), scorer_.weight(lm));
+      lms.emplace_back(result.tables.features.add(lm.name), scorer_.weight(lm));
     }
     const auto needed = needed_by_goal();
     std::vector<NodeId> node_of(needed.size(), kNoNode);
@@ -139,7 +139,8 @@ class CubePruner {
       for (std::size_t lm = 0; lm < lms.size(); ++lm) {
         const auto [feature, weight] = lms[lm];
         const float log_prob = log_probs_[number * lms.size() + lm];
-        edge.note = result.legend.note(feature, scorer_.lms[lm].scale * log_prob, edge.note);
+        edge.features =
+            result.tables.prepend(feature, scorer_.lms[lm].scale * log_prob, edge.features);
         edge.score += weight * log_prob;
       }
       result.bundles.push_back(edge);

@@ -64,25 +64,26 @@ class Decoder:
                 raise InputError(f"rule_features gave {features}. Give finite numbers.")
             return [(name, float(value)) for name, value in features.items()]
 
-        return _native.ScoredGrammar(
-            grammar.rules,
-            self._scorer,
+        counts = *self.system.counts, *grammar.counts
+        settings = _native.GrammarSettings(
             grammar.max_span or _ANY_SPAN,
             grammar.anchored,
             self.system.unary_anywhere,
             grammar.table_limit or sys.maxsize,
-            [
-                _native.CountFeature(*vars(c).values())
-                for c in (*self.system.counts, *grammar.counts)
-            ],
+            [_native.CountFeature(*vars(count).values()) for count in counts],
             more_features if function else None,
             _CACHE_BYTES,
         )
+        return _native.ScoredGrammar(grammar.rules, self._scorer, settings)
 
     def _copying(self, words: list[str], how: PassThrough, more: Sequence[Grammar]) -> Grammar:
-        words = [word for word in words if not how.is_exempt(word)]
+        words = [word for word in dict.fromkeys(words) if not how.is_exempt(word)]
         if how.only_uncovered:
             grammars = [*self.system.grammars, *more]
             words = [word for word in words if not any(g.rules.covers(word) for g in grammars)]
-        rules = _native.copying_rules(words, list(how.labels.items()), how.feature, how.suffix)
-        return Grammar(rules, counts=how.counts)
+        rules: list[PlainRule] = [
+            (label, (), [word], [word + how.suffix], [(how.feature, value)], [(0, 0)])
+            for word in words
+            for label, value in how.labels.items()
+        ]
+        return Grammar(_native.rule_table(rules), counts=how.counts)

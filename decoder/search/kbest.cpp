@@ -20,19 +20,25 @@ KBest::KBest(Edges edges, std::function<TargetSide(EdgeId)> target_of)
   }
 }
 
-// Of the edge's best derivation.
+// The score of the edge's best derivation.
 double KBest::score_of(EdgeId edge) const {
   double score = edges_.scores[edge];
   for (NodeId tail : edges_.tails[edge]) score += tail == kNoNode ? 0 : best_[tail];
   return score;
 }
 
-std::optional<KBest::Derivation> KBest::get(std::size_t rank) {
+std::vector<KBest::Derivation> KBest::best(std::size_t count) {
+  std::vector<Derivation> found;
+  while (found.size() < count && !best_.empty() && choice(best_.size() - 1, found.size())) {
+    found.push_back(derivation_of(*choice(best_.size() - 1, found.size())));
+  }
+  return found;
+}
+
+KBest::Derivation KBest::derivation_of(Choice top) {
   constexpr std::size_t kMaxEdges = 100'000;  // Each layer of a branching cycle can double them.
-  const Choice* top = best_.empty() ? nullptr : choice(best_.size() - 1, rank);
-  if (!top) return std::nullopt;
-  Derivation derivation{top->score, {}};
-  for (std::vector<Choice> stack{*top}; !stack.empty();) {
+  Derivation derivation{top.score, {}};
+  for (std::vector<Choice> stack{top}; !stack.empty();) {
     poll_();
     const Choice next = stack.back();
     stack.pop_back();

@@ -33,8 +33,8 @@ class KBest {
   // Given `target_of`, derivations have distinct strings.
   explicit KBest(Edges edges, std::function<TargetSide(EdgeId)> target_of = nullptr);
 
-  // Of the goal, counting from 0.
-  std::optional<Derivation> get(std::size_t rank);
+  // The goal's best derivations, up to this many.
+  std::vector<Derivation> best(std::size_t count);
 
  private:
   // A polynomial hash of a string, which concatenation can combine.
@@ -62,6 +62,7 @@ class KBest {
     std::optional<Choice> last_popped;
   };
 
+  Derivation derivation_of(Choice top);
   const Choice* choice(NodeId node, std::size_t rank);
   Frontier& frontier(NodeId node);
   void push_neighbours(Frontier& frontier, Choice popped);
@@ -76,7 +77,7 @@ class KBest {
   std::vector<std::unique_ptr<Frontier>> frontiers_;
   FlatMap<bool> given_;          // Each node with each of its yields so far.
   std::vector<Yield> children_;  // A stack, since a child's yield may be worked out on the way.
-  int depth_ = 0;                // Of the calls to `choice` that are under way.
+  int depth_ = 0;                // How many calls to `choice` are under way.
   InterruptPoll poll_;
 };
 

@@ -21,7 +21,7 @@ LONGEST_SPAN, MOST_NONTERMINALS = 255, 2
 
 @dataclass(frozen=True)
 class Limits:
-    """What a rule may be: Chiang's (2007) limits by default."""
+    """The limits on extracted rules. The defaults are Chiang's (2007)."""
 
     max_span: int = 10
     max_symbols: int = 5

@@ -3,16 +3,14 @@
 // The index keeps no record of them, and needs none: a pattern's sample depends only on the
 // pattern. So the extractor is run again on each occurrence alone, and those that yield the rule
 // are kept.
-#include <nanobind/stl/string.h>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "grammar/extract/corpus_index.hpp"
-#include "grammar/python_rule.hpp"
+#include "grammar/plain_rule.hpp"
 
 namespace chiasm {
 namespace {
 
-using namespace nb::literals;
 using Pair = std::pair<Position, Position>;
 // A sentence, and in it the rule's span followed by those of its gaps, in source order.
 using Marked = std::pair<std::vector<std::string_view>, std::vector<Pair>>;

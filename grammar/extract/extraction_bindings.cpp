@@ -1,16 +1,9 @@
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/shared_ptr.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "grammar/extract/grammar_text.hpp"
 
 namespace chiasm {
 namespace {
-
-using namespace nb::literals;
 
 CorpusSide side_of(const ArrayIn<WordId>& words, const ArrayIn<std::uint32_t>& tokens) {
   const CorpusSide side{view(words), view_as<Token>(tokens)};

@@ -1,16 +1,12 @@
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include <cmath>
 
-#include "base/numpy.hpp"
+#include "base/python.hpp"
 #include "learn/induce/sampler.hpp"
 
 namespace chiasm::induction {
 namespace {
 
-using namespace nb::literals;
 using Ints = ArrayIn<std::int32_t>;
 using Doubles = ArrayIn<double>;
 

@@ -51,7 +51,7 @@ class Prior:
         return sum(_log_marginal(*group, concentration) for group, concentration in parts)
 
     def resampled(self, counts: Floats, random: np.random.Generator) -> Self:
-        """With new concentrations, by a move that keeps their posterior."""
+        """Resamples the concentrations, by a move that leaves their posterior invariant."""
 
         def log_posterior(counts: Floats, base: Floats, x: float) -> float:
             return _log_marginal(counts, base, math.exp(x)) - (x / LOG_DEVIATION) ** 2 / 2

@@ -22,10 +22,10 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System, glue
 from chiasm.grammar.queries import rewrites, rule_at, rule_scores, uses_markers
 from chiasm.grammar.rule import Rule
-from chiasm.grammar.table import load_grammar, parse_grammar
+from chiasm.grammar.table import load_grammar, table_of_rules
 from chiasm.learn.induce.dirichlet import Floats, Prior
 from chiasm.learn.induce.estimation import Estimation, Expectation
-from chiasm.learn.induce.rules import normalized, rule_line
+from chiasm.learn.induce.rules import normalized
 from chiasm.text.encoded import Text, spellings
 
 # What variational Bayes adds to each rule's count. Below 1, it favours few rules.
@@ -104,12 +104,12 @@ class GivenGrammar:
         return replace(Segment.of(self._source.sentence(number)), target=target)
 
     def _decoder_of(self, rules: Iterable[Rule]) -> Decoder:
-        table = parse_grammar(["".join(f"{rule_line(rule)}\n" for rule in rules)], self._name)
-        return Decoder(System([Grammar(table)], {"LogProb": 1}, counts=(), markers=self._markers))
+        grammar = Grammar(table_of_rules(rules))
+        return Decoder(System([grammar], {"LogProb": 1}, counts=(), markers=self._markers))
 
 
 def _tables(path: StrPath) -> list[RuleTable]:
-    """The grammar, and glue if it has no rule for the goal."""
+    """Loads the grammar, and adds glue if it has no rule for the goal."""
     table = load_grammar(path)
     if rewrites(table, "S"):
         return [table]

@@ -1,4 +1,4 @@
-"""From parallel text to a grammar and word links, by any of the methods."""
+"""Induces a grammar and word links from parallel text, by any of the methods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from chiasm._native import AlignmentModel
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath
-from chiasm.corpus.align.aligner import MAX_WORDS, alignable, link_pairs, train_model
+from chiasm.corpus.align.aligner import MAX_ALIGNED_WORDS, alignable, link_pairs, train_model
 from chiasm.corpus.links import Link, Links
 from chiasm.grammar.rule import Rule
 from chiasm.learn.induce.estimation import from_scratch
@@ -17,7 +17,7 @@ from chiasm.learn.induce.given import GivenGrammar
 from chiasm.learn.induce.iteration import Checkpoint, Learner, Record, iterate
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.rules import induced_rules, normalized
-from chiasm.learn.induce.sampling import Sampling
+from chiasm.learn.induce.sampling import MetropolisHastings
 from chiasm.learn.induce.settings import Settings
 from chiasm.learn.induce.space import Space
 from chiasm.text.encoded import Text
@@ -49,7 +49,7 @@ def learn(
     aligner = _train_aligner(source, target, threads)
     space = Space(source.select(parsed), target.select(parsed), aligner, settings, threads)
     learner: Learner = (
-        Sampling(space, settings.iterations, settings.seed, threads)
+        MetropolisHastings(space, settings.iterations, settings.seed, threads)
         if settings.method == "sample"
         else from_scratch(space, settings.method == "vb", settings.seed, threads)
     )
@@ -96,8 +96,8 @@ def _within_limit(source: Text, target: Text, limit: int, least: int) -> Mask:
             "Give one tokenised sentence a line, or raise `induce`'s --max-length."
         )
     _report(empty, "have an empty side", "no links")
-    too_long = ~empty & (longer > MAX_WORDS)
-    _report(too_long, f"are longer than {MAX_WORDS} words", "no links")
+    too_long = ~empty & (longer > MAX_ALIGNED_WORDS)
+    _report(too_long, f"are longer than {MAX_ALIGNED_WORDS} words", "no links")
     _report(
         ~(empty | within | too_long),
         f"are longer than {limit} words",
@@ -127,7 +127,7 @@ def _completed(
     aligner: AlignmentModel | None,
     threads: int | None,
 ) -> Links:
-    """The links of the parsed pairs, with the aligner's for the others."""
+    """Combines the parsed pairs' links with the aligner's links for the other pairs."""
     rest = ~parsed & alignable(source, target)
     links = Links.of(found).spread(parsed)
     if aligner is None or not rest.any():

@@ -1,4 +1,4 @@
-"""What was learned, as a probabilistic grammar."""
+"""Turns the learned counts into a probabilistic grammar."""
 
 import math
 from collections import defaultdict
@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from chiasm.corpus.links import format_links
 from chiasm.grammar.rule import Nonterminal, Rule, child_labels
 from chiasm.learn.induce.dirichlet import Floats
 from chiasm.learn.induce.events import EMIT, FIRST_BODY, ROOT, Body
@@ -80,7 +79,7 @@ def with_words(usage: Usage, counts: dict[int, Floats]) -> dict[Phrase, Floats]:
 
 
 def _parts(phrase: Phrase) -> list[Phrase]:
-    """Its linked pairs of words, and its other words each with nothing."""
+    """Splits a phrase pair into its linked word pairs and its unlinked words."""
     source, target, links = phrase.source, phrase.target, phrase.links
     parts = [Phrase((source[i],), (target[j],), ((0, 0),)) for i, j in links]
     parts += [Phrase((f,), (), ()) for n, f in enumerate(source) if all(n != i for i, _ in links)]
@@ -113,9 +112,3 @@ def normalized(counted: Iterable[tuple[Rule, float]]) -> list[Rule]:
         own.sort(key=lambda entry: -entry[1])
         rules += [replace(r, features={"LogProb": math.log(c) - log_total}) for r, c in own]
     return rules
-
-
-def rule_line(rule: Rule) -> str:
-    """In cdec's syntax."""
-    features = " ".join(f"{name}={value + 0:.8g}" for name, value in rule.features.items())
-    return f"{rule} ||| {features}" + (f" ||| {format_links(rule.links)}" if rule.links else "")

@@ -19,7 +19,7 @@ _TASK_PAIRS = 16
 
 
 @dataclass(frozen=True)
-class Sampling:
+class MetropolisHastings:
     """The state is the derivations, as `steps` and `starts`, and the concentrations.
 
     It also has the means, over the second half of the sweeps, of each event's count and each leaf's

@@ -8,9 +8,10 @@ from math import log10
 import numpy as np
 
 from chiasm._native import RuleTable
-from chiasm.grammar.table import parse_grammar
+from chiasm.grammar.rule import Nonterminal, Rule
+from chiasm.grammar.table import table_of_rules
 from chiasm.learn.induce.phrases import Phrase, Usage, Words
-from chiasm.learn.induce.rules import phrase_rule, rule_line, with_words
+from chiasm.learn.induce.rules import phrase_rule, with_words
 from chiasm.text.encoded import Text
 
 # Where tuning starts, for the features that extracted rules lack.
@@ -23,10 +24,8 @@ INDUCED_WEIGHTS = {
 }
 
 # With one label, a rule of three nonterminals is two of these.
-_ORDERS = (
-    "[X] ||| [X,1] [X,2] ||| [X,1] [X,2] ||| Straight=1",
-    "[X] ||| [X,1] [X,2] ||| [X,2] [X,1] ||| Inverted=1",
-)
+_GAPS = Nonterminal("X", 0), Nonterminal("X", 1)
+_ORDERS = Rule("X", _GAPS, _GAPS, {"Straight": 1}), Rule("X", _GAPS, _GAPS[::-1], {"Inverted": 1})
 _NULL = -1
 
 
@@ -34,12 +33,12 @@ def scored_table(usage: Usage, source: Text, target: Text) -> RuleTable:
     """Rules that insert words are left out: they could apply anywhere, and slow the search."""
     kept = with_words(usage, {n: np.array([count]) for n, count in usage.counts().items()})
     counts = {phrase: float(count[0]) for phrase, count in kept.items()}
-    lines = (
-        rule_line(replace(phrase_rule(phrase, source, target, "X"), features=features))
+    rules = (
+        replace(phrase_rule(phrase, source, target, "X"), features=features)
         for phrase, features in _features(counts, source)
         if phrase.source
     )
-    return parse_grammar(["\n".join([*_ORDERS, *lines, ""])], "the induced grammar")
+    return table_of_rules([*_ORDERS, *rules])
 
 
 def _features(counts: dict[Phrase, float], text: Text) -> Iterator[tuple[Phrase, dict[str, float]]]:

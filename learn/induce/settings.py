@@ -1,4 +1,4 @@
-"""What a user may choose about induction."""
+"""The options of induction."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args

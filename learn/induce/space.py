@@ -1,4 +1,4 @@
-"""The derivations that are open to a corpus. They are fixed before any learning."""
+"""The pruned space of derivations for a corpus. It is fixed before learning starts."""
 
 from collections.abc import Iterator
 from itertools import chain, pairwise

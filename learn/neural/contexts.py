@@ -40,7 +40,7 @@ def windows(words: Ids, first: int, last: int) -> Ids:
 
 
 def _forward(pairs: Pairs) -> Examples:
-    """Each target word, from those before it and the source words around its own."""
+    """Predicts each target word from those before it and the source words around its link."""
     around = windows(pairs.source, -_REACH, _REACH)[pairs.affiliations()]
     # Even and odd ids give the two sides different vectors.
     contexts = np.hstack([2 * windows(pairs.target, -_HISTORY, -1), 2 * around + 1])
@@ -48,19 +48,19 @@ def _forward(pairs: Pairs) -> Examples:
 
 
 def _backward(pairs: Pairs) -> Examples:
-    """The same from right to left. A sentence's end then stands for its start."""
+    """Predicts as `_forward` does, but from right to left."""
     source, target = _native.mirror(pairs.source), _native.mirror(pairs.target)
     links = np.column_stack([source[pairs.links[:, 0]], target[pairs.links[:, 1]]])
     return _forward(Pairs(pairs.source[source], pairs.target[target], links))
 
 
 def _inverse(pairs: Pairs) -> Examples:
-    """Each source word from the translation, which shows up a word that was left out."""
+    """Predicts each source word from the translation, which exposes a dropped word."""
     return _forward(pairs.swapped())
 
 
 def _lexical(pairs: Pairs) -> Examples:
-    """Each source word's translation, or SENTENCE_START for none, from the source alone."""
+    """Predicts each source word's translation (SENTENCE_START for none) from the source alone."""
     is_linked = np.bincount(pairs.links[:, 0], minlength=len(pairs.source)) > 0
     words = np.where(is_linked, pairs.target[pairs.swapped().affiliations()], SENTENCE_START)
     return Examples(windows(pairs.source, -_REACH, _REACH), words)

@@ -37,7 +37,7 @@ class Examples(NamedTuple):
 
 
 class Gradient(NamedTuple):
-    """Of the loss, for some rows of one matrix. A row may repeat."""
+    """The gradient of the loss for some rows of one matrix. A row may repeat."""
 
     rows: Ids
     values: Floats
@@ -88,7 +88,7 @@ class Network:
         return _native.log_probs(self.vectors, self.hidden, self.outputs, *examples)
 
     def gradients(self, batch: Examples, noise: Ids, log_expected: Floats) -> list[Gradient]:
-        """Of the logistic loss in telling each word from noise that the whole batch shares.
+        """Differentiates the logistic loss of telling each word from the batch's shared noise.
 
         `log_expected` is the log of how often each word is expected in the noise.
         """
@@ -122,5 +122,5 @@ def _batches(examples: Examples, random: np.random.Generator) -> Iterator[Exampl
 
 
 def _sigmoid(x: Floats) -> Floats:
-    """With no exponential to overflow."""
+    """The tanh form has no exponential that could overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))

@@ -1,4 +1,4 @@
-"""Neural features for a shortlist of translations. They see more context than the search can."""
+"""Neural features for n-best lists. They see more context than the search can."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,10 @@ import numpy as np
 
 from chiasm._native import FIRST_WORD, SENTENCE_END, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
-from chiasm.base.errors import InputError, malformed_as
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath
 from chiasm.base.work import map_in_order, progress
-from chiasm.corpus.links import Links
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.search.nbest import Batch, Columns, NBest
 from chiasm.learn.neural.contexts import VIEWS, Pairs
 from chiasm.learn.neural.network import Network
@@ -23,6 +23,17 @@ LENGTH = "NeuralLength"
 
 _FORMAT = ArrayFormat("set of neural networks", version=1)
 _MOST_WORDS = 30_000
+# The networks learn from at most this many words, which bounds their memory.
+_CORPUS_WORDS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Each view gets a network, which sees each example `epochs` times, up to `draws` in all."""
+
+    views: Sequence[str]
+    epochs: int
+    draws: int
 
 
 @dataclass(frozen=True)
@@ -34,19 +45,13 @@ class NeuralFeatures:
     networks: Mapping[str, Network]
 
     @classmethod
-    def learn(
-        cls,
-        source: Text,
-        target: Text,
-        links: Links,
-        names: Sequence[str],
-        draws: int,
-        seed: int,
-        threads: int | None,
-    ) -> Self:
-        """A network for each named view, from `draws` examples."""
+    def learn(cls, corpus: AlignedCorpus, settings: Schedule, seed: int, threads: int) -> Self:
         from threadpoolctl import threadpool_limits
 
+        log.info(f"Training {len(settings.views)} networks")
+        corpus = corpus.select(corpus.target.spread(min(settings.draws, _CORPUS_WORDS)))
+        source, target, links, names = corpus.source, corpus.target, corpus.links, settings.views
+        draws = min(settings.epochs * len(target.words), settings.draws)
         known = _common_words(source), _common_words(target)
         size, numbers = max(map(len, known)), links.sentence_numbers
         starts = np.column_stack([source.starts[numbers], target.starts[numbers]]).astype(np.int32)
@@ -63,6 +68,9 @@ class NeuralFeatures:
                 map_in_order(fit, names, threads), "Training", len(names), "network"
             )
             return cls(*known, dict(zip(names, networks, strict=True)))
+
+    def starting_weights(self) -> dict[str, float]:
+        return dict.fromkeys(self.networks, 0.8 / len(self.networks)) | {LENGTH: 0.1}
 
     def __call__(self, batch: Batch) -> list[Columns]:
         return [self._columns(nbest) for _, nbest in batch]
@@ -91,8 +99,7 @@ class NeuralFeatures:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays, meta = _FORMAT.load(path)
-        with malformed_as(f"{name_of(path)}: the networks are damaged. Train again."):
+        with _FORMAT.checking(path) as (arrays, meta):
             require_types(arrays, {"*.*": np.float32}, ndim=2)
             networks = {
                 name: Network(*(arrays[f"{name}.{part.name}"] for part in fields(Network)))

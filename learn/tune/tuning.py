@@ -1,8 +1,11 @@
 """Tuning: decode, add the k-best lists to a pool, fit the weights to the pool, and repeat."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import chain
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -10,8 +13,6 @@ from chiasm.base.errors import InputError, log
 from chiasm.decoder.features.weights import require_finite
 from chiasm.learn.tune.mira import mira
 from chiasm.learn.tune.pool import Candidates, Pool, Vector
-
-__all__ = ["BASE", "PASSES", "Candidates", "Tuned", "tune", "tune_rescoring"]
 
 PASSES = 8
 # In a list to rescore, the feature that holds the search's whole score.
@@ -31,9 +32,14 @@ _STEPS = 0.01, 0.1, 1.0
 @dataclass(frozen=True)
 class Tuned:
     weights: dict[str, float]
-    bleu_before: float
-    bleu_after: float
-    passes: int
+    score: float
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)), "utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_bytes()))
 
 
 def tune(
@@ -76,18 +82,18 @@ def tune(
         tried.append(dict(zip(pool.names, new.tolist(), strict=True)))
     if best == 0:
         log.warning(f"Tuning found no gain on BLEU {bleus[0]:.2f}, so the weights are unchanged.")
-    return Tuned(tried[best], bleus[0], bleus[best], len(bleus))
+    return Tuned(tried[best], bleus[best])
 
 
 def tune_rescoring(
-    shortlists: Iterable[Candidates],
+    nbest_lists: Iterable[Candidates],
     references: Sequence[Sequence[Sequence[str]]],
     tuned: Tuned,
     seed: int,
 ) -> Tuned:
     """Adds weights for the features of fixed lists, beside which `BASE` weighs 1."""
     pool = Pool(references, [BASE])
-    pool.add(shortlists)
+    pool.add(nbest_lists)
     lists, free = pool.lists(), np.ones(len(pool.names), np.bool_)
     old = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
     fits = (mira(lists, old, free, np.random.default_rng(seed), step) for step in _STEPS)
@@ -96,7 +102,7 @@ def tune_rescoring(
     best = next((new for new in chain([first], scaled) if lists.bleu(new) >= enough), first)
     log.info(f"Rescoring: BLEU {lists.bleu(best):.2f}")
     weights = dict(zip(pool.names[1:], best[1:].tolist(), strict=True))
-    return replace(tuned, weights=tuned.weights | weights, bleu_after=lists.bleu(best))
+    return Tuned(tuned.weights | weights, lists.bleu(best))
 
 
 def _rescaling(new: Vector, old: Vector, names: list[str]) -> float:

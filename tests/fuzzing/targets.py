@@ -169,7 +169,7 @@ def _system_targets(folder):
 
 def _pairs_target(path):
     seeds = [seed.encode() for seed in PAIRS[path.suffix[1:]]]
-    return Target(seeds, path, lambda: [list(side.lines) for side in read_parallel(path, None)])
+    return Target(seeds, path, lambda: [list(side.lines) for side in read_parallel([path])])
 
 
 def _checkpoint_target(folder):

@@ -19,8 +19,7 @@ from chiasm.decoder.system import Count, Grammar, System
 from chiasm.grammar.extract.extraction import indexed_rules
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.queries import rule_at
-from chiasm.grammar.rule import is_word
-from chiasm.learn.induce.rules import rule_line
+from chiasm.grammar.rule import is_word, rule_line
 from chiasm.lm.models import NgramTable
 from chiasm.text.encoded import Text, spellings
 
@@ -96,7 +95,7 @@ def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
 
 
 def _marks(grammar: Grammar) -> list[Count]:
-    """The counts that are the same for each of its rules."""
+    """The grammar's count features that have the same value for all its rules."""
     return [count for count in grammar.counts if count == Count(count.name, count.per_rule)]
 
 
@@ -125,7 +124,7 @@ def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
 
 
 def _write_corpus(model: Model, out: OutputFolder) -> None:
-    """In tokens, whatever parts the model has split them into."""
+    """Writes the training text and its links in whole tokens, with no compound split."""
     source, target, linked = Index.load(model._folder.file("index")).corpus()
     if (splitter := model._folder.splitter()) and "tokens" in model._folder.files:
         model._folder.verify("tokens", "parts", "index")  # They must fit one another.

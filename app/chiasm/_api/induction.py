@@ -8,9 +8,9 @@ from pathlib import Path
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, reading
 from chiasm.base.output_folder import OutputFolder
+from chiasm.grammar.rule import rule_line
 from chiasm.learn.induce.induction import Learned, learn, reestimate
 from chiasm.learn.induce.iteration import Checkpoint
-from chiasm.learn.induce.rules import rule_line
 from chiasm.learn.induce.settings import ITERATIONS, Method, Settings
 from chiasm.text.encoded import Text, read_sides
 from chiasm.view.svg import svg

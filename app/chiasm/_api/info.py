@@ -1,4 +1,4 @@
-"""What a model folder holds, and whether its files are as they were written."""
+"""Describes a model folder, and verifies its files."""
 
 from dataclasses import asdict
 from functools import partial

@@ -42,7 +42,7 @@ def report(
 
 
 def translated(texts: Texts, translator: Translator, translations: Sequence[Translation]) -> Texts:
-    """The texts, whose hypotheses were sources, with all that the translator adds."""
+    """Moves the sources out of `hypotheses`, and adds the translations and their trees."""
     sources, pipeline = texts.hypotheses, translator._pipeline
 
     def knows(token: str) -> bool:

@@ -1,4 +1,4 @@
-"""The public face of a translation system.
+"""`Translator`, the public interface of a translation system.
 
 What translating does not need is imported by the method that does, so that it starts sooner.
 """
@@ -74,16 +74,10 @@ class Translator:
         A grammar with rules for the goal is used as it is. Any other gets glue, pass-through rules
         and a span limit of 10. `max_span=0` lifts the limit.
         """
-        opener = partial(
-            _grammar_pipeline,
-            goal=goal,
-            glue=glue,
-            pass_through=pass_through,
-            max_span=max_span,
-            table_limit=table_limit,
-            grammar_format=grammar_format,
-            lm_backend=lm_backend,
-        )
+        rules = {"goal": goal, "glue": glue, "pass_through": pass_through}
+        limits = {"max_span": max_span, "table_limit": table_limit}
+        readers = {"grammar_format": grammar_format, "lm_backend": lm_backend}
+        opener = partial(_grammar_pipeline, **rules, **limits, **readers)
         pipeline = opener(listed(grammar), weights, listed(lm))
         grammars, lms = ([Path(f).absolute() for f in listed(files)] for files in (grammar, lm))
         description = Description(partial(opener, grammars, dict(pipeline.system.weights), lms))
@@ -140,18 +134,14 @@ class Translator:
     def tokenize(self, line: str, *, side: Side = "source") -> list[str]:
         """The tokens, which links count. A model may split the source's further."""
         require_short_line(line)
-        return {"source": self._pipeline.source, "target": self._pipeline.target}[side].words(line)
+        return self._pipeline.preprocessor(side).words(line)
 
     def detokenize(self, words: Sequence[str], *, side: Side = "target") -> str:
         """Running text from tokens."""
-        return (
-            {"source": self._pipeline.source, "target": self._pipeline.target}[side]
-            .render(words)
-            .text
-        )
+        return self._pipeline.preprocessor(side).render(words).text
 
     def read(self, line: str) -> Source:
-        """A source from a line with the markup of a configuration's decoder.
+        """Reads a line with the markup of a configuration's decoder.
 
         That is `<seg>`, a lattice or `source ||| target`. A `<seg>` tag can name files to open.
         """
@@ -163,7 +153,7 @@ class Translator:
     def translate_all(
         self, sources: Iterable[Source], *, threads: int | None = None, scheduler: str | None = None
     ) -> Iterator[Translation]:
-        """In order, each as soon as it is ready. On all cores, or on a Dask `scheduler`."""
+        """Yields the translations in order. It works on all cores, or on a Dask `scheduler`."""
         require_list("sources", sources)
 
         def translations() -> Iterator[Translation]:
@@ -196,7 +186,7 @@ class Translator:
         return Parse._of(decoder.search(pair) if with_lm else decoder.parse(pair), pair)
 
     def explain(self, source: Source, wanted: str) -> "Explanation":
-        """Why `translate` does not give `wanted`."""
+        """Diagnoses why `translate` does not give `wanted`."""
         from chiasm._explain.explaining import explain
 
         return explain(self._pipeline, source, wanted)

@@ -1,11 +1,13 @@
 """Options and output that many commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import click
 
 from chiasm._cli.parameters import whole
 from chiasm.base.output import require_not_input, writing
+
+Command = Callable[..., None]
 
 input_file = click.argument("file", default="-")
 output = click.option(

@@ -1,4 +1,4 @@
-"""What every command's parameters do beyond Click's own."""
+"""Parameter types and checks that every command shares."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from chiasm.base.files import listed
+from chiasm.base.files import StrPath, listed
 from chiasm.base.output import require_output
 
 # What --help calls a file or a folder.
@@ -16,12 +16,23 @@ _PATH_NAME = re.compile(r"\b(FILE|DIR|MODEL|SRC|TGT|REF|HYP|LINKS|TEXT)\b")
 
 
 def whole(least: int, most: int | None = None) -> Callable[[Any], int | None]:
-    """A whole number whose bounds only stop slips, and so would clutter --help."""
+    """The type of a whole number whose bounds only catch slips, and so stay out of --help."""
     return lambda text: click.IntRange(least, most)(click.INT(text))
 
 
+def sentence(argument: str) -> str:
+    """Python hands over bytes that it cannot decode as lone surrogates."""
+    try:
+        argument.encode()
+    except UnicodeEncodeError:
+        raise click.BadParameter(
+            f"{argument!r} is not UTF-8. Set the terminal's encoding."
+        ) from None
+    return argument
+
+
 def complete_paths(command: click.Command) -> None:
-    """Has the shell offer files for these. The library checks them, and has the better messages."""
+    """Marks the path parameters for shell completion. Checking them is the library's job."""
     for parameter in command.params:
         if _PATH_NAME.search(parameter.metavar or parameter.human_readable_name):
             parameter.type = click.Path(readable=False)
@@ -33,7 +44,7 @@ def require_outputs(command: click.Command, args: list[str], parent: click.Conte
     A folder to write is checked by the function that knows which files go into it.
     """
     values = command.make_context(command.name, [*args], parent, resilient_parsing=True).params
-    inputs: list[str] = []
+    inputs: list[StrPath] = []
     outputs: list[str] = []
     for parameter in command.params:
         if isinstance(parameter.type, click.Path) and (value := values[str(parameter.name)]):
@@ -48,7 +59,7 @@ def require_outputs(command: click.Command, args: list[str], parent: click.Conte
 
 
 def contradicted(command: click.Command, args: list[str], parent: click.Context) -> str | None:
-    """An option that is given two values. Click would keep the last, and say nothing."""
+    """Finds an option that is given two values. Click would silently keep the last."""
     options = [p for p in command.params if isinstance(p, click.Option) and not p.multiple]
     # A flag that may repeat overwrites nothing, and may come a thousand times.
     harmless = {"-", *(flag for p in command.params if p.multiple for flag in p.opts)}

@@ -1,6 +1,5 @@
 """The options that name a translation system."""
 
-from collections.abc import Callable
 from functools import wraps
 from inspect import cleandoc
 from typing import Any
@@ -8,12 +7,11 @@ from typing import Any
 import click
 
 from chiasm._api.translator import Translator
+from chiasm._cli.options import Command
 from chiasm._cli.parameters import whole
 from chiasm.base.output import require_not_input
 from chiasm.decoder.from_files import MAX_SPAN
 from chiasm.decoder.system import CYCLE_DEPTH, MAX_CYCLE_DEPTH, MAX_LIMIT, MAX_POP_LIMIT, POP_LIMIT
-
-Command = Callable[..., None]
 
 model = click.option("-m", "--model", metavar="MODEL", help="A folder that `train` wrote.")
 with_lm = click.option(

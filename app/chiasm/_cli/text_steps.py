@@ -4,20 +4,19 @@ from collections.abc import Callable
 
 import click
 
+from chiasm._cli import options
 from chiasm._model.folder import Folder
 from chiasm.text.preprocessor import Preprocessor
 
-Command = Callable[..., None]
 
-lang = click.option(
-    "--lang", metavar="L", help="A code such as en or zh.  [default: from FILE's name]"
-)
-model = click.option("-m", "--model", metavar="MODEL", help="Do as this model does, casing too.")
-
-
-def side(default: str) -> Callable[[Command], Command]:
+def text_options(default_side: str) -> Callable[[options.Command], options.Command]:
+    lang = click.option(
+        "--lang", metavar="L", help="A code such as en or zh.  [default: from FILE's name]"
+    )
+    model = click.option("-m", "--model", metavar="MODEL", help="Do as it does, casing too.")
     choice = click.Choice(["source", "target"], case_sensitive=False)
-    return click.option("--side", type=choice, help=f"With -m, whose steps.  [default: {default}]")
+    side = click.option("--side", type=choice, help=f"With -m.  [default: {default_side}]")
+    return lambda command: options.input_file(lang(model(side(options.encoding(command)))))
 
 
 def model_steps(

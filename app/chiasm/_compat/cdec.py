@@ -1,4 +1,4 @@
-"""cdec.ini, and cdec's input and output."""
+"""Reads cdec.ini, and reads and prints lines as cdec does."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -194,7 +194,7 @@ def _side(text: str, is_lattice: bool) -> str | Lattice:
 
 
 class _Unread(Sequence[Grammar]):
-    """Read when the search needs them: a bad line costs a warning, but a bad grammar the run."""
+    """Grammars load during the search, where an error stops the run and not just one line."""
 
     def __init__(self, files: Sequence[str], read: Callable[[str], Grammar]) -> None:
         self._files, self._read = files, read

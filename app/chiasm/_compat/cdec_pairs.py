@@ -43,7 +43,7 @@ def task_of(settings: Settings, listing: Listing) -> Task | None:
 def _alignments(
     k: int, pipeline: Pipeline, lines: Iterable[Line], workers: Workers
 ) -> Iterator[str]:
-    """By posteriors, or else those of the `k` best derivations."""
+    """Prints the links of the `k` best derivations, or if `k` is 0 the likeliest links."""
 
     def aligned(line: Line) -> list[str]:
         if not (pair := _pair_on(line)):

@@ -1,4 +1,4 @@
-"""Whose configuration a file is."""
+"""Tells whether a configuration file is cdec's, Joshua's or Moses's, and opens it."""
 
 import re
 from collections import Counter
@@ -24,7 +24,6 @@ _CDEC_KEY = re.compile(r"(formalism|grammar|weights|scfg_\w+)\s*=.*", re.IGNOREC
 def open_config(
     path: StrPath, weights: StrPath | Mapping[str, float] | None, lm_backend: Backend | None
 ) -> tuple[Pipeline, Peer]:
-    """The file's content says whose it is."""
     if not isinstance(weights, Mapping) and weights is not None:
         weights = read_weights(weights)
     lines = [(number, line.strip()) for number, line in enumerate(read_lines(path), 1)]

@@ -1,4 +1,4 @@
-"""joshua.config."""
+"""Reads joshua.config."""
 
 import re
 from collections.abc import Mapping
@@ -24,15 +24,10 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.features.weights import parse_weights
 from chiasm.decoder.system import Grammar, PassThrough, System, require_few
-from chiasm.grammar.table import Dialect, dense_names, parse_grammar
+from chiasm.grammar.rule import Marker, Nonterminal, Rule
+from chiasm.grammar.table import Dialect, dense_names, table_of_rules
 from chiasm.lm.models import Backend
 
-_GLUE = """
-[{goal}] ||| <s> ||| <s> ||| 0
-[{goal}] ||| [{goal},1] [{label},2] ||| [{goal},1] [{label},2] ||| -1
-[{goal}] ||| [{goal},1] </s> ||| [{goal},1] </s> ||| 0
-"""
-_EMPTY_ARCS = "[{goal}] ||| [{goal},1] <eps> ||| [{goal},1]"
 _OFF = ("include-align-index", "constrain-parse", "use-pos-labels", "fuzzy-matching")
 _HARMLESS = (
     *("v", "threads", "num-parallel-decoders", "amortize", "cached-rules-size", "no-dot-chart"),
@@ -89,10 +84,11 @@ def open_config(
 
     tables = [(s.owner, s.max_span, load_table(s.path, _dialect(s.owner))) for s in specs]
     if all(spec.owner != "glue" for spec in specs):
-        tables.append(("glue", -1, _built_in(_GLUE, "glue", goal, label)))
+        tables.append(("glue", -1, _glue(goal, label)))
     require_goal(goal, [table for _, _, table in tables], file)
     if style.reads_lattices:
-        tables.append(("lattice", -1, _built_in(_EMPTY_ARCS, "lattice", goal, label)))
+        empty_arc = Rule(goal, (Nonterminal(goal, 0), "<eps>"), (Nonterminal(goal, 0),))
+        tables.append(("lattice", -1, table_of_rules([empty_arc])))
     if "OOVPenalty" not in features.dense:
         oov_labels = dict.fromkeys(oov_labels, 0.0)
     system = System(
@@ -122,9 +118,11 @@ def _dialect(owner: str) -> Dialect:
     return Dialect("joshua", f"tm_{owner}_")
 
 
-def _built_in(rules: str, owner: str, goal: str, label: str) -> RuleTable:
-    text = rules.format(goal=goal, label=label)
-    return parse_grammar([text], "the glue for that goal", _dialect(owner))
+def _glue(goal: str, label: str) -> RuleTable:
+    so_far = Nonterminal(goal, 0)
+    sides = [(Marker("<s>"),), (so_far, Nonterminal(label, 1)), (so_far, Marker("</s>"))]
+    values = ({"tm_glue_0": value} for value in (0, 1, 0))
+    return table_of_rules(map(partial(Rule, goal), sides, sides, values))
 
 
 def _table(setting: Setting) -> _Table:
@@ -141,7 +139,7 @@ def _table(setting: Setting) -> _Table:
 
 
 def _oov_labels(setting: Setting) -> dict[str, float]:
-    """From `NN 0.3 JJ 0.2`, or a file of such pairs."""
+    """Parses labels and probabilities such as `NN 0.3 JJ 0.2`, or a file of them."""
     fields = setting.text().split()
     if len(fields) == 1:
         fields = " ".join(read_lines(path_of(setting))).split()

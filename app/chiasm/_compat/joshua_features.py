@@ -87,7 +87,7 @@ class Features:
 
 
 def kind_and_options(setting: Setting) -> tuple[str, Settings]:
-    """From `Kind -key value -switch`."""
+    """Parses `Kind -key value -switch`."""
     kind, *parts = re.split(r"\s+-(?=[a-zA-Z])", setting.text())
     options = [setting.part(*part.strip().split(maxsplit=1)) for part in parts]
     return kind, Settings(options, setting)

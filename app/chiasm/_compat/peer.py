@@ -1,4 +1,4 @@
-"""What the three decoders' ways of reading input and printing results have in common."""
+"""The parts that the readers of cdec's, Joshua's and Moses's configurations share."""
 
 import re
 from abc import ABC, abstractmethod
@@ -55,7 +55,7 @@ class Peer(ABC):
         """An n-best list in the decoder's layout."""
 
     def output(self, pipeline: Pipeline, lines: Iterable[Line], workers: Workers) -> Iterator[str]:
-        """All that the decoder would print."""
+        """Yields every line that the decoder would print."""
         return chain.from_iterable(map_in_order(partial(self._answer, pipeline), lines, workers))
 
     def _answer(self, pipeline: Pipeline, line: Line) -> list[str]:

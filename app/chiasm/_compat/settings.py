@@ -120,14 +120,14 @@ class Settings:
         self._left, self._owner = list(settings), owner
 
     def all(self, *keys: str) -> list[Setting]:
-        """Those with any of these keys, in the file's order."""
+        """Takes the settings with any of these keys, in the file's order."""
         wanted = set(map(plain, keys))
         taken = [setting for setting in self._left if plain(setting.key) in wanted]
         self._left = [setting for setting in self._left if plain(setting.key) not in wanted]
         return taken
 
     def one(self, key: str, parse: Callable[[Setting], object] = Setting.text) -> Setting | None:
-        """A setting that may be repeated only with the same value."""
+        """Takes a setting that may be repeated only with the same value."""
         if not (given := self.all(key)):
             return None
         first, *others = distinct(given)
@@ -156,7 +156,7 @@ class Settings:
         return setting.value.lower() if setting else supported[0]
 
     def switch(self, key: str) -> bool:
-        """For a key that its decoder takes as true by its mere presence."""
+        """Takes a key that its decoder treats as true whenever it is present."""
         setting = self.one(key, Setting.boolean)
         if setting and not setting.boolean():
             log.warning(
@@ -171,7 +171,7 @@ class Settings:
                 raise setting.refused()
 
     def finish(self, harmless: Iterable[str] = (), reports: Iterable[str] = ()) -> None:
-        """Refuses what is left, but for keys that do nothing to a result or only ask for a log."""
+        """Refuses the keys that are left, except `harmless` ones and requests for `reports`."""
         self.all(*harmless)
         unwritten = self.all(*reports)
         if self._left:
@@ -192,7 +192,7 @@ def key_and_value(file: StrPath, number: int, line: str) -> Setting:
 
 
 def distinct(settings: Iterable[Setting]) -> list[Setting]:
-    """Without the later of those that say the same."""
+    """Drops each setting that repeats an earlier one's value."""
     first: dict[tuple[str, ...], Setting] = {}
     for setting in settings:
         first.setdefault(tuple(setting.value.split()), setting)
@@ -205,5 +205,5 @@ def require_new(name: str, names: Iterable[str], setting: Setting) -> None:
 
 
 def _is_file(path: Path) -> bool:
-    """A pipe will do. `Path.exists` would raise for a name that is too long."""
+    """A pipe counts as a file. `Path.exists` would raise for a name that is too long."""
     return os.path.exists(path) and not path.is_dir()  # noqa: PTH110

@@ -22,7 +22,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
 
 # Parsing a pair with no span limit takes time in the fourth power of its length, or more.
-MAX_WORDS = 100
+MAX_EXPLAINED_WORDS = 100
 
 _LIFTS: list[tuple[Limit, ...]] = [("table_limit",), ("max_span",), ("table_limit", "max_span")]
 
@@ -82,9 +82,9 @@ def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanat
 
 def require_short(pair: Segment) -> None:
     for side, lattice in ("source", pair.lattice), ("wanted", pair.target):
-        if not 1 <= (length := lattice.longest_path() if lattice else 0) <= MAX_WORDS:
+        if not 1 <= (length := lattice.longest_path() if lattice else 0) <= MAX_EXPLAINED_WORDS:
             raise InputError(
-                f"The {side} sentence has {length} words. Give one of 1 to {MAX_WORDS}."
+                f"The {side} sentence has {length} words. Give one of 1 to {MAX_EXPLAINED_WORDS}."
             )
 
 
@@ -97,7 +97,7 @@ def _parsed(translation: Translation) -> list[str]:
 
 
 def _wider(pop_limit: int) -> Iterator[int]:
-    """A search that is exact already, or as wide as any tried, is only repeated."""
+    """Yields doubling pop limits. One that is exact or already the widest is yielded once."""
     if not 0 < pop_limit < MAX_POP_LIMIT:
         yield pop_limit
     while 0 < pop_limit < MAX_POP_LIMIT:
@@ -105,7 +105,7 @@ def _wider(pop_limit: int) -> Iterator[int]:
 
 
 def _misses_nbest_list(search: Search, pair: Segment) -> bool:
-    """Whether a whole n-best list beats the pair before rescoring, as it would if exact."""
+    """Whether the pair would miss the n-best list before rescoring, even in an exact search."""
     if not search.stored:
         return False
     others = search.decoder.nbest(replace(pair, target=None), search.list_size, True).scores

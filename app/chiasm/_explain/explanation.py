@@ -72,7 +72,7 @@ class Explanation:
 
     @property
     def verdict(self) -> str:
-        """In a few sentences."""
+        """The finding, in a few sentences."""
         is_judged = self.kind not in ("produced", "overruled")
         return f"{self._finding()} {self._caveat * is_judged}".strip()
 
@@ -108,13 +108,8 @@ class Explanation:
             "pop_limit": self.pop_limit,
             "limits": list(self.limits),
             "obstacles": [
-                {
-                    "side": o.side,
-                    "span": list(o.span),
-                    "words": list(o.words),
-                    "cause": o.cause,
-                    "reason": CAUSES[o.side, o.cause],
-                }
+                {"side": o.side, "span": [*o.span], "words": [*o.words], "cause": o.cause}
+                | {"reason": CAUSES[o.side, o.cause]}
                 for o in self.obstacles
             ],
         }
@@ -173,7 +168,7 @@ def _obstacle_row(obstacle: Obstacle) -> tuple[str, ...]:
 def differences(
     wanted: Translation, rival: Translation, weights: Mapping[str, float]
 ) -> list[Difference]:
-    """Of the features that differ, the one that matters most first."""
+    """The features that differ, with the one that matters most first."""
     found = []
     for name in sorted({*wanted.features, *rival.features}):
         ours, theirs = wanted.features.get(name, 0.0), rival.features.get(name, 0.0)

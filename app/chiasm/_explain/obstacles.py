@@ -1,4 +1,4 @@
-"""What keeps a grammar from deriving a sentence pair: the fewest words that would have to go.
+"""Finds the fewest words that must be left out for a grammar to derive a sentence pair.
 
 The pair is parsed with more rules, at a high price: one that drops each source word, and one that
 inserts each target word between translated pieces. The best derivation then pays that price for
@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import Literal
 
 from chiasm._native import FIRST_WORD, Vocabulary
-from chiasm.decoder.derivation import Derivation, Side, Span
+from chiasm.decoder.derivation import Derivation, Side
 from chiasm.decoder.forest.arrays import ForestArrays
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder
@@ -22,6 +22,7 @@ from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
 from chiasm.text.encoded import spellings
+from chiasm.text.sentence import Span
 
 Cause = Literal["unknown", "no_rule", "cut", "misplaced"]
 

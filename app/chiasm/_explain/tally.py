@@ -1,4 +1,4 @@
-"""Explanations of a whole test set, counted."""
+"""Counts the explanations of a whole test set."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

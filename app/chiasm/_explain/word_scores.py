@@ -1,4 +1,4 @@
-"""What a language model makes of each word of an output."""
+"""A language model's score for each word of an output."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class WordScore(NamedTuple):
 
 
 def word_scores(lm: Lm, root: Derivation) -> Iterator[WordScore]:
-    """Each word given those before it. A sentence's end, </s>, belongs to its root."""
+    """Scores each word given those before it. A sentence's end, </s>, belongs to its root."""
     for sentence in sentences_in(root):
         words = sentence.words("target")
         writers = [*(node for node, _ in sentence._leaves("target")), sentence]

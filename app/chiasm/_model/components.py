@@ -1,14 +1,15 @@
-"""What a model learns from its corpus: how it is stored, and put together for the search."""
+"""The parts that a model learns from its corpus: their files, and their places in the search."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from chiasm._model.folder import Folder, Writer
 from chiasm._native import LanguageModel, RuleTable
 from chiasm._translate.search import LIST_SIZE, Search
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import Rescorer
 from chiasm.decoder.system import MAX_NBEST, Grammar, Lm, PassThrough, System, glue, require_within
@@ -19,11 +20,19 @@ from chiasm.lm.classes import ClassModel
 from chiasm.lm.models import NgramTable, load_lm
 
 
-class StoredRescorer(Rescorer, Protocol):
+class Stored(Protocol):
     def save(self, path: Path) -> None: ...
 
     @classmethod
     def load(cls, path: Path) -> Self: ...
+
+
+class StoredRescorer(Rescorer, Stored, Protocol):
+    @classmethod
+    def learn(cls, corpus: AlignedCorpus, settings: Any, seed: int, threads: int) -> Self:
+        """`settings` is whatever the preset holds for this kind."""
+
+    def starting_weights(self) -> dict[str, float]: ...
 
 
 # A rescorer's kind is also the role of its file in the manifest.
@@ -53,7 +62,7 @@ class Components:
         return cls(index, lm, classes, rescorers, induced)
 
     def writers(self) -> dict[str, Writer]:
-        """A language model that KenLM holds has none."""
+        """A KenLM model has no writer, since its file is copied."""
         writers: dict[str, Writer] = {"index": self.index.save}
         if isinstance(self.lm, NgramTable):
             writers["lm"] = self.lm.save

@@ -51,7 +51,7 @@ class Folder:
 
     @classmethod
     def read(cls, path: StrPath, reader: Callable[[Self], R], verify: bool = False) -> R:
-        """What `reader` makes of the folder. If a commit takes its files away, it starts again.
+        """Calls `reader` on the folder, and starts again if a commit takes its files away.
 
         Every file's size is checked first, and the checksums of small files, or with `verify` all.
         """
@@ -59,7 +59,7 @@ class Folder:
             manifest = _read_manifest(path)
             try:
                 folder = cls._of(path, manifest)
-                folder._check(folder.files, verify)
+                folder.verify(*folder.files, whole=verify)
                 return reader(folder)
             except (InputError, OSError):
                 if _read_manifest(path) == manifest:
@@ -67,14 +67,14 @@ class Folder:
 
     @classmethod
     def unchecked(cls, path: Path) -> Self:
-        """What the manifest lists, if there is one. The files may be damaged."""
+        """Reads the manifest, if there is one, without checking the files that it lists."""
         manifest = model_manifest(path)
         return cls._of(path, manifest) if manifest else cls(path, {}, {})
 
     @classmethod
     @contextmanager
     def editing(cls, path: StrPath) -> Iterator[Self]:
-        """The model as it is now, which no one else changes until the block ends."""
+        """Opens the model under its lock, so that no one else changes it until the block ends."""
         _read_manifest(path)
         with cls.replacing(Path(path)) as empty:
             yield replace(cls.open(path), journal=empty.journal)
@@ -120,12 +120,9 @@ class Folder:
             raise damaged(self.path / MANIFEST, f"it lists no {role}")
         return self.path / str(self.files[role]["name"])
 
-    def verify(self, *roles: str) -> None:
-        """Checks the checksums of files that are about to be read whole."""
-        self._check(roles, verify=True)
-
-    def _check(self, roles: Iterable[str], verify: bool) -> None:
-        if faults := [f"{fault}" for role in roles if (fault := self._fault(role, verify))]:
+    def verify(self, *roles: str, whole: bool = True) -> None:
+        """Checks the files' sizes and checksums. Without `whole`, large files are not read."""
+        if faults := [f"{fault}" for role in roles if (fault := self._fault(role, whole))]:
             raise InputError("\n".join(faults))
 
     def _fault(self, role: str, verify: bool) -> InputError | None:
@@ -140,14 +137,13 @@ class Folder:
         return None
 
     def preprocessors(self) -> tuple[Preprocessor, Preprocessor]:
-        """The text steps of the source and of the target."""
+        """The source's preprocessor and the target's."""
         path = self.file("text.json")
         self.verify("text.json")
         try:
             stored = json.loads(path.read_bytes())
-            return Preprocessor.from_json(stored["source"]), Preprocessor.from_json(
-                stored["target"]
-            )
+            source, target = (Preprocessor.from_json(stored[s]) for s in ("source", "target"))
+            return source, target
         except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
             raise damaged(path, "it lacks a setting") from error
 
@@ -212,10 +208,9 @@ def _foreign_names(path: Path) -> set[str]:
 
 
 def _checksum_of(settings: Mapping[str, Any], roles: Iterable[str]) -> str:
-    """Covers what no file's own checksum does. A manifest need not have one."""
-    return hashlib.sha256(
-        json.dumps([settings, sorted(roles)], sort_keys=True).encode()
-    ).hexdigest()
+    """Covers the settings and the list of roles, which no file's own checksum does."""
+    content = json.dumps([settings, sorted(roles)], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()
 
 
 def _read_manifest(path: StrPath) -> bytes:

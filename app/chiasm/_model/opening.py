@@ -27,9 +27,8 @@ def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
     """The pipeline with the folder's updates in place of any that it had."""
     if layers := Layer.all_in(folder):
         search = replace(pipeline.search, decoder=Decoder(with_layers(pipeline.system, layers)))
-        pipeline = replace(
-            pipeline, search=search, memory=Memory([layer.pairs for layer in layers])
-        )
+        memory = Memory([layer.pairs for layer in layers])
+        pipeline = replace(pipeline, search=search, memory=memory)
 
     def is_taught(word: str) -> bool:
         return any(layer.index.rules.names.source_words.find(word) for layer in layers)

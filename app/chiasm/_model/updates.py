@@ -1,4 +1,4 @@
-"""What `update` has added to a model, and its place in the search.
+"""The layers of pairs that `update` has added to a model, and their place in the search.
 
 The added pairs lie in a few layers, oldest first. Each is a small model of its own: a corpus index
 that serves as one more grammar, factors for the language model, an aligner's counts, and the pairs
@@ -33,7 +33,7 @@ def layer_numbers(folder: Folder) -> list[int]:
 
 
 def trained_part(folder: Folder) -> object:
-    """Equal for two states of a folder unless it was trained to another model between them."""
+    """Identifies the trained model, apart from its weights and updates."""
     changing = {role(number, part) for number in layer_numbers(folder) for part in PARTS}
     return folder.without({"weights.txt", *changing}).files, folder.settings.get("search")
 
@@ -70,7 +70,7 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
     weights = {**WEIGHTS, **system.weights}
 
     def is_taught(word: str) -> bool:
-        """Its rule may score less than a copy would, but a user has asked for that rule."""
+        """A taught word is never copied, even if a copy would score more than its rule."""
         is_new = not trained.rules.names.source_words.find(word)
         return is_new and any(grammar.rules.covers(word) for grammar in grammars)
 

@@ -102,9 +102,8 @@ def _aligned(
 ) -> Iterator[Entry]:
     links = align(*_texts(pairs), threads=threads, known=known, characters=characters)
     for number, pair in enumerate(pairs):
-        yield replace(
-            pair, links=widened(links.sentence(number), pair.source.parts, pair.target, known)
-        )
+        own = widened(links.sentence(number), pair.source.parts, pair.target, known)
+        yield replace(pair, links=own)
 
 
 def _layer(

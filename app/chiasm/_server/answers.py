@@ -1,10 +1,11 @@
-"""The answer to each request. It depends on nothing else: the caches only save time."""
+"""Answers the requests. An answer depends on its request alone; the caches only save time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
+from chiasm._api.pictures import draw_grid, draw_tree
 from chiasm._api.translator import Translator
 from chiasm._explain.explaining import require_short
 from chiasm._explain.provenance import provenance, sought
@@ -17,10 +18,8 @@ from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.segment import Segment
-from chiasm.view.grid import grid_svg
-from chiasm.view.svg import tree_svg
 
-_PICTURES = {"trees": tree_svg, "grid": grid_svg}
+_PICTURES = {"trees": draw_tree, "grid": draw_grid}
 _RIVALS = 6
 
 
@@ -52,7 +51,7 @@ class Answers:
         return {
             "translations": [shapes.alternative(found, listed[0]) for found in listed],
             "splits": shapes.splits(chosen),
-            "svg": _PICTURES[asked.picture](root) if root else None,
+            "svg": _PICTURES[asked.picture](root).render() if root else None,
             "nodes": [shapes.node(share) for share in shapes.shares(system, root)] if root else [],
             "language_models": shapes.language_models(system, root) if root else [],
         }
@@ -84,7 +83,7 @@ class Answers:
         }
 
     def _rivals(self, own: Translator, root: Derivation, step: Derivation) -> Iterator[Rival]:
-        """From the forest of its own sentence, since a paragraph's are searched one by one."""
+        """Searches the node's own sentence, since a paragraph's sentences have a forest each."""
         for sentence in sentences_in(root):
             if any(node is step for node in sentence.walk()):
                 (start, end), offset = step.span, sentence.span[0]
@@ -109,8 +108,8 @@ def _nbest(
     translator: Translator, text: str, wanted: str | None, k: int, unique: bool
 ) -> list[Translation]:
     segment = translator._pipeline.analyse(text)
-    if (length := segment.lattice.longest_path()) > requests.MAX_WORDS:
-        raise InputError(f"The text has {length:,} words. Send up to {requests.MAX_WORDS} at once.")
+    if (length := segment.lattice.longest_path()) > (most := requests.MAX_REQUEST_WORDS):
+        raise InputError(f"The text has {length:,} words. Send up to {most} at once.")
     if wanted is not None:
         require_short(segment := translator._pipeline.pair(text, wanted))
     return translator.nbest(segment, k, unique=unique)

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 MAX_BYTES = 64 << 10
-MAX_WORDS = 200
+MAX_REQUEST_WORDS = 200
 MAX_K = 100
 MAX_POP_LIMIT = 2000
 MAX_WEIGHT = 10_000
 MAX_EXAMPLES = 20
 LIMITS = {
     "bytes": MAX_BYTES,
-    "words": MAX_WORDS,
+    "words": MAX_REQUEST_WORDS,
     "k": MAX_K,
     "pop_limit": MAX_POP_LIMIT,
     "weight": MAX_WEIGHT,

@@ -1,4 +1,4 @@
-"""HTTP: which path gives what, and how a bad request is refused."""
+"""The HTTP routes, and the errors for bad requests."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -81,7 +81,7 @@ def _post(path: str, shape: type[Asked], answer: Callable[[Asked], Json]) -> Rou
 
 
 def _file(path: Path) -> Route:
-    """Read once, now, so that no request leads to the disk."""
+    """The file is read once, now, so that no request leads to the disk."""
     content, media_type = path.read_bytes(), _MEDIA_TYPES[path.suffix]
 
     async def respond(request: Request) -> Response:

@@ -80,7 +80,7 @@ def rival(found: Rival, text: str) -> Json:
 
 
 def alternative(found: Translation, best: Translation) -> Json:
-    """With the edits that lead from the best translation to this one."""
+    """A translation, with the edits that lead to it from the best one."""
     old, new, edits = best.target_words, found.target_words, []
     for tag, i, end_i, j, end_j in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         runs = {"removed": old[i:end_i], "added": new[j:end_j]}

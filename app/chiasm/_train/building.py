@@ -1,117 +1,92 @@
-"""Learns a model's components from an aligned corpus, as a preset asks."""
+"""Learns a model's components from an aligned corpus, as the preset asks."""
 
 import math
 import shutil
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._model.components import Components
+from chiasm._model.components import RESCORERS, Components, StoredRescorer
 from chiasm._model.folder import Writer
-from chiasm._native import LanguageModel
-from chiasm._train.induced import Rules
-from chiasm._train.presets import Preset
+from chiasm._train.inputs import Inputs
+from chiasm._train.presets import PRESETS
+from chiasm._train.run import Run
 from chiasm.base.errors import log
-from chiasm.base.files import StrPath
-from chiasm.base.work import Workers, thread_count
-from chiasm.corpus.links import Links
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index, Sampling
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
-from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate
 from chiasm.text.encoded import Text
 
+Rescorers = Mapping[str, StoredRescorer]
+# True for each training pair to learn from. None stands for all, and saves a copy of the corpus.
+Chosen = NDArray[np.bool_] | None
+
 MAX_SPAN, TABLE_LIMIT = 15, 20
-
-_CLASS_ORDER = 6
-# The class model and the networks learn from at most this many words, which bounds their memory.
-_CLASS_WORDS, _NEURAL_WORDS = 3_000_000, 5_000_000
-
-
-@dataclass(frozen=True)
-class Corpus:
-    source: Text
-    target: Text
-    links: Links
-    usage: Usage | None = None  # Of induced phrase pairs, if the model is to have them as rules.
-
-    def select(self, chosen: NDArray[np.bool_]) -> Self:
-        source, target = self.source.select(chosen), self.target.select(chosen)
-        usage = self.usage and self.usage.select(chosen)
-        return type(self)(source, target, self.links.select(chosen), usage)
+_SYMBOLS, _MOST_SYMBOLS = 5, 7
+_LM_ORDER, _CHARACTER_LM_ORDER, _CLASS_ORDER = 4, 7, 6
+# The class model learns from at most this many words, which bounds its memory.
+_CLASS_WORDS = 3_000_000
 
 
-@dataclass(frozen=True)
 class Builder:
-    preset: Preset
-    rules: Rules
-    max_symbols: int
-    lm_order: int
-    given_lm: LanguageModel | None
-    given_lm_file: StrPath | None
-    more_target: Text
-    seed: int
-    workers: Workers
-
-    @property
-    def search(self) -> dict[str, int]:
-        """A model keeps the settings that it was tuned with."""
-        return {
+    def __init__(
+        self, run: Run, inputs: Inputs, corpus: AlignedCorpus, usage: Usage | None
+    ) -> None:
+        self.run, self._inputs, self._corpus, self._usage = run, inputs, corpus, usage
+        self.preset = PRESETS[run.options.preset].suited_to(len(corpus.target.words))
+        # A model keeps the settings that it was tuned with.
+        self.search = {
             "max_span": MAX_SPAN,
             "table_limit": TABLE_LIMIT,
             "pop_limit": self.preset.pop_limit,
-            "shortlist": self.preset.shortlist,
-            "extracts": self.rules != "induced",
+            "shortlist": self.preset.list_size,
+            "extracts": run.options.rules != "induced",
         }
 
-    def starting_weights(self) -> dict[str, float]:
-        return self.preset.starting_weights() | (
-            {} if self.rules == "extracted" else INDUCED_WEIGHTS
-        )
+    def starting_weights(self, rescorers: Rescorers) -> dict[str, float]:
+        weights = self.preset.starting_weights()
+        for rescorer in rescorers.values():
+            weights |= rescorer.starting_weights()
+        return weights | (INDUCED_WEIGHTS if self._usage else {})
 
     def writers(self, components: Components) -> dict[str, Writer]:
-        """A language model that KenLM holds is copied from its file."""
-        return {"lm": partial(shutil.copyfile, self.given_lm_file or ""), **components.writers()}
+        """A KenLM model is copied from its file."""
+        copy = partial(shutil.copyfile, self.run.options.files.lm or "")
+        return {"lm": copy, **components.writers()}
 
-    def components(self, corpus: Corpus, neural: NeuralFeatures | None) -> Components:
+    def rescorers(self, chosen: Chosen) -> Rescorers:
+        run, corpus, learned = self.run, self._selected(chosen), {}
+        for kind, settings in self.preset.rescorers.items():
+            learn = partial(RESCORERS[kind].learn, corpus, settings, run.options.seed, run.threads)
+            learned[kind] = run.stage(kind, RESCORERS[kind], learn)
+        return learned
+
+    def components(self, rescorers: Rescorers, chosen: Chosen = None) -> Components:
         log.info("Building the language models and the index")
-        text = corpus.target + self.more_target
-        lm = self.given_lm or estimate(text, self.lm_order, threads=self.workers)
+        source, target, links = vars(self._selected(chosen)).values()
+        text = target + self._inputs.mono
+        order = _CHARACTER_LM_ORDER if self.run.options.characters[1] else _LM_ORDER
+        lm = self._inputs.lm or estimate(text, order, threads=self.run.workers)
         classes = self._classes(text) if self.preset.classes else None
-        limits = Limits(MAX_SPAN, self.max_symbols, tight=self.preset.tight, shapes=True)
-        sampling = Sampling.for_corpus(len(corpus.source.words))
-        index = Index.of(corpus.source, corpus.target, corpus.links, limits, sampling)
-        induced = scored_table(corpus.usage, corpus.source, corpus.target) if corpus.usage else None
-        return Components(index, lm, classes, {"networks": neural} if neural else {}, induced)
+        # A rule may hold as much of a sentence as it would if no compound were split.
+        growth = len(self._corpus.source.words) / len(self._inputs.texts[0].words)
+        symbols = min(round(_SYMBOLS * growth), _MOST_SYMBOLS)
+        limits = Limits(MAX_SPAN, symbols, tight=self.preset.tight, shapes=True)
+        index = Index.of(source, target, links, limits, Sampling.for_corpus(len(source.words)))
+        usage = self._usage if chosen is None else self._usage and self._usage.select(chosen)
+        induced = scored_table(usage, source, target) if usage else None
+        return Components(index, lm, classes, rescorers, induced)
 
-    def neural(self, corpus: Corpus) -> NeuralFeatures:
-        preset = self.preset
-        log.info(f"Training {len(preset.networks)} networks")
-        corpus = corpus.select(_spread(corpus.target, min(preset.draws, _NEURAL_WORDS)))
-        draws = min(preset.epochs * len(corpus.target.words), preset.draws)
-        return NeuralFeatures.learn(
-            corpus.source,
-            corpus.target,
-            corpus.links,
-            preset.networks,
-            draws,
-            self.seed,
-            thread_count(self.workers),
-        )
+    def _selected(self, chosen: Chosen) -> AlignedCorpus:
+        return self._corpus if chosen is None else self._corpus.select(chosen)
 
     def _classes(self, text: Text) -> ClassModel:
-        text = text.select(_spread(text, _CLASS_WORDS))
+        text = text.select(text.spread(_CLASS_WORDS))
         vocabulary = np.count_nonzero(np.bincount(text.words))
-        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, thread_count(self.workers))
-
-
-def _spread(text: Text, words: int) -> NDArray[np.bool_]:
-    """Evenly spaced sentences that have about this many words, or else all."""
-    share = min(1, words / len(text.words))
-    return np.asarray(np.diff(np.ceil(share * np.arange(len(text) + 1))) > 0)
+        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads)

@@ -1,6 +1,6 @@
 """Carries the pairs that `update` added from an earlier model into the one that replaces it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,6 @@ from chiasm._model.updates import layer_numbers, role
 from chiasm._model.updating import entry_maker, with_pairs
 from chiasm._translate.memory import Entry, MemoryFile, key_of
 from chiasm.base.errors import InputError, log
-from chiasm.text.languages import Languages
 from chiasm.text.preprocessor import Preprocessor
 
 _REMEDY = "Train into another folder, or give --drop-updates to go on without those pairs."
@@ -40,8 +39,9 @@ class AddedPairs:
                 f"{error}\nSo any pairs that `update` added to {path} cannot be kept. {_REMEDY}"
             ) from error
 
-    def require_languages(self, languages: Languages) -> None:
-        for old, new in zip((self.source.language, self.target.language), languages, strict=True):
+    def require_languages(self, preprocessors: Sequence[Preprocessor]) -> None:
+        for before, after in zip((self.source, self.target), preprocessors, strict=True):
+            old, new = before.language, after.language
             if old and new and old != new:
                 raise InputError(
                     f"{self.path} holds {len(self.pairs):,} pairs from `update`, with text in "
@@ -49,8 +49,7 @@ class AddedPairs:
                 )
 
     def added_to(self, folder: Folder, threads: int | None) -> Folder:
-        source, target = folder.preprocessors()
-        self.require_languages((source.language, target.language))
+        self.require_languages(folder.preprocessors())
         entry_of = entry_maker(folder)
         pairs = {new.key: new for new in (self._retokenized(p, entry_of) for p in self.pairs)}
         log.info(f"Keeping the {len(pairs):,} pairs that `update` added; --drop-updates drops them")

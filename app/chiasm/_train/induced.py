@@ -1,10 +1,10 @@
-"""What `train --induce` keeps of the sampled derivations."""
+"""The stage of `train --induce`: the links and phrase pairs of the sampled derivations."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, get_args
+from typing import Self
 
 from chiasm.base.arrays import ArrayFormat
-from chiasm.base.errors import InputError, log
+from chiasm.base.errors import log
 from chiasm.base.files import StrPath
 from chiasm.corpus.links import Links
 from chiasm.learn.induce.induction import learn
@@ -12,24 +12,8 @@ from chiasm.learn.induce.phrases import Phrase, Usage
 from chiasm.learn.induce.settings import Settings
 from chiasm.text.encoded import Text
 
-# Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.
-Rules = Literal["extracted", "induced", "both"]
-
 _FORMAT = ArrayFormat("set of derivations", version=1)
 _OCCURRENCES = "numbers", "pairs", "corners", "shares"
-
-
-def chosen_rules(induce: bool, rules: Rules, alignments: StrPath | None, unit: str) -> Rules | None:
-    """None if nothing is to be induced."""
-    if rules not in get_args(Rules):
-        raise InputError(f"{rules!r} names no rules. Choose from {', '.join(get_args(Rules))}.")
-    if not induce and rules == "extracted":
-        return None
-    if alignments:
-        raise InputError("Induction learns the links that --alignments gives. Choose one of them.")
-    if unit != "word":
-        raise InputError(f"Induction works on words. Leave out --unit {unit}, or do not induce.")
-    return rules
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
 """What `train` builds: the three balances of time and quality, and where tuning starts."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from chiasm.decoder.system import POP_LIMIT
+from chiasm.learn.neural.contexts import VIEWS
+from chiasm.learn.neural.rescorer import Schedule
 
 PresetName = Literal["fast", "default", "best"]
 
@@ -16,26 +19,19 @@ class Preset:
     classes: bool
     pop_limit: int = 60
     tuning_passes: int = 5
-    networks: tuple[str, ...] = ()
-    # A network sees each example this often, and at most `draws` in all.
-    epochs: int = 0
-    draws: int = 0
-    shortlist: int = 0
+    # The settings of each rescorer to learn, by its kind, and the size of the lists that they see.
+    rescorers: Mapping[str, object] = field(default_factory=dict)
+    list_size: int = 0
 
     def suited_to(self, words: int) -> Self:
-        """A small corpus has too little for classes and networks, and time for a full search."""
+        """A small corpus has too little for classes and rescorers, and time for a wide search."""
         if words >= _LEAST_WORDS:
             return self
-        return replace(self, classes=False, networks=(), pop_limit=max(self.pop_limit, POP_LIMIT))
+        return replace(self, classes=False, rescorers={}, pop_limit=max(self.pop_limit, POP_LIMIT))
 
     def starting_weights(self) -> dict[str, float]:
-        weights = dict(_WEIGHTS)
-        if self.classes:
-            weights |= {"LanguageModel": 1 - _CLASS_SHARE, "ClassModel": _CLASS_SHARE}
-        if self.networks:
-            weights |= dict.fromkeys(self.networks, _NEURAL_SUM / len(self.networks))
-            weights["NeuralLength"] = _NEURAL_LENGTH
-        return weights
+        shares = {"LanguageModel": 1 - _CLASS_SHARE, "ClassModel": _CLASS_SHARE}
+        return _WEIGHTS | (shares if self.classes else {})
 
 
 PRESETS: dict[PresetName, Preset] = {
@@ -43,20 +39,16 @@ PRESETS: dict[PresetName, Preset] = {
     "default": Preset(
         tight=True,
         classes=True,
-        networks=("NeuralBackward", "NeuralInverse"),
-        epochs=3,
-        draws=4_000_000,
-        shortlist=100,
+        rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
+        list_size=100,
     ),
     "best": Preset(
         tight=False,
         classes=True,
         pop_limit=200,
         tuning_passes=8,
-        networks=("NeuralForward", "NeuralBackward", "NeuralInverse", "NeuralLexical"),
-        epochs=5,
-        draws=20_000_000,
-        shortlist=300,
+        rescorers={"networks": Schedule([*VIEWS], 5, 20_000_000)},
+        list_size=300,
     ),
 }
 
@@ -84,4 +76,3 @@ _WEIGHTS = {
     "TwoGaps": -0.2,
 }
 _CLASS_SHARE = 0.45
-_NEURAL_SUM, _NEURAL_LENGTH = 0.8, 0.1

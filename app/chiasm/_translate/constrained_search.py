@@ -97,10 +97,8 @@ class _Constraints:
             for mask, constraint in self._masks.items()
             for label in (copying.labels if copying else ["X"])
         )
-        source, grammars = (
-            Sentence(self._sentence.text, tokens),
-            [*segment.grammars, Grammar(rules)],
-        )
+        source = Sentence(self._sentence.text, tokens)
+        grammars = [*segment.grammars, Grammar(rules)]
         return replace(segment, source=source, grammars=grammars, uncopied=self._masks.keys())
 
     def unmasked(self, found: Iterable[Candidate]) -> list[Candidate]:

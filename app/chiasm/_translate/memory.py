@@ -68,14 +68,11 @@ class MemoryFile:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays = _FORMAT.load(path)[0]
-        try:
+        with _FORMAT.checking(path) as (arrays, _):
             require_types(arrays, {"keys": np.uint64, "starts": np.int64, "records": np.uint8})
             starts = arrays["starts"]
             if (len(starts), starts[-1]) != (len(arrays["keys"]) + 1, len(arrays["records"])):
                 raise ValueError("the keys and the records do not match")
-        except MALFORMED as error:
-            raise damaged(path, "its arrays disagree") from error
         return cls(arrays, name_of(path))
 
     def save(self, path: StrPath) -> None:

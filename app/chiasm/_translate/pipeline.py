@@ -13,6 +13,7 @@ from chiasm._translate.search import Reranker, Search
 from chiasm._translate.sentences import best_joined, split_sentences
 from chiasm._translate.translation import Candidate, Translation, no_translation
 from chiasm.base.errors import InputError
+from chiasm.decoder.derivation import Side
 from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
@@ -50,7 +51,7 @@ def _opened(description: Description) -> "Pipeline":
 
 @dataclass(frozen=True)
 class Pipeline:
-    """All that a `Translator` consists of. It is immutable, and threads share it."""
+    """The parts of a `Translator`. It is immutable, and threads share it."""
 
     search: Search
     source: Preprocessor = field(default_factory=Preprocessor)
@@ -105,6 +106,9 @@ class Pipeline:
         (pair := replace(self.analyse(source), target=wanted)).require_whole()
         return pair
 
+    def preprocessor(self, side: Side) -> Preprocessor:
+        return {"source": self.source, "target": self.target}[side]
+
     def parts(self, line: str) -> list[str]:
         """The words that the grammar sees of a line."""
         return self.source.analyse(line, self.parts_of).parts
@@ -149,7 +153,7 @@ class Pipeline:
         return replace(self, search=search, glossary=options.get("glossary", self.glossary))
 
     def described(self) -> Description:
-        """The way to open its files, with the options that it has been given since."""
+        """The description of its files, with the options that it has been given since."""
         assert self.description
         options = {name: getattr(self.system, name) for name in _SYSTEM_OPTIONS}
         reranker = self.search.reranker and self.search.reranker.function

@@ -1,4 +1,4 @@
-"""What translating gives, and the last step that makes it: rendering words as text."""
+"""Translations, and the step that renders a search result as one."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -12,7 +12,8 @@ from chiasm.base.errors import log
 from chiasm.base.work import Workers, map_in_order, progress
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 from chiasm.eval.references import References, by_sentence, warn_of_drifting_references
-from chiasm.learn.tune.tuning import BASE, PASSES, Candidates, Tuned, tune, tune_rescoring
+from chiasm.learn.tune.pool import Candidates
+from chiasm.learn.tune.tuning import BASE, PASSES, Tuned, tune, tune_rescoring
 
 # A worker takes this many sentences at a time, and a rescorer gets them as one batch.
 _BATCH_SIZE = 8
@@ -79,6 +80,6 @@ def _rescored(pipeline: Pipeline, batch: Sequence[Segment]) -> list[Candidates]:
     search, found = pipeline.search, []
     for nbest in search.lists(batch, LIST_SIZE if search.reranker else search.list_size):
         nbest = nbest.select(np.argsort(nbest.ranks).tolist())
-        columns = {BASE: np.take(nbest.kbest.scores, nbest.ranks) if nbest else [], **nbest.columns}
+        columns = {BASE: np.array(nbest.kbest.scores)[list(nbest.ranks)], **nbest.columns}
         found.append(Candidates(nbest.words(), list(columns), np.column_stack([*columns.values()])))
     return found

@@ -7,11 +7,7 @@ from chiasm.text.languages import guess_language
 
 
 @click.command()
-@options.input_file
-@text_steps.lang
-@text_steps.model
-@text_steps.side("target")
-@options.encoding
+@text_steps.text_options("target")
 @options.output
 def detokenize(
     file: str, lang: str | None, model: str | None, side: str | None, output: str, encoding: str

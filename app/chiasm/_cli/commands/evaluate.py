@@ -72,14 +72,16 @@ def evaluate(
             "--source goes with --html, and not with -m: HYP is then the source."
         )
     if html:
-        _check_report_name(html, output)
+        _check_report_name(html)
     texts = _read(hypotheses, references, baseline, source, model, encoding)
     texts.warn_of_drift(are_sources=model is not None)
 
     # The report's file is opened first, so that a wrong name does not waste a translation.
     with writing(html) if html else nullcontext() as page:
         if model:
-            texts = _translate(texts, load(model), hypotheses, threads)
+            texts = _translate(
+                texts, load(model), lines.Input(hypotheses, encoding, "text", threads)
+            )
         bootstrap = Bootstrap(texts.systems, texts.references, tokenize, lowercase, seed)
         if page:
             page.write(report_page(texts, bootstrap).encode())
@@ -91,10 +93,8 @@ def evaluate(
         options.write_lines([json.dumps(asdict(scores)) if as_json else str(scores)], output)
 
 
-def _check_report_name(html: str, output: str) -> None:
+def _check_report_name(html: str) -> None:
     """Whoever takes --html for a flag would otherwise lose the file named after it."""
-    if html == output:
-        raise click.UsageError("The report and the scores need a file each: change --html or -o.")
     if Path(html).is_file() and not {".html", ".htm"} & {*Path(html.lower()).suffixes}:
         raise click.UsageError(
             f"--html would overwrite {html}. Give the report a name that ends in .html."
@@ -133,14 +133,13 @@ def _read(
     )
 
 
-def _translate(texts: Texts, translator: Translator, path: str, threads: int | None) -> Texts:
-    def translate(number: int) -> Translation:
-        line = lines.read_line(translator._reader, path, number, texts.hypotheses[number], "text")
+def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Texts:
+    def translate(item: tuple[int, str]) -> Translation:
+        line = source.line(translator._reader, *item)
         return next(iter(line.translations(translator._pipeline)), Translation(""))
 
-    numbers = range(len(texts.hypotheses))
-    found = progress(map_in_order(translate, numbers, threads), "Translating", len(numbers))
-    return translated(texts, translator, list(found))
+    found = map_in_order(translate, enumerate(texts.hypotheses), source.threads)
+    return translated(texts, translator, [*progress(found, "Translating", len(texts.hypotheses))])
 
 
 def _fields(comparison: Comparison) -> dict[str, object]:

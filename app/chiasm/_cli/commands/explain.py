@@ -2,7 +2,7 @@ import click
 
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._cli.sentences import sentence
+from chiasm._cli.parameters import sentence
 from chiasm._explain.explanation import Explanation
 from chiasm._explain.tally import summary
 from chiasm.base.errors import InputError

@@ -12,9 +12,9 @@ from chiasm.base.output_folder import foreign_file
 
 
 @click.command()
-@options.input_file
 @system.options
 @lines.input_format
+@lines.input_options
 @system.with_lm
 @click.option(
     "--prune",
@@ -22,30 +22,21 @@ from chiasm.base.output_folder import foreign_file
     metavar="P",
     help="Keep the edges with at least this posterior, and the best derivation.",
 )
-@options.encoding
-@options.threads
 @click.option("-o", "--output", metavar="DIR", help="Save each forest here, as ID.forest.")
 def forest(
-    file: str,
-    translator: Translator,
-    input_format: str,
-    with_lm: bool,
-    prune: float | None,
-    threads: int | None,
-    output: str | None,
-    encoding: str,
+    source: lines.Input, translator: Translator, with_lm: bool, prune: float | None, output: str
 ) -> None:
     """Describe each line's forest of derivations, in JSON."""
     if output:
         _require_room(make_folder(output))
 
     def skipped(number: int, error: InputError) -> str:
-        lines.warn_skipped(file, number, error)
+        lines.warn_skipped(source.path, number, error)
         return lines.json_line(number, {"error": str(error)})
 
     def summary(number: int, line: str) -> str:
         try:
-            segment = translator._reader(line, input_format == "plf")
+            segment = translator._reader(line, source.format == "plf")
             segment.require_whole()
         except InputError as error:
             return skipped(number, error)
@@ -69,7 +60,7 @@ def forest(
         }
         return lines.json_line(number, fields)
 
-    options.write_lines(lines.map_lines(summary, file, encoding, "Parsing", threads), "-")
+    options.write_lines(source.map(summary, "Parsing"), "-")
 
 
 def _require_room(folder: Path) -> None:

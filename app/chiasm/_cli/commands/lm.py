@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 import click
 
@@ -41,8 +42,6 @@ def _size(text: str) -> int:
 )
 @options.encoding
 @options.threads
-def lm(
-    file: str, output: str, order: int, memory: int | None, threads: int | None, encoding: str
-) -> None:
+def lm(file: str, **arguments: Any) -> None:
     """Estimate a Kneser-Ney language model from tokenised text."""
-    chiasm.estimate_lm(file, output, order=order, memory=memory, encoding=encoding, threads=threads)
+    chiasm.estimate_lm(file, **arguments)

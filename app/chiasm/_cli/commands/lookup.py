@@ -5,8 +5,7 @@ import click
 
 from chiasm._api.translator import Translator
 from chiasm._cli import options, system
-from chiasm._cli.parameters import whole
-from chiasm._cli.sentences import sentence
+from chiasm._cli.parameters import sentence, whole
 from chiasm._explain.provenance import Provenance, sought
 from chiasm.base.errors import log
 

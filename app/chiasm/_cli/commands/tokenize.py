@@ -7,12 +7,8 @@ from chiasm.text.languages import guess_language
 
 
 @click.command()
-@options.input_file
-@text_steps.lang
-@text_steps.model
-@text_steps.side("source")
+@text_steps.text_options("source")
 @click.option("--parts", is_flag=True, help="With -m, split rare words as its grammar has them.")
-@options.encoding
 @options.output
 def tokenize(
     file: str,

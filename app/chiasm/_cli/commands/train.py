@@ -6,8 +6,7 @@ import click
 
 import chiasm
 from chiasm._cli import options
-from chiasm._train.induced import Rules
-from chiasm._train.inputs import Unit
+from chiasm._train.options import Rules, Unit
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 

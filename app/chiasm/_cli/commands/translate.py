@@ -9,16 +9,16 @@ from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
 from chiasm._translate.translation import Translation
 from chiasm.base.files import read_lines
-from chiasm.base.work import map_in_order, progress, working
+from chiasm.base.work import map_in_order, progress
 from chiasm.decoder.system import MAX_NBEST
 from chiasm.view.brackets import as_field
 
 
 @click.command()
-@options.input_file
 @system.options
 @system.glossary
 @lines.input_format
+@lines.input_options
 @click.option("--nbest", type=whole(1, MAX_NBEST), metavar="K", help="List the K best derivations.")
 @click.option("--unique", is_flag=True, help="With --nbest, list distinct strings.")
 @click.option("--mbr", is_flag=True, help="Rank by expected BLEU (minimum Bayes risk), not score.")
@@ -28,33 +28,27 @@ from chiasm.view.brackets import as_field
     type=click.Choice(["text", "nbest", "json"], case_sensitive=False),
     help="What to write.  [default: text; nbest with --nbest; with --config, as its decoder]",
 )
-@options.encoding
-@options.threads
 @options.scheduler
 @options.output
 def translate(
-    file: str,
+    source: lines.Input,
     translator: Translator,
-    input_format: str,
     nbest: int | None,
     unique: bool,
     mbr: bool,
     layout: str | None,
-    threads: int | None,
-    scheduler: str | None,
     output: str,
-    encoding: str,
 ) -> None:
     """Translate text, one line out for each line in.
 
     With no FILE, it reads standard input.
     """
-    workers = click.get_current_context().with_resource(working(threads, scheduler))
     translator = translator.with_options(mbr=True) if mbr else translator
     layout = layout or ("nbest" if nbest else None)
     if (peer := translator._peer) and layout in (None, "nbest"):
-        numbered = progress(enumerate(read_lines(file, encoding)), "Translating")
-        read = (lines.read_line(translator._reader, file, *line, input_format) for line in numbered)
+        numbered = progress(enumerate(read_lines(source.path, source.encoding)), "Translating")
+        read = (source.line(translator._reader, *line) for line in numbered)
+        workers = source.workers()
         if not layout:
             return options.write_lines(peer.output(translator._pipeline, read, workers), output)
         listed = partial(peer.nbest_lines, translator._pipeline, k=nbest or 1, unique=unique)
@@ -64,9 +58,7 @@ def translate(
     def show(number: int, translations: list[Translation]) -> str:
         return "\n".join(show_one(number, translation) for translation in translations)
 
-    shown = lines.translate_lines(
-        translator, file, encoding, input_format, show, workers, nbest or 1, unique
-    )
+    shown = source.translate(translator, show, nbest or 1, unique)
     options.write_lines(shown, output)
 
 

@@ -11,10 +11,10 @@ from chiasm.view.picture import FORMATS, Figure, require_format
 
 
 @click.command()
-@options.input_file
 @system.options
 @system.glossary
 @lines.input_format
+@lines.input_options
 @pictures.format_option(*FORMATS["tree"], "brackets", "json")
 @click.option("--grid", is_flag=True, help="Draw a grid of word links, with rules as boxes.")
 @click.option(
@@ -25,20 +25,15 @@ from chiasm.view.picture import FORMATS, Figure, require_format
     type=click.Choice(SIDES),
     help="For brackets, one tree alone.  [default: source ||| target]",
 )
-@options.encoding
-@options.threads
 @options.output
 def tree(
-    file: str,
+    source: lines.Input,
     translator: Translator,
-    input_format: str,
     layout: str | None,
     grid: bool,
     keep_glue: bool,
     side: Side | None,
-    threads: int | None,
     output: str,
-    encoding: str,
 ) -> None:
     """Show the best derivation of each line.
 
@@ -62,8 +57,7 @@ def tree(
         return figure_of(translations[0], flatten_glue=not keep_glue)
 
     if layout in ("brackets", "json"):
-        written = lines.translate_lines(translator, file, encoding, input_format, line, threads)
-        options.write_lines(written, output)
+        options.write_lines(source.translate(translator, line), output)
     else:
-        figures = lines.translate_lines(translator, file, encoding, input_format, figure, threads)
+        figures = source.translate(translator, figure)
         pictures.write_figures(figures, "grid" if grid else "tree", layout, output)

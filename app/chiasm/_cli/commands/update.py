@@ -20,7 +20,8 @@ def update(source: str, target: str | None, model: str, threads: int | None, enc
     Give two files that match line for line, or one file of pairs.
     """
     before, after = Folder.read(model, Folder.preprocessors)
-    sides = read_parallel(source, target, (before.language, after.language), encoding)
+    files = [source] if target is None else [source, target]
+    sides = read_parallel(files, (before.language, after.language), encoding)
     sources, targets = ((side.name, list(side.lines)) for side in sides)
     added = add_pairs(model, sources, targets, threads)
     log.info(f"Added {added:,} {'pair' if added == 1 else 'pairs'} to {model}.")

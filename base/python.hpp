@@ -1,17 +1,26 @@
-// Arrays across the Python boundary, with no copies. Only binding files include this.
+// Values across the Python boundary; arrays cross with no copy. Only binding files include this.
 #pragma once
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/unordered_map.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
 
-#include <memory>
 #include <span>
-#include <tuple>
-#include <vector>
 
 namespace chiasm {
 
 namespace nb = nanobind;
+using namespace nb::literals;
 
 template <class T>
 using ArrayIn = nb::ndarray<const T, nb::c_contig, nb::device::cpu>;

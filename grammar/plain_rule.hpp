@@ -1,12 +1,9 @@
 // A rule as the plain values that grammar/rule.py builds its Rule from.
 #pragma once
 
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/variant.h>
-#include <nanobind/stl/vector.h>
+#include <string>
+#include <tuple>
+#include <variant>
 
 #include "grammar/rule_table.hpp"
 
@@ -14,10 +11,10 @@ namespace chiasm {
 
 // A word, a nonterminal's place in the source from 0, or a sentence marker's id, negated.
 using PlainSide = std::vector<std::variant<std::string_view, int>>;
-using PlainFeatures = std::vector<std::pair<std::string, double>>;
+using NamedValues = std::vector<std::pair<std::string, double>>;
 // The left-hand side, the nonterminals' labels, the source, the target, the features and the links.
 using PlainRule = std::tuple<std::string_view, std::vector<std::string_view>, PlainSide, PlainSide,
-                             PlainFeatures, std::vector<std::pair<int, int>>>;
+                             NamedValues, std::vector<std::pair<int, int>>>;
 
 inline PlainRule to_plain(const Rule& rule, const Names& names) {
   PlainRule plain;

@@ -1,0 +1,59 @@
+"""Trains a model from files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chiasm._api.model import Model, load
+from chiasm._train.options import Files, Options, Rules, Unit
+from chiasm._train.presets import PresetName
+from chiasm._train.training import train_model
+from chiasm.base.errors import InputError, log
+from chiasm.base.files import StrPath, listed
+from chiasm.base.work import working
+
+
+def train(
+    source: StrPath,
+    target: StrPath | None = None,
+    output: StrPath | None = None,
+    *,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
+    dev: StrPath | tuple[StrPath, StrPath] | None = None,
+    tune: bool = True,
+    preset: PresetName = "default",
+    tokenized: bool = False,
+    unit: Unit = "word",
+    alignments: StrPath | None = None,
+    induce: bool = False,
+    rules: Rules = "extracted",
+    mono: Sequence[StrPath] = (),
+    lm: StrPath | None = None,
+    drop_updates: bool = False,
+    seed: int = 0,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> Model:
+    """Learns a model from two files that match line for line, or one of pairs, into `output`.
+
+    Languages default to what the files say. Without `dev`, some pairs are held out for tuning and
+    put back afterwards. `mono` is more target text, and `lm` a finished language model instead.
+    `unit` says on which sides the tokens are characters, and `preset` how much time to spend.
+    `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
+    `scheduler` is a Dask cluster's address. A run that was stopped goes on from its last stage.
+    The pairs that `update` added to an earlier model in `output` are kept, unless `drop_updates`.
+    """
+    if output is None:
+        raise InputError("Name the model's folder: train(source, target, output=...).")
+    if dev and not tune:
+        log.warning("With --no-tune, --dev is not read. To tune on it, leave out --no-tune.")
+    corpora = [[source] if target is None else [source, target]]
+    files = Files(corpora, listed(dev) if dev and tune else (), alignments, listed(mono), lm)
+    languages, induce = (source_lang, target_lang), induce or rules != "extracted"
+    options = Options(
+        files, languages, encoding, tokenized, unit, induce, rules, preset, tune, seed
+    )
+    with working(threads, scheduler) as workers:
+        train_model(Path(output), options, drop_updates, workers)
+    return load(output)

@@ -1,0 +1,84 @@
+"""The options of `train`. A run resumes another only if all of them are equal."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from chiasm._train.presets import PresetName
+from chiasm.base.disk import checksum
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath
+from chiasm.text.languages import Languages
+
+Unit = Literal["word", "char", "source-char", "target-char"]
+# Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.
+Rules = Literal["extracted", "induced", "both"]
+
+
+@dataclass(frozen=True)
+class Files:
+    """A parallel text is two files that match line for line, or one file of pairs."""
+
+    corpora: Sequence[Sequence[StrPath]]
+    dev: Sequence[StrPath]
+    alignments: StrPath | None
+    mono: Sequence[StrPath]
+    lm: StrPath | None
+
+
+@dataclass(frozen=True)
+class Options:
+    files: Files
+    languages: Languages
+    encoding: str
+    tokenized: bool
+    unit: Unit
+    induce: bool
+    rules: Rules
+    preset: PresetName
+    tune: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        for value, kind, fault in (
+            (self.preset, PresetName, "is not a preset"),
+            (self.rules, Rules, "names no rules"),
+            (self.unit, Unit, "is not a unit"),
+        ):
+            if value not in get_args(kind):
+                raise InputError(f"{value!r} {fault}. Choose from {', '.join(get_args(kind))}.")
+        if len(self.files.dev) > 2:
+            raise InputError("The development set is one file of pairs, or two that match.")
+        if self.induce and self.files.alignments:
+            raise InputError("Induction learns the links that --alignments gives. Choose one.")
+        if self.induce and self.unit != "word":
+            raise InputError(f"Induction works on words. Leave out --unit {self.unit}.")
+        if self.files.lm and self.files.mono:
+            raise InputError("--mono adds to the language model that --lm replaces. Give one.")
+        if self.tokenized and self.unit == "char":
+            raise InputError("--tokenized keeps words whole and --unit char splits them. Give one.")
+
+    @property
+    def characters(self) -> tuple[bool, bool]:
+        """Whether the source's tokens are characters, and whether the target's are."""
+        return self.unit in ("char", "source-char"), self.unit in ("char", "target-char")
+
+    def fingerprint(self) -> str:
+        """A hash of the release, every option, and the name and content of every file."""
+        files = _identity(list(vars(self.files).values()))
+        run = version("chiasm"), asdict(self) | {"files": files}
+        return hashlib.sha256(json.dumps(run, default=int).encode()).hexdigest()
+
+
+def _identity(file: Any) -> object:
+    """The name can give the language. A pipe cannot be read twice, so it matches no other file."""
+    if not isinstance(file, str | os.PathLike):
+        return file and list(map(_identity, file))
+    path = Path(file)
+    is_readable = file != "-" and path.is_file() and os.access(path, os.R_OK)
+    return path.name, checksum(path) if is_readable else os.urandom(16).hex()
