@@ -63,10 +63,24 @@ def read_lines(path: StrPath, encoding: str = "utf-8", *, warn: bool = True) -> 
             if not line:
                 break
             _require_short(line, path, number)
+            if number == 1 and line.startswith(("ï»¿", "ÿþ", "þÿ")):
+                raise InputError(
+                    f"{name_of(path)}:1: its byte-order mark says that it is not {encoding}, but "
+                    f"{'utf-8' if line[0] == 'ï' else 'utf-16'}. Give all files in one --encoding."
+                )
             line = line.removeprefix("\ufeff") if number == 1 else line
             line = line.removesuffix("\n").removesuffix("\r")
             warn = warn and not warn_of_return(line, path, number)
             yield line
+
+
+def decoded(content: bytes, path: StrPath, encoding: str) -> str:
+    """A whole file's text, with its line ends and any byte-order mark as they are."""
+    with _decoding(io.BytesIO(content), encoding) as text:
+        try:
+            return text.read()
+        except UnicodeError as error:
+            raise _undecodable(path, 1, encoding, error, _ENCODING_ADVICE) from None
 
 
 def read_blocks(path: StrPath) -> Iterator[str]:

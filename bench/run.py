@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import catalogues
 import growth
 import induction
 import quality
@@ -17,6 +18,7 @@ PARTS = {
     "corpus-size": growth.corpus_size,
     "input-size": growth.input_size,
     "corpora": quality.corpora,
+    "catalogues": catalogues.run,
     "techniques": quality.techniques,
     "induced-systems": induction.systems,
     "induced-rules": induction.rules,

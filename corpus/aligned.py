@@ -1,4 +1,4 @@
-"""Parallel text with its word links."""
+"""Parallel text with its word links. `source.sentences()` gives its words as strings."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -16,5 +16,11 @@ class AlignedCorpus:
     target: Text
     links: Links
 
+    def __add__(self, other: Self) -> Self:
+        starts = np.append(self.links.starts, other.links.starts[1:] + self.links.starts[-1])
+        links = Links(np.vstack([self.links.pairs, other.links.pairs]), starts)
+        return type(self)(self.source + other.source, self.target + other.target, links)
+
     def select(self, chosen: NDArray[np.bool_]) -> Self:
-        return type(self)(*(part.select(chosen) for part in vars(self).values()))
+        source, target = self.source.select(chosen), self.target.select(chosen)
+        return type(self)(source, target, self.links.select(chosen))

@@ -1,5 +1,7 @@
 """Warnings about parallel text that would train without an error, and give a bad model."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 import regex
 from numpy.typing import NDArray
@@ -44,6 +46,7 @@ _SWAPPED_RUN = 10
 # Short sentences recur by chance. Beyond this share of a development set, it is no chance.
 _MOST_SHARED = 0.2
 _SAMPLE_PAIRS = 1000
+_MOST_IRREGULAR = 0.02
 # A token this long is a clause. The limit is lower where Unicode breaks lines with no spaces.
 _CLAUSE = regex.compile(r".{30}|[\p{Line_Break=SA}\p{Line_Break=ID}\p{Line_Break=CJ}]{10}")
 
@@ -67,6 +70,19 @@ def warn_of_unspaced(text: Text, name: str, unit: str) -> None:
         log.warning(
             f"There seem to be no spaces between the words of {name}, so whole clauses are taken "
             f"for words. Give --unit {unit} (--unit char for both sides), or segment it first."
+        )
+
+
+def warn_of_irregular_spacing(
+    lines: Sequence[str], is_usual: Callable[[str], bool], name: str
+) -> None:
+    """Warns if the learned spacing does not give back enough of these lines from their tokens."""
+    lines = lines[:: len(lines) // _SAMPLE_PAIRS + 1]
+    if len(others := [line for line in lines if not is_usual(line)]) > _MOST_IRREGULAR * len(lines):
+        log.warning(
+            f"The spacing of {name} is irregular: only {1 - len(others) / len(lines):.1%} of its "
+            f"lines come back from their tokens, and not {min(others, key=len).strip()!r}. "
+            "Translations will have the commonest spacing."
         )
 
 

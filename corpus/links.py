@@ -86,6 +86,14 @@ class Links:
         """Undoes `select`: these pairs stand where `chosen` is true, and the rest have no links."""
         return type(self)(self.pairs, self.starts[np.concatenate([[0], np.cumsum(chosen)])])
 
+    def replaced(self, numbers: NDArray[np.int64], others: "Links") -> Self:
+        """These pairs, whose numbers ascend, get the other links in turn."""
+        kept = ~np.isin(self.sentence_numbers, numbers)
+        owners = np.append(self.sentence_numbers[kept], numbers[others.sentence_numbers])
+        order = np.argsort(owners, kind="stable")
+        starts = np.searchsorted(owners[order], np.arange(len(self) + 1))
+        return type(self)(np.vstack([self.pairs[kept], others.pairs])[order], starts)
+
     def of_tokens(self, split: Split) -> Self:
         """Turns links that start at the parts of compounds into links that start at the tokens."""
         numbers = self.sentence_numbers

@@ -24,9 +24,9 @@ void bind_scoring(nb::module_& module) {
 
   nb::class_<GrammarSettings>(module, "GrammarSettings")
       .def(nb::init<std::uint32_t, bool, bool, std::size_t, std::vector<CountFeature>,
-                    std::function<NamedValues(PlainRule)>, std::size_t>(),
+                    std::function<NamedValues(PlainRule)>, std::size_t, std::string>(),
            "max_span"_a, "anchored"_a, "unary_anywhere"_a, "table_limit"_a, "counts"_a,
-           "more_features"_a.none(), "cache_bytes"_a);
+           "more_features"_a.none(), "cache_bytes"_a, "suffix"_a);
 
   nb::class_<ScoredGrammar>(module, "ScoredGrammar")
       .def(nb::init<std::shared_ptr<const RuleSource>, std::shared_ptr<const Scorer>,
@@ -69,6 +69,12 @@ void bind_decoder(nb::module_& module) {
   nb::class_<Hypergraph>(module, "Hypergraph")
       .def_ro("truncated", &Hypergraph::truncated)
       .def("__bool__", [](const Hypergraph& self) { return !self.nodes.empty(); })
+      .def(
+          "add_span_feature",
+          [](Hypergraph& self, std::string_view name, double weight, ArrayIn<double> values) {
+            self.add_span_feature(name, weight, view(values));
+          },
+          "name"_a, "weight"_a, "values"_a)
       .def("parse_target", &parse_target, "target"_a, WithoutGil())
       .def("unroll", &unroll, "cycle_depth"_a, WithoutGil())
       .def("cube_prune", &cube_prune, "scorer"_a, "pop_limit"_a, "best_only"_a, WithoutGil())

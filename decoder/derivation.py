@@ -1,7 +1,7 @@
 """Derivation trees, and the strings and word links that they give."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from chiasm.base import notebook
@@ -10,6 +10,7 @@ from chiasm.grammar.rule import Nonterminal, Rule, is_word
 from chiasm.text.sentence import Span
 
 Side = Literal["source", "target"]
+SIDES: tuple[Side, Side] = ("source", "target")
 # A word, by the node that holds it and its position in that node's rule.
 _Leaf = tuple["Derivation", int]
 
@@ -66,6 +67,33 @@ class Derivation:
         for node in reversed(list(self.walk())):
             stack.append({**node._fields(), "children": [stack.pop() for _ in node.children]})
         return stack.pop()
+
+    def _respelled(self, source: Sequence[str], target: Sequence[str]) -> "Derivation":
+        """The same tree with these words at its leaves."""
+        rules = {id(node): node.rule for node in self.walk()}
+        for side, words in zip(SIDES, (source, target), strict=True):
+            for (node, place), word in zip(self._leaves(side), words, strict=True):
+                if (old := getattr(rule := rules[id(node)], side))[place] != word:
+                    changes: dict[str, Any] = {side: (*old[:place], word, *old[place + 1 :])}
+                    rules[id(node)] = replace(rule, **changes, _stored=rule._stored or rule)
+        return Derivation._of((rules[id(node)], node.span) for node in self.walk())
+
+    def _as_stored(self) -> "Derivation":
+        """Undoes `_respelled`."""
+        return Derivation._of((node.rule._stored or node.rule, node.span) for node in self.walk())
+
+    def _target_spans(self) -> Iterator[tuple["Derivation", Span]]:
+        """Each node, with the positions of its target words."""
+        stack, position = [(self, 0, iter(self.rule.target))], 0
+        while stack:
+            node, start, symbols = stack[-1]
+            if (symbol := next(symbols, None)) is None:
+                yield stack.pop()[0], (start, position)
+            elif isinstance(symbol, Nonterminal):
+                child = node.children[symbol.index]
+                stack.append((child, position, iter(child.rule.target)))
+            else:
+                position += is_word(symbol)
 
     def _fields(self) -> dict[str, Any]:
         sides = {

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from chiasm.base.errors import InputError
+from chiasm.decoder.features.functions import FeatureFunction
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.system import Grammar
 from chiasm.formats.plf import require_small_lattice
+from chiasm.text.markup import Marked
 from chiasm.text.sentence import Sentence
 
 # A longer sentence is searched in pieces.
@@ -18,7 +20,10 @@ MAX_WHOLE_WORDS = 400
 
 @dataclass(frozen=True)
 class Segment:
-    """With a `target`, only the derivations that yield it count. `grammars` add to the system's."""
+    """With a `target`, only the derivations that yield it count.
+
+    `grammars` and `features` add to the system's.
+    """
 
     source: Sentence | Lattice
     target: Lattice | None = None
@@ -26,6 +31,13 @@ class Segment:
     # These words get no pass-through rule.
     uncopied: Collection[str] = ()
     id: str | None = None
+    features: Sequence[FeatureFunction] = ()
+    # The line's markup, which its translation is to have too.
+    markup: Marked | None = None
+    # A catalogue's context, which chooses among stored translations.
+    context: str = ""
+    # False for one of a line's sentences, which leaves layout and markup to the line.
+    is_line: bool = True
 
     @classmethod
     def of(cls, words: Sequence[str]) -> Self:

@@ -8,7 +8,9 @@ from typing import Literal
 
 from chiasm._native import LanguageModel, RuleSource
 from chiasm.base.errors import InputError
+from chiasm.decoder.features.functions import FeatureFunction
 from chiasm.decoder.features.weights import require_finite
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
 
@@ -56,6 +58,10 @@ class Grammar:
     anchored: bool = False
     table_limit: int | None = None
     counts: Sequence[Count] = ()
+    # Its rules' features have this after their names, and so have weights of their own.
+    suffix: str = ""
+    # The corpus that the rules are extracted from, if any.
+    index: Index | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,7 @@ class System:
     counts: Sequence[Count] = (WORD_PENALTY,)
     pass_through: PassThrough | None = None
     rule_features: RuleFeatures | None = None
+    features: Sequence[FeatureFunction] = ()
     # None accepts any label over the whole input.
     goal: str | None = "S"
     # Whether the input is wrapped in <s> and </s>.

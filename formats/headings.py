@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
@@ -14,7 +14,7 @@ from chiasm.text.languages import Languages
 _TEXT = r"(?:text|sentence|segment|string|phrase|term|word)s?"
 _ROLES = [
     re.compile(rf"(?i)(?:{names})[ _-]?(?P<noun>\w*)(?: ?[(\[:] ?(?P<language>.+?)[)\]]?)?")
-    for names in (r"source|src|original|terms?\b", "target|tgt|trg|translation")
+    for names in (r"source|src|original|(?:terms?|text)\b", "target|tgt|trg|translation")
 ]
 # "English text" and "sentence_en" name a language too.
 _AROUND_LANGUAGE = re.compile(rf"(?i)^{_TEXT}[ _.]|[ _.](?:{_TEXT}|translations?)$|:$")
@@ -53,6 +53,8 @@ def two_columns(
                 f"{headings[target.index]}." + " The lines above are a title." * any(rows[:number])
             )
             break
+    if not headings:
+        _require_text(rows, path)
     pairs, width = [("", "")] * start, len(headings) or 2
     for number, row in enumerate(rows[start:], start + 1):
         if len(row) > width:
@@ -65,6 +67,21 @@ def two_columns(
         cells = [""] * width if row == headings else row + [""] * width
         pairs.append((cells[source.index], cells[target.index]))
     return pairs, (source.language, target.language)
+
+
+def _require_text(rows: list[Row], path: StrPath) -> None:
+    """Refuses a first column that numbers the rows. Numbers to translate do not count up by one."""
+    numbers = [int(row[0]) for row in rows[:_SAMPLE_ROWS] if row[1:] and row[0].isdecimal()]
+    is_counting = _mostly(later == earlier + 1 for earlier, later in pairwise(numbers))
+    if (
+        len(numbers) > _TITLE_ROWS
+        and is_counting
+        and _mostly(" " in row[-1] for row in rows if row)
+    ):
+        raise InputError(
+            f"{name_of(path)}: its first column holds row numbers, not a language. Give a column "
+            "of sentences and one of their translations, and head them source and target."
+        )
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,23 @@ A blank row, a heading or a cell's further line is therefore a pair with two emp
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
+from pathlib import Path
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
+from chiasm.formats.documents.document import Memory, Pair, Source
 from chiasm.formats.plain import ending_of, read_plain_lines
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.languages import Languages, guess_language, guess_languages
 
 # eBible puts this in place of a verse that is translated together with the one before.
 _RANGE = "<range>"
+CATALOGUES = "po", "xlf", "xliff"
 _SAMPLE_LINES, _TABLE_SHARE = 100, 0.9
-_JOIN = "Give one file of pairs alone. To use several, join them first, as with cat a b > both."
+_JOIN = "Give one file of pairs alone. To use several, give a folder of them."
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,12 @@ class Lines:
     name: str
     language: str | None
     lines: Iterable[str]
+    # A catalogue gives each line a context, which may be empty.
+    contexts: Sequence[str] = ()
+
+    def kept(self) -> "Lines":
+        """The same side, read into memory so that it can be read again."""
+        return replace(self, lines=list(self.lines))
 
 
 def read_parallel(
@@ -34,17 +44,19 @@ def read_parallel(
 ) -> tuple[Lines, Lines]:
     """Reads two files, or one that holds both sides. A language not given is the file's, if any."""
     sides: list[Iterable[str]]
+    contexts: list[str] = []
     if len(files) == 1:
         [source] = files
-        pairs, named = _read_pairs(source, languages, encoding)
+        pairs, named = read_pairs(source, languages, encoding)
         names = [f"the {role} side of {name_of(source)}" for role in ("source", "target")]
         found = [tag or guess for tag, guess in zip(named, guess_languages(source), strict=True)]
         sides = [[pair[side] for pair in pairs] for side in (0, 1)]
+        contexts = [pair.context for pair in pairs]
     else:
         names, found = list(map(name_of, files)), list(map(guess_language, files))
         sides = [read_sentences(file, encoding) for file in files]
     first, second = (
-        Lines(name, given or language, _without_ranges(lines, name))
+        Lines(name, given or language, _without_ranges(lines, name), contexts)
         for name, given, language, lines in zip(names, languages, found, sides, strict=True)
     )
     return first, second
@@ -69,7 +81,88 @@ def read_sentences(path: StrPath, encoding: str) -> Iterator[str]:
     yield from chain(first, lines)
 
 
-def _read_pairs(
+def read_pairs(
+    path: StrPath, languages: Languages, encoding: str, with_drafts: bool = False
+) -> Memory:
+    """Reads a file of pairs, or a folder of them. Drafts are fuzzy entries and their like."""
+    if Path(path).is_dir():
+        return _read_folder(Path(path), languages, encoding, with_drafts)
+    if (ending := ending_of(path)) in CATALOGUES:
+        memory = _read_catalogue(Source(path, encoding, languages[1]), ending, with_drafts)
+        return _in_direction(memory, languages, name_of(path))
+    pairs, named = _read_table(path, languages, encoding)
+    return Memory([Pair(*pair) for pair in pairs], named)
+
+
+def holds_memory(path: StrPath) -> bool:
+    """Whether this is a translator's own work: a catalogue, a TMX file, or a folder with one."""
+    files = Path(path).rglob("[!.]*") if Path(path).is_dir() else [path]
+    return any(ending_of(file) in (*CATALOGUES, "tmx") for file in files)
+
+
+def _read_catalogue(source: Source, ending: str, with_drafts: bool) -> Memory:
+    from chiasm.formats.documents import po, xliff  # Their libraries are slow to import.
+
+    return (po.read_memory if ending == "po" else xliff.read_memory)(source, with_drafts)
+
+
+def _in_direction(memory: Memory, wanted: Languages, name: str) -> Memory:
+    """A catalogue serves the other direction too. One in another language is refused."""
+    if _agree(memory.languages, wanted):
+        return memory
+    if _agree(own := memory.languages[::-1], wanted):
+        return Memory([Pair(pair.target, pair.source, pair.context) for pair in memory.pairs], own)
+    if _agree(
+        (None, memory.languages[1]), wanted
+    ):  # gettext only assumes that its source is English.
+        return memory
+    raise OtherLanguage(
+        f"{name} is in {own[0]}, where {wanted[1] or wanted[0]} is wanted. Give another file."
+    )
+
+
+class OtherLanguage(InputError):
+    pass
+
+
+def _agree(own: Languages, wanted: Languages) -> bool:
+    from chiasm.text.language_tags import same_language, script_of
+
+    pairs = ((a, b.replace("_", "-")) for b, a in zip(own, wanted, strict=True) if a and b)
+    return all(
+        same_language(a, b) and (len(a) <= 3 or script_of(a) == script_of(b)) for a, b in pairs
+    )
+
+
+def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> Memory:
+    """Reads the files in the order of their names, but not catalogues in other languages."""
+    files = sorted(folder.rglob("[!.]*"))
+    memories = {}
+    for file in files:
+        if file.is_file() and ending_of(file) in (*CATALOGUES, "tmx", "tsv", "csv"):
+            with suppress(OtherLanguage):
+                memories[file] = read_pairs(file, wanted, encoding, with_drafts)
+    if not (memories := {file: memory for file, memory in memories.items() if memory.pairs}):
+        raise InputError(
+            f"{folder} has no translations{f' into {wanted[1]}' * bool(wanted[1])}. "
+            "Give a folder of PO, XLIFF, TMX, TSV or CSV files."
+        )
+    named = (
+        filter(None, side) for side in zip(*(m.languages for m in memories.values()), strict=True)
+    )
+    source, target = (next(side, None) for side in named)
+    for file, memory in memories.items():
+        if not _agree(memory.languages, (source, target)):
+            raise InputError(
+                f"{folder} has translations into {target}, and into {memory.languages[1]} in "
+                f"{file.relative_to(folder)}. Choose one with --target-lang."
+            )
+    pairs = [pair for memory in memories.values() for pair in memory.pairs]
+    log.info(f"{folder}: {len(pairs):,} pairs in {len(memories):,} files")
+    return Memory(pairs, (source, target))
+
+
+def _read_table(
     path: StrPath, languages: Languages, encoding: str
 ) -> tuple[list[tuple[str, str]], Languages]:
     # These load lxml and langcodes, which are slow to import.

@@ -9,18 +9,19 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines
 
 _TMX = (
-    "a TMX memory. Give it alone as a file of pairs, with a name that ends in .tmx. To use "
-    "several, merge them in a translation tool first; for a glossary, export the terms as CSV"
+    "a TMX memory. Give it alone as a file of pairs, with a name that ends in .tmx, or give a "
+    "folder of several; for a glossary, export the terms as CSV"
 )
 _EXPORT = "which chiasm does not read. Export its text in two columns, as CSV or TSV"
+_ALONE = "Give it alone, or in a folder, as a file of pairs with a name that ends in"
 _SPREADSHEET = 'a spreadsheet. Save the sheet as "CSV UTF-8", and give that file alone'
 # Each format has its endings, a pattern for the start of its text, and what to tell the user.
 _FORMATS = [
     ("tmx", r"(<(?s:.*))?<tmx\b", _TMX),
     ("tbx", r"(<(?s:.*))?<(martif|tbx)\b", f"a TBX termbase, {_EXPORT}"),
-    ("xlf xliff sdlxliff mqxliff", r"(<(?s:.*))?<xliff\b", f"XLIFF, {_EXPORT}"),
+    ("xlf xliff sdlxliff mqxliff", r"(<(?s:.*))?<xliff\b", f"XLIFF. {_ALONE} .xlf"),
     ("", r"<\?xml\b|<(src|ref|tst)set\b|(?i:<!doctype)", f"XML or HTML, {_EXPORT}"),
-    ("", r'(#.*\n\s*)*+msg(id|ctxt) "', f"a gettext catalogue, {_EXPORT}, as po2csv does"),
+    ("", r'(#.*\n\s*)*+msg(id|ctxt) "', f"a gettext catalogue. {_ALONE} .po"),
     ("", r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"', f"JSON, {_EXPORT}"),
     ("xls xlsx xlsm ods numbers", None, _SPREADSHEET),
     ("docx odt pdf parquet sdltb sdltm zip", None, f"a binary file, {_EXPORT}"),

@@ -5,7 +5,7 @@ parted by tabs or `|||`, quotes are mostly part of the sentences. The csv module
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, warn_of_return
@@ -42,6 +42,11 @@ def read_table(path: StrPath, encoding: str, *, is_csv: bool) -> list[Row]:
             row.pop()
     margin = min((next(n for n, cell in enumerate(row) if cell) for row in rows if row), default=0)
     return [row[margin:] for row in rows] if margin else rows
+
+
+def tsv_row(cells: Iterable[str]) -> str:
+    """A cell's tabs and line breaks become spaces, so that the row needs no quotes."""
+    return "\t".join(re.sub(r"\s*[\t\r\n]\s*", " ", cell) for cell in cells)
 
 
 def _separator(text: str, is_csv: bool, path: StrPath) -> str:

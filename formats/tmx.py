@@ -1,7 +1,8 @@
 """Translation memories in TMX 1.4. lxml reads them a unit at a time, and fetches nothing."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
 from typing import Any
 
 import regex
@@ -51,6 +52,21 @@ def read_tmx(path: StrPath, languages: Languages) -> tuple[list[tuple[str, str]]
     direction = f"from {' or '.join(source)} to {' or '.join(target)}"
     log.info(f"{name_of(path)}: {len(units):,} units, {direction}")
     return [(_text(unit, source), _text(unit, target)) for unit in units], (source[0], target[0])
+
+
+def tmx_of(pairs: Iterable[tuple[str, str]], languages: Languages) -> bytes:
+    """A language that is not known gets a code from the range for private use."""
+    tags = languages[0] or "qaa", languages[1] or "qab"
+    tool = {"creationtool": "chiasm", "creationtoolversion": version("chiasm"), "o-tmf": "chiasm"}
+    kinds = {"segtype": "sentence", "datatype": "plaintext", "adminlang": "en", "srclang": tags[0]}
+    etree.SubElement(root := etree.Element("tmx", version="1.4"), "header", tool | kinds)
+    body = etree.SubElement(root, "body")
+    for pair in pairs:
+        unit = etree.SubElement(body, "tu")
+        for tag, text in zip(tags, pair, strict=True):
+            variant = etree.SubElement(unit, "tuv", {_XML_LANG: tag})
+            etree.SubElement(variant, "seg").text = _ILLEGAL.sub(" ", text)
+    return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
 def _sides(

@@ -59,6 +59,8 @@ class Rule:
     _origin: Literal["grammar", "join", "memory", "constraint"] = field(
         default="grammar", repr=False, compare=False
     )
+    # If the rule has been spelled with the user's words, this is the rule as the grammar has it.
+    _stored: "Rule | None" = field(default=None, repr=False, compare=False)
 
     @classmethod
     def _of(cls, plain: PlainRule) -> Self:

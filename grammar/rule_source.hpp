@@ -33,11 +33,15 @@ class RuleSource {
   virtual std::optional<Match> match(std::uint32_t cursor, Symbols pattern) const = 0;
   virtual RuleSet rules(std::uint32_t cursor, Symbols pattern) const = 0;
 
-  // Whether some rule's source side is this word alone.
-  bool covers(std::string_view word) const {
-    const Symbol symbol = names().source_words.find(word);
-    const auto found = symbol == kUnknown ? std::nullopt : match(0, {&symbol, 1});
-    return found && found->has_rules;
+  // Whether these words are a whole source side. For a corpus index, whether the corpus has them.
+  bool covers(const std::vector<std::string_view>& words) const {
+    std::vector<Symbol> pattern;
+    std::optional<Match> found = Match{};
+    for (std::string_view word : words) {
+      pattern.push_back(names().source_words.find(word));
+      if (pattern.back() == kUnknown || !(found = match(found->cursor, pattern))) return false;
+    }
+    return found->has_rules;
   }
 };
 

@@ -108,7 +108,7 @@ void bind_tables(nb::module_& module) {
 
   nb::class_<RuleSource>(module, "RuleSource")
       .def_prop_ro("names", &RuleSource::names)
-      .def("covers", &RuleSource::covers, "word"_a);
+      .def("covers", &RuleSource::covers, "words"_a);
 
   nb::class_<RuleWriter>(module, "RuleWriter")
       .def(nb::init<const Names&, Syntax, std::vector<FeatureId>, bool>(), "names"_a, "syntax"_a,

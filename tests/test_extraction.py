@@ -13,6 +13,7 @@ import chiasm
 from chiasm import Translator
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.search import Search
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.system import Grammar, PassThrough, System, glue
@@ -233,7 +234,7 @@ def test_the_index_without_sampling_equals_extraction(seed, extract, run, tmp_pa
     files = [tmp_path / name for name in ("source", "target", "links")]
     source, target = map(Text.read, files[:2])
     links = Links.read(files[2], source, target, files[0])
-    index = Index.of(source, target, links, limits, NO_SAMPLING)
+    index = Index.of(AlignedCorpus(source, target, links), limits, NO_SAMPLING)
     for features in extracted.values():
         features.pop("FgivenE", None)
     assert read_rules("".join(indexed_rules(index, threads=1))) == extracted
@@ -256,7 +257,9 @@ def test_the_features_of_a_rules_shape_and_of_its_places():
     source = Text.of(line.split() for line in ["a b u c"] * 3 + ["b", "b"])
     target = Text.of(line.split() for line in ["z y v v x"] * 3 + ["w", "w"])
     links = Links.of([[(0, 4), (1, 1), (3, 0)]] * 3 + [[(0, 0)], []])
-    index = Index.of(source, target, links, Limits(tight=True, shapes=True), NO_SAMPLING)
+    index = Index.of(
+        AlignedCorpus(source, target, links), Limits(tight=True, shapes=True), NO_SAMPLING
+    )
     rules = read_rules("".join(indexed_rules(index, threads=1)))
     names = "UnlinkedF", "UnlinkedE", "Reordering", "Rules", "TwoGaps", "IsRareFE"
     for rule, shape in {

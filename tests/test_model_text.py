@@ -14,7 +14,8 @@ from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
-from chiasm.text.preprocessor import Characters, Prose, unsplit
+from chiasm.text.preprocessor import Characters, unsplit
+from chiasm.text.prose import Prose
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SIDES = EXAMPLES / "train.fr", EXAMPLES / "train.en"

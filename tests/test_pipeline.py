@@ -12,8 +12,9 @@ from test_preparation import ODD_PIECES, PIECES, random_lines
 from test_recorded import INPUTS, STORED
 
 import chiasm
-from chiasm.text.preprocessor import Characters, Preprocessor, Prose
-from chiasm.text.tokenizer import Tokenizer
+from chiasm.text.moses.tokenizer import Tokenizer
+from chiasm.text.preprocessor import Characters, Preprocessor
+from chiasm.text.prose import Prose
 
 GRAMMAR = "".join(f"[X] ||| a ||| {word} ||| F={-n}\n" for n, word in enumerate(["x", "yy", "zzz"]))
 LINES = [

@@ -13,8 +13,9 @@ from chiasm.base.files import read_blocks, read_lines
 from chiasm.corpus.cleaning import usable_pairs
 from chiasm.text.encoded import Text
 from chiasm.text.languages import guess_language
-from chiasm.text.preprocessor import Preprocessor, Prose
-from chiasm.text.tokenizer import Tokenizer
+from chiasm.text.moses.prose import MosesProse
+from chiasm.text.moses.tokenizer import Tokenizer
+from chiasm.text.preprocessor import Preprocessor
 
 PIECES = [
     *["The", "the", "US", "us", "Paris", "eau", "l'eau", "don't", "well-known", "Été", "été"],
@@ -32,7 +33,7 @@ def random_lines(seed, pieces):
 
 def learned(lines, language):
     """Through JSON, as a model stores it."""
-    preprocessor, _ = Prose.learn([lines], language)
+    preprocessor, _ = MosesProse.learn(lines, language)
     return Preprocessor.from_json(json.loads(json.dumps(preprocessor.to_json())))
 
 
@@ -47,7 +48,7 @@ def test_chunks_agree_with_moses_on_whole_lines(language):
 @pytest.mark.parametrize("language", ["en", "fr", "tr", None])
 def test_learning_gives_what_tokens_gives(language):
     lines = random_lines(1, PIECES + ODD_PIECES)
-    preprocessor, [text] = Prose.learn([iter(lines)], language)
+    preprocessor, text = MosesProse.learn(iter(lines), language)
     sentences = [text.sentence(number) for number in range(len(text))]
     assert sentences == [preprocessor.words(line) for line in lines]
     words = {word for sentence in sentences for word in sentence}
@@ -163,7 +164,7 @@ def test_plain_words_do_not_load_moses(monkeypatch):
 def test_chinese_without_jieba(monkeypatch):
     monkeypatch.setitem(sys.modules, "jieba", None)
     with pytest.raises(InputError, match=r"chiasm\[zh\]"):
-        Prose.learn([["你好"]], "zh")
+        MosesProse.learn(["你好"], "zh")
 
 
 def test_chinese_under_another_name_warns_once(run):

@@ -12,7 +12,7 @@ from tiny import example_lines
 import chiasm
 from chiasm._model.folder import Folder
 from chiasm._train import training
-from chiasm._translate.memory import _FORMAT, MemoryFile
+from chiasm._translate.memory.corrections import _FORMAT, Corrections
 
 # The sentences are model-written.
 ADDED = {
@@ -50,7 +50,7 @@ def test_pairs_that_were_stored_without_their_lines_survive(train):
     def save(corrections, path):
         _FORMAT.save(path, {k: v for k, v in corrections._arrays.items() if k != "lines"})
 
-    with patch.object(MemoryFile, "save", save):
+    with patch.object(Corrections, "save", save):
         train().update([*ADDED], [*ADDED.values()])
     for pairs in 40, 50:
         assert answers(train(pairs)) == ADDED

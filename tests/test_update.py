@@ -180,7 +180,7 @@ def test_an_interrupted_update_leaves_no_trace(path, monkeypatch):
 
     model = chiasm.load(path).update(*NEW)
     before = contents(path)
-    monkeypatch.setattr(updating.MemoryFile, "save", interrupt)
+    monkeypatch.setattr(updating.Corrections, "save", interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.update("Un chat.", "One cat.")
     assert contents(path) == before

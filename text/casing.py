@@ -1,7 +1,8 @@
 """Truecasing: a word that opens a sentence is written as it usually is inside one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -9,15 +10,19 @@ from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, SENTENCE_END
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.placeholders import is_placeholder
 
 _SENTENCE_ENDS = frozenset(".?!")
+_INVISIBLE = dict.fromkeys(map(ord, "\xad\u200c\u200d\u2060"))
+# A habit of case counts if it has this share of the uses. A form also counts if it is common.
+_LEAST_SHARE, _COMMON = 0.1, 20
 
 
 class Casing:
     """How one corpus writes case.
 
-    `forms` are its words that have case. Of those that differ only in case, the usual one is last.
-    `capitals` says whether its sentences start with a capital.
+    `forms` are its words. Of those that differ only in case, the usual one is last.
+    `capitals` says whether its sentences may start with a capital.
     """
 
     def __init__(self, language: str | None, forms: Sequence[str], capitals: bool) -> None:
@@ -36,24 +41,38 @@ class Casing:
         return dict(zip(map(self._lower, self.forms), self.forms, strict=True))
 
     @classmethod
-    def learn(cls, text: Text, language: str | None) -> tuple[Self, Text]:
-        """The text's casing, and the text as `truecase` would leave it."""
+    def learn(
+        cls, text: Text, language: str | None, folds_rare_forms: bool = False
+    ) -> tuple[Self, Text]:
+        """The text's casing, and the text as `truecase` would leave it.
+
+        Folding suits a source side, where a rare form would hide its word's translations.
+        """
         words = spellings(text.vocabulary, first=0)
         openings = _opening_positions(text, words)
         opening = np.bincount(text.words[openings], minlength=len(words))
         inside = text.counts() - opening
 
-        ranked = np.lexsort((opening, inside)).tolist()
-        cased = [w for w in ranked if w >= FIRST_WORD and words[w].lower() != words[w].upper()]
-        capitals = sum(opening[w] * (-1 if words[w][0].islower() else 1) for w in cased) > 0
-        draft = cls(language, [words[w] for w in cased], bool(capitals))
+        ranked = [w for w in np.lexsort((opening, inside)).tolist() if w >= FIRST_WORD]
+        ranked = [w for w in ranked if not is_placeholder(words[w])]
+        starts = [(opening[w], words[w][0]) for w in ranked]
+        upper, lower = (sum(n for n, c in starts if is_(c)) for is_ in (str.isupper, str.islower))
+        capitals = bool(upper > _LEAST_SHARE * (upper + lower))
+        draft = cls(language, [words[w] for w in ranked], capitals)
 
-        opening_form = np.arange(len(words), dtype=np.int32)
-        opening_form[cased] = [text.vocabulary.find(draft._opening_form(words[w])) for w in cased]
-        recased = text.words.copy()
-        recased[openings] = opening_form[recased[openings]]
-        remaining = [words[w] for w in cased if inside[w] or opening_form[w] == w]
-        return cls(language, remaining, draft.capitals), Text(text.vocabulary, recased)
+        own = np.arange(len(words), dtype=np.int32)
+        usual = own.copy()
+        usual[ranked] = [text.vocabulary.find(draft._usual_form(words[w])) for w in ranked]
+        least = np.clip(_LEAST_SHARE * inside[usual], 1, _COMMON) if folds_rare_forms else 1
+        kept = np.where(inside >= least, own, usual)
+        recased = kept[text.words]
+        is_acronym = np.array([word[1:].isupper() for word in words])
+        recased[openings] = np.where(is_acronym, kept, usual)[text.words[openings]]
+        forms = [words[w] for w in ranked if kept[w] == w]
+        return cls(language, forms, capitals), Text(text.vocabulary, recased)
+
+    def knows(self, word: str) -> bool:
+        return self._lower(word) in self._usual
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
         """Inside a sentence, only a form that was never seen gives way to the usual one."""
@@ -62,20 +81,26 @@ class Casing:
             result[at] = self._opening_form(tokens[at])
         return result
 
-    def capitalize(self, tokens: Sequence[str]) -> list[str]:
+    def recase(self, tokens: Sequence[str], first: bool, upper: Collection[int]) -> list[str]:
+        """Capitalises each sentence, the first only if `first`, and the words at `upper` whole."""
         result = list(tokens)
-        for at in _openings(tokens) if self.capitals else ():
-            first, rest = tokens[at][0], tokens[at][1:]
-            if not rest[:1].isupper():  # iPhone
-                result[at] = ("İ" if first == "i" and self._has_dotless_i else first.title()) + rest
+        for at in islice(_openings(tokens), not first, None) if self.capitals else ():
+            if not tokens[at][1:2].isupper():  # iPhone
+                result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]
+        for at in upper:
+            result[at] = self._dotted(tokens[at]).upper()
         return result
+
+    def _dotted(self, text: str) -> str:
+        return text.replace("i", "İ") if self._has_dotless_i else text
 
     def _opening_form(self, word: str) -> str:
         is_acronym = word[1:].isupper() and word in self._known  # US is not us.
         return word if is_acronym else self._usual_form(word)
 
     def _usual_form(self, word: str) -> str:
-        return self._usual.get(self._lower(word), word)
+        lower = self._lower(word)
+        return self._usual.get(lower) or self._usual.get(lower.translate(_INVISIBLE), word)
 
 
 def _lower_with_dotless_i(word: str) -> str:
@@ -83,7 +108,7 @@ def _lower_with_dotless_i(word: str) -> str:
 
 
 def _is_word(token: str) -> bool:
-    return any(map(str.isalnum, token))
+    return any(map(str.isalnum, token)) or is_placeholder(token)
 
 
 def _openings(tokens: Sequence[str]) -> Iterator[int]:

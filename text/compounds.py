@@ -11,7 +11,6 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -22,8 +21,9 @@ from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.endings import Endings
 
-_FORMAT = ArrayFormat("table of word parts", version=1)
+_FORMAT = ArrayFormat("table of word parts", version=2)
 
 # A word seen this often stays whole, and may be a part of others.
 _COMMON = 10
@@ -54,11 +54,19 @@ class Split:
 class CompoundSplitter:
     """`counts` has how often each word stayed whole in training, and 0 for one that was split.
 
-    With `spares_capitals`, a capital marks a name, which is never split.
+    With `spares_capitals`, a capital marks a name, which is never split. With `is_wary`, letters
+    are dropped or changed only as they often differ between the corpus's own words.
     """
 
-    def __init__(self, words: Vocabulary, counts: NDArray[np.int64], spares_capitals: bool) -> None:
-        self._words, self._counts, self._spares_capitals = words, counts, spares_capitals
+    def __init__(
+        self,
+        words: Vocabulary,
+        counts: NDArray[np.int64],
+        spares_capitals: bool,
+        is_wary: bool = True,
+    ) -> None:
+        self._words, self._counts = words, counts
+        self._spares_capitals, self._is_wary = spares_capitals, is_wary
 
     @classmethod
     def learn(cls, source: Text, target: Text, *, split: bool = True) -> tuple[Self, Text]:
@@ -103,7 +111,10 @@ class CompoundSplitter:
         ]
 
     def split(self, text: Text) -> Split:
-        return _spelled(text, self.parts)
+        sizes, parts = text.expansion(self.parts)
+        places = np.arange(len(text.words), dtype=np.int32)
+        places -= np.repeat(text.starts[:-1].astype(np.int32), text.lengths + 1)
+        return Split(parts, np.repeat(places, sizes))
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""
@@ -120,7 +131,9 @@ class CompoundSplitter:
         ]
 
     def _may_change(self, word: str) -> bool:
-        is_name = self._spares_capitals and word[:1].isupper()
+        is_name = (self._spares_capitals and word[:1].isupper()) or (
+            self._is_wary and word.isupper()
+        )
         return not is_name and len(word) <= _LONGEST_WORD and bool(_LETTERS.fullmatch(word))
 
     def _decomposed(self, word: str, find: _Find, find_last: _Find) -> list[str]:
@@ -138,13 +151,16 @@ class CompoundSplitter:
                 if not (part := find(word[start:end])):
                     continue
                 for joint in range(_LONGEST_JOINT + 1):
-                    if rest := best.get(end + joint):
-                        letters = len(word[end : end + joint].strip("-"))
-                        cost = self._cost(part) + _JOINT_COST * letters + rest[0]
+                    letters = word[end : end + joint].strip("-")
+                    if (rest := best.get(end + joint)) and self._is_joint(letters.lower()):
+                        cost = self._cost(part) + _JOINT_COST * len(letters) + rest[0]
                         options.append((cost, [part, *rest[1]]))
             if options:
                 best[start] = min(options)
         return best[0][1] if 0 in best else [word]
+
+    def _is_joint(self, letters: str) -> bool:
+        return not (letters and self._is_wary) or self._common_endings.alternate(letters, "")
 
     def _count(self, word: str) -> int:
         found = self._words.find(word)
@@ -169,6 +185,9 @@ class CompoundSplitter:
             stem = piece[:length].lower()
             first, last = (bisect_left(self._sorted, stem + end) for end in ("", "\U0010ffff"))
             near = [w for w in self._sorted[first:last] if len(w) <= length + _LONGEST_ENDING]
+            if self._is_wary:
+                ending = piece[length:].lower()
+                near = [w for w in near if self._endings.alternate(ending, w[length:])]
             if near:
                 return max((self._spellings[w] for w in near), key=self._count)
         return None
@@ -181,12 +200,24 @@ class CompoundSplitter:
         return {word.lower(): word for word in map(self._words.__getitem__, seen.tolist())}
 
     @cached_property
+    def _endings(self) -> Endings:
+        return Endings(self._spellings, _LONGEST_ENDING)
+
+    @cached_property
+    def _common_endings(self) -> Endings:
+        """Splitting adds rare words to the vocabulary, so they must not decide how to split."""
+        common = np.flatnonzero(self._counts >= _COMMON).tolist()
+        return Endings({self._words[word].lower() for word in common}, _LONGEST_JOINT)
+
+    @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self._spellings)
 
     def save(self, path: StrPath) -> None:
         arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
-        _FORMAT.save(path, arrays, {"spares_capitals": self._spares_capitals})
+        _FORMAT.save(
+            path, arrays, {"spares_capitals": self._spares_capitals, "is_wary": self._is_wary}
+        )
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -195,24 +226,4 @@ class CompoundSplitter:
             words, counts = Vocabulary(arrays["words"]), arrays["counts"]
             if len(words) != len(counts) or counts.min() < 0 or counts.max() >> 40:
                 raise ValueError("the words and their counts do not match")
-            return cls(words, counts, meta["spares_capitals"])
-
-
-def _spelled(text: Text, parts_of: Callable[[str], list[str]]) -> Split:
-    """The text with each token replaced by its parts."""
-    vocabulary = Vocabulary()
-    occurs = text.counts() > 0
-    parts = [[word] for word in range(FIRST_WORD)] + [
-        vocabulary.add_all(parts_of(text.vocabulary[word])) if occurs[word] else []
-        for word in range(FIRST_WORD, len(text.vocabulary))
-    ]
-    sizes = np.array(list(map(len, parts)), np.int32)
-    table = np.fromiter(chain.from_iterable(parts), np.int32)
-    # Each token's parts are a run of the table.
-    repeats = sizes[text.words]
-    shifts = (np.cumsum(sizes, dtype=np.int32) - sizes)[text.words]
-    shifts -= np.cumsum(repeats, dtype=np.int32) - repeats
-    words = table[np.arange(repeats.sum(), dtype=np.int32) + np.repeat(shifts, repeats)]
-    places = np.arange(len(text.words), dtype=np.int32)
-    places -= np.repeat(text.starts[:-1].astype(np.int32), text.lengths + 1)
-    return Split(Text(vocabulary, words), np.repeat(places, repeats))
+            return cls(words, counts, meta["spares_capitals"], meta.get("is_wary", False))

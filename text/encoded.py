@@ -1,10 +1,11 @@
 """Tokenised text as integers."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -76,6 +77,11 @@ class Text:
         np.add.at(counts, self.words, 1)  # bincount would copy the text into 64 bits.
         return counts
 
+    def frequencies(self) -> Counter[str]:
+        """How often each word occurs, if it does."""
+        counts = self.counts()[FIRST_WORD:].tolist()
+        return +Counter(dict(zip(spellings(self.vocabulary), counts, strict=True)))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.vocabulary.to_array(), self.words)
 
@@ -101,6 +107,27 @@ class Text:
         seen = FIRST_WORD + np.flatnonzero(self.counts()[FIRST_WORD:])
         ids[seen] = vocabulary.add_all([spelling(self.vocabulary[word]) for word in seen.tolist()])
         return Text(vocabulary, self.words if np.array_equal(ids[seen], seen) else ids[self.words])
+
+    def respelled(self, spelling: Callable[[str], str]) -> "Text":
+        """Like `compacted`, but a text in which no word changes stays as it is."""
+        is_same = all(spelling(word) == word for word in spellings(self.vocabulary))
+        return self if is_same else self.compacted(spelling)
+
+    def expansion(self, parts_of: Callable[[str], list[str]]) -> tuple[NDArray[np.int32], "Text"]:
+        """Replaces each token by its parts. Returns how many each has, and the new text."""
+        vocabulary, occurs = Vocabulary(), self.counts() > 0
+        parts = [[word] for word in range(FIRST_WORD)] + [
+            vocabulary.add_all(parts_of(self.vocabulary[word])) if occurs[word] else []
+            for word in range(FIRST_WORD, len(self.vocabulary))
+        ]
+        sizes = np.array(list(map(len, parts)), np.int32)
+        table = np.fromiter(chain.from_iterable(parts), np.int32)
+        # Each token's parts are a run of the table.
+        repeats = sizes[self.words]
+        shifts = (np.cumsum(sizes, dtype=np.int32) - sizes)[self.words]
+        shifts -= np.cumsum(repeats, dtype=np.int32) - repeats
+        words = table[np.arange(repeats.sum(), dtype=np.int32) + np.repeat(shifts, repeats)]
+        return repeats, Text(vocabulary, words)
 
     def sentence(self, number: int) -> list[str]:
         ids = self.words[self.starts[number] : self.starts[number + 1] - 1]

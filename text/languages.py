@@ -15,7 +15,7 @@ Languages = tuple[str | None, str | None]
 # Only these languages' three-letter codes are shortened. Models store the result and take their
 # tokeniser rules from it, and an ending such as .bak or .run should not become a language.
 _SHORTENED = "cs de el en es fi fr hi it ja nl pl pt ro ru sv tr zh"
-_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_@.][a-z0-9]+)*")
 
 
 def language_code(tag: str) -> str:

@@ -1,4 +1,4 @@
-"""Finds the text that no language translates: URLs, e-mail addresses, placeholders and numbers."""
+"""Finds the text that no language translates: placeholders, code, addresses and numbers."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,15 @@ import regex
 
 from chiasm.text.segmentation import UNSPACED
 from chiasm.text.sentence import Span
+
+# The grammar sees every placeholder as this one word, so a rule for one serves them all.
+PLACEHOLDER = "{}"
+# These private characters stand for the parts of a document that must stay as they are.
+OBJECTS = r"\U000f0000-\U000ffffd"
+TAG = (
+    r"""</?(?P<name>[A-Za-z][\w:.-]*+|\d++)"""
+    r"""(?:\s++[^\s<>="']++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?){0,50}+\s*+/?>"""
+)
 
 _IN_URL = rf"[^\s\p{{C}}<>\"“”„«»()\[\]{UNSPACED}\u3000-\u303f\uff00-\uff65]"
 _URL_PART = rf"{_IN_URL}|\({_IN_URL}*+\)|\[{_IN_URL}*+\]|(?<=[/=#])[{UNSPACED}]++"
@@ -17,32 +26,63 @@ _NAME = rf"{_IN_NAME}++"
 _EMAIL = rf"(?<!{_IN_NAME}){_NAME}(?:[.%+-]{_NAME}){{0,15}}+@{_NAME}(?:[.-]++{_NAME})+"
 _BRACES = r"[$%#]?\{(?:\{ ?[^{}\s]*+ ?\}|[^{}\s]*+)\}|\$[A-Za-z_][A-Za-z0-9_]++"
 # After a digit, % is a percentage: 50%ig.
+_PERCENT = r"(?<!(?<!%)\d)%"
 _PRINTF = (
-    r"(?<!(?<!%)\d)%(?:[A-Z_]{2,}+%|(?:\(\w++\)|\d++\$)?[-+#0]?(?:\d++|\*)?(?:\.(?:\d++|\*))?"
+    rf"{_PERCENT}(?:[A-Z_]{{2,}}+%|(?:\(\w++\)|\d++\$)?[-+#0]?(?:\d++|\*)?(?:\.(?:\d++|\*))?"
     r"(?:hh?|ll?|z)?[sdiufeEgGxXocpr@]|\d(?![\d.,]\d|\d))"
 )
-_CODE = rf"{_URL}|{_EMAIL}|(?:{_BRACES}|{_PRINTF})(?:%%)?"
+# Moses's tokeniser keeps these whole. Stored models depend on that, so the pattern must not change.
+BASIC_CODE = rf"{_URL}|{_EMAIL}|(?:{_BRACES}|{_PRINTF})(?:%%)?"
+
+_ENDINGS = "py|js|json|html?|css|xml|txt|md|pdf|png|jpe?g|gif|svg|csv|ya?ml|toml|ini|conf|com|org"
+_WORD_START = rf"(?<!{_IN_NAME}|[./-])"
+_KINDS_OF_CODE = [
+    BASIC_CODE,
+    rf"{_PERCENT}(?:\([^()\s]++\)[-+#0-9.]*+|-)?[A-Za-z]|%%",  # %(review.id)s, %Y
+    r"\{[{%#][^{}\n]{0,200}[#%}]\}|\{\w++,(?:[^{}\n]|\{[^{}\n]*+\}){1,500}+\}",  # Templates, ICU
+    rf"{_WORD_START}(?:\$\d(?![.,]?\d)|[@#]\p{{L}}{_IN_NAME}*+|--[a-z][\w-]*+)",
+    r"\[(?:X\d++X|[\^!]\w++)\]",  # Weblate's masks, and Markdown's footnotes and alerts
+    rf"{_WORD_START}(?:(?:~|\.\.?)?/[\w.-]++/[\w./-]*|[A-Z]:\\[\w.\\-]*)(?<!\.)",
+    rf"{_WORD_START}[A-Za-z0-9_][A-Za-z0-9_./-]{{0,200}}(?:\.(?:{_ENDINGS})(?!{_IN_NAME})|\(\))",
+    r"(?::[a-z:]{1,20}:)?(?:``[^`\n]{1,200}``|`[^`\n]{1,200}`)|<code>[^<\n]{0,500}</code>",
+    rf"(?<!\S)[:;]-?[()DP](?![\w(])|&#?\w{{1,30}};|\\[nrt]|[{OBJECTS}]|{TAG}",
+]
+_ONE_CODE = f"(?:{'|'.join(_KINDS_OF_CODE)})"
+# Neighbours with no space between them are one: %Y-%m-%d, 1,5 and 10:30.
+CODE = rf"{_ONE_CODE}(?:[-.,:/_=]?(?=[%{{$]){_ONE_CODE})*+"
 _NUMBER = r"(?:(?<![\w)])[-−+])?(?:\d{1,3}(?:\p{Zs}\d{3}(?!\d))++|\d++)"
-_ONE = rf"(?:{_CODE}|{_NUMBER})"
-# Neighbours with no space between them are one literal: 1,5 and 10:30 and %d/%d.
-_LITERAL = rf"{_ONE}(?:[-–.,:/'’_=×]?{_ONE})*+"
-# Those two take long to compile, so that waits for a line that may match.
-_MAY_HOLD_CODE = regex.compile(r"[{%@$]|://|(?i:www\.)")
-_NOT_SPACE = regex.compile(r"\S")
+_NUMBERS = rf"{_NUMBER}(?:\p{{Bidi_Control}}*+[-–.,:/'’_=×]?{_NUMBER})*+"
+
+# The patterns above are slow to compile and to run, so a quick test comes first.
+_MAY_HOLD_CODE = regex.compile(rf"[{{%@$#<`&\\/\[{OBJECTS}]|--|\(\)|[:;]-?[()DP]|\w\.[a-z]|WWW\.")
+_UNNUMBERED = regex.compile(r"%[-+#0-9.*]*+[A-Za-z@]|\{[}:!%]|<(?!code>)")
 
 
-def placeholders_and_numbers(line: str) -> Iterator[Span]:
-    if _MAY_HOLD_CODE.search(line) or regex.search(r"\d", line):
-        yield from (match.span() for match in regex.finditer(_LITERAL, line))
+def placeholders(line: str) -> Iterator[Span]:
+    if _MAY_HOLD_CODE.search(line):
+        yield from (match.span() for match in regex.finditer(CODE, line))
+
+
+def numbers(line: str) -> Iterator[Span]:
+    if any(map(str.isdecimal, line)):
+        yield from (match.span() for match in regex.finditer(_NUMBERS, line))
+
+
+def literals(line: str) -> list[Span]:
+    """The placeholders, and the numbers outside them."""
+    found = list(placeholders(line))
+    inside = {at for start, end in found for at in range(start, end)}
+    return sorted([*found, *(span for span in numbers(line) if inside.isdisjoint(range(*span)))])
+
+
+def is_placeholder(word: str) -> bool:
+    return not word.isalpha() and next(placeholders(word), None) == (0, len(word))
 
 
 def has_placeholder(text: str) -> bool:
-    """A URL or an e-mail address counts as one."""
-    return bool(_MAY_HOLD_CODE.search(text) and regex.search(_CODE, text))
+    return any(placeholders(text))
 
 
-def disguised(line: str) -> str:
-    """The line with each placeholder spelled as a name of the same length, for the tokeniser."""
-    if not has_placeholder(line):
-        return line
-    return regex.sub(_CODE, lambda code: _NOT_SPACE.sub("Ẋ", code[0]), line)
+def is_unnumbered(placeholder: str) -> bool:
+    """Whether its place among the others is all that identifies it, as with `%s` and `{}`."""
+    return bool(_UNNUMBERED.match(placeholder))

@@ -24,14 +24,18 @@ class Segmenter:
     def __call__(self, line: str) -> str:
         return line if line.isascii() else _RUN.sub(self._spaced, line)
 
-    def _spaced(self, run: regex.Match[str]) -> str:
-        if self._may_warn and _CHINESE_CLAUSE.search(run[0]):
+    def words(self, run: str) -> list[str]:
+        """Splits a run of Han or kana signs."""
+        if self._may_warn and _CHINESE_CLAUSE.search(run):
             self._may_warn = False
             log.warning(
-                f"{run[0][:12]} looks like unsegmented Chinese, and is split into single "
+                f"{run[:12]} looks like unsegmented Chinese, and is split into single "
                 "characters. To split it into words, give its language as zh."
             )
-        return f" {' '.join(self._cut(run[0]))} "
+        return list(self._cut(run))
+
+    def _spaced(self, run: regex.Match[str]) -> str:
+        return f" {' '.join(self.words(run[0]))} "
 
 
 def _jieba() -> Callable[[str], Iterable[str]]:

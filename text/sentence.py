@@ -1,9 +1,9 @@
 """A sentence with its tokens, on the source side and on the target side alike."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, repeat
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple, Self
 
 # A start and an exclusive end.
@@ -33,15 +33,24 @@ class Constraint:
     is_term: bool
     # Whether the target keeps its spelling even at the start of a sentence.
     is_exact: bool
+    # Such constraints must keep their order among themselves.
+    is_ordered: bool = False
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """Tokens and constraints are in order and do not overlap. The text keeps case and spacing."""
+    """Tokens and constraints are in order and do not overlap. The text keeps case and spacing.
+
+    The sentences of one line share its text.
+    """
 
     text: str
     tokens: Sequence[Token]
     constraints: Sequence[Constraint] = ()
+    # The stretches of the text that markup encloses.
+    tagged: Sequence[Span] = ()
+    # Whether its corpus starts sentences with capitals, so that lower case is a choice of style.
+    is_cased: bool = False
 
     @classmethod
     def of(cls, words: Iterable[str], spaces: Iterable[str] | None = None) -> Self:
@@ -63,12 +72,6 @@ class Sentence:
         ]
         return cls(whole.text, tokens or whole.tokens)
 
-    @classmethod
-    def joined(cls, sentences: Sequence["Sentence"], separator: str) -> Self:
-        starts = accumulate((len(s.text) + len(separator) for s in sentences), initial=0)
-        tokens = [t.shifted(at) for s, at in zip(sentences, starts, strict=False) for t in s.tokens]
-        return cls(separator.join(sentence.text for sentence in sentences), tokens)
-
     @property
     def words(self) -> list[str]:
         return [token.word for token in self.tokens]
@@ -82,10 +85,27 @@ class Sentence:
         """The tokens as the text spells them, in their original case."""
         return [self.text[token.start : token.end] for token in self.tokens]
 
-    def covered(self, constraint: Constraint) -> range:
-        """The positions of the tokens that start inside the constraint."""
-        edges = constraint.start, constraint.end
-        return range(*(bisect_left(self.tokens, edge, key=lambda t: t.start) for edge in edges))
+    @property
+    def own_text(self) -> str:
+        """The text from its first token to its last."""
+        return self.text[self.tokens[0].start : self.tokens[-1].end]
+
+    @property
+    def gaps(self) -> list[str]:
+        """The text before each token. The first has none."""
+        inner = (self.text[before.end : after.start] for before, after in pairwise(self.tokens))
+        return ["", *inner][: len(self.tokens)]
+
+    def covered(self, start: int, end: int) -> range:
+        """The positions of the tokens that overlap this stretch of the text."""
+        first = bisect_right(self.tokens, start, key=lambda token: token.end)
+        return range(first, bisect_left(self.tokens, end, key=lambda token: token.start))
+
+    def with_text(self, written: Iterable[str], gaps: Iterable[str]) -> "Sentence":
+        """The same words, spelled and spaced anew."""
+        new = Sentence.of(written, gaps)
+        pairs = zip(self.tokens, new.tokens, strict=True)
+        return Sentence(new.text, [Token(a.word, b.start, b.end, a.parts) for a, b in pairs])
 
     def token_links(self, links: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         """Turns links that start at this sentence's parts into links that start at its tokens."""

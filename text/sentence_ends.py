@@ -10,7 +10,7 @@ from chiasm.text.sentence import Sentence
 _END = regex.compile(r"\p{Sentence_Terminal}")
 # A closing quotation mark is not among them, since the sentence may go on: “好吗？”他问。
 _NEEDS_NO_SPACE = frozenset("。！？｡")
-_OPENS = regex.compile(r"[\p{Lu}\p{Lt}\p{Lo}\p{Nd}{%$]")
+_OPENS = regex.compile(r"[\p{Lu}\p{Lt}\p{Lo}\p{Nd}\p{Co}{%$]")
 _OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}\p{Pd}\"'»¿¡]")
 # Single quotation marks cannot be told from apostrophes.
 _CLOSERS = {
@@ -23,13 +23,13 @@ def sentence_starts(line: Sentence) -> list[int]:
     """The position of the first token of each sentence but the first.
 
     The tokeniser has left their periods on abbreviations, so a period that stands alone may end a
-    sentence. None ends before a lower-case word, or inside a quotation, brackets or a constraint.
+    sentence. None ends before a lower-case word, or inside a quotation or brackets.
     """
     tokens, starts = line.written, []
-    inside = {at for constraint in line.constraints for at in line.covered(constraint)[1:]}
     depths, has_ended, has_word = _depths(tokens), False, False
     for at, token in enumerate(tokens):
-        if has_ended and has_word and _is_apart(line, at) and not depths[at] and _opens(tokens, at):
+        may_start = has_ended and has_word and not depths[at]
+        if may_start and _is_apart(line, at) and _opens(tokens, at):
             starts.append(at)
             has_ended = has_word = False
         if _END.fullmatch(token):
@@ -37,7 +37,7 @@ def sentence_starts(line: Sentence) -> list[int]:
         elif any(map(str.isalnum, token)) or token in ",，;；":
             has_ended = False
             has_word |= any(map(str.isalpha, token))
-    return [at for at in starts if at not in inside]
+    return starts
 
 
 def break_strength(word: str) -> int:
@@ -51,6 +51,8 @@ def _is_apart(line: Sentence, at: int) -> bool:
 
 
 def _opens(tokens: Sequence[str], at: int) -> bool:
+    if tokens[at].isdigit() and tokens[at - 2].istitle() and len(tokens[at - 2]) <= 3:  # No. 5
+        return False
     firsts = (token for token in tokens[at : at + 4] if not _OPENING_MARK.fullmatch(token))
     return bool(_OPENS.match(next(firsts, "")))
 

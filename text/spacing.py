@@ -1,41 +1,110 @@
-"""Which punctuation stands apart from its word. Habits differ even within one language."""
+"""What stands between two tokens, learned from a corpus for each pair of their shapes."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Self
 
-_MARKS = "?!:;%«»"
-_MARK = re.compile(f"[{_MARKS}]")
-# A few typing slips should not overrule the language's habit.
-_LEAST_LEAD = 5
+import regex
+
+from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
+from chiasm.text.segmentation import UNSPACED
+from chiasm.text.sentence import Sentence
+
+WORD = "a"
+
+_SCRIPTS = {"0": r"\d", "字": f"[{UNSPACED}]", "ก": r"\p{Line_Break=SA}", WORD: r"[\p{L}\p{M}]"}
+_CLOSING_QUOTES = {
+    **{'"': '"”', "'": "'’", "`": "'`", "“": '”"', "‘": "’'", "”": "”"},
+    **{"„": '“”"', "‚": "‘’", "«": "»", "»": "«", "‹": "›", "›": "‹"},
+}
+# Where the corpus has no example, Unicode's classes say which shapes touch a word.
+_TOUCHES_NEXT = regex.compile(r"[\p{Ps}¿¡#/\u3001-\u303f\uff01-\uff65]|.<")
+_TOUCHES_LAST = regex.compile(r"[\p{Pe}\p{Term}…%‰°²³®™/’\u3001-\u303f\uff01-\uff65]|\.+|.>")
+# A rarer gap is taken for a slip.
+_LEAST_SHARE = 0.1
 
 
-def usually_spaced(language: str | None) -> frozenset[str]:
-    return frozenset(_MARKS if language == "fr" else "")
+@dataclass(frozen=True)
+class Spacing:
+    """For two shapes with a space between them, `gaps` has the usual gaps, the commonest first."""
+
+    gaps: Mapping[str, Sequence[str]]
+
+    @classmethod
+    def learn(cls, sentences: Iterable[Sentence]) -> Self:
+        seen: dict[str, Counter[str]] = defaultdict(Counter)
+        for sentence in sentences:
+            for (left, right), gap in zip(shapes(sentence.words), sentence.gaps[1:], strict=True):
+                seen[f"{left} {right}"][_plain(gap)] += 1
+        return cls({pair: _usual(counts) for pair, counts in sorted(seen.items())})
+
+    @property
+    def sentence_gap(self) -> str:
+        """A script that ends its sentences with a wide stop has no space after it."""
+        return "" if "字 。" in self.gaps else " "
+
+    def between(self, words: Sequence[str], copied: Mapping[int, str]) -> list[str]:
+        """The gap before each word. It is the source's, in `copied`, if the corpus allows that."""
+        gaps = [""]
+        for place, (left, right) in enumerate(shapes(words), 1):
+            usual, own = self.gaps.get(f"{left} {right}", ()), copied.get(place)
+            # A placeholder may be part of a word, and a tag may have cut one in two.
+            is_affixed = {left, right} <= {WORD, "0", PLACEHOLDER}
+            if own is not None and (is_affixed or not usual or _plain(own) in usual):
+                gaps.append(_plain(own))
+            else:
+                gaps.append(usual[0] if usual else self._backed_off(left, right))
+        return gaps
+
+    def _backed_off(self, left: str, right: str) -> str:
+        """Two tokens touch if either would touch a word."""
+        if (left + right).isalnum():
+            return "" if left == right == "字" else " "
+        after = self.gaps.get(f"{left} {WORD}", [" " * (not _TOUCHES_NEXT.fullmatch(left))])
+        before = self.gaps.get(f"{WORD} {right}", [" " * (not _TOUCHES_LAST.fullmatch(right))])
+        return min(before[0], after[0], key=len)
 
 
-class SpacingCounts:
-    def __init__(self) -> None:
-        # For each mark, how much more often it stood apart than it touched its word.
-        self._lead: Counter[str] = Counter()
+def shapes(words: Sequence[str]) -> list[tuple[str, str]]:
+    """For each gap, the shape of the token's end before it, and that of the start after it."""
+    edges, unclosed = list(map(_edges, words)), list[int]()
+    for at, word in enumerate(words):
+        if unclosed and word in _CLOSING_QUOTES[words[unclosed[-1]]]:
+            opening = unclosed.pop()
+            edges[opening], edges[at] = (f"{words[opening]}<",) * 2, (f"{word}>",) * 2
+        elif word in _CLOSING_QUOTES:
+            if at + 1 == len(words) or _TOUCHES_LAST.fullmatch(words[at + 1]):
+                edges[at] = (f"{word}>",) * 2
+                continue
+            unclosed.append(at)
+            if not at or word not in "'”":
+                edges[at] = (f"{word}<",) * 2
+    return [(left[1], right[0]) for left, right in pairwise(edges)]
 
-    def counting(self, lines: Iterable[str]) -> Iterator[str]:
-        """The same lines, counted as they pass."""
-        for line in lines:
-            for mark in _MARK.finditer(line):
-                at = mark.start()
-                before, after = line[at - 1 : at].strip(), line[at + 1 : at + 2].strip()
-                if mark[0] in "«»":  # Either may open a quotation, so either side may be inside.
-                    self._lead[mark[0]] += -1 if before.isalnum() or after.isalnum() else 1
-                elif not (after.isalnum() or after == "/"):  # Not 10:30 or http://.
-                    self._lead[mark[0]] += -1 if before else 1
-            yield line
 
-    def spaced(self, language: str | None) -> str:
-        """Where the text does not decide, the language's habit does."""
-        usual = usually_spaced(language)
-        return "".join(
-            mark
-            for mark in _MARKS
-            if (self._lead[mark] > 0 if abs(self._lead[mark]) >= _LEAST_LEAD else mark in usual)
-        )
+@lru_cache(1 << 16)
+def _edges(word: str) -> tuple[str, str]:
+    """A symbol is its own shape. A word's is its script, with any symbol at that end."""
+    if is_placeholder(word):
+        return PLACEHOLDER, PLACEHOLDER
+    if not any(map(_script, word)):
+        return word, word
+    first, last = word[0].replace("’", "'"), word[-1].replace("’", "'")
+    return _script(first) or first + WORD, _script(last) or WORD + last
+
+
+@lru_cache(1 << 14)
+def _script(sign: str) -> str | None:
+    return next((shape for shape, kind in _SCRIPTS.items() if regex.match(kind, sign)), None)
+
+
+def _plain(gap: str) -> str:
+    """A no-break or zero-width space is a habit to learn. Any other run of spaces is one space."""
+    return gap if gap in {*"\xa0\u202f\u2009\u200b"} else " " * any(map(str.isspace, gap))
+
+
+def _usual(counts: Counter[str]) -> list[str]:
+    return [gap for gap, count in counts.most_common() if count >= _LEAST_SHARE * counts.total()]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from chiasm.decoder.derivation import Side
+from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.drawing import GREY, tint
 from chiasm.view.lettering import is_right_to_left
-from chiasm.view.nodes import SIDES, Node, Pair, Part
+from chiasm.view.nodes import Node, Pair, Part
 
 _HEADER = """digraph derivations {
 graph [nodesep=0.12, ranksep=0.3];

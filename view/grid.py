@@ -7,7 +7,7 @@ spaced like a bracketed sentence, with room for every bracket, so that no two bo
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chiasm.decoder.derivation import Side
+from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.drawing import (
     FONT_SIZE,
     GREY,
@@ -21,7 +21,7 @@ from chiasm.view.drawing import (
     tint,
 )
 from chiasm.view.lettering import ems, is_right_to_left
-from chiasm.view.nodes import SIDES, Node, Pair, Part
+from chiasm.view.nodes import Node, Pair, Part
 from chiasm.view.phrases import PhrasePair
 
 _CELL, _DOT, _WALL, _LABEL_GAP = 22, 11, 3, 8

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from itertools import cycle, pairwise
 
 from chiasm.corpus.links import Link
-from chiasm.decoder.derivation import Derivation, Side
+from chiasm.decoder.derivation import SIDES, Derivation, Side
 from chiasm.grammar.rule import Marker, Nonterminal, is_word
 from chiasm.text.sentence import Span
 from chiasm.view.drawing import GREY, PALETTE, Anchor, Group, Label, Point
 from chiasm.view.lettering import subscripted, visible
-
-SIDES: tuple[Side, Side] = ("source", "target")
 
 
 @dataclass(frozen=True, eq=False)

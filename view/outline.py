@@ -7,9 +7,9 @@ from typing import NamedTuple
 import regex
 from wcwidth import wcswidth
 
-from chiasm.decoder.derivation import Side
+from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.drawing import GREY, PALETTE
-from chiasm.view.nodes import SIDES, Leaf, Node, Pair
+from chiasm.view.nodes import Leaf, Node, Pair
 
 # The terminal's own colours, which its theme makes readable.
 _ANSI = {GREY: 39, **dict(zip(PALETTE, (34, 31, 32, 35, 33, 36, 95), strict=True))}

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from chiasm.corpus.links import Link
-from chiasm.decoder.derivation import Side
+from chiasm.decoder.derivation import SIDES, Side
 from chiasm.text.sentence import Span
 from chiasm.view.lettering import visible
-from chiasm.view.nodes import SIDES, Leaf, Node, Pair, name_and_colour
+from chiasm.view.nodes import Leaf, Node, Pair, name_and_colour
 
 
 class PhrasePair(NamedTuple):

@@ -9,11 +9,12 @@ from typing import Literal
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.output import writing
+from chiasm.decoder.derivation import SIDES
 from chiasm.view.dot import dot
 from chiasm.view.drawing import FONT_SIZE, GREY, MARGIN, Drawing, Group, Label
 from chiasm.view.grid import grid_drawing
 from chiasm.view.lettering import ems
-from chiasm.view.nodes import SIDES, Pair
+from chiasm.view.nodes import Pair
 from chiasm.view.outline import outline, text_grid
 from chiasm.view.pages import page
 from chiasm.view.phrases import PhrasePair

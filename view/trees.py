@@ -8,7 +8,7 @@ labels overlap and no branch crosses another.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from chiasm.decoder.derivation import Side
+from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.drawing import (
     FONT_SIZE,
     MARGIN,
@@ -24,7 +24,7 @@ from chiasm.view.drawing import (
     tint,
 )
 from chiasm.view.lettering import ems, is_right_to_left
-from chiasm.view.nodes import SIDES, Node, Pair, Part
+from chiasm.view.nodes import Node, Pair, Part
 
 _LEVEL, _WORD_GAP, _CLEARANCE = 38, 10, 13
 _BADGE_HEIGHT, _BADGE_PADDING = 24, 7

@@ -73,8 +73,9 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
       settings_(std::move(settings)),
       cache_(settings_.cache_bytes) {
   for (FeatureId id = 0; id < names().features.size(); ++id) {
-    own_.push_back(weighted(names().features[id]));
+    own_names_.push_back(std::string(names().features[id]) + settings_.suffix);
   }
+  for (const auto& name : own_names_) own_.push_back(weighted(name));
   for (const auto& count : settings_.counts) counts_.push_back(weighted(count.name));
   for (const LmFeature& lm : scorer_->lms) {
     std::vector<WordId> id_of_word(names().target_words.size(), kUnknown);

@@ -29,6 +29,7 @@ struct GrammarSettings {
   std::vector<CountFeature> counts;
   std::function<NamedValues(PlainRule)> more_features;  // May be empty.
   std::size_t cache_bytes;
+  std::string suffix;  // It is added to the names of the rules' own features.
 };
 
 // The words of a target side that follow a nonterminal, or that come before the first.
@@ -123,6 +124,7 @@ class ScoredGrammar {
   const std::shared_ptr<const RuleSource> source_;
   const std::shared_ptr<const Scorer> scorer_;
   const GrammarSettings settings_;
+  std::vector<std::string> own_names_;
   std::vector<Feature> own_, counts_;
   std::vector<LmView> lms_;
   mutable Cache<RuleGroup> cache_;

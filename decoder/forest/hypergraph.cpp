@@ -20,6 +20,20 @@ void Hypergraph::sort_bundles() {
   bundles = std::move(sorted);
 }
 
+void Hypergraph::add_span_feature(std::string_view name, double weight,
+                                  std::span<const double> values) {
+  const FeatureId feature = tables.features.add(name);
+  for (Bundle& bundle : bundles) {
+    if (!bundle.rules || bundle.rules->grammar().settings().anchored) continue;
+    const auto [begin, end] = nodes[bundle.head].span;
+    const double value = values[begin * (nodes.back().span.end + 1) + end];
+    if (value == 0 || (bundle.rules->rank == 1 && bundle.rules->group->source.size() == 1))
+      continue;
+    bundle.features = tables.prepend(feature, value, bundle.features);
+    bundle.score += weight * value;
+  }
+}
+
 EdgeList::EdgeList(const Hypergraph& forest) {
   std::size_t size = 0;
   for (const Bundle& bundle : forest.bundles) size += bundle.last - bundle.first;

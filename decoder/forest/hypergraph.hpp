@@ -99,6 +99,10 @@ struct Hypergraph {
     return goal();
   }
 
+  // Gives each edge the value for its head's span, unless its rule is glue or unary.
+  // `values` has a row for each start and a column for each end.
+  void add_span_feature(std::string_view name, double weight, std::span<const double> values);
+
   // To build in any order: append to `nodes` and `bundles`, and at the end call this.
   void sort_bundles();
 };

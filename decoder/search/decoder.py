@@ -4,6 +4,8 @@ import math
 import sys
 from collections.abc import Sequence
 
+import numpy as np
+
 from chiasm import _native
 from chiasm._native import Hypergraph
 from chiasm.base.errors import InputError
@@ -51,6 +53,10 @@ class Decoder:
             self._scorer,
             [*self._grammars, *map(self._scored, grammars)],
         )
+        for feature in *system.features, *segment.features:
+            weight = system.weights.get(feature.name, feature.default_weight)
+            if weight and segment.sentence and (values := feature(segment.sentence)) is not None:
+                chart.add_span_feature(feature.name, weight, np.pad(values, int(system.markers)))
         if target is not None:
             chart = chart.parse_target(target.native())
         return chart.unroll(system.cycle_depth)
@@ -73,6 +79,7 @@ class Decoder:
             [_native.CountFeature(*vars(count).values()) for count in counts],
             more_features if function else None,
             _CACHE_BYTES,
+            grammar.suffix,
         )
         return _native.ScoredGrammar(grammar.rules, self._scorer, settings)
 
@@ -80,7 +87,7 @@ class Decoder:
         words = [word for word in dict.fromkeys(words) if not how.is_exempt(word)]
         if how.only_uncovered:
             grammars = [*self.system.grammars, *more]
-            words = [word for word in words if not any(g.rules.covers(word) for g in grammars)]
+            words = [word for word in words if not any(g.rules.covers([word]) for g in grammars)]
         rules: list[PlainRule] = [
             (label, (), [word], [word + how.suffix], [(how.feature, value)], [(0, 0)])
             for word in words

@@ -33,11 +33,13 @@ void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occ
 }  // namespace
 
 CorpusIndex::CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const Position> suffixes,
-                         Sampling sampling, std::size_t max_rules, std::size_t cache_bytes)
+                         Sampling sampling, std::size_t max_rules, std::size_t cache_bytes,
+                         std::vector<Span> hidden)
     : bitext_(std::move(bitext)),
       suffix_array_{bitext_->corpus.source.words, suffixes},
       sampling_(sampling),
       max_rules_(max_rules),
+      hidden_(std::move(hidden)),
       cache_(cache_bytes / 4 * 3),
       anchors_(cache_bytes / 4) {}
 
@@ -112,10 +114,15 @@ std::vector<Occurrence> CorpusIndex::sample(std::span<const Chunk> chunks) const
   const Position max_span = bitext_->limits.max_span;
   const auto rarest =
       std::ranges::min_element(chunks, {}, [](const Chunk& chunk) { return chunk.places.size(); });
-  if (chunks.size() == 1 || rarest->places.empty())
-    return sample_occurrences(text, *rarest, max_span, sampling_);
-  return sample_occurrences(text, chunks, rarest - chunks.begin(), *anchor(*rarest), max_span,
-                            sampling_.size);
+  auto found = chunks.size() == 1 || rarest->places.empty()
+                   ? sample_occurrences(text, *rarest, max_span, sampling_)
+                   : sample_occurrences(text, chunks, rarest - chunks.begin(), *anchor(*rarest),
+                                        max_span, sampling_.size);
+  std::erase_if(found, [&](const Occurrence& at) {
+    const auto next = std::ranges::upper_bound(hidden_, at.span.begin, {}, &Span::end);
+    return next != hidden_.end() && next->contains(at.span.begin);
+  });
+  return found;
 }
 
 std::vector<Occurrence> CorpusIndex::sample(Symbols core) const { return sample(chunks_of(core)); }

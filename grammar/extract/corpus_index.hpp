@@ -22,7 +22,8 @@ struct Bitext {
 class CorpusIndex final : public RuleSource {
  public:
   CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const Position> suffixes,
-              Sampling sampling, std::size_t max_rules, std::size_t cache_bytes);
+              Sampling sampling, std::size_t max_rules, std::size_t cache_bytes,
+              std::vector<Span> hidden);
 
   const Names& names() const override { return bitext_->names; }
   std::optional<Match> match(std::uint32_t cursor, Symbols pattern) const override;
@@ -50,6 +51,7 @@ class CorpusIndex final : public RuleSource {
   const SuffixArray suffix_array_;
   const Sampling sampling_;
   const std::size_t max_rules_;
+  const std::vector<Span> hidden_;  // The source sentences of removed pairs, in order.
   mutable Cache<Entry> cache_;
   mutable Cache<Anchor> anchors_;
 };

@@ -14,8 +14,8 @@ namespace {
 using Pair = std::pair<Position, Position>;
 // A sentence, and in it the rule's span followed by those of its gaps, in source order.
 using Marked = std::pair<std::vector<std::string_view>, std::vector<Pair>>;
-// The source, the target and their links.
-using Example = std::tuple<Marked, Marked, std::vector<Pair>>;
+// The source, the target, their links, and where the source starts in the corpus.
+using Example = std::tuple<Marked, Marked, std::vector<Pair>, Position>;
 
 // Around a span that holds a word.
 Span sentence_around(const CorpusSide& side, Span span) {
@@ -71,7 +71,7 @@ Example example_of(const Bitext& bitext, const Extractor::Instance& at) {
                  std::span(at.source_gaps).first(at.rank)),
           marked(corpus.target, bitext.names.target_words, at.target,
                  std::span(at.target_gaps).first(at.rank)),
-          std::move(links)};
+          std::move(links), source.begin};
 }
 
 // Whether the parser could have been given rules for this pattern.

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chiasm._native import CorpusIndex, RuleSource, find_examples
+from chiasm._native import find_examples
 from chiasm.corpus.links import Link
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 
 
@@ -30,15 +31,17 @@ class Example:
     source: Match
     target: Match
     links: Sequence[Link]
+    # The pair's corpus, and its line there from 1. A pair from `update` has neither.
+    corpus: str | None = None
+    line: int | None = None
 
 
-def examples_of(rule: Rule, rules: RuleSource, most: int) -> tuple[int, list[Example]]:
-    """How many occurrences gave the rule, and the shortest. Only an index has any."""
-    if not isinstance(rules, CorpusIndex):
-        return 0, []
-    count, found = find_examples(rules, _plain(rule.source), _plain(rule.target), most)
+def examples_of(rule: Rule, index: Index, most: int) -> tuple[int, list[Example]]:
+    """How many occurrences gave the rule, and the shortest."""
+    count, found = find_examples(index.rules, _plain(rule.source), _plain(rule.target), most)
     return count, [
-        Example(_match(*source), _match(*target), links) for source, target, links in found
+        Example(_match(*source), _match(*target), links, *index.place_of(position))
+        for source, target, links, position in found
     ]
 
 

@@ -47,12 +47,13 @@ void bind_index(nb::module_& module) {
           "__init__",
           [](CorpusIndex* self, std::shared_ptr<const Bitext> bitext, ArrayIn<Position> suffixes,
              std::size_t sample_size, std::size_t max_tries, std::size_t max_rules,
-             std::size_t cache_bytes) {
+             std::size_t cache_bytes, ArrayIn<Position> hidden) {
+            const auto spans = view_as<Span>(hidden);
             new (self) CorpusIndex(std::move(bitext), view(suffixes), {sample_size, max_tries},
-                                   max_rules, cache_bytes);
+                                   max_rules, cache_bytes, {spans.begin(), spans.end()});
           },
           "bitext"_a, "suffixes"_a.noconvert(), "sample_size"_a, "max_tries"_a, "max_rules"_a,
-          "cache_bytes"_a, nb::keep_alive<1, 3>());
+          "cache_bytes"_a, "hidden"_a, nb::keep_alive<1, 3>());
 }
 
 void bind_pattern_tree(nb::module_& module) {

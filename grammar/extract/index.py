@@ -1,19 +1,24 @@
 """The corpus index: an aligned corpus with a suffix array, which serves as a grammar."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, CorpusIndex, Vocabulary, sort_suffixes
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath
-from chiasm.corpus.links import Links
+from chiasm.base.lazy import cached_property
+from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.corpus.links import Link, Links
 from chiasm.grammar.extract.bitext import TOKEN, Limits, bitext_arrays, open_bitext
 from chiasm.text.encoded import Text
 
 _FORMAT = ArrayFormat("corpus index", version=1)
+_DAMAGED = "The model's index is damaged. Train again."
 _CACHE_BYTES = 320 << 20
 _LARGE_WORDS = 2_000_000
 _TYPES = {"*_words": np.int32, "*_tokens": np.uint32, "link_targets": np.uint32}
@@ -34,10 +39,22 @@ class Sampling:
 
 
 class Index:
-    """The arrays that are stored, and `rules`, the rule source that extracts from them."""
+    """The arrays that are stored, and `rules`, the rule source that extracts from them.
 
-    def __init__(self, arrays: Arrays, limits: Limits, sampling: Sampling) -> None:
+    `name` is the corpus's. No rule comes from the `removed` lines, which count from 1.
+    """
+
+    def __init__(
+        self,
+        arrays: Arrays,
+        limits: Limits,
+        sampling: Sampling,
+        name: str | None = None,
+        removed: Collection[int] = (),
+    ) -> None:
         self.arrays, self.limits, self.sampling = arrays, limits, sampling
+        self.name, self.removed = name, removed
+        hidden = [self._span(n) for n in np.flatnonzero(~self.is_kept).tolist()] if removed else []
         self.rules = CorpusIndex(
             open_bitext(arrays, limits),
             arrays["suffixes"],
@@ -45,31 +62,87 @@ class Index:
             sampling.tries,
             sampling.rules,
             _CACHE_BYTES,
+            np.array(hidden, np.uint32),
         )
 
     @classmethod
     def of(
-        cls, source: Text, target: Text, links: Links, limits: Limits, sampling: Sampling
+        cls,
+        corpus: AlignedCorpus,
+        limits: Limits,
+        sampling: Sampling,
+        name: str | None = None,
+        lines: NDArray[np.uint32] | None = None,
     ) -> Self:
-        arrays = bitext_arrays(source, target, links)
-        suffixes = sort_suffixes(source.words, limits.max_symbols)
-        return cls({**arrays, "suffixes": suffixes}, limits, sampling)
+        """`lines` has each pair's line in its file, since some may have been skipped."""
+        arrays = dict(bitext_arrays(corpus.source, corpus.target, corpus.links))
+        arrays["suffixes"] = sort_suffixes(corpus.source.words, limits.max_symbols)
+        return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
+    def load(cls, path: StrPath, name: str | None = None, removed: Collection[int] = ()) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
             require_types(arrays, _TYPES)
-            return cls(arrays, Limits(**meta["limits"]), Sampling(**meta["sampling"]))
+            return cls(
+                arrays, Limits(**meta["limits"]), Sampling(**meta["sampling"]), name, removed
+            )
 
     def save(self, path: StrPath) -> None:
         meta = {"limits": asdict(self.limits), "sampling": asdict(self.sampling)}
         _FORMAT.save(path, self.arrays, meta)
 
-    def corpus(self) -> tuple[Text, Text, Links]:
+    @property
+    def is_kept(self) -> NDArray[np.bool_]:
+        """False for each pair that has been removed."""
+        return ~np.isin(self._lines, list(self.removed))
+
+    def place_of(self, position: int) -> tuple[str, int] | tuple[()]:
+        """The corpus and the line at this position of the source text, if lines were recorded."""
+        return (self.name, self.line_at(position)) if self.name and "lines" in self.arrays else ()
+
+    def line_at(self, position: int) -> int:
+        """The line of the pair that has this position of the source text."""
+        return int(self._lines[self._texts[0].starts.searchsorted(position, "right") - 1])
+
+    def lines_with(self, source: Sequence[str]) -> list[int]:
+        """The lines whose source is just these words."""
+        text = self._texts[0]
+        starts = text.starts[:-1][text.lengths == len(source)]
+        for offset, word in enumerate(source):
+            starts = starts[text.words[starts + offset] == text.vocabulary.find(word)]
+        return list(map(self.line_at, starts.tolist()))
+
+    def pair(self, line: int) -> tuple[list[str], list[str], list[Link]] | None:
+        """The words and links of the pair on this line, unless that was skipped."""
+        if (number := int(self._lines.searchsorted(line))) == len(self._lines):
+            return None
+        with malformed_as(_DAMAGED):
+            (start, end), (source, target) = self._span(number), self._texts
+            before = self.arrays["source_tokens"].view(TOKEN)["links_before"][start : end + 1]
+            sources = np.repeat(np.arange(end - start), np.diff(before)).tolist()
+            targets = self.arrays["link_targets"][before[0] : before[-1]] - target.starts[number]
+            links = list(zip(sources, targets.tolist(), strict=True))
+            words = source.sentence(number), target.sentence(number)
+        return (*words, links) if self._lines[number] == line else None
+
+    def _span(self, number: int) -> tuple[int, int]:
+        start, end = self._texts[0].starts[number : number + 2].tolist()
+        return start, end - 1
+
+    @cached_property
+    def _lines(self) -> NDArray[np.uint32]:
+        counted = np.arange(1, len(self._texts[0]) + 1, dtype=np.uint32)
+        return lines if len(lines := self.arrays.get("lines", counted)) == len(counted) else counted
+
+    @cached_property
+    def _texts(self) -> tuple[Text, Text]:
+        with malformed_as(_DAMAGED):
+            return self._text("source"), self._text("target")
+
+    def corpus(self) -> AlignedCorpus:
         """Recovers the texts and links that the index was made of."""
-        with malformed_as("The model's index is damaged. Train again."):
-            source, target = self._text("source"), self._text("target")
-            return source, target, self._links(source, target)
+        with malformed_as(_DAMAGED):
+            return AlignedCorpus(*self._texts, self._links(*self._texts))
 
     def _text(self, side: str) -> Text:
         vocabulary = Vocabulary(self.arrays[f"{side}_vocabulary"])

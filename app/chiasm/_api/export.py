@@ -4,10 +4,14 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from pathlib import Path
 
+import numpy as np
+
 from chiasm._api.model import Model
+from chiasm._model.corpora import Corpus
 from chiasm._model.updates import Layer
 from chiasm._native import RuleTable
 from chiasm.base.errors import InputError, log, require_list
@@ -17,14 +21,13 @@ from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import BUILT_IN, write_weights
 from chiasm.decoder.system import Count, Grammar, System
 from chiasm.grammar.extract.extraction import indexed_rules
-from chiasm.grammar.extract.index import Index
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word, rule_line
 from chiasm.lm.models import NgramTable
 from chiasm.text.encoded import Text, spellings
 
 FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"
-_UP_TO_FEATURES = re.compile(r"^(?:.*? \|\|\| ){3}", re.MULTILINE)
+_FEATURES = re.compile(r"^((?:.*? \|\|\| ){3})(.*)", re.MULTILINE)
 
 
 def export(
@@ -50,7 +53,7 @@ def export(
 
     grammars = [grammar for grammar in system.grammars if not grammar.anchored]  # All but glue.
     wanted = None if only_for is None else Text.of(map(model._pipeline.parts, only_for))
-    out.write_text("grammar", _rules(model, grammars, wanted, threads))
+    out.write_text("grammar", _rules(grammars, wanted, threads))
     features = [*BUILT_IN, *(name for grammar in grammars for name in _features(grammar))]
     features += "LanguageModel", "LanguageModel_OOV"
 
@@ -72,19 +75,19 @@ def export(
     log.info(f"Wrote {folder}. For {text}, run `cdec -c cdec.ini` in it, or:\n{command}")
 
 
-def _rules(
-    model: Model, grammars: Sequence[Grammar], wanted: Text | None, threads: int | None
-) -> Iterator[str]:
-    trained = Index.load(model._folder.file("index"))
-    layers = (layer.index for layer in Layer.all_in(model._folder))
+def _rules(grammars: Sequence[Grammar], wanted: Text | None, threads: int | None) -> Iterator[str]:
     for grammar in grammars:
         if isinstance(grammar.rules, RuleTable):
             yield from _table_rules(grammar.rules, wanted)
-            continue
-        index = next(layers) if _marks(grammar) else trained
-        marks = "".join(f"{count.name}={count.per_rule:g} " for count in _marks(grammar))
-        for block in indexed_rules(index, wanted, threads):
-            yield _UP_TO_FEATURES.sub(rf"\g<0>{marks}", block) if marks else block
+        elif grammar.index:
+            marks = "".join(f"{count.name}={count.per_rule:g} " for count in _marks(grammar))
+            named = partial(_named, marks, grammar.suffix)
+            for block in indexed_rules(grammar.index, wanted, threads):
+                yield _FEATURES.sub(named, block) if marks or grammar.suffix else block
+
+
+def _named(marks: str, suffix: str, rule: re.Match[str]) -> str:
+    return rule[1] + marks + rule[2].replace("=", f"{suffix}=")
 
 
 def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
@@ -100,7 +103,8 @@ def _marks(grammar: Grammar) -> list[Count]:
 
 
 def _features(grammar: Grammar) -> list[str]:
-    return [*spellings(grammar.rules.names.features), *(count.name for count in _marks(grammar))]
+    own = (name + grammar.suffix for name in spellings(grammar.rules.names.features))
+    return [*own, *(count.name for count in _marks(grammar))]
 
 
 def _cdec_settings(system: System, grammar: Grammar, lm: Path) -> Iterator[str]:
@@ -125,11 +129,15 @@ def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
 
 def _write_corpus(model: Model, out: OutputFolder) -> None:
     """Writes the training text and its links in whole tokens, with no compound split."""
-    source, target, linked = Index.load(model._folder.file("index")).corpus()
+    indexes = [corpus.index for corpus in Corpus.all_in(model._folder)]
+    whole = reduce(add, (index.corpus() for index in indexes))
+    source, target, linked = whole.source, whole.target, whole.links
     if (splitter := model._folder.splitter()) and "tokens" in model._folder.files:
         model._folder.verify("tokens", "parts", "index")  # They must fit one another.
         source = Text.load(model._folder.file("tokens"))
         linked = linked.of_tokens(splitter.split(source))
+    kept = np.concatenate([index.is_kept for index in indexes])
+    source, target, linked = source.select(kept), target.select(kept), linked.select(kept)
     added = [pair for layer in Layer.all_in(model._folder) for pair in layer.pairs]
     sources = source, Text.of(pair.source.words for pair in added)
     targets = target, Text.of(pair.target for pair in added)

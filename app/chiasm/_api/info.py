@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from chiasm._api.model import Model
+from chiasm._model.corpora import listed_corpora, removed_pairs
 from chiasm._model.folder import Folder
 from chiasm._model.updates import Layer
 from chiasm._native import FIRST_WORD
@@ -34,6 +35,9 @@ def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
         "target": _side(model._pipeline.target, index, "target"),
         "training": folder.settings.get("training", {}),
         "updated_pairs": sum(len(layer.pairs) for layer in Layer.all_in(folder)),
+        "removed_pairs": len(removed_pairs(folder)),
+        "corpora": dict(listed_corpora(folder.settings)) if folder.version > 1 else {},
+        "exact_matches": "memory" in folder.files,
         "rules": asdict(index.limits),
         "search": folder.settings["search"],
         "ngrams": lm.ngrams.counts if isinstance(lm, NgramTable) else None,

@@ -8,9 +8,9 @@ from typing import Self
 from chiasm._api.translator import Translator
 from chiasm._model.folder import Folder
 from chiasm._model.opening import open_model, with_updates
-from chiasm._model.updates import trained_part
+from chiasm._model.updates import only_added, trained_part
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath
+from chiasm.base.files import StrPath, require_parallel
 from chiasm.corpus.links import Link
 from chiasm.decoder.features.weights import write_weights
 
@@ -41,12 +41,48 @@ class Model(Translator):
 
         source, target = ([side] if isinstance(side, str) else side for side in (sources, targets))
         add_pairs(self.path, ("the sources", source), ("the targets", target), threads)
+        return self._latest()
+
+    def remove(
+        self, sources: str | Sequence[str], targets: str | Sequence[str] | None = None
+    ) -> Self:
+        """A copy without one pair or a list of pairs, which are removed from the folder too.
+
+        They may be corrections or training pairs. Without `targets`, a source loses its correction,
+        or if it has none, all its training pairs.
+        """
+        from chiasm._model.removing import without_pairs
+
+        lines = [sources] if isinstance(sources, str) else sources
+        texts = [targets] if isinstance(targets, str) else targets or [""] * len(lines)
+        require_parallel(("`sources`", lines), ("`targets`", texts))
+        with Folder.editing(self.path) as folder:
+            without_pairs(folder, zip(lines, texts, strict=True))[0].commit()
+        return self._latest()
+
+    def corrections(self) -> list[tuple[str, str]]:
+        """The pairs that `update` has added, in the order of their sources."""
+        from chiasm._model.removing import corrections_in
+
+        pairs, render = Folder.read(self.path, corrections_in), self._pipeline.source.render
+        return [(pair.line or render(pair.source.words).text, pair.text) for pair in pairs]
+
+    def _latest(self) -> Self:
+        """The model that the folder holds now, with this one's options."""
         return Folder.read(self.path, self._caught_up)
 
     def _caught_up(self, folder: Folder) -> Self:
-        if trained_part(folder) != trained_part(self._folder):
-            return type(self)(folder)
-        changed = self._with(with_updates(self._pipeline, folder))
+        if folder.files == self._folder.files:
+            return self
+        is_same = trained_part(folder) == trained_part(self._folder)
+        if is_same and only_added(self._folder, folder):
+            pipeline = with_updates(self._pipeline, folder)
+        else:
+            options = {**self._pipeline.described().options}
+            if not is_same:  # Weights belong to the model that they were tuned on.
+                del options["weights"]
+            pipeline = open_model(folder).with_options(**options)
+        changed = self._with(pipeline)
         changed._folder = folder
         return changed
 

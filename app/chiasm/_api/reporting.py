@@ -46,13 +46,13 @@ def translated(texts: Texts, translator: Translator, translations: Sequence[Tran
     sources, pipeline = texts.hypotheses, translator._pipeline
 
     def knows(token: str) -> bool:
-        parts = pipeline.parts_of(token)
-        return all(any(g.rules.covers(part) for g in pipeline.system.grammars) for part in parts)
+        parts = pipeline.parts_of(pipeline.source.unit(token))
+        return all(any(g.rules.covers([part]) for g in pipeline.system.grammars) for part in parts)
 
     return replace(
         texts,
         sources=sources,
         hypotheses=[translation.text for translation in translations],
         derivations=[translation.derivation for translation in translations],
-        unknown=unknown_words(map(translator.tokenize, sources), knows),
+        unknown=unknown_words(map(pipeline.source.words, sources), knows),
     )

@@ -6,10 +6,10 @@ from chiasm._model.aligning import texts_of
 from chiasm.base.errors import require_list
 from chiasm.corpus.align import aligner
 from chiasm.corpus.links import Link
-from chiasm.text import detokenizer
 from chiasm.text.languages import language_code
+from chiasm.text.moses import detokenizer
+from chiasm.text.moses.tokenizer import Tokenizer
 from chiasm.text.sentence import Sentence
-from chiasm.text.tokenizer import Tokenizer
 
 
 def tokenize(lines: Iterable[str], lang: str | None = None) -> Iterator[str]:

@@ -29,6 +29,8 @@ def train(
     rules: Rules = "extracted",
     mono: Sequence[StrPath] = (),
     lm: StrPath | None = None,
+    corpora: Sequence[StrPath | tuple[StrPath, StrPath]] = (),
+    exact_matches: bool | None = None,
     drop_updates: bool = False,
     seed: int = 0,
     encoding: str = "utf-8",
@@ -39,6 +41,8 @@ def train(
 
     Languages default to what the files say. Without `dev`, some pairs are held out for tuning and
     put back afterwards. `mono` is more target text, and `lm` a finished language model instead.
+    `corpora` are more pairs, each with weights of its own. With `exact_matches`, a training
+    sentence gets its stored translation; that is the default for PO, XLIFF and TMX.
     `unit` says on which sides the tokens are characters, and `preset` how much time to spend.
     `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
     `scheduler` is a Dask cluster's address. A run that was stopped goes on from its last stage.
@@ -48,11 +52,23 @@ def train(
         raise InputError("Name the model's folder: train(source, target, output=...).")
     if dev and not tune:
         log.warning("With --no-tune, --dev is not read. To tune on it, leave out --no-tune.")
-    corpora = [[source] if target is None else [source, target]]
-    files = Files(corpora, listed(dev) if dev and tune else (), alignments, listed(mono), lm)
+    if isinstance(corpora, str):
+        raise InputError("`corpora` must be a list of corpora, not one string.")
+    every = [[source] if target is None else [source, target], *map(listed, corpora)]
+    files = Files(every, listed(dev) if dev and tune else (), alignments, listed(mono), lm)
     languages, induce = (source_lang, target_lang), induce or rules != "extracted"
     options = Options(
-        files, languages, encoding, tokenized, unit, induce, rules, preset, tune, seed
+        files,
+        languages,
+        encoding,
+        tokenized,
+        unit,
+        induce,
+        rules,
+        preset,
+        tune,
+        seed,
+        exact_matches,
     )
     with working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)

@@ -134,11 +134,11 @@ class Translator:
     def tokenize(self, line: str, *, side: Side = "source") -> list[str]:
         """The tokens, which links count. A model may split the source's further."""
         require_short_line(line)
-        return self._pipeline.preprocessor(side).words(line)
+        return self._pipeline.preprocessor(side).reversible(line)
 
     def detokenize(self, words: Sequence[str], *, side: Side = "target") -> str:
         """Running text from tokens."""
-        return self._pipeline.preprocessor(side).render(words).text
+        return self._pipeline.preprocessor(side).restore(words)
 
     def read(self, line: str) -> Source:
         """Reads a line with the markup of a configuration's decoder.
@@ -161,6 +161,28 @@ class Translator:
                 yield from map_in_order(self._pipeline.translate, sources, workers)
 
         return translations()
+
+    def translate_file(
+        self,
+        path: StrPath,
+        output: StrPath,
+        *,
+        format: str | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        """Translates a document, and keeps all that is not its text.
+
+        `format` is po, xliff, html, markdown, srt, vtt, docx, or paragraphs for wrapped plain text.
+        By default the file's ending says which.
+        """
+        from chiasm._translate.documents import translate_document
+        from chiasm.formats.documents import document
+
+        source = document.Source(path, encoding, self._pipeline.target.language)
+        with working(threads, scheduler) as workers:
+            translate_document(self._pipeline, source, output, format, workers)
 
     def nbest(self, source: Source, k: int, *, unique: bool = False) -> list[Translation]:
         """The best derivations, or with `unique` the best one of each of the best strings.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 import click
@@ -15,7 +15,7 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
 from chiasm.base.json_text import json_text
 from chiasm.base.work import Workers, map_in_order, progress, working
-from chiasm.decoder.segment import PIECE_WORDS, Segment
+from chiasm.decoder.segment import Segment
 
 R = TypeVar("R")
 # Takes a line's id and its translations, of which there is at least one.
@@ -43,18 +43,7 @@ class Input:
 
     def line(self, read: Callable[[str, bool], Segment], number: int, text: str) -> Line:
         where = f"{name_of(self.path)}:{number + 1}"
-        try:
-            segment = read(text, self.format == "plf")
-        except InputError as error:
-            log.warning(f"{where}: copied, not translated. {error}")
-            return Line(number, where, text, None)
-        if segment.is_long:
-            log.warning(
-                f"{where}: this line has {len(segment.lattice.nodes):,} words, past the limit of "
-                f"{PIECE_WORDS} for one search, so it is translated in pieces. To choose the cuts, "
-                "put each sentence on a line of its own."
-            )
-        return Line(int(segment.id or number), where, text, segment)
+        return Line.read(partial(read, text, self.format == "plf"), number, where, text)
 
     def map(self, work: Callable[[int, str], R], task: str) -> Iterable[R]:
         """`work` gets each line with its number from 0."""

@@ -49,7 +49,7 @@ def require_outputs(command: click.Command, args: list[str], parent: click.Conte
     for parameter in command.params:
         if isinstance(parameter.type, click.Path) and (value := values[str(parameter.name)]):
             if parameter.name not in ("output", "html"):
-                inputs += listed(value)
+                inputs += [path for item in listed(value) for path in listed(item)]
             elif parameter.metavar == "FILE":
                 outputs.append(value)
     for output in outputs:

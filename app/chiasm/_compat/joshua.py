@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from chiasm._compat.joshua_features import Features, kind_and_options, path_of
-from chiasm._compat.joshua_text import NBEST_FORMAT, Joshua, Style, Tokens, output_format
+from chiasm._compat.joshua_text import NBEST_FORMAT, Joshua, TextOptions, Tokens, output_format
 from chiasm._compat.peer import (
     CYCLE_DEPTH,
     Listing,
@@ -61,7 +61,7 @@ def open_config(
     suffix = "_OOV" if settings.get("mark-oovs", Setting.boolean, False) else ""
     is_unique = settings.get("use-unique-nbest", Setting.boolean, True)
     listing = Listing(settings.get("top-n", list_length, 1) or 1, is_unique)
-    style = Style(
+    style = TextOptions(
         settings.get("output-format", output_format, NBEST_FORMAT),
         settings.get("maxlen", partial(Setting.integer, least=1), 200),
         settings.switch("lattice-decoding"),

@@ -1,7 +1,7 @@
 """Joshua's input lines and its `output-format`."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chiasm._compat.peer import Listing, Peer, without_seg
@@ -15,7 +15,7 @@ from chiasm.decoder.lattice import Arc, Lattice
 from chiasm.decoder.segment import Segment
 from chiasm.formats.plf import parse_plf
 from chiasm.text.preprocessor import Preprocessor
-from chiasm.text.sentence import Sentence
+from chiasm.text.style import Style
 from chiasm.view.brackets import as_field, brackets
 
 NBEST_FORMAT = "%i ||| %s ||| %f ||| %c"
@@ -27,7 +27,7 @@ _SPACE_TO_DROP = re.compile(r" (?=[,;:.!?)\]}]|'(?:d|ll|m|re|s|ve)|n't)|(?<=[Â¡Â
 
 
 @dataclass(frozen=True)
-class Style:
+class TextOptions:
     output_format: str
     max_words: int
     reads_lattices: bool
@@ -64,10 +64,10 @@ class Tokens(Preprocessor):
         target = self.render(words)
         return replace(translation, text=target.text, _target=target)
 
-    def _written(self, words: Sequence[str], exact: Container[str]) -> Sentence:
+    def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
         for mark, escape in _ESCAPES.items():
             words = [word.replace(escape, mark) for word in words]
-        return Sentence.of(words)
+        return super()._written(words, style)
 
 
 def _unannotated(token: str) -> str:
@@ -76,7 +76,7 @@ def _unannotated(token: str) -> str:
 
 
 class Joshua(Peer):
-    def __init__(self, listing: Listing, style: Style, dense: list[str]) -> None:
+    def __init__(self, listing: Listing, style: TextOptions, dense: list[str]) -> None:
         super().__init__(listing)
         self._style, self._dense = style, dense
 

@@ -35,7 +35,7 @@ def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
     )
     # Text that was detokenised need not give the same tokens again.
     if pipeline.target.words(output.text) == pipeline.target.words(wanted):
-        pair = replace(pair, target=Lattice.of(output.target_words))
+        pair = replace(pair, target=Lattice.of(_stored_words(output)))
     search = replace(pipeline.search, reranker=None, mbr=False)
     verdict = _verdict(replace(pipeline, search=search), pair, output)
     return replace(verdict, _caveat=_caveat(output.derivation) if output.derivation else "")
@@ -54,12 +54,12 @@ def _caveat(output: Derivation) -> str:
 
 def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanation:
     source, words = replace(pair, target=None), pair.target.words if pair.target else []
-    if output.target_words == words:
+    if _stored_words(output) == words:
         return Explanation("produced", _parsed(output), words, output, output)
     if (wanted := _best(pipeline, pair)) is None:
         return _unreachable(pipeline.system, pair, words, output)
     best = _best(pipeline, source) or wanted
-    if best.target_words == words:
+    if _stored_words(best) == words:
         return Explanation("overruled", _parsed(wanted), words, output, wanted)
 
     def compared(kind: Kind, rival: Translation) -> Explanation:
@@ -71,7 +71,7 @@ def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanat
     for limit in _wider(pipeline.system.pop_limit):
         wider = pipeline.with_options(pop_limit=limit)
         found = _best(wider, source) or best
-        if found.target_words == words:
+        if _stored_words(found) == words:
             return replace(compared("search", best), pop_limit=limit)
         if found.score >= wanted.score - TIE:
             return replace(compared("model", found), pop_limit=limit)
@@ -90,6 +90,11 @@ def require_short(pair: Segment) -> None:
 
 def _best(pipeline: Pipeline, segment: Segment) -> Translation | None:
     return next((found.render(pipeline.target) for found in pipeline.search.best(segment)), None)
+
+
+def _stored_words(translation: Translation) -> list[str]:
+    root = translation.derivation
+    return root._as_stored().words("target") if root else translation.target_words
 
 
 def _parsed(translation: Translation) -> list[str]:

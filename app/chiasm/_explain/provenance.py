@@ -7,13 +7,14 @@ from typing import Any
 
 from chiasm._explain.phrases import parse_phrase, rules_for
 from chiasm._explain.word_scores import word_scores
-from chiasm._native import FIRST_WORD
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.system import Grammar, System
+from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import Example, examples_of
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule
+from chiasm.text.encoded import spellings
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Provenance:
             "features": dict(sorted(self.features.items())),
             "score": self.score,
             "count": self.count,
-            "examples": list(map(asdict, self.examples)),
+            "examples": [
+                {k: v for k, v in asdict(e).items() if v is not None} for e in self.examples
+            ],
             "usable": self.usable,
         }
 
@@ -79,7 +82,8 @@ def provenance(
 ) -> Provenance:
     if examples < 0:
         raise InputError(f"The number of examples is {examples}. Give 0 or more.")
-    sources = [examples_of(rule, grammar.rules, examples) for grammar in _origins(system, rule)]
+    stored = rule._stored or rule
+    sources = [examples_of(stored, index, examples) for index in _origins(system, rule)]
     count, found = sum(n for n, _ in sources), [e for _, shortest in sources for e in shortest]
     fired = {name: value for name, value in features.items() if value}
     return Provenance(rule, fired, weighted(system, fired), count, found[:examples])
@@ -89,11 +93,11 @@ def weighted(system: System, features: Mapping[str, float]) -> float:
     return sum(system.weights.get(name, 0.0) * value for name, value in features.items())
 
 
-def _origins(system: System, rule: Rule) -> Iterator[Grammar]:
+def _origins(system: System, rule: Rule) -> Iterator[Index]:
     """Rules of different origins can have the same sides. Their features' names tell them apart."""
     marks = {count.name for grammar in system.grammars for count in grammar.counts}
     for grammar in system.grammars:
-        own = grammar.rules.names.features
+        own = (name + grammar.suffix for name in spellings(grammar.rules.names.features))
         is_marked = {count.name for count in grammar.counts} == marks.intersection(rule.features)
-        if is_marked and any(own.find(name) >= FIRST_WORD for name in rule.features):
-            yield grammar
+        if grammar.index and is_marked and not rule.features.keys().isdisjoint(own):
+            yield grammar.index

@@ -19,7 +19,7 @@ class WordScore(NamedTuple):
 def word_scores(lm: Lm, root: Derivation) -> Iterator[WordScore]:
     """Scores each word given those before it. A sentence's end, </s>, belongs to its root."""
     for sentence in sentences_in(root):
-        words = sentence.words("target")
+        words = sentence._as_stored().words("target")
         writers = [*(node for node, _ in sentence._leaves("target")), sentence]
         scores = models.word_scores(lm.model, words)
         for word, node, score in zip([*words, "</s>"], writers, scores, strict=True):

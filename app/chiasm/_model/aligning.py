@@ -45,4 +45,4 @@ def saved_lexicon(folder: Folder) -> Lexicon:
 
 
 def _recased(text: Text, steps: Preprocessor) -> Text:
-    return Text.of(map(steps.truecase, text.sentences()))
+    return Text.of(map(steps.truecase, text.sentences())).respelled(steps.unit)

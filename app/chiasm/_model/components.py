@@ -1,23 +1,24 @@
 """The parts that a model learns from its corpus: their files, and their places in the search."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Folder, Writer
-from chiasm._native import LanguageModel, RuleTable
+from chiasm._native import RuleTable
 from chiasm._translate.search import LIST_SIZE, Search
+from chiasm.base.errors import InputError
 from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.decoder.features.functions import TaggedConstituents
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import Rescorer
 from chiasm.decoder.system import MAX_NBEST, Grammar, Lm, PassThrough, System, glue, require_within
-from chiasm.grammar.extract.index import Index
 from chiasm.grammar.table import load_grammar, save_grammar
 from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.lm.classes import ClassModel
-from chiasm.lm.models import NgramTable, load_lm
 
 
 class Stored(Protocol):
@@ -32,10 +33,11 @@ class StoredRescorer(Rescorer, Stored, Protocol):
     def learn(cls, corpus: AlignedCorpus, settings: Any, seed: int, threads: int) -> Self:
         """`settings` is whatever the preset holds for this kind."""
 
-    def starting_weights(self) -> dict[str, float]: ...
+    def starting_weights(self) -> dict[str, float]:
+        """A weight for each of its features, which stays if tuning finds no better one."""
 
 
-# A rescorer's kind is also the role of its file in the manifest.
+# A rescorer's kind is also the role of its file, so no other file of a model may have that name.
 RESCORERS: dict[str, type[StoredRescorer]] = {"networks": NeuralFeatures}
 
 
@@ -43,8 +45,7 @@ RESCORERS: dict[str, type[StoredRescorer]] = {"networks": NeuralFeatures}
 class Components:
     """The manifest's list of files says which of these a model has."""
 
-    index: Index
-    lm: LanguageModel
+    corpora: Sequence[Corpus]
     classes: ClassModel | None
     # By their kinds, in the order in which they apply.
     rescorers: Mapping[str, StoredRescorer]
@@ -55,17 +56,15 @@ class Components:
         classes = None
         if "classes" in folder.files:
             classes = ClassModel.load(folder.file("classes"), folder.file("class_lm"))
-        kinds = (kind for kind in RESCORERS if kind in folder.files)
+        kinds = folder.settings.get("rescorers", ["networks"] * ("networks" in folder.files))
+        for kind in sorted({*kinds} - {*RESCORERS}):
+            raise InputError(f"{folder.path} has a rescorer of a new kind, {kind}. Upgrade chiasm.")
         rescorers = {kind: RESCORERS[kind].load(folder.file(kind)) for kind in kinds}
         induced = load_grammar(folder.file("induced")) if "induced" in folder.files else None
-        index, lm = Index.load(folder.file("index")), load_lm(folder.file("lm"))
-        return cls(index, lm, classes, rescorers, induced)
+        return cls(Corpus.all_in(folder), classes, rescorers, induced)
 
     def writers(self) -> dict[str, Writer]:
-        """A KenLM model has no writer, since its file is copied."""
-        writers: dict[str, Writer] = {"index": self.index.save}
-        if isinstance(self.lm, NgramTable):
-            writers["lm"] = self.lm.save
+        writers = {role: write for c in self.corpora for role, write in c.writers().items()}
         if self.classes:
             writers |= {"classes": self.classes.save_classes, "class_lm": self.classes.ngrams.save}
         writers |= {kind: rescorer.save for kind, rescorer in self.rescorers.items()}
@@ -74,13 +73,16 @@ class Components:
         return writers
 
     def search(self, weights: Mapping[str, float], search: Mapping[str, int]) -> Search:
-        sources = self.index.rules if search.get("extracts", True) else None, self.induced
-        span, limit = search["max_span"], search["table_limit"]
+        limits = search["max_span"], False, search["table_limit"]
+        extracted = [Grammar(c.index.rules, *limits, (), c.suffix, c.index) for c in self.corpora]
+        grammars = extracted if search.get("extracts", True) else []
+        lms = [lm for corpus in self.corpora for lm in corpus.lms]
         system = System(
-            [*(Grammar(rules, span, table_limit=limit) for rules in sources if rules), glue()],
+            [*grammars, *([Grammar(self.induced, *limits)] if self.induced else []), glue()],
             weights,
-            [Lm(self.lm), *([Lm(self.classes, "ClassModel", None)] if self.classes else [])],
+            lms + ([Lm(self.classes, "ClassModel", None)] if self.classes else []),
             pass_through=PassThrough(),
+            features=[TaggedConstituents()],
             unary_anywhere=False,
             pop_limit=search["pop_limit"],
         )

@@ -24,8 +24,9 @@ from chiasm.base.output import MANIFEST, model_manifest
 from chiasm.base.output_folder import foreign_file
 from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.stored import preprocessor_from_json
 
-VERSION = 1
+VERSION = 2
 # The folder in which `train` keeps its stages until the model is finished.
 STAGES = "unfinished"
 
@@ -82,7 +83,10 @@ class Folder:
     @classmethod
     @contextmanager
     def replacing(cls, path: Path, refusal: str | None = None) -> Iterator[Self]:
-        """An empty model, whose commit replaces any in the folder. `refusal` is for the lock."""
+        """An empty model, whose commit replaces any in the folder.
+
+        If another process holds the lock, this raises `refusal`, or waits if there is none.
+        """
         with made(path), lock(path, refusal), journalled(path) as journal:
             if os.path.lexists(path / MANIFEST) and not model_manifest(path):
                 raise foreign_file(path / MANIFEST)
@@ -142,7 +146,7 @@ class Folder:
         self.verify("text.json")
         try:
             stored = json.loads(path.read_bytes())
-            source, target = (Preprocessor.from_json(stored[s]) for s in ("source", "target"))
+            source, target = (preprocessor_from_json(stored[s]) for s in ("source", "target"))
             return source, target
         except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
             raise damaged(path, "it lacks a setting") from error
@@ -163,7 +167,7 @@ class Folder:
         assert self.journal
         manifest = {
             "chiasm": "model",
-            "version": VERSION,
+            "version": self.version,
             "settings": self.settings,
             "settings_sha256": _checksum_of(self.settings, self.files),
             "files": self.files,

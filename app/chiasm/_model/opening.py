@@ -4,14 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from chiasm._model.components import Components
+from chiasm._model.exact_matches import ExactMatches
 from chiasm._model.folder import Folder
 from chiasm._model.updates import Layer, with_layers
-from chiasm._translate.memory import Memory
+from chiasm._translate.memory.entries import EntryMaker
+from chiasm._translate.memory.lookup import Memory
 from chiasm._translate.pipeline import Description, Pipeline
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.output import MANIFEST
 from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.search.decoder import Decoder
+from chiasm.text.preprocessor import unsplit
 
 
 def open_model(folder: Folder) -> Pipeline:
@@ -20,14 +23,20 @@ def open_model(folder: Folder) -> Pipeline:
         search = components.search(weights, folder.settings["search"])
     except MALFORMED as error:
         raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
-    return with_updates(Pipeline(search, *folder.preprocessors()), folder)
+    (source, target), splitter = folder.preprocessors(), folder.splitter()
+    memory = Memory(source, target)
+    if "memory" in folder.files:
+        entry_of = EntryMaker(source, target, splitter.parts if splitter else unsplit)
+        memory = replace(memory, corpus=ExactMatches(folder, components.corpora, entry_of))
+    return with_updates(Pipeline(search, source, target, memory=memory), folder)
 
 
 def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
     """The pipeline with the folder's updates in place of any that it had."""
+    assert pipeline.memory
     if layers := Layer.all_in(folder):
         search = replace(pipeline.search, decoder=Decoder(with_layers(pipeline.system, layers)))
-        memory = Memory([layer.pairs for layer in layers])
+        memory = replace(pipeline.memory, corrections=[layer.pairs for layer in layers])
         pipeline = replace(pipeline, search=search, memory=memory)
 
     def is_taught(word: str) -> bool:
@@ -44,7 +53,9 @@ def _reopen(original: Folder) -> Pipeline:
 
     def opened(folder: Folder) -> Pipeline:
         if folder.without({"weights.txt"}).files != original.without({"weights.txt"}).files:
-            raise InputError(f"{folder.path} is not the model that the run began with.")
+            raise InputError(
+                f"{folder.path} has been updated or trained since it was opened. Load it again."
+            )
         return open_model(folder)
 
     return Folder.read(original.path, opened)

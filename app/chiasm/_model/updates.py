@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from itertools import count, takewhile
 from typing import Self
 
+from chiasm._model.corpora import REMOVED
 from chiasm._model.folder import Folder
-from chiasm._translate.memory import MemoryFile
+from chiasm._translate.memory.corrections import Corrections
 from chiasm.decoder.system import Count, Lm, PassThrough, System
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable
@@ -35,14 +36,20 @@ def layer_numbers(folder: Folder) -> list[int]:
 def trained_part(folder: Folder) -> object:
     """Identifies the trained model, apart from its weights and updates."""
     changing = {role(number, part) for number in layer_numbers(folder) for part in PARTS}
-    return folder.without({"weights.txt", *changing}).files, folder.settings.get("search")
+    return folder.without({"weights.txt", REMOVED, *changing}).files, folder.settings.get("search")
+
+
+def only_added(before: Folder, after: Folder) -> bool:
+    """Whether the layers of updates are all that must be opened again."""
+    has_layers = layer_numbers(after) or not layer_numbers(before)
+    return bool(has_layers) and before.files.get(REMOVED) == after.files.get(REMOVED)
 
 
 @dataclass(frozen=True)
 class Layer:
     index: Index
     factors: NgramTable
-    pairs: MemoryFile
+    pairs: Corrections
 
     @classmethod
     def all_in(cls, folder: Folder) -> list[Self]:
@@ -50,7 +57,7 @@ class Layer:
             cls(
                 Index.load(folder.file(role(number, "index"))),
                 NgramTable.load(folder.file(role(number, "lm"))),
-                MemoryFile.load(folder.file(role(number, "pairs"))),
+                Corrections.load(folder.file(role(number, "pairs"))),
             )
             for number in layer_numbers(folder)
         ]
@@ -64,15 +71,18 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
     """A trained model's system, with these layers in place of any that it had."""
     trained, *others = (grammar for grammar in system.grammars if _RULE not in grammar.counts)
     counts = (*trained.counts, _RULE)
-    grammars = [replace(trained, rules=layer.index.rules, counts=counts) for layer in layers]
+    grammars = [
+        replace(trained, rules=layer.index.rules, counts=counts, index=layer.index)
+        for layer in layers
+    ]
     lms = [lm for lm in system.lms if lm.name != "UpdateLM"]
     lms += [Lm(layer.factors, "UpdateLM", None) for layer in layers]
     weights = {**WEIGHTS, **system.weights}
 
     def is_taught(word: str) -> bool:
         """A taught word is never copied, even if a copy would score more than its rule."""
-        is_new = not trained.rules.names.source_words.find(word)
-        return is_new and any(grammar.rules.covers(word) for grammar in grammars)
+        is_new = not any(g.rules.names.source_words.find(word) for g in (trained, *others))
+        return is_new and any(grammar.rules.covers([word]) for grammar in grammars)
 
     copying, every = PassThrough(is_exempt=is_taught), [trained, *others, *grammars]
     return replace(system, grammars=every, lms=lms, weights=weights, pass_through=copying)

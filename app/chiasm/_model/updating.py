@@ -4,20 +4,24 @@ Layers merge as in a log-structured tree (O'Neil et al. 1996). Invariant: each h
 `GROWTH` times the words of the next, so there are few, and a large one is seldom rewritten.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from chiasm._model.aligning import saved_lexicon
 from chiasm._model.folder import Folder, Writer
 from chiasm._model.updates import PARTS, Layer, role
 from chiasm._native import LanguageModel
-from chiasm._translate.memory import Entry, MemoryFile, key_of
+from chiasm._translate.memory.corrections import Corrections
+from chiasm._translate.memory.entries import Entry, EntryMaker
+from chiasm._translate.memory.lookup import lost_placeholders
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, shared_length
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.new_words import widened
-from chiasm.corpus.checks import warn_if_swapped
+from chiasm.corpus.align.placeholders import tied
+from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.corpus.checks import warn_if_swapped, warn_of_copies
 from chiasm.corpus.links import Links
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
@@ -42,45 +46,49 @@ def add_pairs(model: StrPath, source: Lines, target: Lines, threads: int | None)
 
 def with_pairs(folder: Folder, pairs: list[Entry], name: str, threads: int | None) -> Folder:
     """The folder with these pairs aligned and merged into its newest layer."""
-    before, after = folder.preprocessors()
     known = saved_lexicon(folder)
-    characters = before.has_characters, after.has_characters
     seen = [(s.vocabulary, s.language.frequencies) for s in (known.source, known.target)]
     warn_if_swapped(_texts(pairs), seen, name)
-    merged = {pair.key: pair for pair in _aligned(pairs, known, characters, threads)}
+    warn_of_copies(_texts(pairs), (name, "its translations"))
+    merged = {pair.key: pair for pair in _aligned(pairs, known, folder, threads)}
 
-    layers = Layer.all_in(folder)
-    dropped = set()
-    while layers and layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged)):
+    return with_layer(folder, merged)
+
+
+def with_layer(folder: Folder, merged: dict[int, Entry], removed: Collection[int] = ()) -> Folder:
+    """Merges aligned pairs into the newest layers, down to the oldest that has a `removed` key."""
+    layers, dropped = Layer.all_in(folder), set()
+    while layers and (
+        layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged))
+        or any(any(layer.pairs.find(key, key)) for layer in layers for key in removed)
+    ):
         # The merged layer's new checksum would hide any damage.
         folder.verify(role(len(layers) - 1, "pairs"))
         merged = {c.key: c for c in layers.pop().pairs} | merged
         dropped |= {role(len(layers), part) for part in PARTS}
+    if not (merged := {key: pair for key, pair in merged.items() if key not in removed}):
+        return folder.without(dropped)
     lms = [load_lm(folder.file("lm")), *(layer.factors for layer in layers)]
     trained = Lexicon.load(folder.file("aligner"))
     parts = _layer([*merged.values()], Index.load(folder.file("index")), lms, trained)
     return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in PARTS})
 
 
-def entry_maker(folder: Folder) -> Callable[[str, str], Entry]:
-    """A function that analyses a line and its translation as the model's training text was."""
-    (before, after), splitter = folder.preprocessors(), folder.splitter()
-
-    def entry_of(line: str, text: str) -> Entry:
-        source = before.analyse(line.strip(), splitter.parts if splitter else unsplit)
-        return Entry(key_of(source), source.text, text.strip(), source, after.words(text))
-
-    return entry_of
+def entry_maker(folder: Folder) -> EntryMaker:
+    splitter = folder.splitter()
+    return EntryMaker(*folder.preprocessors(), splitter.parts if splitter else unsplit)
 
 
-def _read(source: Lines, target: Lines, entry_of: Callable[[str, str], Entry]) -> list[Entry]:
+def _read(source: Lines, target: Lines, entry_of: EntryMaker) -> list[Entry]:
     names = f"{name_of(source[0])} and {name_of(target[0])}"
     shared_length(*((name, list(map(str.strip, side))) for name, side in (source, target)))
     pairs, halves = [], []
     for number, (f, e) in enumerate(zip(source[1], target[1], strict=False), 1):
-        if "\n" in f.strip() + e.strip():
+        if "\n" in f.strip() + e.strip() and not entry_of.source.is_prose:
             raise InputError(f"{names}: pair {number} has a line break. Give each line as a pair.")
-        pair = entry_of(f, e)
+        pair = entry_of(f.strip(), e.strip())
+        if pair.target and entry_of.source.is_prose and (lost := lost_placeholders(f, e)):
+            log.warning(f"{name_of(target[0])}:{number}: the translation lacks {', '.join(lost)}.")
         if pair.source.tokens and pair.target:
             pairs.append(pair)
         elif pair.source.tokens or pair.target:
@@ -98,11 +106,16 @@ def _read(source: Lines, target: Lines, entry_of: Callable[[str, str], Entry]) -
 
 
 def _aligned(
-    pairs: Sequence[Entry], known: Lexicon, characters: tuple[bool, bool], threads: int | None
+    pairs: Sequence[Entry], known: Lexicon, folder: Folder, threads: int | None
 ) -> Iterator[Entry]:
+    source, target = folder.preprocessors()
+    characters = source.has_characters, target.has_characters
     links = align(*_texts(pairs), threads=threads, known=known, characters=characters)
     for number, pair in enumerate(pairs):
         own = widened(links.sentence(number), pair.source.parts, pair.target, known)
+        if source.masks_placeholders:
+            spelled = pair.source.words, target.words(pair.text)
+            own = tied(own, (pair.source.parts, pair.target), spelled)
         yield replace(pair, links=own)
 
 
@@ -112,10 +125,12 @@ def _layer(
     pairs = sorted(pairs, key=lambda pair: pair.key)
     (source, target), links = _texts(pairs), Links.of(pair.links for pair in pairs)
     return {
-        "index": Index.of(source, target, links, trained.limits, trained.sampling).save,
+        "index": Index.of(
+            AlignedCorpus(source, target, links), trained.limits, trained.sampling
+        ).save,
         "lm": factors(target, lms, lexicon.target.share).save,
         "aligner": Lexicon.of(source, target, links).save,
-        "pairs": MemoryFile.of(pairs).save,
+        "pairs": Corrections.of(pairs).save,
     }
 
 

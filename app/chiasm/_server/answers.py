@@ -87,8 +87,10 @@ class Answers:
         for sentence in sentences_in(root):
             if any(node is step for node in sentence.walk()):
                 (start, end), offset = step.span, sentence.span[0]
-                forest = self._forest(own, (*sentence.words("source"),))
-                yield from rivals(forest, replace(step, span=(start - offset, end - offset)))
+                forest = self._forest(own, (*sentence._as_stored().words("source"),))
+                yield from rivals(
+                    forest, replace(step._as_stored(), span=(start - offset, end - offset))
+                )
 
     def _translations(self, asked: requests.Translate, wanted: str | None) -> list[Translation]:
         return self._listed(self._translator(asked), asked.text, wanted, asked.k, asked.unique)

@@ -11,11 +11,11 @@ from chiasm._explain.provenance import Provenance
 from chiasm._explain.rivals import Rival
 from chiasm._explain.word_scores import word_scores
 from chiasm._translate.translation import Translation
-from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.derivation import SIDES, Derivation
 from chiasm.decoder.system import System
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 from chiasm.view.lettering import subscripted
-from chiasm.view.nodes import SIDES, Node, shown
+from chiasm.view.nodes import Node, shown
 
 Json = dict[str, Any]
 

@@ -4,11 +4,13 @@ import math
 import shutil
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._model.components import RESCORERS, Components, StoredRescorer
+from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
 from chiasm._train.presets import PRESETS
@@ -24,7 +26,7 @@ from chiasm.lm.kneser_ney import estimate
 from chiasm.text.encoded import Text
 
 Rescorers = Mapping[str, StoredRescorer]
-# True for each training pair to learn from. None stands for all, and saves a copy of the corpus.
+# True for each training pair to learn from. None means all, which avoids copying the corpus.
 Chosen = NDArray[np.bool_] | None
 
 MAX_SPAN, TABLE_LIMIT = 15, 20
@@ -41,16 +43,22 @@ class Builder:
         self.run, self._inputs, self._corpus, self._usage = run, inputs, corpus, usage
         self.preset = PRESETS[run.options.preset].suited_to(len(corpus.target.words))
         # A model keeps the settings that it was tuned with.
-        self.search = {
+        search = {
             "max_span": MAX_SPAN,
             "table_limit": TABLE_LIMIT,
             "pop_limit": self.preset.pop_limit,
             "shortlist": self.preset.list_size,
             "extracts": run.options.rules != "induced",
         }
+        self.settings: dict[str, Any] = {
+            "search": search,
+            "corpora": inputs.corpora,
+            "rescorers": list(self.preset.rescorers),
+        }
 
     def starting_weights(self, rescorers: Rescorers) -> dict[str, float]:
-        weights = self.preset.starting_weights()
+        names = [name for name, _ in self._inputs.corpora]
+        weights = self.preset.starting_weights(names[1:], has_lms=not self._inputs.lm)
         for rescorer in rescorers.values():
             weights |= rescorer.starting_weights()
         return weights | (INDUCED_WEIGHTS if self._usage else {})
@@ -69,19 +77,34 @@ class Builder:
 
     def components(self, rescorers: Rescorers, chosen: Chosen = None) -> Components:
         log.info("Building the language models and the index")
-        source, target, links = vars(self._selected(chosen)).values()
-        text = target + self._inputs.mono
-        order = _CHARACTER_LM_ORDER if self.run.options.characters[1] else _LM_ORDER
-        lm = self._inputs.lm or estimate(text, order, threads=self.run.workers)
-        classes = self._classes(text) if self.preset.classes else None
-        # A rule may hold as much of a sentence as it would if no compound were split.
-        growth = len(self._corpus.source.words) / len(self._inputs.texts[0].words)
+        corpus, inputs = self._selected(chosen), self._inputs
+        corpora = [self._own(number, chosen) for number in range(len(inputs.corpora))]
+        classes = self._classes(corpus.target + inputs.mono) if self.preset.classes else None
+        usage = self._usage if chosen is None else self._usage and self._usage.select(chosen)
+        induced = scored_table(usage, corpus.source, corpus.target) if usage else None
+        return Components(corpora, classes, rescorers, induced)
+
+    def _own(self, number: int, chosen: Chosen) -> Corpus:
+        """One corpus's index and language model. `--mono` and `--lm` are for the first's."""
+        inputs = self._inputs
+        if inputs.corpora[1:]:
+            chosen = (inputs.owners == number) & (True if chosen is None else chosen)
+        corpus, lm = self._selected(chosen), None if number else inputs.lm
+        if inputs.corpora[1:]:
+            corpus = AlignedCorpus(
+                corpus.source.compacted(), corpus.target.compacted(), corpus.links
+            )
+        if not inputs.lm:
+            order = _CHARACTER_LM_ORDER if self.run.options.characters[1] else _LM_ORDER
+            text = corpus.target if number else corpus.target + inputs.mono
+            lm = estimate(text, order, threads=self.run.workers)
+        # Compound splitting lengthens the source, so the limit on a rule's symbols grows too.
+        growth = len(self._corpus.source.words) / len(inputs.texts[0].words)
         symbols = min(round(_SYMBOLS * growth), _MOST_SYMBOLS)
         limits = Limits(MAX_SPAN, symbols, tight=self.preset.tight, shapes=True)
-        index = Index.of(source, target, links, limits, Sampling.for_corpus(len(source.words)))
-        usage = self._usage if chosen is None else self._usage and self._usage.select(chosen)
-        induced = scored_table(usage, source, target) if usage else None
-        return Components(index, lm, classes, rescorers, induced)
+        sampling, name = Sampling.for_corpus(len(corpus.source.words)), inputs.corpora[number][0]
+        lines = inputs.lines if chosen is None else inputs.lines[chosen]
+        return Corpus(number, Index.of(corpus, limits, sampling, name, lines), lm)
 
     def _selected(self, chosen: Chosen) -> AlignedCorpus:
         return self._corpus if chosen is None else self._corpus.select(chosen)

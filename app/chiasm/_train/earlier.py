@@ -1,16 +1,20 @@
-"""Carries the pairs that `update` added from an earlier model into the one that replaces it."""
+"""Carries added and removed pairs over from an earlier model into the one that replaces it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from chiasm._model.corpora import REMOVED, Corpus, Removed, removed_pairs, with_removed
 from chiasm._model.folder import Folder
+from chiasm._model.removing import matching_pairs
 from chiasm._model.updates import layer_numbers, role
 from chiasm._model.updating import entry_maker, with_pairs
-from chiasm._translate.memory import Entry, MemoryFile, key_of
+from chiasm._translate.memory.corrections import Corrections
+from chiasm._translate.memory.entries import Entry, key_of
 from chiasm.base.errors import InputError, log
 from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.style import Style
 
 _REMEDY = "Train into another folder, or give --drop-updates to go on without those pairs."
 
@@ -21,6 +25,7 @@ class AddedPairs:
 
     path: Path
     pairs: list[Entry]
+    removed: list[Removed]
     source: Preprocessor
     target: Preprocessor
 
@@ -29,11 +34,12 @@ class AddedPairs:
         """The caller holds the folder's lock. The earlier model's other files may be damaged."""
         try:
             folder = Folder.unchecked(path)
-            if not (roles := [role(number, "pairs") for number in layer_numbers(folder)]):
+            roles = [role(number, "pairs") for number in layer_numbers(folder)]
+            if not (roles or REMOVED in folder.files):
                 return None
             folder.verify(*roles)
-            pairs = [pair for name in roles for pair in MemoryFile.load(folder.file(name))]
-            return cls(path, pairs, *folder.preprocessors())
+            pairs = [pair for name in roles for pair in Corrections.load(folder.file(name))]
+            return cls(path, pairs, removed_pairs(folder), *folder.preprocessors())
         except InputError as error:
             raise InputError(
                 f"{error}\nSo any pairs that `update` added to {path} cannot be kept. {_REMEDY}"
@@ -51,16 +57,29 @@ class AddedPairs:
     def added_to(self, folder: Folder, threads: int | None) -> Folder:
         self.require_languages(folder.preprocessors())
         entry_of = entry_maker(folder)
+        wanted = [entry_of(pair.source, pair.target) for pair in self.removed]
+        indexes = [corpus.index for corpus in Corpus.all_in(folder)] if wanted else []
+        found = [
+            pair for i in indexes for own in wanted for pair in matching_pairs(i, own, entry_of)
+        ]
+        folder = with_removed(folder, found)
+        if not self.pairs:
+            return folder
         pairs = {new.key: new for new in (self._retokenized(p, entry_of) for p in self.pairs)}
         log.info(f"Keeping the {len(pairs):,} pairs that `update` added; --drop-updates drops them")
         return with_pairs(folder, list(pairs.values()), "the added pairs", threads)
 
     def _retokenized(self, pair: Entry, entry_of: Callable[[str, str], Entry]) -> Entry:
         """A pair that was stored without its line is detokenised, and its key checks the result."""
+        if pair.line:
+            return entry_of(pair.line, pair.text)
         words = pair.source.words
-        guesses = pair.line, self.source.render(words).text, self.source.render(words, words).text
+        guesses = (
+            self.source.render(words).text,
+            self.source.render(words, Style(words)).text,
+        )
         for line in guesses:
-            if key_of(self.source.analyse(line)) == pair.key:
+            if key_of(self.source.analyse(line).written) == pair.key:
                 return entry_of(line, pair.text)
         # The old key still finds the sentence, as long as the tokeniser is the same.
-        return replace(entry_of(guesses[1], pair.text), key=pair.key)
+        return replace(entry_of(guesses[0], pair.text), key=pair.key)

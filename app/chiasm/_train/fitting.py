@@ -38,16 +38,23 @@ def development_set(
 ) -> Dev | None:
     if not options.tune:
         return None
-    texts, others, size = inputs.dev, None, len(inputs.texts[0])
+    texts, others = inputs.dev, None
     if not texts:
+        # Among several corpora, a small one is most likely to be the user's own kind of text.
+        sizes = np.bincount(inputs.owners)
+        smallest = min(range(len(sizes)), key=lambda n: (sizes[n] < 10 * _LEAST_HELD_OUT, sizes[n]))
+        is_own, size = inputs.owners == smallest, sizes[smallest]
         if (count := min(size // 10, _MOST_HELD_OUT)) < _LEAST_HELD_OUT:
             log.warning(
                 f"{size} pairs are too few to hold some out for tuning, so the weights are the "
                 "defaults. To tune, give --dev."
             )
             return None
-        others = np.random.default_rng(options.seed).permutation(size) >= count
-        texts = inputs.texts[0].select(~others), inputs.texts[1].select(~others)
+        others = ~is_own
+        others[is_own] = np.random.default_rng(options.seed).permutation(size) >= count
+        sides = zip(inputs.texts, inputs.preprocessors, strict=True)
+        source, target = (text.select(~others).respelled(steps.unit) for text, steps in sides)
+        texts = source, target
     parts_of, lines = splitter.guess if splitter else unsplit, map(" ".join, texts[0].sentences())
     segments = [Segment(Preprocessor().analyse(line, parts_of)) for line in lines]
     return Dev(segments, [[words] for words in texts[1].sentences()], others)
@@ -77,9 +84,9 @@ def fit(builder: Builder, dev: Dev | None) -> tuple[Components, dict[str, float]
 
 def _pipeline(components: Components, weights: dict[str, float], builder: Builder) -> Pipeline:
     """A cluster's workers open the components from the run's stages."""
-    pipeline = Pipeline(components.search(weights, search := builder.search))
+    pipeline = Pipeline(components.search(weights, search := builder.settings["search"]))
     if not is_cluster(builder.run.workers):
         return pipeline
-    folder = builder.run.keep(builder.writers(components))
+    folder = replace(builder.run.keep(builder.writers(components)), settings=builder.settings)
     description = Description(lambda: Pipeline(Components.load(folder).search(weights, search)))
     return replace(pipeline, description=description)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chiasm._native import LanguageModel, Vocabulary
 from chiasm._train.options import Options
 from chiasm._train.run import Run
+from chiasm._translate.memory.corpus import CorpusMemory
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError, log
 from chiasm.base.work import progress
@@ -20,11 +22,15 @@ from chiasm.corpus.checks import Texts
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
+from chiasm.formats.documents.document import Pair
 from chiasm.formats.pairs import Lines, read_parallel, read_sentences
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text, matching
 from chiasm.text.languages import Languages
-from chiasm.text.preprocessor import Characters, Preprocessor, Prose
+from chiasm.text.moses.prose import MosesProse
+from chiasm.text.preprocessor import Characters, Preprocessor
+from chiasm.text.prose import Prose
+from chiasm.text.stored import preprocessor_from_json
 
 _FORMAT = ArrayFormat("prepared text", version=2)
 
@@ -35,7 +41,11 @@ class Inputs:
 
     preprocessors: Sequence[Preprocessor]
     texts: Texts
-    skipped: int
+    # Each corpus's name and its number of lines.
+    corpora: Sequence[tuple[str, int]]
+    # For each pair, the number of its corpus and its line there, from 1.
+    owners: NDArray[np.int64]
+    lines: NDArray[np.uint32]
     dev: Texts | None
     links: Links | None
     mono: Text
@@ -58,10 +68,18 @@ class Tokenized:
             read_parallel(files, options.languages, options.encoding)
             for files in options.files.corpora
         ]
+        if options.keeps_memory:
+            corpora = [(source.kept(), target.kept()) for source, target in corpora]
         names = [(source.name, target.name) for source, target in corpora]
-        sides = map(partial(_tokenized, run), zip(*corpora, strict=True), options.characters)
+        sides = map(partial(_tokenized, run), zip(*corpora, strict=True), (0, 1))
         languages, preprocessors, texts = zip(*sides, strict=True)
         matched = [matching(*zip(n, t, strict=True)) for n, *t in zip(names, *texts, strict=True)]
+        if options.keeps_memory:
+            pairs = (
+                islice(map(Pair, f.lines, e.lines, chain(f.contexts, repeat(""))), len(text))
+                for (f, e), (text, _) in zip(corpora, matched, strict=True)
+            )
+            run.keep({"memory": CorpusMemory.of(chain(*pairs), preprocessors[0]).save})
         return cls(languages, preprocessors, names, [(f, e) for f, e in matched])
 
     def save(self, path: Path) -> None:
@@ -77,7 +95,7 @@ class Tokenized:
         (languages, steps, names), numbers = meta["sides"], range(len(arrays) // 2)
         texts = (Text(Vocabulary(arrays[f"names{n}"]), arrays[f"words{n}"]) for n in numbers)
         pairs = list(zip(texts, texts, strict=True))
-        return cls(languages, list(map(Preprocessor.from_json, steps)), names, pairs)
+        return cls(languages, list(map(preprocessor_from_json, steps)), names, pairs)
 
 
 def read_inputs(run: Run) -> Inputs:
@@ -88,27 +106,41 @@ def read_inputs(run: Run) -> Inputs:
     given = files.alignments
     links = Links.read(given, source, target, read.names[0][0]) if given else None
     lines = chain.from_iterable(read_sentences(path, options.encoding) for path in files.mono)
-    mono = Text.tokenized(lines, read.preprocessors[1].words, run.workers)
+    mono = Text.tokenized(lines, read.preprocessors[1].units, run.workers)
     lm = load_lm(files.lm) if files.lm else None
     check = partial(_usable, options, read.languages)
     usable = np.concatenate(list(map(check, read.texts, read.names)))
     texts, links = (source.select(usable), target.select(usable)), links and links.select(usable)
-    return Inputs(read.preprocessors, texts, int((~usable).sum()), dev, links, mono, lm)
+    sizes = [len(source) for source, _ in read.texts]
+    owners = np.repeat(np.arange(len(sizes)), sizes)[usable]
+    numbers = np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes])[usable]
+    corpora = list(zip(options.corpus_names, sizes, strict=True))
+    return Inputs(read.preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
 
 
 def _tokenized(
-    run: Run, parts: Sequence[Lines], has_characters: bool
+    run: Run, parts: Sequence[Lines], side: int
 ) -> tuple[str | None, Preprocessor, list[Text]]:
     """Learns one side's preprocessor from all the corpora, and applies it to each."""
     language = next(filter(None, (part.language for part in parts)), None)
     lines = [progress(part.lines, f"Reading {part.name}") for part in parts]
-    if not (has_characters or run.options.tokenized):
-        return language, *Prose.learn(lines, language, run.workers)
-    steps = Characters() if has_characters else Preprocessor()
-    return language, steps, [Text.tokenized(part, steps.words, run.workers) for part in lines]
+    options, name = run.options, parts[0].name
+    if options.characters[side] or options.tokenized:
+        plain = Characters() if options.characters[side] else Preprocessor()
+        return language, plain, [Text.tokenized(part, plain.words, run.workers) for part in lines]
+    if options.files.alignments:  # They count the tokens that `tokenize` gives without a model.
+        moses, text = MosesProse.learn(lines[0], language, run.workers)
+        return language, moses, [text]
+    prose, texts, sample = Prose.learn(
+        lines, language, run.workers, is_source=not side, masks_placeholders=options.unit == "word"
+    )
+    checks.warn_of_irregular_spacing(sample, prose.is_spaced_as_usual, name)
+    return language, prose, texts
 
 
-def _usable(options: Options, languages: Languages, texts: Texts, names: tuple[str, str]) -> Any:
+def _usable(
+    options: Options, languages: Languages, texts: Texts, names: tuple[str, str]
+) -> NDArray[np.bool_]:
     """Warns of what looks wrong in one corpus, and marks the pairs to learn from."""
     warn_of_drift(texts, names)
     checks.warn_of_copies(texts, names)
@@ -129,8 +161,8 @@ def _usable(options: Options, languages: Languages, texts: Texts, names: tuple[s
 def _read_dev(options: Options, read: Tokenized, training: Texts) -> Texts:
     first, second = read_parallel(options.files.dev, read.languages, options.encoding)
     sources, references = matching(
-        (first.name, Text.of(map(read.preprocessors[0].words, first.lines))),
-        (second.name, Text.of(map(read.preprocessors[1].words, second.lines))),
+        (first.name, Text.of(map(read.preprocessors[0].units, first.lines))),
+        (second.name, Text.of(map(read.preprocessors[1].units, second.lines))),
     )
     if not sources.lengths.any():
         raise InputError(f"{first.name} has no sentence to tune on. Give some, or --no-tune.")

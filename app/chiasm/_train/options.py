@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -13,6 +14,7 @@ from chiasm._train.presets import PresetName
 from chiasm.base.disk import checksum
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
+from chiasm.formats.pairs import holds_memory
 from chiasm.text.languages import Languages
 
 Unit = Literal["word", "char", "source-char", "target-char"]
@@ -43,6 +45,8 @@ class Options:
     preset: PresetName
     tune: bool
     seed: int
+    # None leaves it to the kind of file.
+    exact_matches: bool | None
 
     def __post_init__(self) -> None:
         for value, kind, fault in (
@@ -56,6 +60,10 @@ class Options:
             raise InputError("The development set is one file of pairs, or two that match.")
         if self.induce and self.files.alignments:
             raise InputError("Induction learns the links that --alignments gives. Choose one.")
+        if self.files.corpora[1:] and (self.files.alignments or self.rules != "extracted"):
+            raise InputError(
+                "--alignments and induced rules go with one corpus. Leave out --corpus."
+            )
         if self.induce and self.unit != "word":
             raise InputError(f"Induction works on words. Leave out --unit {self.unit}.")
         if self.files.lm and self.files.mono:
@@ -68,6 +76,26 @@ class Options:
         """Whether the source's tokens are characters, and whether the target's are."""
         return self.unit in ("char", "source-char"), self.unit in ("char", "target-char")
 
+    @property
+    def keeps_memory(self) -> bool:
+        if self.exact_matches is not None:
+            return self.exact_matches
+        return any(len(files) == 1 and holds_memory(files[0]) for files in self.files.corpora)
+
+    @property
+    def corpus_names(self) -> list[str]:
+        """The files' names, or their folders' if those are equal, fit to end a feature's name."""
+        paths = [Path(os.path.abspath(files[0])) for files in self.files.corpora]  # noqa: PTH100
+        for names in [p.name.split(".")[0] for p in paths], [p.parent.name for p in paths]:
+            if len(set(names := [re.sub(r"\W+", "_", name).strip("_") for name in names])) == len(
+                paths
+            ):
+                return [
+                    name if name not in ("", "OOV") else f"corpus{n}"
+                    for n, name in enumerate(names, 1)
+                ]
+        return [f"corpus{number}" for number in range(1, len(paths) + 1)]
+
     def fingerprint(self) -> str:
         """A hash of the release, every option, and the name and content of every file."""
         files = _identity(list(vars(self.files).values()))
@@ -76,9 +104,10 @@ class Options:
 
 
 def _identity(file: Any) -> object:
-    """The name can give the language. A pipe cannot be read twice, so it matches no other file."""
+    """A file's checksum, and its name, which may set the language. A pipe's run never resumes."""
     if not isinstance(file, str | os.PathLike):
         return file and list(map(_identity, file))
-    path = Path(file)
+    if (path := Path(file)).is_dir():
+        return [_identity(inner) for inner in sorted(path.rglob("[!.]*")) if inner.is_file()]
     is_readable = file != "-" and path.is_file() and os.access(path, os.R_OK)
     return path.name, checksum(path) if is_readable else os.urandom(16).hex()

@@ -1,6 +1,6 @@
 """What `train` builds: the three balances of time and quality, and where tuning starts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -29,9 +29,14 @@ class Preset:
             return self
         return replace(self, classes=False, rescorers={}, pop_limit=max(self.pop_limit, POP_LIMIT))
 
-    def starting_weights(self) -> dict[str, float]:
+    def starting_weights(self, more_corpora: Sequence[str], has_lms: bool) -> dict[str, float]:
+        """Every corpus starts with the same weights. Their language models share one."""
         shares = {"LanguageModel": 1 - _CLASS_SHARE, "ClassModel": _CLASS_SHARE}
-        return _WEIGHTS | (shares if self.classes else {})
+        weights = _WEIGHTS | _RULE_WEIGHTS | (shares if self.classes else {})
+        lm = {name: weights[name] / (1 + len(more_corpora)) for name in _LM_FEATURES if has_lms}
+        for corpus in more_corpora:
+            weights |= {f"{name}_{corpus}": weight for name, weight in (_RULE_WEIGHTS | lm).items()}
+        return weights | lm
 
 
 PRESETS: dict[PresetName, Preset] = {
@@ -60,6 +65,11 @@ _WEIGHTS = {
     "Glue": -0.1,
     "PassThrough": -2.0,
     "LatticeCost_0": 1.0,
+    # It is small, so that markup chooses among derivations and seldom changes the words.
+    "TaggedConstituent": 0.02,
+}
+_LM_FEATURES = "LanguageModel", "LanguageModel_OOV"
+_RULE_WEIGHTS = {
     "EgivenF": -0.15,
     "EgivenFCoherent": -1.15,
     "SampleCountF": -0.5,

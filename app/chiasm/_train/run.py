@@ -5,9 +5,11 @@ is there whole or not at all.
 """
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,6 +43,10 @@ class Run:
                 return kind.load(self._folder.file(role))
         # The mapped file takes the place of what was made, and frees its memory.
         return kind.load(self.keep({role: make().save}).file(role))
+
+    def copy(self, role: str) -> Writer:
+        """A writer that puts a finished stage into the model."""
+        return partial(shutil.copyfile, self._folder.file(role))
 
     def keep(self, writers: Mapping[str, Writer]) -> Folder:
         self._folder = self._folder.with_files(writers)

@@ -18,6 +18,7 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
+from chiasm.corpus.align.placeholders import with_tied_placeholders
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import write_weights
@@ -49,27 +50,33 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
 
 def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]:
     """Returns the model's files and its settings."""
-    options, (tokens, target) = run.options, inputs.texts
+    options, sides = run.options, zip(inputs.texts, inputs.preprocessors, strict=True)
+    tokens, target = (text.respelled(preprocessor.unit) for text, preprocessor in sides)
     splitter, source = None, tokens
     if not options.characters[0]:
         # Given links belong to whole tokens, so those cannot be split.
         splitter, source = CompoundSplitter.learn(tokens, target, split=inputs.links is None)
     links, usage = (inputs.links, None) if inputs.links else _links(run, source, target)
-    builder = Builder(run, inputs, AlignedCorpus(source, target, links), usage)
+    corpus = AlignedCorpus(source, target, links)
+    if inputs.preprocessors[0].masks_placeholders:
+        corpus = with_tied_placeholders(corpus, inputs.texts)
+    builder = Builder(run, inputs, corpus, usage)
     components, weights, record = fit(builder, development_set(inputs, splitter, options))
 
-    record |= {"pairs": len(tokens), "skipped": inputs.skipped}
+    record |= {"pairs": len(tokens), "skipped": sum(n for _, n in inputs.corpora) - len(tokens)}
     record |= {"preset": options.preset, "seed": options.seed}
     steps = {"source": inputs.preprocessors[0].to_json()}
     steps |= {"target": inputs.preprocessors[1].to_json()}
     writers: dict[str, Writer] = {
         **builder.writers(components),
-        "aligner": Lexicon.of(source, target, links).save,
+        "aligner": Lexicon.of(source, target, corpus.links).save,
         "text.json": lambda path: path.write_text(json.dumps(steps), "utf-8"),
         "weights.txt": partial(write_weights, weights),
         **({"parts": splitter.save, "tokens": tokens.save} if splitter else {}),
     }
-    return writers, {"search": builder.search, "training": record}
+    if options.keeps_memory:
+        writers["memory"] = run.copy("memory")
+    return writers, {**builder.settings, "training": record}
 
 
 def _links(run: Run, source: Text, target: Text) -> tuple[Links, Usage | None]:

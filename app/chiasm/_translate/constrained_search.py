@@ -14,13 +14,14 @@ from itertools import accumulate
 from chiasm._translate.search import Search
 from chiasm._translate.translation import Candidate
 from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.features.functions import Walls
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar
 from chiasm.grammar.rule import Rule
 from chiasm.grammar.table import table_of_rules
 from chiasm.text.placeholders import has_placeholder
 from chiasm.text.preprocessor import Preprocessor
-from chiasm.text.sentence import Sentence, Span, Token
+from chiasm.text.sentence import Constraint, Sentence, Span, Token
 
 # A control character, which no token of raw text holds.
 _MASK = "\x02"
@@ -30,10 +31,12 @@ _STRAY, _STRAY_WEIGHT = "StrayLiteral", -1e4
 
 
 def constrained_search(
-    search: Search, segment: Segment, sentence: Sentence, target: Preprocessor, k: int, unique: bool
+    search: Search, segment: Segment, target: Preprocessor, k: int, unique: bool
 ) -> list[Candidate]:
-    """The best translation does not depend on `k`. `sentence` stands in for the segment's."""
-    segment, constraints = replace(segment, source=sentence), _Constraints(sentence)
+    """The best translation does not depend on `k`. No token may cross a constraint's edge."""
+    sentence = segment.sentence
+    assert sentence
+    constraints = _Constraints(sentence)
     # A long sentence seldom obeys them all, and checking takes time in constraints × words.
     free = [] if segment.is_long and sentence.constraints else search.best(segment, k, unique)
     checked = [constraints.placed_in(candidate) for candidate in free]
@@ -51,19 +54,24 @@ def constrained_search(
 
 
 class _Constraints:
-    """A *stray* is a placeholder or number that the output doubles, or a made-up placeholder."""
+    """Checks and enforces one sentence's constraints.
+
+    A *stray* is a placeholder or number that the output has more often than the source allows.
+    """
 
     def __init__(self, sentence: Sentence) -> None:
         self._sentence, self._words, constraints = sentence, sentence.words, sentence.constraints
         self._masks = {f"{_MASK}{number}": c for number, c in enumerate(constraints)}
         self._texts = Counter(c.target.text for c in constraints)
-        copied = (word for c in constraints if not c.is_term for word in c.target.words)
-        self._numbers = {word for word in copied if any(map(str.isdigit, word))}
+        copied = [word for c in constraints if not c.is_term for word in c.target.words]
+        self._protected = {word for word in copied if any(map(str.isdigit, word))}
+        if any(map(has_placeholder, copied)):  # A format string must get no more of its syntax.
+            self._protected |= {*"%{}"}
         # How often a word may come out: from the constraints, or copied from outside them.
         self._allowed = Counter(self._words)
         for mask, constraint in self._masks.items():
             self._allowed.subtract(self._source_of(mask))
-            self._allowed.update(constraint.target.words)
+            self._allowed.update(constraint.target.parts)
 
     def placed_in(self, candidate: Candidate) -> Candidate | None:
         """The free search's candidate with each constraint's place in it, if it obeys them all."""
@@ -74,32 +82,38 @@ class _Constraints:
             return candidate
         links, placed = sentence.token_links(candidate.hypothesis.derivation.links()), []
         for constraint in sentence.constraints:
-            covered, is_term = sentence.covered(constraint), constraint.is_term
+            covered, is_term = self._covered(constraint), constraint.is_term
             linked = {j for i, j in links if i in covered}
-            found = _occurrences((*constraint.target.words,), words)
+            found = _occurrences((*constraint.target.parts,), words)
             # A term must give its translation and nothing more.
             fitting = [p for p in found if linked & {*p} and (linked <= {*p} or not is_term)]
             if not fitting or (is_term and len(found) > self._texts[constraint.target.text]):
                 return None
             placed.append((fitting[0], constraint))
         taken = [position for place, _ in placed for position in place]
-        return replace(candidate, placed=placed) if len(set(taken)) == len(taken) else None
+        ordered = [place.start for place, constraint in placed if constraint.is_ordered]
+        is_right = len(set(taken)) == len(taken) and ordered == sorted(ordered)
+        return replace(candidate, placed=placed) if is_right else None
 
     def masked(self, segment: Segment, search: Search) -> Segment:
         tokens, copying = list(self._sentence.tokens), search.decoder.system.pass_through
         for mask, constraint in reversed(self._masks.items()):
-            place = self._sentence.covered(constraint)
+            place = self._covered(constraint)
             tokens[place.start : place.stop] = [
                 Token(mask, constraint.start, constraint.end, (mask,))
             ]
         rules = table_of_rules(
-            Rule(label, (mask,), (*constraint.target.words[:_RULE_WORDS],), {"Pinned": 1})
+            Rule(label, (mask,), (*constraint.target.parts[:_RULE_WORDS],), {"Pinned": 1})
             for mask, constraint in self._masks.items()
             for label in (copying.labels if copying else ["X"])
         )
-        source = Sentence(self._sentence.text, tokens)
-        grammars = [*segment.grammars, Grammar(rules)]
-        return replace(segment, source=source, grammars=grammars, uncopied=self._masks.keys())
+        return replace(
+            segment,
+            source=replace(self._sentence, tokens=tokens),
+            grammars=[*segment.grammars, Grammar(rules)],
+            uncopied=self._masks.keys(),
+            features=[Walls()],
+        )
 
     def unmasked(self, found: Iterable[Candidate]) -> list[Candidate]:
         return [self._unmasked(c) for c in found if not self._has_strays(c.hypothesis.words)]
@@ -115,7 +129,9 @@ class _Constraints:
             return {**own, _STRAY: float(is_stray)}
 
         weights = {**system.weights, _STRAY: _STRAY_WEIGHT}
-        return search.with_system(weights=weights, rule_features=features)
+        # A taught word is not usually copied, but here all its rules may be forbidden.
+        copying = system.pass_through and replace(system.pass_through, is_exempt=lambda _: False)
+        return search.with_system(weights=weights, rule_features=features, pass_through=copying)
 
     def _unmasked(self, candidate: Candidate) -> Candidate:
         root, sentence = candidate.hypothesis.derivation, self._sentence
@@ -138,14 +154,17 @@ class _Constraints:
             candidate.hypothesis, derivation=Derivation._of(map(restored, root.walk()))
         )
         # A constraint's rule has whole tokens, though they may be compounds.
-        whole = {position for c in sentence.constraints for position in sentence.covered(c)}
+        whole = {position for c in sentence.constraints for position in self._covered(c)}
         tokens = [
             t._replace(parts=(t.word,)) if i in whole else t for i, t in enumerate(sentence.tokens)
         ]
         return Candidate(hypothesis, replace(sentence, tokens=tokens), candidate.truncated, placed)
 
     def _source_of(self, mask: str) -> list[str]:
-        return [self._words[position] for position in self._sentence.covered(self._masks[mask])]
+        return [self._words[position] for position in self._covered(self._masks[mask])]
+
+    def _covered(self, constraint: Constraint) -> range:
+        return self._sentence.covered(constraint.start, constraint.end)
 
     def _mask_in(self, rule: Rule) -> str | None:
         return next((str(symbol) for symbol in rule.source if symbol in self._masks), None)
@@ -155,7 +174,7 @@ class _Constraints:
         return any(count > self._allowed[word] for word, count in counts.items())
 
     def _is_protected(self, word: str) -> bool:
-        return has_placeholder(word) or word in self._numbers
+        return has_placeholder(word) or word in self._protected
 
 
 def _occurrences(part: Sequence[str], words: Sequence[str]) -> list[range]:

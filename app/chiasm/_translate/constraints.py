@@ -3,12 +3,17 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 
+import regex
+
+from chiasm._translate.sentences import Analyser
 from chiasm.formats.glossary import Glossary
-from chiasm.text.placeholders import has_placeholder, placeholders_and_numbers
-from chiasm.text.preprocessor import PartsOf, Preprocessor
+from chiasm.text.placeholders import is_unnumbered, numbers, placeholders
+from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Constraint, Sentence, Span
+
+_DIRECTION_MARK = regex.compile(r"\p{Bidi_Control}")
 
 
 def find_constraints(
@@ -21,36 +26,40 @@ def find_constraints(
         terms = {(i, j): text for (i, j), text in terms.items() if i in starts and j in ends}
     found = []
     for start, end in _longest([*terms, *_copied(line, may_cut)], len(line.text)):
-        given = terms.get((start, end))
+        given, is_term = terms.get((start, end)), (start, end) in terms
+        text = given or _DIRECTION_MARK.sub("", line.text[start:end])
         is_exact = not given or not given.islower() or "'" in given
-        if (translation := target.analyse(given or line.text[start:end])).tokens:
-            found.append(Constraint(start, end, translation, (start, end) in terms, is_exact))
+        is_ordered = not is_term and is_unnumbered(text)
+        if (translation := target.analyse(text)).tokens:
+            found.append(Constraint(start, end, translation, is_term, is_exact, is_ordered))
     return found
 
 
-def cut_at_constraints(sentence: Sentence, source: Preprocessor, parts_of: PartsOf) -> Sentence:
-    """Splits any token that a constraint starts or ends inside."""
-    cuts = [edge for c in sentence.constraints for edge in (c.start, c.end)]
+def cut_at(sentence: Sentence, cuts: Sequence[int], analyse: Analyser) -> Sentence:
+    """Splits any token that has one of these offsets inside it. They must be in order."""
     spans: list[Span] = []
     for _, start, end, _ in sentence.tokens if cuts else ():
         inside = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
         spans += pairwise([start, *dict.fromkeys(inside), end])
     if len(spans) <= len(sentence.tokens):
         return sentence
-    return replace(sentence, tokens=source.analyse(sentence.text, parts_of, spans).tokens)
+    return replace(sentence, tokens=analyse(sentence.text, spans).tokens)
 
 
 def _copied(line: Sentence, may_cut: bool) -> Iterator[Span]:
-    """A placeholder takes in its whole token. The digits of a word (3rd, 6月) are no number."""
-    text, starts = line.text, [token.start for token in line.tokens]
-    for start, end in placeholders_and_numbers(text):
-        first, last = bisect_right(starts, start) - 1, bisect_left(starts, end) - 1
-        whole = line.tokens[first].start, line.tokens[last].end
-        # German's tokeniser takes any small number with a period for an ordinal.
-        ends_line = may_cut and text[end : end + 2].strip() == "." and last == len(starts) - 1
-        if has_placeholder(text[start:end]):
-            yield whole
-        elif start == whole[0] and (end == whole[1] or ends_line) and text[end : end + 1] != "月":
+    """Yields the tokens that hold a placeholder, and numbers that stand alone (not 3rd or 6月)."""
+    text = line.text
+
+    def whole(start: int, end: int) -> Span:
+        covered = line.covered(start, end)
+        return line.tokens[covered[0]].start, line.tokens[covered[-1]].end
+
+    yield from starmap(whole, placeholders(text))
+    for start, end in numbers(text):
+        first, last = whole(start, end)
+        # Moses's tokeniser takes any small German number with a period for an ordinal.
+        ends_line = may_cut and text[end : end + 2].strip() == "." and last == line.tokens[-1].end
+        if start == first and (end == last or ends_line) and text[end : end + 1] != "月":
             yield start, end
 
 

@@ -7,11 +7,12 @@ from os import urandom
 from typing import Any, Self
 
 from chiasm._translate.constrained_search import constrained_search
-from chiasm._translate.constraints import cut_at_constraints, find_constraints
-from chiasm._translate.memory import Memory, headed_by
+from chiasm._translate.constraints import cut_at, find_constraints
+from chiasm._translate.memory.lookup import Memory, headed_by
 from chiasm._translate.search import Reranker, Search
 from chiasm._translate.sentences import best_joined, split_sentences
-from chiasm._translate.translation import Candidate, Translation, no_translation
+from chiasm._translate.tags import with_markup
+from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Side
 from chiasm.decoder.lattice import Lattice, split_compounds
@@ -19,9 +20,13 @@ from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.formats.glossary import Glossary
+from chiasm.text.acronyms import with_acronyms
+from chiasm.text.markup import Marked
+from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
+from chiasm.text.sentence import Sentence, Span
 
-Source = str | Lattice | Segment
+Source = str | Marked | Lattice | Segment
 
 MAX_LINE_WORDS = 20_000
 MAX_LINE_CHARACTERS = 1_000_000
@@ -58,7 +63,7 @@ class Pipeline:
     target: Preprocessor = field(default_factory=Preprocessor)
     parts_of: PartsOf = unsplit
     glossary: Glossary | None = None
-    memory: Memory = field(default_factory=Memory)
+    memory: Memory | None = None
     postprocess: Callable[[Translation], Translation] = lambda translation: translation
     description: Description | None = None
 
@@ -68,18 +73,15 @@ class Pipeline:
             raise InputError(f"An n-best list holds 1 to {MAX_NBEST:,} translations, not {k}.")
         unique = unique or self.search.always_unique
         line = self._constrained(self.analyse(source))
-        if line.is_empty and line.target is None:
-            return [Translation("")]
-        lists = []
-        for sentence in self._split(line):
-            match = self.memory.find(sentence, self.target)
-            found = [] if match and k == 1 else self._searched(sentence, k, unique)
-            rendered = [self.postprocess(candidate.render(self.target)) for candidate in found]
-            lists.append(headed_by(match, rendered, k, unique))
-        if len(lists) == 1:
-            return lists[0]
-        joined = best_joined(lists, k, unique, self.target.language)
-        return headed_by(self.memory.find(line, self.target), joined, k, unique)
+        if (match := self._stored(line)) and k == 1:
+            return [match]
+        if not (sentences := self.split(line)):
+            return [_untranslated(line, self.source.is_prose)]
+        lists = [self._translated(sentence, k, unique) for sentence in sentences]
+        found = lists[0]
+        if line.sentence and self.source.is_prose and not line.target:
+            found = best_joined(line.sentence, lists, k, unique, self.target.sentence_gap)
+        return headed_by(match, [with_markup(t, line.markup) for t in found], k, unique)
 
     def translate(self, source: Source) -> Translation:
         return next(iter(self.nbest(source, 1)), no_translation())
@@ -94,15 +96,25 @@ class Pipeline:
         if isinstance(source, Lattice):
             (segment := Segment(split_compounds(source, self.parts_of))).require_whole()
             return segment
-        require_short_line(source)
-        if len(spans := self.source.tokenize(source)) > MAX_LINE_WORDS:
+        require_short_line(source if isinstance(source, str) else source.text)
+        marked = self.source.markup(source) if isinstance(source, str) else source
+        if len(spans := self.source.tokenize(marked.text)) > MAX_LINE_WORDS:
             raise InputError(
                 f"The line has {len(spans):,} words. Split it below {MAX_LINE_WORDS:,}."
             )
-        return Segment(self.source.analyse(source, self.parts_of, spans))
+        sentence = self._sentence(marked.text, spans)
+        if marked == Marked(marked.text):
+            return Segment(sentence)
+        # Tags cut a word that is not known whole, as in CO<sub>2</sub>.
+        tagged = [(element.start, element.end) for element in marked.walk() if element.closing]
+        edges = {at for span in tagged for at in span}
+        cuts = [at for at in sorted(edges) if not self._is_in_known_word(sentence, at)]
+        return Segment(
+            replace(cut_at(sentence, cuts, self._sentence), tagged=tagged), markup=marked
+        )
 
     def pair(self, source: Source, target: str | Lattice) -> Segment:
-        wanted = target if isinstance(target, Lattice) else Lattice.of(self.target.words(target))
+        wanted = target if isinstance(target, Lattice) else Lattice.of(self.target.units(target))
         (pair := replace(self.analyse(source), target=wanted)).require_whole()
         return pair
 
@@ -111,7 +123,18 @@ class Pipeline:
 
     def parts(self, line: str) -> list[str]:
         """The words that the grammar sees of a line."""
-        return self.source.analyse(line, self.parts_of).parts
+        return self.analyse(line).lattice.words
+
+    def _sentence(self, text: str, spans: Sequence[Span]) -> Sentence:
+        sentence = self.source.analyse(text, self.parts_of, spans)
+        return with_acronyms(sentence, self._has_seen) if self.source.spares_acronyms else sentence
+
+    def _has_seen(self, words: Sequence[str]) -> bool:
+        return any(grammar.rules.covers(words) for grammar in self.system.grammars)
+
+    def _is_in_known_word(self, sentence: Sentence, offset: int) -> bool:
+        words = (sentence.tokens[at].word for at in sentence.covered(offset, offset))
+        return any(self.source.knows(word) or is_placeholder(word) for word in words)
 
     def _constrained(self, line: Segment) -> Segment:
         if self.glossary and not (line.sentence or line.is_empty):
@@ -124,17 +147,30 @@ class Pipeline:
     def _has_constraints(self, line: Segment) -> bool:
         return line.target is None and (self.source.is_prose or self.glossary is not None)
 
-    def _split(self, line: Segment) -> Sequence[Segment]:
+    def split(self, line: Segment) -> Sequence[Segment]:
+        if line.is_empty and line.target is None:
+            return []
         if not (line.sentence and self.source.is_prose) or line.target:
             return [line]
-        sentences = split_sentences(line.sentence, self.source, self.parts_of)
-        return [replace(line, source=sentence) for sentence in sentences]
+        if (sentences := split_sentences(line.sentence, self._sentence)) == [line.sentence]:
+            return [line]
+        return [replace(line, source=s, markup=None, is_line=False) for s in sentences]
 
-    def _searched(self, segment: Segment, k: int, unique: bool) -> Sequence[Candidate]:
-        if not (segment.sentence and self._has_constraints(segment)):
-            return self.search.best(segment, k, unique)
-        sentence = cut_at_constraints(segment.sentence, self.source, self.parts_of)
-        return constrained_search(self.search, segment, sentence, self.target, k, unique)
+    def _stored(self, segment: Segment) -> Translation | None:
+        return self.memory.find(segment) if self.memory else None
+
+    def _translated(self, segment: Segment, k: int, unique: bool) -> list[Translation]:
+        """Looks in the memory, searches under the constraints, and renders."""
+        match = None if segment.is_line else self._stored(segment)
+        if match and k == 1:
+            return [match]
+        if segment.sentence and self._has_constraints(segment):
+            cuts = [edge for c in segment.sentence.constraints for edge in (c.start, c.end)]
+            segment = replace(segment, source=cut_at(segment.sentence, cuts, self._sentence))
+            found = constrained_search(self.search, segment, self.target, k, unique)
+        else:
+            found = self.search.best(segment, k, unique)
+        return headed_by(match, [self.postprocess(c.render(self.target)) for c in found], k, unique)
 
     @property
     def system(self) -> System:
@@ -162,6 +198,13 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Description.open, (self.described(),)
+
+
+def _untranslated(line: Segment, is_prose: bool) -> Translation:
+    """A line with no sentence keeps its layout and markup."""
+    if line.markup:
+        return Translation(line.markup.written(), _markup=line.markup)
+    return Translation(line.sentence.text if line.sentence and is_prose else "")
 
 
 def require_short_line(line: str) -> None:

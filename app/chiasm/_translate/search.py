@@ -68,7 +68,8 @@ class Search:
             if not all(lists):
                 return []
             whole = joined([nbest.hypotheses()[0] for nbest in lists])
-            return [Candidate(whole, segment.sentence, any(nbest.truncated for nbest in lists))]
+            truncated = any(nbest.truncated for nbest in lists)
+            return [Candidate(whole, segment.sentence, truncated)]
         size = max(k, LIST_SIZE if self.reranker else mbr.LIST_SIZE) if self.mbr else k
         [nbest] = self.lists([segment], size, unique or self.mbr)
         if self.mbr and nbest:
@@ -77,7 +78,7 @@ class Search:
         return [Candidate(h, segment.sentence, nbest.truncated) for h in nbest.hypotheses()]
 
     def lists(self, segments: Sequence[Segment], k: int, unique: bool = False) -> list[NBest]:
-        """Each segment's `k` best after rescoring. A rescorer sees what the later ones need too."""
+        """Each segment's `k` best, rescored. Each rescorer gets enough for the later ones too."""
         rescorers, weights = self.rescorers, self.decoder.system.weights
         sizes = [*(LIST_SIZE if r is self.reranker else self.list_size for r in rescorers), k]
         lists = [self.decoder.nbest(s, max(sizes), unique or bool(rescorers)) for s in segments]

@@ -1,52 +1,51 @@
 """Splits a line into sentences and a long sentence into pieces, and joins their translations."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice
 
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 from chiasm.grammar.rule import Nonterminal, Rule
-from chiasm.text.preprocessor import PartsOf, Preprocessor
-from chiasm.text.sentence import Sentence
-from chiasm.text.sentence_ends import break_strength, sentence_starts
+from chiasm.text.layout import rewrapped, sentences_of
+from chiasm.text.sentence import Sentence, Span, Token
+from chiasm.text.sentence_ends import break_strength
 
+# Makes the sentence of a text whose tokens lie at these places.
+Analyser = Callable[[str, Sequence[Span]], Sentence]
 # What a combination costs against the best, and the rank chosen for each sentence so far.
 _Choice = tuple[float, tuple[int, ...]]
 
 
-def split_sentences(line: Sentence, source: Preprocessor, parts_of: PartsOf) -> list[Sentence]:
-    """Each sentence keeps the line's tokens, and is truecased as a sentence of its own."""
-    if not (firsts := sentence_starts(line)):
+def split_sentences(line: Sentence, analyse: Analyser) -> list[Sentence]:
+    """Each sentence keeps its tokens, and is truecased as a sentence of its own."""
+    if (places := sentences_of(line)) == [range(len(line.tokens))]:
         return [line]
-    edges = [0, *(line.tokens[first].start for first in firsts), len(line.text)]
-    sentences = []
-    for (start, end), (first, last) in zip(
-        pairwise(edges), pairwise([0, *firsts, None]), strict=True
-    ):
-        spans = [(token.start - start, token.end - start) for token in line.tokens[first:last]]
-        constraints = [
-            replace(c, start=c.start - start, end=c.end - start)
-            for c in line.constraints
-            if start <= c.start < end
-        ]
-        sentence = source.analyse(line.text[start:end], parts_of, spans)
-        sentences.append(replace(sentence, constraints=constraints))
+    starts, sentences = [constraint.start for constraint in line.constraints], []
+    for place in places:
+        spans = [(token.start, token.end) for token in line.tokens[place.start : place.stop]]
+        own = slice(bisect_left(starts, spans[0][0]), bisect_left(starts, spans[-1][1]))
+        tokens = analyse(line.text, spans).tokens
+        sentences.append(replace(line, tokens=tokens, constraints=line.constraints[own]))
     return sentences
 
 
 def split_long(segment: Segment) -> Iterator[Segment]:
-    """Cuts after the strongest, latest punctuation in the second half of each stretch."""
-    words, start = segment.lattice.words, 0
+    """Cuts each piece after the strongest punctuation in its second half."""
+    sentence = segment.sentence
+    assert sentence
+    words = [Token(part, t.start, t.end, (part,)) for t in sentence.tokens for part in t.parts]
+    start = 0
     while start < len(words):
         end = len(words)
         if end - start > PIECE_WORDS:
             ends = range(start + PIECE_WORDS, start + PIECE_WORDS // 2, -1)
-            end = max(ends, key=lambda end: break_strength(words[end - 1]))
-        yield replace(segment, source=Sentence.of(words[start:end]))
+            end = max(ends, key=lambda end: break_strength(words[end - 1].word))
+        yield replace(segment, source=replace(sentence, tokens=words[start:end]))
         start = end
 
 
@@ -68,14 +67,16 @@ def joined(parts: Sequence[Hypothesis | Translation]) -> Hypothesis:
 
 
 def best_joined(
-    lists: Sequence[Sequence[Translation]], k: int, unique: bool, language: str | None
+    line: Sentence, lists: Sequence[Sequence[Translation]], k: int, unique: bool, space: str
 ) -> list[Translation]:
-    """The `k` best ways to take one translation from each sentence's list."""
+    """The `k` best ways to take one translation from each sentence's list, in the line's layout."""
+    if len(lists) == 1:
+        return [_laid_out(line, [only], space) for only in lists[0]]
     if not all(lists):
         return []
     choices = reduce(partial(_extended, k=k), lists, [(0.0, tuple[int, ...]())])
     found = [
-        _paragraph([options[rank] for options, rank in zip(lists, ranks, strict=True)], language)
+        _laid_out(line, [options[rank] for options, rank in zip(lists, ranks, strict=True)], space)
         for _, ranks in choices
     ]
     firsts = {translation.text: translation for translation in reversed(found)}
@@ -92,11 +93,24 @@ def _extended(choices: list[_Choice], options: Sequence[Translation], k: int) ->
     return list(islice(heapq.merge(*(with_option(*ranked) for ranked in enumerate(costs))), k))
 
 
-def _paragraph(parts: Sequence[Translation], language: str | None) -> Translation:
-    whole, truncated = joined(parts), any(part.truncated for part in parts)
-    source = Sentence.joined([part._source for part in parts if part._source], "")
-    space = "" if language in ("zh", "ja") else " "
-    target = Sentence.joined([part._target for part in parts if part._target], space)
-    return Translation(
-        target.text, whole.score, whole.features, whole.derivation, truncated, source, target
+def _laid_out(line: Sentence, parts: Sequence[Translation], space: str) -> Translation:
+    """Copies all that lies round the sentences. A plain space between two becomes `space`."""
+    text, done, sources, targets = "", 0, list[Token](), list[Token]()
+    for part in parts:
+        assert part._source and part._target
+        gap = line.text[done : part._source.tokens[0].start]
+        text += space if sources and gap in ("", " ", "  ") else gap
+        target = part._target if part.matches else rewrapped(part._source, part._target)
+        sources += part._source.tokens
+        targets += (token.shifted(len(text)) for token in target.tokens)
+        text, done = text + target.text, sources[-1].end
+    text += line.text[done:]
+    whole = joined(parts) if parts[1:] else parts[0]
+    sides = Sentence(line.text, sources), Sentence(text, targets)
+    truncated = any(part.truncated for part in parts)
+    scored = whole.score, whole.features, whole.derivation, truncated
+    warnings, matches = (
+        [w for p in parts for w in p.warnings],
+        [m for p in parts for m in p.matches],
     )
+    return Translation(text, *scored, *sides, warnings=warnings, matches=matches)

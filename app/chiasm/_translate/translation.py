@@ -1,14 +1,26 @@
 """Translations, and the step that renders a search result as one."""
 
 import math
+from bisect import bisect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Derivation, Hypothesis
+from chiasm.text.markup import Marked
+from chiasm.text.placeholders import PLACEHOLDER
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Constraint, Sentence
+from chiasm.text.style import Style
+
+
+@dataclass(frozen=True)
+class Match:
+    """Where a stored translation comes from: a corpus and its line from 1, or else `update`."""
+
+    corpus: str | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,13 @@ class Translation:
     # The two sides with their offsets. `links` count their tokens. A lattice leaves no `_source`.
     _source: Sentence | None = field(default=None, repr=False, compare=False)
     _target: Sentence | None = field(default=None, repr=False, compare=False)
+    # The target's text apart from its markup, if it has any.
+    _markup: Marked | None = field(default=None, repr=False, compare=False)
+    warnings: Sequence[str] = field(default=(), repr=False, compare=False, kw_only=True)
+    # From 0 to 1: the chance that the translation is usable. None where there was no search.
+    confidence: float | None = field(default=None, repr=False, compare=False, kw_only=True)
+    # One for each of its sentences that was found in the translation memory.
+    matches: Sequence[Match] = field(default=(), repr=False, compare=False, kw_only=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Earlier releases pickled the source as `_splits`."""
@@ -71,6 +90,9 @@ class Translation:
             "links": [list(link) for link in self.links],
             "tree": self.derivation.to_json() if self.derivation else None,
             "truncated": self.truncated,
+            "confidence": self.confidence,
+            "warnings": list(self.warnings),
+            "matches": list(map(asdict, self.matches)),
         }
 
 
@@ -90,19 +112,36 @@ class Candidate:
 
     def render(self, target: Preprocessor) -> Translation:
         """A constraint's text goes in as one word, so that detokenising cannot change it."""
-        found, words = self.hypothesis, list(self.hypothesis.words)
-        placed = sorted(self.placed, key=lambda pair: pair[0].start)
-        given: list[Sentence | None] = [None] * len(words)
-        for place, constraint in reversed(placed):
-            words[place.start : place.stop] = [constraint.target.text]
-            given[place.start : place.stop] = [constraint.target]
-        whole = target.render(words, {c.target.text for _, c in placed if c.is_exact})
+        found, source = self.hypothesis, self.source
+        root, words = found.derivation, list(found.words)
+        # For each word to render, the constraint that it stands for, and each word's place there.
+        given: list[Constraint | None] = [None] * len(words)
+        places, spelled = list(range(len(words))), list(words)
+        for place, constraint in sorted(self.placed, key=lambda pair: -pair[0].start):
+            own = slice(place.start, place.stop)
+            spelled[own] = constraint.target.words[: len(place)]
+            words[own], given[own], places[own] = (
+                [constraint.target.text],
+                [constraint],
+                [own.start],
+            )
+        if source and PLACEHOLDER in source.parts:
+            parts = [t.word if p == PLACEHOLDER else p for t in source.tokens for p in t.parts]
+            root = root._respelled(parts, spelled)
+
+        def links() -> list[Link]:
+            linked = source.token_links(root.links()) if source else []
+            return [(i, bisect(places, j) - 1) for i, j in linked]
+
+        exact = {c.target.text for _, c in self.placed if c.is_exact}
+        style = (
+            Style.of(source, words, exact, links) if source and target.is_prose else Style(exact)
+        )
+        whole = target.render(words, style)
         tokens = [
             token
             for word, inner in zip(whole.tokens, given, strict=True)
-            for token in ([t.shifted(word.start) for t in inner.tokens] if inner else [word])
+            for token in ([t.shifted(word.start) for t in inner.target.tokens] if inner else [word])
         ]
-        sides = self.source, Sentence(whole.text, tokens)
-        return Translation(
-            whole.text, found.score, found.features, found.derivation, self.truncated, *sides
-        )
+        sides = source, Sentence(whole.text, tokens)
+        return Translation(whole.text, found.score, found.features, root, self.truncated, *sides)

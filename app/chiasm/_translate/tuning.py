@@ -37,7 +37,7 @@ def tune_on_text(
     kept = [(segment, lines) for segment, lines in pairs if lines or segment.is_empty]
     if skipped := len(segments) - len(kept):
         log.warning(f"Tuning skips {skipped:,} lines that have no reference.")
-    wanted = [list(map(pipeline.target.words, lines)) for _, lines in kept]
+    wanted = [list(map(pipeline.target.units, lines)) for _, lines in kept]
     return tune_pipeline(pipeline, [segment for segment, _ in kept], wanted, seed, workers)
 
 

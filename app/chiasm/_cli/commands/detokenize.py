@@ -16,6 +16,6 @@ def detokenize(
     steps = text_steps.model_steps(model, lang, side, "target")
     lines = read_lines(file, encoding)
     if steps:
-        options.write_lines((steps.render(line.split()).text for line in lines), output)
+        options.write_lines((steps.restore(line.split()) for line in lines), output)
     else:
         options.write_lines(chiasm.detokenize(lines, lang or guess_language(file)), output)

@@ -17,12 +17,13 @@ from chiasm.base.work import map_in_order, progress
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
 from chiasm.eval.significance import Bootstrap, Comparison
+from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.view.report import Texts, report_page
 
 
 @click.command()
 @click.argument("hypotheses", metavar="HYP")
-@click.argument("references", metavar="REF...", nargs=-1, required=True)
+@click.argument("references", metavar="[REF...]", nargs=-1)
 @system.model
 @click.option(
     "--tokenize",
@@ -61,7 +62,11 @@ def evaluate(
 
     The scores are sacreBLEU's. Each REF is a whole set of references.
     With -m, HYP is a source text, which the model translates first.
+    PO and XLIFF files, or folders of them, are matched entry by entry. With -m, one is enough.
     """
+    if not (references or (model and is_catalogue(hypotheses))):
+        raise click.UsageError("Missing argument 'REF...'.")
+    references = references or (hypotheses,)
     if links:
         _check_links_call(references)
         score = evaluate_links(hypotheses, references[0])
@@ -122,15 +127,17 @@ def _read(
         [("System", model), ("Source", first)] if model else [("System", first), ("Source", source)]
     )
     names += [("Baseline", baseline), *(("Reference", path) for path in references)]
-    paths = [first, *references, *filter(None, [baseline, source])]
-    text = dict(zip(paths, read_matching(*paths, encoding=encoding), strict=True))
-    return Texts(
-        text[first],
-        [text[path] for path in references],
-        text[baseline] if baseline else None,
-        text[source] if source else None,
-        names=[(role, name_of(path)) for role, path in names if path],
-    )
+    shown = [(role, name_of(path)) for role, path in names if path]
+    outputs = [*filter(None, [None if model else first, baseline])]
+    if is_catalogue(references[0]):
+        sources, wanted, found = read_entries(references, outputs, encoding)
+        text = {**dict(zip(outputs, found, strict=True)), **({first: sources} if model else {})}
+    else:
+        paths = [first, *references, *filter(None, [baseline, source])]
+        text = dict(zip(paths, read_matching(*paths, encoding=encoding), strict=True))
+        sources, wanted = text.get(source or "", []), [text[path] for path in references]
+    other = text[baseline] if baseline else None
+    return Texts(text[first], wanted, other, None if model else sources or None, names=shown)
 
 
 def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Texts:

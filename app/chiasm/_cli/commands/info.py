@@ -33,6 +33,9 @@ def _lines(described: Mapping[str, Any]) -> Iterator[str]:
     counts = described["ngrams"]
     yield f"{'N-grams':<10}" + (f"{sum(counts):,} up to order {len(counts)}" if counts else "KenLM")
     yield f"{'Updates':<10}{described['updated_pairs']:,} pairs"
+    if described["corpora"]:
+        matches = "; exact matches" * described["exact_matches"]
+        yield f"{'Corpora':<10}{_listed(described['corpora'])} lines{matches}"
     yield "\nWeights"
     yield from (f"  {name:<30}{weight:>14.4f}" for name, weight in described["weights"].items())
     yield "\nFiles, in bytes"

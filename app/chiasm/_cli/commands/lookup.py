@@ -57,4 +57,5 @@ def _lines(entry: Provenance) -> Iterator[str]:
     notes += ["past the table limit"] * (not entry.usable)
     yield f"{entry.rule}    ({', '.join(notes)})"
     for example in entry.examples:
-        yield f"    {example.source}\n    {example.target}\n"
+        place = f"    ({example.corpus}:{example.line})" if example.corpus else ""
+        yield f"    {example.source}{place}\n    {example.target}\n"

@@ -28,6 +28,6 @@ def tokenize(
         pipeline = chiasm.load(model)._pipeline
         options.write_lines((" ".join(pipeline.parts(line)) for line in lines), output)
     elif steps:
-        options.write_lines((" ".join(steps.words(line)) for line in lines), output)
+        options.write_lines((" ".join(steps.reversible(line)) for line in lines), output)
     else:
         options.write_lines(chiasm.tokenize(lines, lang or guess_language(file)), output)

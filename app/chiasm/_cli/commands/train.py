@@ -64,6 +64,20 @@ class _Train(click.Command):
 )
 @click.option("--mono", metavar="FILE", multiple=True, help="More target text; may repeat.")
 @click.option("--lm", metavar="FILE", help="Use this language model of the target's tokens.")
+@click.option(
+    "--corpus",
+    metavar="FILE",
+    multiple=True,
+    help="More pairs, with their own weights; may repeat.",
+)
+@click.option(
+    "--corpus-files", nargs=2, metavar="SRC TGT", multiple=True, help="The same, from two files."
+)
+@click.option(
+    "--exact-matches/--no-exact-matches",
+    default=None,
+    help="A training sentence gets its stored translation.  [default: for PO, XLIFF and TMX]",
+)
 @click.option("--drop-updates", is_flag=True, help="Forget the pairs that `update` added to MODEL.")
 @options.seed
 @options.encoding
@@ -73,10 +87,11 @@ def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:
     """Learn a tuned model from parallel text.
 
     Give two files of raw text that match line for line, or one file of pairs. That has a tab or
-    ||| between the two sides, or is CSV or TMX.
+    ||| between the two sides, or is CSV, TMX, PO or XLIFF. A folder of such files will do too.
     A run that was stopped goes on from its last finished stage.
     """
     start = time.monotonic()
+    arguments["corpora"] = [*arguments.pop("corpus"), *arguments.pop("corpus_files")]
     model = chiasm.train(output=output, dev=dev[0] if dev and not dev[1] else dev, **arguments)
     record = model._folder.settings["training"]
     size = sum(file["size"] for file in model._folder.files.values())

@@ -4,6 +4,7 @@ from itertools import chain
 
 import click
 
+from chiasm._api.model import Model
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
@@ -11,13 +12,19 @@ from chiasm._translate.translation import Translation
 from chiasm.base.files import read_lines
 from chiasm.base.work import map_in_order, progress
 from chiasm.decoder.system import MAX_NBEST
+from chiasm.formats.documents.kinds import FORMATS, format_of
 from chiasm.view.brackets import as_field
 
 
 @click.command()
 @system.options
 @system.glossary
-@lines.input_format
+@click.option(
+    "--input-format",
+    type=click.Choice(["text", "plf", *FORMATS], case_sensitive=False),
+    help="text is lines, plf a lattice on each line, and paragraphs wrapped text.  "
+    "[default: with -m, as FILE ends; or text]",
+)
 @lines.input_options
 @click.option("--nbest", type=whole(1, MAX_NBEST), metavar="K", help="List the K best derivations.")
 @click.option("--unique", is_flag=True, help="With --nbest, list distinct strings.")
@@ -39,12 +46,25 @@ def translate(
     layout: str | None,
     output: str,
 ) -> None:
-    """Translate text, one line out for each line in.
+    """Translate a document, or lines of text.
 
-    With no FILE, it reads standard input.
+    A document ends in .po, .pot, .xlf, .xliff, .html, .md, .srt, .vtt or .docx. With no FILE,
+    standard input is read.
     """
     translator = translator.with_options(mbr=True) if mbr else translator
     layout = layout or ("nbest" if nbest else None)
+    may_be_document = not (source.format or layout) and isinstance(translator, Model)
+    if (kind := format_of(source.path) if may_be_document else source.format) in FORMATS:
+        if layout:
+            raise click.UsageError("A document is written as one. Leave out --nbest and --format.")
+        return translator.translate_file(
+            source.path,
+            output,
+            format=kind,
+            encoding=source.encoding,
+            threads=source.threads,
+            scheduler=source.scheduler,
+        )
     if (peer := translator._peer) and layout in (None, "nbest"):
         numbered = progress(enumerate(read_lines(source.path, source.encoding)), "Translating")
         read = (source.line(translator._reader, *line) for line in numbered)

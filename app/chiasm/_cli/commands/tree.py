@@ -4,9 +4,8 @@ from chiasm._api.pictures import figure_of
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, pictures, system
 from chiasm._translate.translation import Translation
-from chiasm.decoder.derivation import Side
+from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.brackets import brackets
-from chiasm.view.nodes import SIDES
 from chiasm.view.picture import FORMATS, Figure, require_format
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import regex
 
-from chiasm.text.placeholders import disguised, has_placeholder
+from chiasm.text.placeholders import BASIC_CODE
 from chiasm.text.segmentation import Segmenter
 from chiasm.text.sentence import Span
 
@@ -21,6 +21,7 @@ _LETTERS = rf"\p{{L}}[{_INSIDE_WORD}]*(?:-\p{{L}}[{_INSIDE_WORD}]*)*"
 # An elided word with its apostrophe, a word or a number, and a punctuation mark; each is optional.
 _PLAIN = regex.compile(rf"(?:({_LETTERS})(['’]))?({_LETTERS}|[0-9]+|)([.,:;?!]?)")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Bidi_Control}\u200b\ufeff]")
+_MAY_HOLD_CODE = re.compile(r"[{%@$]|://|(?i:www\.)")
 _RUN = re.compile(r"\S+")
 _GRAPHEME = regex.compile(r"\X")
 # Moses knows it for a letter, and its lack of case has no effect on a period before it.
@@ -60,13 +61,13 @@ class Tokenizer:
         return Tokenizer, (self.language, self.abbreviations, self.number_abbreviations)
 
     def __call__(self, line: str) -> list[str]:
-        if has_placeholder(line):
+        if _MAY_HOLD_CODE.search(line):
             return [line[start:end] for start, end in self.spans(line)]
         return self._tokens(_visible(line))
 
     def spans(self, line: str) -> list[Span]:
         """Where the tokens lie. Invariant: they tile each run of visible characters exactly."""
-        line, spans = _visible(disguised(line)), []
+        line, spans = _visible(_disguised(line)), []
         lengths = map(len, self._tokens(line))
         for run in _RUN.finditer(line):
             start, end = run.span()
@@ -130,6 +131,13 @@ class Tokenizer:
     @cached_property
     def _segmenter(self) -> Segmenter:
         return Segmenter(self.language)
+
+
+def _disguised(line: str) -> str:
+    """Spells each placeholder as a name of the same length, so that Moses keeps it whole."""
+    if not _MAY_HOLD_CODE.search(line):
+        return line
+    return regex.sub(BASIC_CODE, lambda code: re.sub(r"\S", "Ẋ", code[0]), line)
 
 
 def _visible(line: str) -> str:

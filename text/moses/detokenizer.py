@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 
 import regex
 
+from chiasm.text.moses.spacing import usually_spaced
 from chiasm.text.segmentation import UNSPACED
-from chiasm.text.spacing import usually_spaced
 
 _CLOSING_QUOTES = {
     **{'"': '"”', "'": "'’", "`": "'`", "“": '”"', "‘": "’'", "”": "”"},

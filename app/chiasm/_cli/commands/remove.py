@@ -1,0 +1,52 @@
+import click
+
+from chiasm._cli import options
+from chiasm._cli.parameters import sentence
+from chiasm._model.folder import Folder
+from chiasm._model.removing import without_lines, without_pairs
+from chiasm.base.errors import log
+from chiasm.formats.pairs import read_pairs
+
+
+def _place(text: str) -> tuple[str, int]:
+    corpus, _, line = text.rpartition(":")
+    if not (corpus and line.isdecimal()):
+        raise ValueError(
+            f"{text!r} is not a place. Give one such as news:12, as `lookup` shows it."
+        )
+    return corpus, int(line)
+
+
+@click.command()
+@click.argument("source", type=sentence, required=False)
+@click.argument("translation", type=sentence, required=False)
+@click.option("-m", "--model", metavar="MODEL", required=True, help="The folder to change.")
+@click.option("--pairs", metavar="FILE", help="Remove each pair of this file.")
+@click.option(
+    "--line", "places", type=_place, metavar="CORPUS:N", multiple=True, help="Remove this pair."
+)
+@options.encoding
+def remove(
+    source: str | None,
+    translation: str | None,
+    model: str,
+    pairs: str | None,
+    places: tuple[tuple[str, int], ...],
+    encoding: str,
+) -> None:
+    """Remove a correction, or a bad pair of the training corpus.
+
+    Name it by its SOURCE sentence, with its TRANSLATION if it has several. A removed pair stays
+    out when the model is trained again.
+    """
+    if sum(map(bool, (source, pairs, places))) != 1:
+        raise click.UsageError("Name what to remove: a SOURCE sentence, --pairs or --line.")
+    with Folder.editing(model) as folder:
+        before, after = folder.preprocessors()
+        wanted = [(source, translation)] if source else []
+        if pairs:
+            memory = read_pairs(pairs, (before.language, after.language), encoding)
+            wanted = [(pair.source, pair.target) for pair in memory.pairs if pair.source]
+        changed, count = without_lines(folder, places) if places else without_pairs(folder, wanted)
+        changed.commit()
+    log.info(f"Removed {count:,} {'pair' if count == 1 else 'pairs'} from {model}.")

@@ -1,0 +1,41 @@
+"""Translates a document into a document."""
+
+from dataclasses import replace
+from functools import partial
+
+from chiasm._translate.line import Line
+from chiasm._translate.pipeline import Pipeline
+from chiasm.base.files import StrPath, name_of
+from chiasm.base.output import require_output, writing
+from chiasm.base.work import Workers, map_in_order, progress
+from chiasm.decoder.segment import Segment
+from chiasm.formats.documents.document import Source, Target, Unit
+from chiasm.formats.documents.kinds import format_of, read_document
+from chiasm.text.markup import Marked
+
+
+def translate_document(
+    pipeline: Pipeline, source: Source, output: StrPath, format: str | None, workers: Workers
+) -> None:
+    """Nothing is written unless the whole document could be read."""
+    require_output(output, source.path)
+    document = read_document(source, format or format_of(source.path))
+    targets = map_in_order(
+        partial(_target, pipeline, name_of(source.path)), document.units, workers
+    )
+    content = document.write(list(progress(targets, "Translating", len(document.units), "segment")))
+    with writing(output) as file:
+        file.write(content)
+
+
+def _target(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
+    def analyse() -> Segment:
+        return replace(pipeline.analyse(unit.text), context=unit.context)
+
+    line = Line.read(analyse, 0, f"{name}:{unit.line}", unit.text.text)
+    found = next(iter(line.translations(pipeline)), None)
+    if not (
+        found and (found.derivation or (line.segment and not any(map(str.isalpha, line.text))))
+    ):
+        return None
+    return Target(found._markup or Marked(found.text), found.warnings)

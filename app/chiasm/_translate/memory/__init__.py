@@ -1,0 +1,1 @@
+"""The translation memory: corrections from `update`, and the corpus's own pairs."""

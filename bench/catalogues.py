@@ -1,0 +1,58 @@
+"""Trains on a localiser's catalogues, fills emptied copies of others, and checks the result."""
+
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+from measure import Bench, report
+from sacrebleu import corpus_chrf
+
+import chiasm
+from chiasm.formats.documents.document import Pair
+from chiasm.formats.pairs import read_pairs
+
+# This pattern is the check's own, so that it does not share the product's blind spots.
+CODE = re.compile(r"%\(\w+\)[sd]|%[sd]|\{\w*\}|</?\w[^<>]*>|&\w+;|\A\s+|\s+\Z")
+STRINGS = re.compile(r'(?m)^(msgstr(?:\[\d\])?) ".*"(?:\n".*")*')
+
+
+def run(bench: Bench, preset: str) -> None:
+    for language in "de", "pl":
+        data = bench.shared / "data/catalogues" / language
+        model = chiasm.train(data / "memory", output=bench.work / language, preset=preset)
+        pairs = [
+            pair for path in sorted(data.glob("new/*.po")) for pair in _filled(bench, model, path)
+        ]
+        damaged = [ours for ours, _ in pairs if _codes(ours.source) != _codes(ours.target)]
+        firsts = [pair for pair in pairs if not re.search("\x04[1-9]", pair[0].context)]
+        report(
+            language, f"chrF {chrf(firsts):.2f} on {len(firsts):,} entries; {len(damaged)} damaged"
+        )
+
+
+def chrf(pairs: list[tuple[Pair, Pair]]) -> float:
+    ours, theirs = ([" ".join(p.target.split()) for p in side] for side in zip(*pairs, strict=True))
+    return corpus_chrf(ours, [theirs]).score
+
+
+def _filled(bench: Bench, model: chiasm.Model, path: Path) -> list[tuple[Pair, Pair]]:
+    """The model's pair and the translator's, for each entry that has both."""
+    header, entries = path.read_text("utf-8").split("\n\n", 1)
+    empty, filled = bench.work / "empty.po", bench.work / f"{model.path.name}-{path.name}"
+    empty.write_text(f"{header}\n\n" + STRINGS.sub(r'\1 ""', entries), "utf-8")
+    model.translate_file(empty, filled)
+    if shutil.which("msgfmt"):
+        subprocess.run(
+            ["msgfmt", "-c", "--use-fuzzy", "-o", "-", filled],
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+    ours, theirs = (read_pairs(p, (None, None), "utf-8", p is filled).pairs for p in (filled, path))
+    found = {(pair.source, pair.context): pair for pair in ours}
+    return [(found[pair.source, pair.context], pair) for pair in theirs]
+
+
+def _codes(text: str) -> Counter[str]:
+    return Counter(CODE.findall(text))

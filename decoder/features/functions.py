@@ -1,0 +1,53 @@
+"""Feature functions that see the input.
+
+Each gives a value to every span of the sentence. An edge has the value of the span that it
+translates, unless it is glue. The search then treats that like any other feature of the edge.
+"""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chiasm.text.sentence import Sentence
+
+# The value of the span from i to j is at [i, j]. Positions count the sentence's parts.
+SpanValues = NDArray[np.float64]
+
+
+class FeatureFunction(Protocol):
+    name: str
+    # It applies where the system's weights do not name the feature.
+    default_weight: float
+
+    def __call__(self, sentence: Sentence) -> SpanValues | None:
+        """None if it is 0 throughout."""
+
+
+class TaggedConstituents:
+    """Rewards a node for each stretch of markup that it spans exactly, which then stays together.
+
+    It is the soft syntactic constraint of Marton and Resnik (2008), with tags as the syntax.
+    """
+
+    name, default_weight = "TaggedConstituent", 0.0
+
+    def __call__(self, sentence: Sentence) -> SpanValues | None:
+        if not sentence.tagged:
+            return None
+        starts = np.cumsum([0, *(len(token.parts) for token in sentence.tokens)])
+        values = np.zeros((starts[-1] + 1, starts[-1] + 1))
+        for covered in filter(None, (sentence.covered(*span) for span in sentence.tagged)):
+            values[starts[covered.start], starts[covered.stop]] = 1
+        return values
+
+
+class Walls:
+    """Forbids a node to hold two ordered constraints, so that only glue joins them, in order."""
+
+    name, default_weight = "CrossedWall", -1e4
+
+    def __call__(self, sentence: Sentence) -> SpanValues | None:
+        walls = {constraint.start for constraint in sentence.constraints if constraint.is_ordered}
+        passed = np.cumsum([0, *(t.start in walls for t in sentence.tokens for _ in t.parts)])
+        return (passed - passed[:, None] > 1).astype(np.float64) if passed[-1] > 1 else None

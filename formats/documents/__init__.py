@@ -1,0 +1,1 @@
+"""Documents, each read as units of text and written back with their translations."""

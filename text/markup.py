@@ -1,0 +1,198 @@
+"""Inline markup, kept beside the text and not in it, so that the words are translated alone."""
+
+import html
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import regex
+
+from chiasm.text.placeholders import CODE, OBJECTS, TAG
+
+# These stand for breaks that the format spells in its own way. The first may only wrap a sentence,
+# as <br> does, and the second ends one.
+BREAKS = "\u2028\u2029"
+# Elements that nest more deeply are kept as unpaired tags.
+MAX_DEPTH = 100
+
+# A piece of text, an element's start or end, or a code that stands alone.
+Event = tuple[Literal["text", "open", "close", "code"], str]
+
+_FIRST_OBJECT, _MOST_OBJECTS = 0xF0000, 0xFFFD
+_STAND_IN = regex.compile(f"([{BREAKS}{OBJECTS}])")
+_MAY_HOLD_MARKUP = regex.compile(r"[<&_\\]")
+ENTITY = r"&(?:#\d{1,7}|#[xX]\p{AHex}{1,6}|[A-Za-z]\w{1,30});"
+# Not R&D or snake_case.
+_ACCELERATOR = (
+    r"(?<![\p{Lu}\d&])&(?=\p{L})|(?<=\p{Lu})&(?=\p{Ll})"
+    r"|(?<!\w)_(?=\p{Lu}\p{Ll}*+(?!\w))|(?<=(?<!\w)\p{Lu}\p{Ll}*)_(?=\p{Ll}++(?!\w))"
+)
+_MARKUP = (
+    rf"(?P<tag>(?!<code>[^<\n]{{0,500}}</code>){TAG}|<!--.{{0,2000}}?-->)|(?P<entity>{ENTITY})"
+    rf"|(?P<escape>\\[nrt])|{CODE}|(?P<accelerator>{_ACCELERATOR})"
+)
+_BREAKING = regex.compile(r"(?i)br|hr|p|div|li|[uod]l|d[dt]|t[dhr]|table|h\d|option|blockquote")
+_INLINE = regex.compile(r"(?i)[abiusq]|em|strong|span|font|small|su[bp]|img|wbr|[a-z]*\d+")
+
+
+@dataclass(frozen=True)
+class Element:
+    """Codes round `text[start:end]`. A tag with no partner has no `closing`, and holds no text."""
+
+    start: int
+    end: int
+    opening: str
+    closing: str = ""
+    children: Sequence["Element"] = ()
+
+    @property
+    def is_accelerator(self) -> bool:
+        return self.opening in ("&", "_") and not self.closing
+
+
+@dataclass(frozen=True)
+class Marked:
+    """Text with its markup. Invariant: elements nest, and siblings are in order.
+
+    `codes` says how some characters are written: objects, and those that were entities. `breaks`
+    says the same for each of the BREAKS in turn.
+    """
+
+    text: str
+    elements: Sequence[Element] = ()
+    codes: Mapping[str, str] = field(default_factory=dict)
+    breaks: Sequence[str] = ()
+
+    def events(self) -> Iterator[Event]:
+        breaks = iter(self.breaks)
+        special = regex.compile(f"([{BREAKS}{regex.escape(''.join(self.codes))}])")
+
+        def text(start: int, end: int) -> Iterator[Event]:
+            for piece in filter(None, special.split(self.text[start:end])):
+                code = next(breaks, None) if piece in BREAKS else self.codes.get(piece)
+                yield ("text", piece) if code is None else ("code", code)
+
+        def content(start: int, end: int, elements: Sequence[Element]) -> Iterator[Event]:
+            for element in elements:
+                yield from text(start, element.start)
+                yield "open" if element.closing else "code", element.opening
+                yield from content(element.start, start := element.end, element.children)
+                if element.closing:
+                    yield "close", element.closing
+            yield from text(start, end)
+
+        return content(0, len(self.text), self.elements)
+
+    def written(self, escape: Callable[[str], str] = str) -> str:
+        """The text with its codes in it. `escape` keeps the text itself from being read as one."""
+        return "".join(escape(piece) if kind == "text" else piece for kind, piece in self.events())
+
+    def walk(self) -> Iterator[Element]:
+        stack = list(self.elements)
+        while stack:
+            yield (element := stack.pop())
+            stack += element.children
+
+
+class MarkupBuilder:
+    """Takes text and codes in the order of the document."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._length = 0
+        # The start, the code and the children of each open element, below them those of the whole.
+        self._open: list[tuple[int, str, list[Element]]] = [(0, "", [])]
+        self.codes: dict[str, str] = {}
+        self._breaks: list[str] = []
+
+    def text(self, text: str) -> None:
+        self._add(_STAND_IN.sub(" ", text))
+
+    def entity(self, code: str, text: str) -> None:
+        """Adds text that the document spells in its own way. One character keeps that spelling."""
+        if len(text) == 1 and text not in " \n":
+            self.codes.setdefault(text, code)
+        self.text(text)
+
+    def open(self, code: str) -> None:
+        self._open.append((self._length, code, []))
+
+    def close(self, code: str) -> None:
+        start, opening, children = self._open.pop()
+        if len(self._open) < MAX_DEPTH:
+            self._open[-1][2].append(Element(start, self._length, opening, code, children))
+        else:
+            self._open[-1][2].extend([Element(start, start, opening), *children])
+            self.tag(code)
+
+    def paired(self, tag: str) -> None:
+        (self.close if tag.startswith("</") else self.open)(tag)
+
+    def tag(self, code: str) -> None:
+        """Adds a code that takes no room in the sentence."""
+        self._open[-1][2].append(Element(self._length, self._length, code))
+
+    def word(self, code: str) -> None:
+        """Adds an object that takes the place of a word, such as a piece of code."""
+        if len(self.codes) >= _MOST_OBJECTS:
+            return self.tag(code)
+        self.codes[stand_in := chr(_FIRST_OBJECT + len(self.codes))] = code
+        self._add(stand_in)
+
+    def line_break(self, code: str, is_hard: bool = False) -> None:
+        self._breaks.append(code)
+        self._add(BREAKS[is_hard])
+
+    def _add(self, text: str) -> None:
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def finish(self) -> Marked:
+        """Every element must have been closed."""
+        return Marked("".join(self._pieces), self._open[0][2], self.codes, self._breaks)
+
+
+def parse_markup(line: str) -> Marked:
+    """Finds the HTML or XML tags, entities, escaped breaks and accelerator in a string.
+
+    Invariant: `written` gives the string back, except that it spells equal characters alike.
+    """
+    if not _MAY_HOLD_MARKUP.search(line):
+        return Marked(line)
+    found, built, end = list(regex.finditer(_MARKUP, line)), MarkupBuilder(), 0
+    paired = paired_tags([(match["tag"] or "", match["name"]) for match in found])
+    has_entities = any(match["entity"] for match in found)
+    has_accelerator = sum(bool(match["accelerator"]) for match in found) == 1
+    for number, match in enumerate(found):
+        built.text(line[end : match.start()])
+        code, end, name = match[0], match.end(), match["tag"] and (match["name"] or "b")
+        is_apart = line[match.start() - 1 : match.start()].isspace() and line[end : end + 1] == " "
+        if match["escape"] or (name and _BREAKING.fullmatch(name)):
+            built.line_break(code, is_hard=code != r"\n" and (name or "").lower() != "br")
+        elif number in paired:
+            built.paired(code)
+        elif match["entity"] and len(character := html.unescape(code)) == 1:
+            built.entity(code, character)
+        elif (match["accelerator"] and has_accelerator) or (
+            name and not is_apart and (_INLINE.fullmatch(name) or code.endswith("/>"))
+        ):
+            built.tag(code)
+        else:  # A placeholder stays in the text, unless it would be taken for an entity there.
+            (built.word if has_entities and regex.search("[<>&\"']", code) else built.text)(code)
+    built.text(line[end:])
+    return built.finish()
+
+
+def paired_tags(tags: Sequence[tuple[str, str | None]]) -> set[int]:
+    """Takes each code with its name, and returns the places of the tags that pair up and nest."""
+    paired, unclosed = set[int](), list[tuple[str, int]]()
+    for number, (code, name) in enumerate(tags):
+        if not (code and name) or code.endswith("/>"):
+            continue
+        if code[1] != "/":
+            unclosed.append((name.lower(), number))
+        elif any(name.lower() == other for other, _ in unclosed[-MAX_DEPTH:]):
+            while (last := unclosed.pop())[0] != name.lower():
+                pass
+            paired |= {last[1], number}
+    return paired

@@ -1,0 +1,210 @@
+"""Tokenising, by what a corpus shows of its own spelling: which symbols belong to words."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise, permutations
+from typing import Any, Self
+
+import regex
+
+from chiasm.base.lazy import cached_property
+from chiasm.text.placeholders import is_placeholder, placeholders
+from chiasm.text.segmentation import UNSPACED, Segmenter
+from chiasm.text.sentence import Span
+
+_REMEMBERED_CHUNKS = 1 << 18
+# Marks and invisible characters belong to the sign before them. A zero-width space parts words.
+_MARKS = r"[\p{M}\p{Cf}--\u200b]*+"
+_SIGN = rf"(?:[\p{{L}}\p{{Nd}}--[{UNSPACED}]]{_MARKS})"
+_LETTER = rf"[\p{{L}}\p{{M}}--[{UNSPACED}]]"
+_SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{N}\p{C}\p{Z}\p{Ps}\p{Pe}]")
+_CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")
+_APOSTROPHES = "'`´‘"
+_QUOTES = _APOSTROPHES + '"“”«»'
+# Without evidence, these join the parts of one word.
+_JOINERS = "-‐‑_'"
+
+# A letter stands inside a word in at least this share of its uses. Punctuation does only by a slip.
+_LEAST_INSIDE = 0.08
+# Shares of the running words, and of the different words.
+_COMMON, _RARE = 0.01, 0.002
+# A few clitics make up most uses of their symbol, and each has several times as many hosts.
+_MOST_CLITICS, _CLITIC_SHARE, _LEAST_HOSTS = 12, 0.75, 3
+_LONGEST_ABBREVIATION, _ABBREVIATION_SHARE = 4, 0.9
+
+
+@dataclass(frozen=True)
+class Orthography:
+    """Each field but the last two lists symbols, in which ' stands for ’ too.
+
+    `inner` ones may stand inside a word, and `letters` at its ends as well. `proclitic` ones end a
+    short word that leans on the next (l'eau), and `enclitic` ones start one (it's).
+    """
+
+    inner: str
+    letters: str
+    proclitic: str
+    enclitic: str
+    # These words keep their periods.
+    abbreviations: Sequence[str]
+    language: str | None
+
+    @classmethod
+    def learn(cls, chunks: Counter[str], finals: Counter[str], language: str | None) -> Self:
+        """Takes how often each chunk occurs, and how often at the end of a line."""
+        plain = Counter[str]()
+        for chunk, count in chunks.items():
+            plain[chunk.replace("’", "'").lower().strip(".,")] += count * (
+                not is_placeholder(chunk)
+            )
+        by_symbol: dict[str, list[str]] = {}
+        for chunk in +plain:
+            for symbol in set(_SYMBOL.findall(chunk)) - {*"-‐‑_.,"}:
+                by_symbol.setdefault(symbol, []).append(chunk)
+        roles = dict.fromkeys(_JOINERS, "inner")
+        for symbol in sorted(by_symbol):
+            if role := _role(symbol, _uses(symbol, by_symbol[symbol], plain), plain):
+                roles[symbol] = role
+
+        def having(*wanted: str) -> str:
+            return "".join(symbol for symbol, role in roles.items() if role in wanted)
+
+        clitics = having("proclitic"), having("enclitic")
+        abbreviations = {*_listed_abbreviations(language), *_abbreviations(chunks, finals)}
+        return cls(
+            having("inner", "letter"), having("letter"), *clitics, sorted(abbreviations), language
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        symbols = self.inner, self.letters, self.proclitic, self.enclitic
+        return Orthography, (*symbols, self.abbreviations, self.language)
+
+    def spans(self, line: str) -> list[Span]:
+        return [
+            (start + i, start + j)
+            for start, end in _chunk_spans(line)
+            for i, j in self._remembered(line[start:end])
+        ]
+
+    def split(self, chunk: str) -> list[str]:
+        return [chunk[start:end] for start, end in self._split(chunk)]
+
+    @cached_property
+    def _remembered(self) -> Any:
+        return lru_cache(_REMEMBERED_CHUNKS)(self._split)
+
+    def _split(self, chunk: str) -> list[Span]:
+        if (chunk.isascii() and chunk.isalnum()) or is_placeholder(chunk):
+            return [(0, len(chunk))]
+        spans: list[Span] = []
+        for token in self._token.finditer(chunk):
+            start, end = token.span()
+            if token["unspaced"]:
+                spans += pairwise(
+                    accumulate(map(len, self._segmenter.words(token[0])), initial=start)
+                )
+            elif token[0] == "." and spans and chunk[spans[-1][0] : start] in self._abbreviations:
+                spans[-1] = spans[-1][0], end
+            else:
+                spans.append((start, end))
+        return spans
+
+    @cached_property
+    def _token(self) -> regex.Pattern[str]:
+        inner, letters, proclitic, enclitic = (
+            f"[{regex.escape(symbols.replace(chr(39), chr(39) + '’'))}]" if symbols else "(?!)"
+            for symbols in (self.inner, self.letters, self.proclitic, self.enclitic)
+        )
+        start = rf"(?:(?<=[\p{{L}}\p{{M}}\d]){enclitic}(?=\p{{L}})|{letters}*+)"
+        body = rf"{_SIGN}++(?:(?:(?:{inner}{_MARKS})++|(?<=\d)[.,:](?=\d)){_SIGN}++)*+"
+        end = rf"(?:{proclitic}(?=\p{{L}})|(?:{letters}{_MARKS})++|(?<=\p{{L}})-(?![-\w]))?"
+        initials = r"(?:\p{L}\.){2,}+(?!\w)"
+        return regex.compile(
+            rf"(?V1)(?P<unspaced>(?:[{UNSPACED}]{_MARKS})++)|{initials}|{start}{body}{end}"
+            rf"|\.\.++|--++|(?![\p{{Cc}}\p{{Cf}}])\X{_MARKS}"
+        )
+
+    @cached_property
+    def _abbreviations(self) -> frozenset[str]:
+        return frozenset(self.abbreviations)
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return Segmenter(self.language)
+
+
+def chunks_of(line: str) -> list[str]:
+    """The placeholders and the runs between spaces. Tokenising looks at one at a time."""
+    if not any(placeholders(line)):
+        return line.split()
+    return [line[start:end] for start, end in _chunk_spans(line)]
+
+
+def _chunk_spans(line: str) -> Iterator[Span]:
+    done = 0
+    for start, end in [*placeholders(line), (len(line), len(line))]:
+        yield from (chunk.span() for chunk in _CHUNK.finditer(line, done, start))
+        if start < (done := end):
+            yield start, end
+
+
+def _uses(symbol: str, chunks: Iterable[str], counts: Counter[str]) -> Counter[tuple[str, str]]:
+    """Counts the runs of letters before and after the symbol, either of which may be empty."""
+    pattern = regex.compile(f"(?V1)(?<=({_LETTER}*)){regex.escape(symbol)}(?=({_LETTER}*))")
+    uses = Counter[tuple[str, str]]()
+    for chunk in chunks:
+        uses.update(dict.fromkeys(pattern.findall(chunk), counts[chunk]))
+    return uses
+
+
+def _role(symbol: str, uses: Counter[tuple[str, str]], words: Counter[str]) -> str | None:
+    """None is for punctuation."""
+    places = Counter[tuple[bool, bool]]()
+    for (left, right), count in uses.items():
+        places[bool(left), bool(right)] += count
+    inside = [(left, right) for left, right in uses if left and right]
+    if places[True, True] > uses.total() / 2 and _has_clitics(inside, words):
+        # The clitic is the part that seldom stands alone.
+        before, after = (
+            sum(uses[p] * (words[p[side]] < uses[p]) for p in inside) for side in (0, 1)
+        )
+        return "proclitic" if before > after else "enclitic"
+    fewer, more = sorted((places[False, True], places[True, False]))
+    is_paired = symbol in _QUOTES and more <= 2 * (fewer + places[False, False])
+    if symbol in _APOSTROPHES and not is_paired and more > _COMMON * words.total():
+        return "letter"  # No text has so many quotations that never end, or never start.
+    is_rare = len(inside) < _RARE * len(words) or places[True, True] < _LEAST_INSIDE * uses.total()
+    if is_rare or sum(left in words and right in words for left, right in inside) > len(inside) / 3:
+        return None  # It slipped in between words, or joins them as in and/or.
+    return "letter" if more and not is_paired else "inner"
+
+
+def _has_clitics(pairs: Sequence[tuple[str, str]], words: Counter[str]) -> bool:
+    """Whether a few pieces on one side join many words on the other."""
+    for clitics, hosts in permutations(zip(*pairs, strict=True)):
+        commonest = Counter(clitics).most_common(_MOST_CLITICS)
+        covered = sum(count for _, count in commonest if count >= _LEAST_HOSTS)
+        if (
+            covered >= _CLITIC_SHARE * len(pairs)
+            and sum(h in words for h in hosts) > len(pairs) / 3
+        ):
+            return True
+    return False
+
+
+def _abbreviations(chunks: Counter[str], finals: Counter[str]) -> Iterable[str]:
+    """Short words that nearly always have a period, even inside a line (Kiss and Strunk 2006)."""
+    for chunk, count in chunks.items():
+        word, inside = chunk[:-1], count - finals[chunk]
+        is_short = chunk[-1] == "." and word.isalpha() and len(word) <= _LONGEST_ABBREVIATION
+        if is_short and inside >= max(3, _ABBREVIATION_SHARE * (count + chunks[word])):
+            yield word
+
+
+def _listed_abbreviations(language: str | None) -> Iterable[str]:
+    """Moses's list for the language, or else its English one. A number is no abbreviation."""
+    from chiasm.text.moses.tokenizer import Tokenizer
+
+    return (word for word in Tokenizer.for_language(language).abbreviations if word[0].isalpha())

@@ -1,0 +1,201 @@
+"""The preprocessor of raw text. All that it knows of a language, it learns from the corpus."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+import regex
+
+from chiasm.base.work import Workers
+from chiasm.text.casing import Casing
+from chiasm.text.encoded import Text
+from chiasm.text.languages import language_code
+from chiasm.text.markup import Marked, parse_markup
+from chiasm.text.orthography import Orthography, chunks_of
+from chiasm.text.placeholders import is_placeholder
+from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.sentence import Sentence, Span
+from chiasm.text.spacing import Spacing
+from chiasm.text.style import Style
+
+# After one of these marks a token is written as it stands, with no space before it or with one.
+JOINED, SPACED = "￭", "▁"
+
+_SAMPLE_LINES = 4000
+# The two joiners are part of the spelling in some scripts.
+_IGNORABLE = regex.compile(r"(?V1)[\p{Cf}--[\u200c\u200d]]")
+
+
+class RawText(Preprocessor):
+    """Words have straight apostrophes, and `apostrophe` is the one that the corpus prefers."""
+
+    is_prose = True
+
+    def __init__(self, language: str | None, casing: Casing, apostrophe: str) -> None:
+        self.language, self.has_capitals = language, casing.capitals
+        self._casing, self._apostrophe = casing, apostrophe
+
+    def to_json(self) -> dict[str, Any]:
+        casing = {"capitals": self._casing.capitals, "forms": self._casing.forms}
+        return {"language": self.language, "apostrophe": self._apostrophe, **casing}
+
+    def markup(self, line: str) -> Marked:
+        return parse_markup(line)
+
+    def knows(self, word: str) -> bool:
+        return self._casing.knows(word)
+
+    def _spelled(self, words: Sequence[str], style: Style) -> list[str]:
+        styled = [word if word == "'" else word.replace("'", self._apostrophe) for word in words]
+        cased = self._casing.recase(styled, style.starts_with_capital, style.upper)
+        pairs = zip(words, cased, strict=True)
+        return [old if old in style.exact or is_placeholder(old) else new for old, new in pairs]
+
+
+class Prose(RawText):
+    """With `masks_placeholders`, the grammar sees every placeholder as the same word."""
+
+    spares_acronyms = True
+
+    def __init__(
+        self,
+        orthography: Orthography,
+        casing: Casing,
+        apostrophe: str,
+        spacing: Spacing,
+        masks_placeholders: bool,
+    ) -> None:
+        super().__init__(orthography.language, casing, apostrophe)
+        self._orthography, self._spacing = orthography, spacing
+        self.masks_placeholders = masks_placeholders
+
+    @property
+    def sentence_gap(self) -> str:
+        return self._spacing.sentence_gap
+
+    @classmethod
+    def learn(
+        cls,
+        corpora: Sequence[Iterable[str]],
+        language: str | None,
+        workers: Workers = None,
+        *,
+        is_source: bool = False,
+        masks_placeholders: bool = False,
+    ) -> tuple[Self, list[Text], list[str]]:
+        """Reads each corpus once. Also returns the `words` of its lines, and a sample of lines."""
+        sample, code = _Sample(), language_code(language) if language else None
+        parts = [Text.tokenized(sample.passing(lines), _chunks, workers) for lines in corpora]
+        chunks = sum(parts[1:], parts[0])
+        finals = Text(chunks.vocabulary, chunks.words[np.maximum(chunks.starts[1:] - 2, 0)])
+        orthography = Orthography.learn(chunks.frequencies(), finals.frequencies(), code)
+        _, text = chunks.expansion(orthography.split)
+        apostrophe = commoner_apostrophe(text)
+        casing, text = Casing.learn(text.compacted(_standard), code, folds_rare_forms=is_source)
+        prose = cls(orthography, casing, apostrophe, Spacing({}), masks_placeholders)
+        lines = [parse_markup(line).text for line in sample.lines]
+        prose._spacing = Spacing.learn(filter(lambda s: s.tokens, map(prose.analyse, lines)))
+        return prose, text.compacted().split(map(len, parts)), lines
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        casing = Casing(stored["language"], stored["forms"], stored["capitals"])
+        steps = casing, stored["apostrophe"], Spacing(stored["gaps"]), stored["masks_placeholders"]
+        return cls(Orthography(**stored["orthography"]), *steps)
+
+    def to_json(self) -> dict[str, Any]:
+        own = {"orthography": asdict(self._orthography), "gaps": self._spacing.gaps}
+        return {**super().to_json(), **own, "masks_placeholders": self.masks_placeholders}
+
+    def words(self, line: str) -> list[str]:
+        text = parse_markup(line).text
+        return self.truecase([text[start:end] for start, end in self._orthography.spans(text)])
+
+    def tokenize(self, text: str) -> list[Span]:
+        """A zero-width space parts words, unless it lies inside one that the corpus has."""
+        spans = self._orthography.spans(text)
+        for at in reversed(range(1, len(spans))) if "\u200b" in text else ():
+            (start, gap), (after, end) = spans[at - 1 : at + 1]
+            if text[gap:after] == "\u200b" and self._is_broken_word(text[start:end]):
+                spans[at - 1 : at + 1] = [(start, end)]
+        return spans
+
+    def truecase(self, tokens: Sequence[str]) -> list[str]:
+        return self._casing.truecase(list(map(_standard, tokens)))
+
+    def reversible(self, line: str) -> list[str]:
+        """A token that would not be written as the line has it keeps its spelling, after a mark."""
+        sentence = self.analyse(line)
+        usual, tokens = self.render(sentence.words), sentence.words
+        for at, (theirs, ours) in enumerate(zip(_forms(usual), _forms(sentence), strict=True)):
+            if ours != theirs and (at or ours[1][1:] != theirs[1][1:]):
+                tokens[at] = "".join(ours)
+        return [token.replace(" ", SPACED) for token in tokens]
+
+    def restore(self, tokens: Sequence[str]) -> str:
+        usual, text = self.render(list(map(_standard, tokens))), ""
+        for token, gap, word in zip(tokens, usual.gaps, usual.written, strict=True):
+            if _is_marked(token):
+                gap, word = " " * (token[0] == SPACED), token[1:]
+            text += gap + word[0] + word[1:].replace(SPACED, " ")
+        return text.lstrip(" ")
+
+    def is_spaced_as_usual(self, text: str) -> bool:
+        sentence = self.analyse(text)
+        usual, own = ([m for m, _ in _forms(s)] for s in (self.render(sentence.words), sentence))
+        return own == usual
+
+    def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
+        return self._spelled(words, style), self._spacing.between(words, style.gaps)
+
+    def _is_broken_word(self, text: str) -> bool:
+        return text.lower() != text.upper() and self.knows(_standard(text))
+
+
+class _Sample:
+    """Keeps evenly spaced lines of a text whose length is not known."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._seen, self._step = 0, 1
+
+    def passing(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            if self._seen % self._step == 0:
+                self.lines.append(line)
+            if len(self.lines) == 2 * _SAMPLE_LINES:
+                self.lines, self._step = self.lines[::2], 2 * self._step
+            self._seen += 1
+            yield line
+
+
+def commoner_apostrophe(text: Text) -> str:
+    counts = Counter[str]()
+    for word, count in text.frequencies().items():
+        counts.update({mark: count for mark in "'’" if mark in word and word != mark})
+    return max("'’", key=counts.__getitem__)
+
+
+def _chunks(line: str) -> list[str]:
+    return chunks_of(parse_markup(line).text)
+
+
+def _standard(token: str) -> str:
+    """Spells look-alikes one way. A lone ’ is left alone, since it may close a quotation."""
+    if token.isascii() or token == "’" or is_placeholder(token):
+        return token
+    token = token[_is_marked(token) :]
+    return unicodedata.normalize("NFC", _IGNORABLE.sub("", token) or token).replace("’", "'")
+
+
+def _is_marked(token: str) -> bool:
+    return len(token) > 1 and token[0] in JOINED + SPACED
+
+
+def _forms(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    """Each token's mark, and its spelling after any invisible characters before it."""
+    for gap, word in zip(sentence.gaps, sentence.written, strict=True):
+        yield SPACED if any(map(str.isspace, gap)) else JOINED, "".join(gap.split()) + word

@@ -1,0 +1,16 @@
+"""Opens a preprocessor of whichever kind a model has stored."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from chiasm.text.moses.prose import MosesProse
+from chiasm.text.preprocessor import Characters, Preprocessor
+from chiasm.text.prose import Prose
+
+
+def preprocessor_from_json(stored: Mapping[str, Any]) -> Preprocessor:
+    if stored.get("verbatim"):
+        return Preprocessor()
+    if stored.get("characters"):
+        return Characters()
+    return (Prose if "orthography" in stored else MosesProse).from_json(stored)
