@@ -49,7 +49,7 @@ def test_held_out_text_is_translated(model, run):
 
 def test_an_empty_line_stays_empty_and_an_unknown_word_is_copied(model, run):
     result = run("translate", "-m", model.path, input=f"\n{SENTENCE}\n \nZorglub chante.")
-    assert result.stdout.split("\n")[:3] == ["", TRANSLATION, ""]
+    assert result.stdout.split("\n")[:3] == ["", TRANSLATION, " "]
     assert "Zorglub" in result.stdout.split("\n")[3]
 
 

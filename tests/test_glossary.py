@@ -8,7 +8,7 @@ import pytest
 
 import chiasm
 from chiasm.formats.glossary import Glossary
-from chiasm.text.placeholders import placeholders_and_numbers
+from chiasm.text.placeholders import literals
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 LITERALS = [
@@ -99,7 +99,7 @@ def test_lists_links_and_trees_show_the_real_words(model, run, write):
 @pytest.mark.parametrize("literal", LITERALS)
 def test_a_literal_is_found_whole_and_comes_through_once(model, literal):
     line = f"Voir ({literal}), {literal}."
-    assert [line[start:end] for start, end in placeholders_and_numbers(line)] == [literal, literal]
+    assert [line[start:end] for start, end in literals(line)] == [literal, literal]
     for frame in "Je vois {}.", "Il voit {} chats.", "{} est dans la cuisine.":
         assert model.translate(frame.format(literal)).text.count(literal) == 1
 

@@ -124,7 +124,10 @@ def test_empty_and_long_phrases_are_refused(small, phrase):
 def test_command_line(run, small):
     shown = run("lookup", "-m", small.path, "ne [X] pas", "--top", 1, "--examples", 1)
     assert "seen 2×" in shown.stdout
-    assert shown.stdout.splitlines()[1:3] == ["    ⟦ne ⟨mange⟩₁ pas⟧", "    ⟦does not ⟨eat⟩₁⟧"]
+    assert shown.stdout.splitlines()[1:3] == [
+        "    ⟦ne ⟨mange⟩₁ pas⟧    (src:2)",
+        "    ⟦does not ⟨eat⟩₁⟧",
+    ]
     assert "1 of 2" in shown.stderr
     listed = run("lookup", "-m", small.path, "mange", "--json").stdout
     assert json.loads(listed)["examples"][0]["target"]["span"] == [2, 3]

@@ -14,7 +14,7 @@ from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
-from chiasm.text.preprocessor import Characters, unsplit
+from chiasm.text.preprocessor import Characters
 from chiasm.text.prose import Prose
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -30,7 +30,7 @@ def model(tmp_path_factory):
 def test_tokenize_and_detokenize_do_as_the_model_does(model, run):
     line = "Il voit l’ami de {Name}, sur https://a.example/b?c.\n"
     tokens = run("tokenize", "-m", model.path, input=line).stdout
-    assert tokens == "il voit l' ami de {Name} , sur https://a.example/b?c .\n"
+    assert tokens == "il voit ▁l’ ami de {Name} , sur https://a.example/b?c .\n"
     assert run("detokenize", "-m", model.path, input="he sees it !\n").stdout == "He sees it!\n"
     french = run("detokenize", "-m", model.path, "--side", "source", input="il voit !\n")
     assert french.stdout == "Il voit !\n"
@@ -118,7 +118,7 @@ def test_characters_keep_spaces_and_marks():
         ("en", "Dr. Kim met J. Doe in the U.S. Army. |It cost 3.50 at No. 5! |Why? |2 left."),
         ("en", "“Stop! Go home,” she said. |He left (it rained. It poured). |“Why?” |No idea."),
         ("en", "Yahoo! is big. |See https://a.example/B.C. |{name} is in. |(Fine.) |Wait... No"),
-        ("en", "1. Open it. |He said 'no.' |'Why?' |A 5\" nail. |Done?! |Yes."),
+        ("en", "1. |Open it. |He said 'no.' |'Why?' |A 5\" nail. |Done?! |Yes."),
         ("de", "Am 3. Oktober kam z. B. Prof. Weiß. |„Gut.“ |Ende."),
         ("fr", "M. Roux dit : « Non. Jamais ! » |Pourquoi ? |— Parce que."),
         ("zh", "我喜欢猫。|“好。走吧！”他说。|你呢？|“不。”"),
@@ -127,8 +127,9 @@ def test_characters_keep_spaces_and_marks():
 )
 def test_where_sentences_start(language, marked):
     steps, line = Prose.learn([["a"]], language)[0], marked.replace("|", "")
-    found = split_sentences(steps.analyse(line), steps, unsplit)
-    assert [sentence.text for sentence in found] == marked.split("|")
+    found = split_sentences(steps.analyse(line), lambda text, at: steps.analyse(text, spans=at))
+    expected = marked.removeprefix("1. |").split("|")  # A list's marker is in no sentence.
+    assert [sentence.own_text for sentence in found] == list(map(str.strip, expected))
 
 
 def test_a_paragraph_is_its_sentences_joined(model):

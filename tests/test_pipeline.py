@@ -42,12 +42,12 @@ def test_tokens_lie_where_their_offsets_say(kind):
     steps = {"verbatim": Preprocessor(), "characters": Characters()}.get(kind)
     steps = steps or Prose.learn([lines], "en")[0]
     for line in lines:
-        sentence = steps.analyse(line)
+        sentence = steps.analyse(steps.markup(line).text)
         assert sentence.words == steps.words(line)
         edges = [edge for token in sentence.tokens for edge in (token.start, token.end)]
         assert edges == sorted(edges)
         gaps = zip([0, *edges[1::2]], [*edges[::2], None], strict=True)
-        assert not any(c.isprintable() and c != " " for i, j in gaps for c in line[i:j])
+        assert not any(c.isprintable() and c != " " for i, j in gaps for c in sentence.text[i:j])
         words = Random(line).sample(sentence.words, len(sentence.words))
         rendered = steps.render(words)
         assert rendered.words == words
@@ -118,6 +118,6 @@ def test_a_pool_says_so_if_the_model_has_changed(tmp_path):
     model.update("Un lama.", "A llama.")
     with (
         multiprocessing.get_context("fork").Pool(1) as pool,
-        pytest.raises(chiasm.InputError, match="not the model that the run began with"),
+        pytest.raises(chiasm.InputError, match="updated or trained since it was opened"),
     ):
         pool.map(model.translate, ["Un lama."])

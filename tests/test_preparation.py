@@ -16,6 +16,7 @@ from chiasm.text.languages import guess_language
 from chiasm.text.moses.prose import MosesProse
 from chiasm.text.moses.tokenizer import Tokenizer
 from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.stored import preprocessor_from_json
 
 PIECES = [
     *["The", "the", "US", "us", "Paris", "eau", "l'eau", "don't", "well-known", "Été", "été"],
@@ -34,7 +35,7 @@ def random_lines(seed, pieces):
 def learned(lines, language):
     """Through JSON, as a model stores it."""
     preprocessor, _ = MosesProse.learn(lines, language)
-    return Preprocessor.from_json(json.loads(json.dumps(preprocessor.to_json())))
+    return preprocessor_from_json(json.loads(json.dumps(preprocessor.to_json())))
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "it"])
@@ -150,7 +151,7 @@ def test_look_alikes_are_one_word():
 
 
 def test_verbatim():
-    preprocessor = Preprocessor.from_json(Preprocessor().to_json())
+    preprocessor = preprocessor_from_json(Preprocessor().to_json())
     assert preprocessor.words(" a \xa0 B’s  <s>.\t") == ["a", "B’s", "<s>."]
     assert preprocessor.render(["a", "."]).text == "a ."
 

@@ -250,6 +250,11 @@ CALLS = {
 
 
 def output_of(name, work):
+    """The JSON fields that came after the recordings are left out."""
+    return re.sub(r', "confidence": .*?"matches": \[.*?\]', "", whole_output_of(name, work))
+
+
+def whole_output_of(name, work):
     copytree(STORED / "v1", work, dirs_exist_ok=True)
     for file, lines in INPUTS.items():
         (work / file).write_bytes("".join(f"{line}\n" for line in lines).encode())

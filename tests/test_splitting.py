@@ -11,11 +11,13 @@ from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.encoded import Text
 
 COMMON = "Hund Leine Arbeit Platz Haus Hausboot Boot kleine 电脑"
+# These show that the endings e, s, n and m come and go.
+INFLECTED = "Tag Tage Tags Weg Wege Wegs gute guten gutem alte alten altem"
 RARE = "Hundeleine Arbeitsplatz Trampolin Skoda-Haus Bootplatz"
 
 
 def learn(rare=RARE, target="dog Bootplatz", **options):
-    source = Text.of([COMMON.split()] * 10 + [rare.split()])
+    source = Text.of([COMMON.split()] * 10 + [rare.split()] + [INFLECTED.split()] * 10)
     return CompoundSplitter.learn(source, Text.of([target.split()]), **options)
 
 
@@ -42,6 +44,12 @@ def test_new_words(word, parts, guess, tmp_path):
     splitter = CompoundSplitter.load(tmp_path / "parts")
     assert splitter.parts(word) == parts.split() and splitter.guess(word) == guess.split()
     assert splitter.guess(word, lambda _: True) == parts.split()
+
+
+def test_letters_are_dropped_only_if_the_corpus_shows_such_endings():
+    splitter, _ = CompoundSplitter.learn(Text.of([COMMON.split()] * 10), Text.of([["dog"]]))
+    for word in "Hundeleine", "kleinem":
+        assert splitter.guess(word) == [word]
 
 
 def test_capitals_are_spared_where_they_mark_names():
@@ -98,8 +106,9 @@ def model(write, tmp_path):
     words = {"hund": "dog", "leine": "lead", "haus": "house", "rote": "red", "boot": "boat"}
     rng = Random(0)
     sources = [rng.sample(list(words), rng.randint(1, 3)) for _ in range(60)]
-    source = write("de", "".join(" ".join(s) + "\n" for s in sources) + "rote hausboot\n")
-    english = "".join(" ".join(map(words.get, s)) + "\n" for s in sources) + "red house boat\n"
+    german = [*map(" ".join, sources), *[INFLECTED.lower()] * 10, "rote hausboot"]
+    english = [*(" ".join(map(words.get, s)) for s in sources), *["x y z"] * 10, "red house boat"]
+    source, english = write("de", "\n".join(german)), "\n".join(english)
     return chiasm.train(source, write("en", english), tmp_path / "m", tokenized=True, tune=False)
 
 

@@ -80,6 +80,10 @@ def objects():
     }
 
 
+# These JSON fields came after the recordings.
+LATER = {"confidence", "warnings", "matches"}
+
+
 def values(thing):
     """What a user can read from the object, as JSON. Floats have six significant digits."""
     match thing:
@@ -88,7 +92,7 @@ def values(thing):
         case None | int() | str():
             return thing
         case dict():
-            return {key: values(value) for key, value in thing.items()}
+            return {key: values(value) for key, value in thing.items() if key not in LATER}
         case list() | tuple():
             return list(map(values, thing))
         case (

@@ -56,7 +56,7 @@ def test_a_correction_comes_back_to_the_letter_and_the_latest_wins(path, run, wr
         assert run("translate", "-m", path, source).stdout == f"{wanted}\n"
     assert holds_only_what_it_lists(path)
     model = chiasm.load(path)
-    assert model.translate("  Le livre  est dans la cuisine . ").text == wanted
+    assert model.translate("  Le livre  est dans la cuisine . ").text == f"  {wanted} "
     first, *others = model.nbest("Le livre est dans la cuisine.", 4, unique=True)
     assert first.text == wanted and len({t.text for t in others} - {wanted}) == 3
     paragraph = model.translate("Le livre est dans la cuisine. Je vois le chat.")

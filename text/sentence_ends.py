@@ -29,7 +29,8 @@ def sentence_starts(line: Sentence) -> list[int]:
     depths, has_ended, has_word = _depths(tokens), False, False
     for at, token in enumerate(tokens):
         may_start = has_ended and has_word and not depths[at]
-        if may_start and _is_apart(line, at) and _opens(tokens, at):
+        may_start = may_start and _is_apart(line, at) and _opens(tokens, at)
+        if may_start and not _is_inner_period(line, tokens, at):
             starts.append(at)
             has_ended = has_word = False
         if _END.fullmatch(token):
@@ -50,9 +51,15 @@ def _is_apart(line: Sentence, at: int) -> bool:
     return before.end < token.start or before.word in _NEEDS_NO_SPACE
 
 
+def _is_inner_period(line: Sentence, tokens: Sequence[str], at: int) -> bool:
+    """Whether the period before this token is like that of `No. 5`, or of `am 3. Mai`."""
+    before, period, after = tokens[at - 2 : at + 1]
+    is_numbered = before.istitle() and len(before) <= 3 and after.isdigit()
+    is_ordinal = before.isdigit() and len(before) <= 2 and line.tokens[at].word[0].isupper()
+    return period == "." and (is_numbered or is_ordinal)
+
+
 def _opens(tokens: Sequence[str], at: int) -> bool:
-    if tokens[at].isdigit() and tokens[at - 2].istitle() and len(tokens[at - 2]) <= 3:  # No. 5
-        return False
     firsts = (token for token in tokens[at : at + 4] if not _OPENING_MARK.fullmatch(token))
     return bool(_OPENS.match(next(firsts, "")))
 

@@ -23,6 +23,8 @@ _CLOSING_QUOTES = {
 # Where the corpus has no example, Unicode's classes say which shapes touch a word.
 _TOUCHES_NEXT = regex.compile(r"[\p{Ps}¿¡#/\u3001-\u303f\uff01-\uff65]|.<")
 _TOUCHES_LAST = regex.compile(r"[\p{Pe}\p{Term}…%‰°²³®™/’\u3001-\u303f\uff01-\uff65]|\.+|.>")
+# A corpus that sets one of these apart from its word is likely to treat the others alike.
+_TALL_MARKS = ("?", "!", ";", ":")
 # A rarer gap is taken for a slip.
 _LEAST_SHARE = 0.1
 
@@ -64,7 +66,9 @@ class Spacing:
         if (left + right).isalnum():
             return "" if left == right == "字" else " "
         after = self.gaps.get(f"{left} {WORD}", [" " * (not _TOUCHES_NEXT.fullmatch(left))])
-        before = self.gaps.get(f"{WORD} {right}", [" " * (not _TOUCHES_LAST.fullmatch(right))])
+        alike = (f"{WORD} {mark}" for mark in [right, *_TALL_MARKS * (right in _TALL_MARKS)])
+        default = [" " * (not _TOUCHES_LAST.fullmatch(right))]
+        before = next(filter(None, map(self.gaps.get, alike)), default)
         return min(before[0], after[0], key=len)
 
 

@@ -51,7 +51,7 @@ def is_upper(sentence: Sentence) -> bool:
 
 def _is_shouted(written: str, token: Token) -> bool:
     """An acronym is not: the model spells it in capitals too."""
-    return len(written) > 1 and written.isupper() and not token.word.isupper()
+    return written.isupper() and written[1:].isupper() and not token.word.isupper()
 
 
 def _copied_gaps(

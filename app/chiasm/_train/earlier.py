@@ -82,4 +82,4 @@ class AddedPairs:
             if key_of(self.source.analyse(line).written) == pair.key:
                 return entry_of(line, pair.text)
         # The old key still finds the sentence, as long as the tokeniser is the same.
-        return replace(entry_of(guesses[0], pair.text), key=pair.key)
+        return replace(entry_of(guesses[0], pair.text), key=pair.key, pattern=pair.key, line="")

@@ -7,7 +7,7 @@ words' rules reach round it by their gaps, and the language model sees its real 
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -44,8 +44,8 @@ def constrained_search(
     if len(kept) == len(free) and (kept or not sentence.constraints):
         return kept
     masked = constraints.masked(segment, search)
-    forced = constraints.unmasked(search.best(masked, k, unique))
-    forced = forced or constraints.unmasked(constraints.strict(search).best(masked, k, unique))
+    attempts = (constraints.unmasked(s.best(masked, k, unique)) for s in constraints.tries(search))
+    forced = next(filter(None, attempts), [])
     if not (checked and checked[0]):
         return forced
     seen, best = {c.render(target).text for c in kept}, kept[0].hypothesis.score
@@ -118,8 +118,9 @@ class _Constraints:
     def unmasked(self, found: Iterable[Candidate]) -> list[Candidate]:
         return [self._unmasked(c) for c in found if not self._has_strays(c.hypothesis.words)]
 
-    def strict(self, search: Search) -> Search:
-        """The last resort, and slow: it forbids every rule that could give a stray."""
+    def tries(self, search: Search) -> Iterator[Search]:
+        """The search itself, and then slower ones that forbid each rule that could give a stray."""
+        yield search
         system = search.decoder.system
 
         def features(rule: Rule) -> dict[str, float]:
@@ -129,9 +130,10 @@ class _Constraints:
             return {**own, _STRAY: float(is_stray)}
 
         weights = {**system.weights, _STRAY: _STRAY_WEIGHT}
+        yield (strict := search.with_system(weights=weights, rule_features=features))
         # A taught word is not usually copied, but here all its rules may be forbidden.
-        copying = system.pass_through and replace(system.pass_through, is_exempt=lambda _: False)
-        return search.with_system(weights=weights, rule_features=features, pass_through=copying)
+        if copying := system.pass_through:
+            yield strict.with_system(pass_through=replace(copying, is_exempt=lambda _: False))
 
     def _unmasked(self, candidate: Candidate) -> Candidate:
         root, sentence = candidate.hypothesis.derivation, self._sentence
