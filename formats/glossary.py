@@ -1,38 +1,54 @@
 """Terms with their required translations, and where they occur in a line."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import regex
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
+from chiasm.formats.plain import ending_of
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.languages import Languages
 from chiasm.text.segmentation import UNSPACED
 from chiasm.text.sentence import Span
 
-MAX_CHARACTERS = 250
+# A term's translation, or several forms of it. None leaves the term as it is.
+Terms = Mapping[str, str | Sequence[str] | None]
+
+MAX_CHARACTERS, MAX_FORMS = 250, 100
 
 # A term starts and ends between units: words with their hyphens, or else single characters.
 _LETTERS = rf"[^\W{UNSPACED}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]+"
 _UNIT = regex.compile(rf"{_LETTERS}(?:-{_LETTERS})*|(?=[^\s\p{{C}}])\X")
+_BAR = regex.compile(r"(?<![\\|])\|(?!\|)")
 _CONFLICTS_SHOWN = 10
 _LONGEST_ACRONYM = 3
 
 
 @dataclass(frozen=True)
 class Term:
-    """With no `target`, it is left as it is. `place` is for messages."""
+    """The model chooses among `forms`, and with none leaves the term. `place` is for messages."""
 
     source: str
-    target: str | None
+    forms: Sequence[str]
     place: str
 
+    @classmethod
+    def of(cls, source: str, forms: Iterable[str], place: str) -> Self:
+        source, *forms = (" ".join(text.split()) for text in (source, *forms))
+        distinct = list(dict.fromkeys(filter(None, forms)))
+        return cls(source, [] if distinct == [source] else distinct, place)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Earlier releases pickled one `target`."""
+        target = state.pop("target", None)
+        vars(self).update({"forms": [target] if target else [], **state})
+
     def __str__(self) -> str:
-        return repr(self.target) if self.target else "left as it is"
+        return " or ".join(map(repr, self.forms)) or "left as it is"
 
 
 class Glossary:
@@ -45,7 +61,8 @@ class Glossary:
             units = _checked_units(term)
             spellings = self._terms.setdefault(_folded(units), {})
             first = spellings.setdefault(" ".join(units), term)
-            if _standard(first.target or first.source) != _standard(term.target or first.source):
+            ours, theirs = ({*map(_standard, t.forms or [first.source])} for t in (first, term))
+            if ours != theirs:
                 conflicts.append(
                     f"{term.place}: {term.source!r} is {term} here, but {first} at {first.place}."
                 )
@@ -58,17 +75,22 @@ class Glossary:
     @classmethod
     def of(
         cls,
-        given: StrPath | Mapping[str, str | None],
+        given: StrPath | Terms,
         languages: Languages = (None, None),
         encoding: str = "utf-8",
     ) -> Self:
-        """`languages` choose among the columns of a file whose headings name some."""
+        """`languages` choose among a termbase's, or among columns whose headings name some."""
         if isinstance(given, Mapping):
-            return cls(_term(f, e or "", f"entry {n}") for n, (f, e) in enumerate(given.items(), 1))
-        return cls(_read_terms(given, languages, encoding))
+            listed = ((f, [e] if isinstance(e, str) else e or []) for f, e in given.items())
+            return cls(Term.of(*entry, f"entry {n}") for n, entry in enumerate(listed, 1))
+        is_tbx = ending_of(given) in ("tbx", "xml")
+        terms = _termbase(given, languages) if is_tbx else _table(given, languages, encoding)
+        if not terms:
+            log.warning(f"{name_of(given)} has no terms.")
+        return cls(terms)
 
-    def matches(self, line: str) -> Iterator[tuple[Span, str | None]]:
-        """Every occurrence of a term, with its translation. They may overlap."""
+    def matches(self, line: str) -> Iterator[tuple[Span, Sequence[str]]]:
+        """Every occurrence of a term, with its forms. They may overlap."""
         found = list(_UNIT.finditer(line))
         units = [_standard(unit[0]) for unit in found]
         folded, has_capitals = _folded(units), line != line.lower()
@@ -81,7 +103,7 @@ class Glossary:
                 fitting = [s for s in spellings if not has_capitals or _fits(s, written)]
                 if fitting:
                     best = written if written in fitting else max(fitting, key=str.islower)
-                    yield (found[start].start(), found[end - 1].end()), spellings[best].target
+                    yield (found[start].start(), found[end - 1].end()), spellings[best].forms
 
 
 def _fits(term: str, written: str) -> bool:
@@ -99,34 +121,47 @@ def _folded(units: Iterable[str]) -> tuple[str, ...]:
     return tuple(unit.casefold() for unit in units)
 
 
-def _term(source: str, target: str, place: str) -> Term:
-    source, target = " ".join(source.split()), " ".join(target.split())
-    return Term(source, None if target in ("", source) else target, place)
-
-
 def _checked_units(term: Term) -> list[str]:
     units = _UNIT.findall(_standard(term.source))
     if not units:
         raise InputError(f"{term.place}: the term is missing. Write it before its translation.")
-    if max(len(term.source), len(term.target or "")) > MAX_CHARACTERS:
+    if max(map(len, [term.source, *term.forms])) > MAX_CHARACTERS:
         raise InputError(
             f"{term.place}: a term or its translation has up to {MAX_CHARACTERS} characters. "
             "Add whole sentences with `update`."
         )
+    if len(term.forms) > MAX_FORMS:
+        raise InputError(f"{term.place}: a term has up to {MAX_FORMS} forms. Keep the common ones.")
     return units
 
 
-def _read_terms(path: StrPath, languages: Languages, encoding: str) -> list[Term]:
-    from chiasm.formats.headings import two_columns  # It loads langcodes, which is slow to import.
+def _termbase(path: StrPath, languages: Languages) -> list[Term]:
+    from chiasm.formats.tbx import (
+        read_tbx,
+    )  # It loads lxml and langcodes, which are slow to import.
+
+    entries = read_tbx(path, languages).items()
+    return [Term.of(term, forms, f"{name_of(path)}:{line}") for term, (forms, line) in entries]
+
+
+def _table(path: StrPath, languages: Languages, encoding: str) -> list[Term]:
+    from chiasm.formats.headings import two_columns  # It loads langcodes.
 
     rows = read_table(path, encoding, is_csv=True)
     pairs, _ = two_columns(rows, path, languages, may_guess=True)
-    terms = [_term(*pair, f"{name_of(path)}:{n}") for n, pair in enumerate(pairs, 1) if any(pair)]
-    if not terms:
-        log.warning(f"{name_of(path)} has no terms.")
-    elif all(len(row) == 1 and " " in row[0] for row in rows if row):
+    if any(rows) and all(len(row) == 1 and " " in row[0] for row in rows if row):
         log.warning(
             f"{name_of(path)} has one column, so its terms are left as they are. "
             "To give a translation, put a tab or a comma before it."
         )
-    return terms
+    return [
+        Term.of(term, _forms(target), f"{name_of(path)}:{number}")
+        for number, (source, target) in enumerate(pairs, 1)
+        if source or target
+        for term in _forms(source)
+    ]
+
+
+def _forms(cell: str) -> list[str]:
+    """A single bar parts them, unless a backslash comes before it."""
+    return [form.replace("\\|", "|") for form in _BAR.split(cell) if form.strip()] or [cell]

@@ -18,7 +18,11 @@ _SPREADSHEET = 'a spreadsheet. Save the sheet as "CSV UTF-8", and give that file
 # Each format has its endings, a pattern for the start of its text, and what to tell the user.
 _FORMATS = [
     ("tmx", r"(<(?s:.*))?<tmx\b", _TMX),
-    ("tbx", r"(<(?s:.*))?<(martif|tbx)\b", f"a TBX termbase, {_EXPORT}"),
+    (
+        "tbx",
+        r"(<(?s:.*))?<(martif|tbx)\b",
+        "a TBX termbase. Name it .tbx, and give it as --glossary",
+    ),
     ("xlf xliff sdlxliff mqxliff", r"(<(?s:.*))?<xliff\b", f"XLIFF. {_ALONE} .xlf"),
     ("", r"<\?xml\b|<(src|ref|tst)set\b|(?i:<!doctype)", f"XML or HTML, {_EXPORT}"),
     ("", r'(#.*\n\s*)*+msg(id|ctxt) "', f"a gettext catalogue. {_ALONE} .po"),

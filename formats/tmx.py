@@ -13,7 +13,7 @@ from chiasm.base.files import StrPath, name_of, reading
 from chiasm.text.language_tags import matching_sides, matching_tags, same_language, script_of
 from chiasm.text.languages import Languages
 
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _BLOCK_BYTES = 1 << 16
 # XML gives UTF-16 away by its first two bytes. Other encodings spell markup as ASCII does.
 _UTF_16 = {
@@ -44,11 +44,11 @@ def read_tmx(path: StrPath, languages: Languages) -> tuple[list[tuple[str, str]]
     declared, units = "", []
     for element in _elements(path):
         if etree.QName(element).localname == "header":
-            declared = _tag(element.get("srclang", ""))
+            declared = standard_tag(element.get("srclang", ""))
         else:
             units.append(dict(map(_variant, element.iterfind("{*}tuv"))))
     tags = list(dict.fromkeys(tag for unit in units for tag in unit))
-    source, target = _sides(tags, languages, declared, name_of(path))
+    source, target = sides_of(tags, languages, declared, name_of(path))
     direction = f"from {' or '.join(source)} to {' or '.join(target)}"
     log.info(f"{name_of(path)}: {len(units):,} units, {direction}")
     return [(_text(unit, source), _text(unit, target)) for unit in units], (source[0], target[0])
@@ -64,12 +64,12 @@ def tmx_of(pairs: Iterable[tuple[str, str]], languages: Languages) -> bytes:
     for pair in pairs:
         unit = etree.SubElement(body, "tu")
         for tag, text in zip(tags, pair, strict=True):
-            variant = etree.SubElement(unit, "tuv", {_XML_LANG: tag})
+            variant = etree.SubElement(unit, "tuv", {XML_LANG: tag})
             etree.SubElement(variant, "seg").text = _ILLEGAL.sub(" ", text)
     return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
-def _sides(
+def sides_of(
     tags: list[str], wanted: Languages, declared: str, name: str
 ) -> tuple[list[str], list[str]]:
     """The tags to read for the source and for the target, best first."""
@@ -154,8 +154,8 @@ def _variant(element: Any) -> tuple[str, str]:
     text = "\n".join(map(_content, element.iterfind("{*}seg")))
     if _PLACEHOLDER in text:
         text = _BETWEEN_WORDS.sub(" ", text).replace(_PLACEHOLDER, "")
-    language = element.get(_XML_LANG) or element.get("lang", "")
-    return _tag(language), " ".join(filter(None, map(str.strip, text.splitlines())))
+    language = element.get(XML_LANG) or element.get("lang", "")
+    return standard_tag(language), " ".join(filter(None, map(str.strip, text.splitlines())))
 
 
 def _content(element: Any) -> str:
@@ -170,7 +170,7 @@ def _content(element: Any) -> str:
     return _PLACEHOLDER if name == "ph" and not _INLINE.search(code) else ""
 
 
-def _tag(language: str) -> str:
+def standard_tag(language: str) -> str:
     return language.strip().lower().replace("_", "-")
 
 

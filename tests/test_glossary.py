@@ -1,6 +1,7 @@
 """Glossaries, and the literals that come through unchanged. The sentences are model-written."""
 
 import json
+import re
 from pathlib import Path
 from random import Random
 
@@ -49,8 +50,9 @@ def model(tmp_path_factory):
     )
 
 
-def found(glossary, line):
-    return [(line[start:end], text) for (start, end), text in Glossary.of(glossary).matches(line)]
+def found(glossary, line, languages=(None, None)):
+    matches = Glossary.of(glossary, languages).matches(line)
+    return [(line[start:end], "|".join(forms) or None) for (start, end), forms in matches]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,122 @@ def test_swapped_terms_are_not_taken_for_obeyed(model):
 def test_a_term_that_the_model_obeys_changes_nothing(model):
     line = "Je vois le chat."
     assert model.with_options(glossary={"chat": "cat"}).translate(line) == model.translate(line)
+
+
+@pytest.mark.parametrize(
+    ("forms", "line", "expected"),
+    [
+        (["feline", "cat"], "Je vois le chat.", "I see the cat."),
+        (["dogs", "dog"], "Je vois le chat.", "I see the dog."),
+        (
+            ["sees cook", "black dog"],
+            "Le chat est dans la cuisine.",
+            "The black dog is in the kitchen.",
+        ),
+    ],
+)
+def test_the_model_chooses_among_a_terms_forms(model, forms, line, expected):
+    for order in forms, forms[::-1]:
+        translator = model.with_options(glossary={"chat": order})
+        assert translator.translate(line).text == expected
+        listed = [t.text for t in translator.nbest(line, 300, unique=True)]
+        assert all(any(form in text.lower() for form in forms) for text in listed)
+        assert all(any(form in text for text in listed) for form in forms)
+
+
+def test_a_free_search_that_uses_any_form_is_kept(model):
+    line, translator = "Je vois le chat.", model.with_options(glossary={"chat": ["feline", "cat"]})
+    assert translator.translate(line) == model.translate(line)
+
+
+def test_bars_part_the_forms_in_a_table(write):
+    terms = write("terms.tsv", "chat | chats\tcat|cats| \nou\ta \\| b\net\ta || b\n")
+    matches = dict(Glossary.of(terms).matches("chats ou et"))
+    assert list(matches.values()) == [["cat", "cats"], ["a | b"], ["a || b"]]
+
+
+@pytest.mark.parametrize("repeats", [1, 70])
+def test_a_reranker_sees_the_real_words(model, repeats):
+    seen = []
+
+    def reranker(translations):
+        seen.extend(translations)
+        return [{}] * len(translations)
+
+    translator = model.with_options(glossary={"chat": "feline"}, reranker=reranker, pop_limit=5)
+    line = " et ".join(["le chat"] * repeats)
+    assert translator.translate(line).text.count("feline") == repeats
+    assert {word for t in seen for word in t.source_words} == {"le", "chat", *line.split()}
+    assert seen[-1].text.count("feline") == seen[-1].source_words.count("chat") > 0
+
+
+# Each concept has terms by language. What follows a ! is the term's status.
+CONCEPTS = [
+    {"en": ["cat", "moggy!deprecatedTerm-admn-sts"], "fr-FR": ["chat", "matou"], "de": ["Katze"]},
+    {"en": ["<hi>live</hi>\n chat!preferredTerm-admn-sts"], "fr-FR": ["chat", "t<!-- -->chat"]},
+    {"en": ["hound!forbidden"], "fr-FR": ["chien"]},
+    {"fr-FR": ["livre"]},
+]
+NOTE = '<termNote type="administrativeStatus">{}</termNote>'
+DIALECTS = {
+    "2": (
+        '<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd"><martif type="TBX" xml:lang="en">',
+        *("termEntry", "langSet", f"<tig><term>{{}}</term>{NOTE}</tig>"),
+    ),
+    "2 nested": (
+        '<martif xml:lang="en">',
+        *("termEntry", "langSet", f"<ntig><termGrp><term>{{}}</term>{NOTE}</termGrp></ntig>"),
+    ),
+    "3": (
+        '<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:m="http://www.tbxinfo.net/ns/min">',
+        *("conceptEntry", "langSec"),
+        "<termSec><term>{}</term><m:administrativeStatus>{}</m:administrativeStatus></termSec>",
+    ),
+}
+
+
+def termbase(dialect):
+    start, entry, section, term = DIALECTS[dialect]
+    body = ""
+    for concept in CONCEPTS:
+        body += f"\n<{entry}>"
+        for language, terms in concept.items():
+            inner = "".join(term.format(*re.split("!(?!-)", f"{t}!")) for t in terms)
+            body += f'<{section} xml:lang="{language}"><!-- A note -->{inner}</{section}>'
+        body += f"</{entry}>"
+    return f"{start}<text><body>{body}</body></text></{'tbx' if dialect == '3' else 'martif'}>"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_termbase_gives_its_usable_terms(write, dialect, encoding):
+    path = write("terms.tbx", termbase(dialect).encode(encoding))
+    assert dict(found(path, "chat matou tchat chien livre", ("fr", "en"))) == {
+        "chat": "cat|live chat",
+        "matou": "cat",
+        "tchat": "live chat",
+    }
+    assert found(path, "cat moggy hound", ("en", "de")) == [("cat", "Katze")]
+
+
+def test_the_command_line_takes_a_termbase(model, run, write):
+    options = "-m", model.path, "--glossary", write("terms.tbx", termbase("2"))
+    assert run("translate", *options, input="Je vois le matou.").stdout == "I see the cat.\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (termbase("2")[:-9], r"terms.tbx:\d+: not well-formed"),
+        (termbase("2").replace("fr-FR", "es"), "no text in fr. It has en, es, de"),
+        ("<martif/>", "no translations"),
+        ("<tmx/>", "not TBX"),
+    ],
+    ids=range(4),
+)
+def test_a_bad_termbase_is_refused(model, write, content, message):
+    with pytest.raises(chiasm.InputError, match=message):
+        model.with_options(glossary=write("terms.tbx", content))
 
 
 def test_lists_links_and_trees_show_the_real_words(model, run, write):

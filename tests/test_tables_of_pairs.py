@@ -228,7 +228,8 @@ def test_a_character_that_xml_forbids_loses_nothing_else(
 )
 def test_another_format_is_refused_with_a_remedy(write, name, content, message):
     path = write(name, content)
-    for reader in read, lambda path: read(path, path), Glossary.of:
+    may_be_tbx = name.endswith((".tbx", ".xml"))
+    for reader in read, lambda path: read(path, path), *[Glossary.of] * (not may_be_tbx):
         with pytest.raises(chiasm.InputError, match=f"{name}.*{message}"):
             reader(path)
 

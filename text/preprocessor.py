@@ -35,7 +35,7 @@ class Preprocessor:
     # Whether a line may hold several sentences, and placeholders.
     is_prose = False
     has_characters = False
-    has_capitals = spares_acronyms = masks_placeholders = False
+    has_capitals = spares_acronyms = masks_placeholders = pairs_marks = False
 
     @property
     def sentence_gap(self) -> str:

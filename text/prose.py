@@ -58,7 +58,7 @@ class RawText(Preprocessor):
 class Prose(RawText):
     """With `masks_placeholders`, the grammar sees every placeholder as the same word."""
 
-    spares_acronyms = True
+    spares_acronyms = pairs_marks = True
 
     def __init__(
         self,

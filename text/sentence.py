@@ -35,6 +35,12 @@ class Constraint:
     is_exact: bool
     # Such constraints must keep their order among themselves.
     is_ordered: bool = False
+    # A term's further forms, any of which obeys it too.
+    others: Sequence["Constraint"] = ()
+
+    @property
+    def forms(self) -> list["Constraint"]:
+        return [self, *self.others]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ _NEEDS_NO_SPACE = frozenset("。！？｡")
 _OPENS = regex.compile(r"[\p{Lu}\p{Lt}\p{Lo}\p{Nd}\p{Co}{%$]")
 _OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}\p{Pd}\"'»¿¡]")
 # Single quotation marks cannot be told from apostrophes.
+_QUOTES = frozenset('"“”„«»「」')
 _CLOSERS = {
     **{"(": ")", "[": "]", "（": "）", "「": "」", "『": "』", "《": "》"},
     **{'"': '"', "“": "”", "„": '“”"', "«": "»", "»": "«"},
@@ -44,6 +45,12 @@ def sentence_starts(line: Sentence) -> list[int]:
 def break_strength(word: str) -> int:
     """How well a sentence that is too long for one search can be cut after this word."""
     return 2 if word in set(".!?。！？।؟") else word in set(",;:，；：、،")
+
+
+def has_unpaired_mark(words: Sequence[str]) -> bool:
+    """Languages differ in which quotation mark opens, so those are only counted."""
+    is_odd = sum(word in _QUOTES for word in words) % 2 == 1
+    return is_odd or words.count("(") != words.count(")")
 
 
 def _is_apart(line: Sentence, at: int) -> bool:

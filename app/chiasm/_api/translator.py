@@ -108,15 +108,15 @@ class Translator:
         mbr: bool | None = None,
         rule_features: RuleFeatures | None = None,
         reranker: RerankingFunction | None = None,
-        glossary: StrPath | Mapping[str, str | None] | None = None,
+        glossary: StrPath | Mapping[str, str | Sequence[str] | None] | None = None,
         encoding: str = "utf-8",
     ) -> Self:
         """A copy with these changes. Features that `weights` leaves out keep their weights.
 
         `rule_features` gives more features for a rule, and `reranker` for each translation in a
         list of the 100 best. Both must always give the same answer to the same question.
-        `glossary` gives terms their translations; one with None is left as it is. If it is a
-        file, `encoding` is that file's.
+        `glossary` gives each term a translation, a list of forms to choose from, or None to leave
+        it as it is. If it is a table's file, `encoding` is that file's.
         """
         languages = self._pipeline.source.language, self._pipeline.target.language
         options = {

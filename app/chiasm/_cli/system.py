@@ -122,7 +122,7 @@ def options(command: Command) -> Command:
 def glossary(command: Command) -> Command:
     """Goes below `options`, and gives its `translator` the glossary."""
 
-    @click.option("--glossary", metavar="FILE", help="Terms and their translations: TSV or CSV.")
+    @click.option("--glossary", metavar="FILE", help="Terms and their translations: TSV, CSV, TBX.")
     @wraps(command)
     def with_glossary(translator: Translator, glossary: str | None, **others: Any) -> None:
         if glossary is not None:

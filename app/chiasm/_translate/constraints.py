@@ -23,15 +23,17 @@ def find_constraints(
     terms = dict(glossary.matches(line.text)) if glossary else {}
     if not may_cut:
         starts, ends = {t.start for t in line.tokens}, {t.end for t in line.tokens}
-        terms = {(i, j): text for (i, j), text in terms.items() if i in starts and j in ends}
+        terms = {(i, j): forms for (i, j), forms in terms.items() if i in starts and j in ends}
     found = []
     for start, end in _longest([*terms, *_copied(line, may_cut)], len(line.text)):
-        given, is_term = terms.get((start, end)), (start, end) in terms
-        text = given or _DIRECTION_MARK.sub("", line.text[start:end])
-        is_exact = not given or not given.islower() or "'" in given
-        is_ordered = not is_term and is_unnumbered(text)
-        if (translation := target.analyse(text)).tokens:
-            found.append(Constraint(start, end, translation, is_term, is_exact, is_ordered))
+        is_term, given = (start, end) in terms, terms.get((start, end))
+        forms = []
+        for text in given or [_DIRECTION_MARK.sub("", line.text[start:end])]:
+            is_exact = not given or not text.islower() or "'" in text
+            is_ordered = not is_term and is_unnumbered(text)
+            if (translation := target.analyse(text)).tokens:
+                forms.append(Constraint(start, end, translation, is_term, is_exact, is_ordered))
+        found += [replace(first, others=forms[1:]) for first in forms[:1]]
     return found
 
 

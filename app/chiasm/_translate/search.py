@@ -25,12 +25,14 @@ class Reranker:
 
     function: RerankingFunction
     target: Preprocessor
+    # Puts the constraints' own words into a candidate before the function sees it.
+    show: Callable[[Candidate], Candidate] = lambda candidate: candidate
 
     def __call__(self, batch: Batch) -> list[Columns]:
         return [self._columns(sentence, nbest) for sentence, nbest in batch]
 
     def _columns(self, sentence: Sentence | None, nbest: NBest) -> Columns:
-        found = (Candidate(h, sentence, nbest.truncated) for h in nbest.hypotheses())
+        found = (self.show(Candidate(h, sentence, nbest.truncated)) for h in nbest.hypotheses())
         answers = list(self.function(tuple(candidate.render(self.target) for candidate in found)))
         if len(answers) != len(nbest) or not all(isinstance(a, Mapping) for a in answers):
             raise InputError(
@@ -60,6 +62,9 @@ class Search:
 
     def with_system(self, **changes: Any) -> Self:
         return replace(self, decoder=Decoder(replace(self.decoder.system, **changes)))
+
+    def showing(self, show: Callable[[Candidate], Candidate]) -> Self:
+        return replace(self, reranker=replace(self.reranker, show=show)) if self.reranker else self
 
     def best(self, segment: Segment, k: int = 1, unique: bool = False) -> list[Candidate]:
         """A long sentence is searched in pieces, and has one translation."""

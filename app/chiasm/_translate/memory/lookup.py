@@ -33,9 +33,10 @@ class Memory:
         sentence, is_empty = segment.sentence, not (self.corrections or self.corpus)
         if is_empty or not (sentence and sentence.tokens) or segment.target:
             return None
-        terms = [c.target.text.casefold() for c in sentence.constraints if c.is_term]
+        terms = [c.forms for c in sentence.constraints if c.is_term]
         for entry in self._entries(segment, sentence):
-            has_terms = all(term in entry.text.casefold() for term in terms)
+            text = entry.text.casefold()
+            has_terms = all(any(f.target.text.casefold() in text for f in term) for term in terms)
             if has_terms and (found := self._adapted(entry, segment, sentence)):
                 return found
         return None
