@@ -13,6 +13,7 @@ from sacrebleu.metrics.base import Metric
 
 from chiasm.base.lazy import cached_property
 from chiasm.eval.metrics import (
+    TITLES,
     Scores,
     check_shape,
     metrics_for,
@@ -131,3 +132,39 @@ def p_value(ours: Measure, theirs: Measure) -> float:
     gap, sampled_gaps = abs(ours.score - theirs.score), abs(ours.samples - theirs.samples)
     larger = int(np.count_nonzero(sampled_gaps - sampled_gaps.mean() > gap))
     return (larger + 1) / (len(sampled_gaps) + 1) if gap else 1.0
+
+
+LEVEL = 0.05
+# Samples of fewer sentences repeat too few of them: with one, any change has the least p-value.
+LEAST_SENTENCES = 30
+
+
+def verdicts(comparison: Comparison, sentences: int) -> dict[str, str]:
+    """What each metric's p-value says of the system."""
+
+    def verdict(name: str) -> str:
+        if sentences < LEAST_SENTENCES:
+            return "too few lines"
+        if comparison.p_values[name] >= LEVEL:
+            return "not significant"
+        is_higher = getattr(comparison.system, name) > getattr(comparison.baseline, name)
+        return "better" if is_higher != (name in ("ter", "wer")) else "worse"
+
+    return {name: verdict(name) for name in comparison.p_values}
+
+
+def conclusion(comparison: Comparison, sentences: int) -> str:
+    """The verdicts in one sentence."""
+    if sentences < LEAST_SENTENCES:
+        return (
+            f"The test set is too small to compare systems. It needs {LEAST_SENTENCES} lines for "
+            f"a p-value to mean anything, and has {sentences}."
+        )
+    found = verdicts(comparison, sentences)
+    findings = [
+        f"{verdict} than the baseline by {', '.join(titles)}"
+        for verdict in ("better", "worse")
+        if (titles := [TITLES[name] for name in TITLES if found.get(name) == verdict])
+    ]
+    finding = ", but ".join(findings) or "not significantly different from the baseline"
+    return f"At p < {LEVEL}, the system is {finding}."

@@ -79,6 +79,32 @@ def test_the_figures_are_sacrebleus(page, monkeypatch):
         assert heading.startswith(f"Line {gains.index(pick(gains)) + 1} ")
 
 
+@pytest.mark.parametrize(
+    ("size", "noise"), [(1, 0.9), (40, 0.2), (40, 0.25), (40, 0.6), (40, 0.02)]
+)
+def test_the_page_and_the_terminal_give_one_verdict(page, run, write, tmp_path, size, noise):
+    rng = Random(1)
+    wanted = [rng.choices("abcdefgh", k=9) for _ in range(size)]
+    system, baseline, references = (
+        write(name, "\n".join(" ".join("z" if rng.random() < p else w for w in s) for s in wanted))
+        for name, p in (("system", 0.2), ("baseline", noise), ("references", 0))
+    )
+    arguments = "evaluate", system, references, "--baseline", baseline
+    _, *table, conclusion = run(*arguments, "--html", tmp_path / "r.html").stdout.splitlines()
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.inner_text("#conclusion") == conclusion
+    assert ("too small" in conclusion) == (size == 1)
+    for line, (title, *_, change, p, verdict) in zip(table, rows(page, "scores"), strict=True):
+        direction = "better" if (float(change) > 0) != ("lower" in title) else "worse"
+        expected = direction if float(p) < 0.05 else "not significant"
+        assert verdict == (expected if size > 1 else "too few lines")
+        assert f"{p}  {verdict}" in line
+    page.click("#all summary")
+    assert page.locator("#all td[dir]").first.bounding_box()["width"] > 120
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
 def test_a_models_report_has_trees_and_unknown_words(model, page, run, write, tmp_path):
     source = write("s", "Elle a un zorglub.\n\nElle ne veut pas chanter.\n")
     reference = write("r", "She has a widget.\n\nShe does not want to sing.\n")

@@ -17,7 +17,15 @@ from chiasm.eval.references import (
     first_references,
     warn_of_drifting_references,
 )
-from chiasm.eval.significance import SAMPLES, Bootstrap, Measure, interval, p_value
+from chiasm.eval.significance import (
+    LEAST_SENTENCES,
+    LEVEL,
+    SAMPLES,
+    Bootstrap,
+    conclusion,
+    interval,
+    verdicts,
+)
 from chiasm.view.drawing import Drawing
 from chiasm.view.nodes import shown
 from chiasm.view.pages import page
@@ -107,6 +115,8 @@ def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
         names=texts.names,
         is_comparison=texts.baseline is not None,
         samples=SAMPLES,
+        is_tiny=len(sentences) < LEAST_SENTENCES,
+        test=None if texts.baseline is None else _test(bootstrap, len(sentences)),
         metrics=[_metric(name, bootstrap) for name in TITLES],
         lengths=[(group, [measure.of(group.sentences) for measure in bleu]) for group in groups],
         unknown=texts.unknown,
@@ -126,17 +136,22 @@ def _tokens(lines: Sequence[str], bootstrap: Bootstrap) -> list[list[str]]:
 def _metric(name: str, bootstrap: Bootstrap) -> dict[str, object]:
     measures = bootstrap.measures[name]
     return {
+        "name": name,
         "title": TITLES[name],
         "lower_is_better": name == "ter",
         "signature": bootstrap.scores().signatures[name],
         "scores": [_Estimate(m.score, *interval(m.samples)) for m in measures],
-        **(_change(*measures) if measures[1:] else {}),
     }
 
 
-def _change(ours: Measure, theirs: Measure) -> dict[str, object]:
-    change = _Estimate(ours.score - theirs.score, *interval(ours.samples - theirs.samples))
-    return {"change": change, "p": p_value(ours, theirs)}
+def _test(bootstrap: Bootstrap, sentences: int) -> dict[str, object]:
+    comparison = bootstrap.comparison()
+    return {
+        "level": LEVEL,
+        "p_values": comparison.p_values,
+        "verdicts": verdicts(comparison, sentences),
+        "conclusion": conclusion(comparison, sentences),
+    }
 
 
 def _strays(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:

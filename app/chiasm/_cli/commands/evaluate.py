@@ -16,7 +16,7 @@ from chiasm.base.output import writing
 from chiasm.base.work import map_in_order, progress
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
-from chiasm.eval.significance import Bootstrap, Comparison
+from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.view.report import Texts, report_page
 
@@ -91,8 +91,8 @@ def evaluate(
         if page:
             page.write(report_page(texts, bootstrap).encode())
     if baseline:
-        result = bootstrap.comparison()
-        options.write_lines([json.dumps(_fields(result)) if as_json else _table(result)], output)
+        result = bootstrap.comparison(), len(texts.hypotheses)
+        options.write_lines([json.dumps(_fields(*result)) if as_json else _table(*result)], output)
     else:
         scores = bootstrap.scores()
         options.write_lines([json.dumps(asdict(scores)) if as_json else str(scores)], output)
@@ -149,17 +149,19 @@ def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Tex
     return translated(texts, translator, [*progress(found, "Translating", len(texts.hypotheses))])
 
 
-def _fields(comparison: Comparison) -> dict[str, object]:
+def _fields(comparison: Comparison, sentences: int) -> dict[str, object]:
     baseline = {name: getattr(comparison.baseline, name) for name in metrics.TITLES}
-    return asdict(comparison.system) | {"baseline": baseline, "p_values": comparison.p_values}
+    tests = {"p_values": comparison.p_values, "verdicts": verdicts(comparison, sentences)}
+    return asdict(comparison.system) | {"baseline": baseline, **tests}
 
 
-def _table(comparison: Comparison) -> str:
-    rows = ["     system  baseline  change      p"]
+def _table(comparison: Comparison, sentences: int) -> str:
+    rows, found = ["     system  baseline  change      p  verdict"], verdicts(comparison, sentences)
     for name, title in metrics.TITLES.items():
         ours, theirs = getattr(comparison.system, name), getattr(comparison.baseline, name)
         rows.append(
             f"{title:4} {ours:6.2f}  {theirs:8.2f}  {ours - theirs:+6.2f}  "
-            f"{comparison.p_values[name]:.3f}  {comparison.system.signatures[name]}"
+            f"{comparison.p_values[name]:.3f}  {found[name]:15}  "
+            f"{comparison.system.signatures[name]}"
         )
-    return "\n".join(rows)
+    return "\n".join([*rows, conclusion(comparison, sentences)])
