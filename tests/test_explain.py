@@ -1,11 +1,17 @@
 import json
+import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from random import Random
 
 import pytest
 
+import chiasm
 from chiasm import InputError, Lattice, Translator
+from chiasm.view.features import meaning
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 RULES = """\
 [X] ||| le ||| the ||| LogProb=-0.1
@@ -76,6 +82,27 @@ def test_a_tie_is_no_search_error(system):
     found = tied.explain("a", other)
     assert found.kind == "model"
     assert "tie" in found.verdict
+
+
+def test_a_tiny_margin_is_not_shown_as_none(system):
+    found = system("[X] ||| a ||| x\n[X] ||| a ||| y ||| LogProb=-0.0003\n").explain("a", "y")
+    assert found.verdict == "The model prefers another, by less than 0.001."
+
+
+def test_the_margin_is_the_n_best_lists_or_the_verdict_gives_both(tmp_path):
+    files = EXAMPLES / "train.fr", EXAMPLES / "train.en", tmp_path
+    model = chiasm.train(*files, tune=False, threads=1).with_options(pop_limit=4)
+    differing = 0
+    for line in (EXAMPLES / "test.fr").read_text().splitlines()[:15]:
+        best, *others = model.nbest(line, 6, unique=True)
+        for other in others:
+            verdict = model.explain(line, other.text).verdict
+            if numbers := re.findall(r"\d+\.\d+", verdict):
+                assert float(numbers[-1]) == pytest.approx(best.score - other.score, abs=2e-3)
+                differing += "n-best list" in verdict
+    assert differing
+    assert all(map(meaning, model.weights))
+    assert meaning("LanguageModel_OOV_news") == "words that the language model lacks, in news"
 
 
 def test_the_search_may_be_overruled(system):

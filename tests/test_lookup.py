@@ -132,3 +132,22 @@ def test_command_line(run, small):
     listed = run("lookup", "-m", small.path, "mange", "--json").stdout
     assert json.loads(listed)["examples"][0]["target"]["span"] == [2, 3]
     assert "No rule" in run("lookup", "-m", small.path, "[X] [X] [X]").stderr
+
+
+def test_a_phrase_is_sought_in_the_case_that_was_typed(run, write, tmp_path):
+    pairs = [("Der Junge isst das Essen.", "The boy eats the food.")] * 3
+    pairs += [("Zwei junge Hunde essen Brot.", "Two young dogs eat bread.")] * 2
+    files = [
+        write(n, "\n".join(side)) for n, side in zip("fe", zip(*pairs, strict=True), strict=True)
+    ]
+    links = write("links", "0-0 1-1 2-2 3-3 4-4 5-5\n" * 5)
+    model = chiasm.train(*files, tmp_path / "m", alignments=links, tune=False, threads=1)
+    for phrase, first in ("junge [X]", "young"), ("Junge", "boy"), ("essen [X] .", "eat"):
+        assert model.lookup(phrase)[0].rule.target[0] == first
+        assert "case" not in run("lookup", "-m", model.path, phrase).stderr
+    assert model.lookup("[X] essen")[0].rule.target[1] == "eat"
+    assert "the rules of 'Brot'" in run("lookup", "-m", model.path, "brot").stderr
+
+
+def test_a_gap_may_be_written_as_it_is_shown(small):
+    assert small.lookup("ne X₁ pas") == small.lookup("ne [x] pas") == small.lookup("ne [X] pas")

@@ -106,22 +106,38 @@ def test_rivals_match_enumeration(write, seed):
     sides = [("a", "x"), ("a", "y"), ("b", "y"), ("b", "z z"), ("a b", "x"), ("b a", "z")]
     sides += [("a [X,1]", "[1] x"), ("[X,1] b", "y [1]")]
     rules = "".join(f"[X] ||| {f} ||| {e} ||| LogProb={-rng.random()}\n" for f, e in sides)
-    system = chiasm.Translator.from_grammar(write("grammar", rules), pass_through=False)
-    forest = system.forest(" ".join(rng.choices("ab", k=3)))
+    bigrams = "".join(f"{-rng.random()} {u} {v}\n" for u in "xyz" for v in "xyz")
+    unigrams = "".join(f"-1 {word} 0\n" for word in ("<s>", "</s>", "<unk>", *"xyz"))
+    arpa = f"\\data\\\nngram 1=6\nngram 2=9\n\\1-grams:\n{unigrams}\\2-grams:\n{bigrams}\\end\\\n"
+    files = write("grammar", rules), None, write("lm.arpa", arpa)
+    system = chiasm.Translator.from_grammar(*files, pass_through=False).with_options(pop_limit=0)
+    forest = system.forest(" ".join(rng.choices("ab", k=3)), with_lm=True)
     everything = forest.kbest(10_000)
     for chosen in everything[0].derivation.walk():
-        edges, by_words = set(), {}
+        by_words = {}
         for whole in everything:
             for node in whole.derivation.walk():
-                edge = node.rule, tuple(child.span for child in node.children)
-                if (node.label, node.span) == (chosen.label, chosen.span) and edge not in edges:
-                    edges.add(edge)
-                    by_words.setdefault(
-                        tuple(node.words("target")), everything[0].score - whole.score
-                    )
+                if (node.label, node.span) == (chosen.label, chosen.span):
+                    by_words.setdefault(tuple(node.words("target")), whole)
         del by_words[tuple(chosen.words("target"))]
-        found = {tuple(r.node.words("target")): r.loss for r in rivals(forest, chosen)}
-        assert found == pytest.approx(by_words, abs=1e-9)
+        found = {tuple(r.node.words("target")): r for r in rivals(forest, chosen, 1000)}
+        assert found.keys() == by_words.keys()
+        for words, whole in by_words.items():
+            assert found[words].loss == pytest.approx(everything[0].score - whole.score, abs=1e-9)
+            assert found[words].words in {
+                h.words for h in everything if h.score > whole.score - 1e-6
+            }
+
+
+def test_the_top_nodes_rivals_are_the_n_best_list(client, model):
+    for line in (EXAMPLES / "test.fr").read_text().splitlines()[:8]:
+        best, *others = model.nbest(line, 7, unique=True)
+        found = ask(client, "node", text=line, node=0)
+        assert found["rivals_from"] == best.text
+        gaps = [best.score - other.score for other in others]
+        assert [rival["loss"] for rival in found["rivals"]] == pytest.approx(gaps, abs=1e-3)
+        listed = ask(client, "inspect", text=line, k=7, unique=True, wanted=others[0].text)
+        assert [-entry["gap"] for entry in listed["alternatives"]] == pytest.approx([0, *gaps])
 
 
 @pytest.mark.parametrize(

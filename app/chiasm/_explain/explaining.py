@@ -64,7 +64,9 @@ def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanat
 
     def compared(kind: Kind, rival: Translation) -> Explanation:
         found = differences(wanted, rival, pipeline.system.weights)
-        return Explanation(kind, _parsed(wanted), words, output, wanted, rival, found)
+        gap = _listed_gap(pipeline.search, source, words)
+        sides = _parsed(wanted), words
+        return Explanation(kind, *sides, output, wanted, rival, found, _listed_gap=gap)
 
     if wanted.score <= best.score + TIE:
         return compared("model", best)
@@ -99,6 +101,13 @@ def _stored_words(translation: Translation) -> list[str]:
 
 def _parsed(translation: Translation) -> list[str]:
     return translation.derivation.words("source") if translation.derivation else []
+
+
+def _listed_gap(search: Search, source: Segment, words: Sequence[str]) -> float | None:
+    """Pruning may have dropped the best derivation of the words, and kept another."""
+    [nbest] = search.lists([source], search.list_size, True)
+    listed = zip(nbest.words(), nbest.scores, strict=True)
+    return next((nbest.scores[0] - score for own, score in listed if own == words), None)
 
 
 def _wider(pop_limit: int) -> Iterator[int]:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from chiasm._explain.obstacles import Obstacle
 from chiasm._translate.translation import Translation
 from chiasm.view.columns import columns
+from chiasm.view.features import meaning
 
 Kind = Literal["produced", "unreachable", "model", "search", "overruled"]
 Limit = Literal["table_limit", "max_span", "shortlist"]
@@ -21,7 +22,7 @@ KINDS: dict[Kind, str] = {
 LIMITS: dict[Limit, str] = {
     "table_limit": "the table limit",
     "max_span": "the span limit",
-    "shortlist": "the length of the shortlist",
+    "shortlist": "the length of the n-best list",
 }
 CAUSES = {
     ("source", "unknown"): "not in the grammar",
@@ -34,6 +35,8 @@ CAUSES = {
 MAX_POP_LIMIT = 10_000
 # Scores are sums of single-precision values.
 TIE = 1e-4
+# The least amount that a verdict shows.
+_SHOWN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Explanation:
     `rival` is what `wanted` is compared with: the search's best, or if a search with `pop_limit`
     beats both, what that finds. For `search`, `pop_limit` finds the wanted translation, and is None
     if none up to 10,000 does. `limits` are those to blame: a translation that is `unreachable`
-    would not be without them, and the `search` may have lost one to the shortlist.
+    would not be without them, and the `search` may have lost one to the n-best list.
     """
 
     kind: Kind
@@ -69,6 +72,8 @@ class Explanation:
     obstacles: Sequence[Obstacle] = ()
     # How the output was made, if not by one plain search.
     _caveat: str = field(default="", repr=False)
+    # How far the n-best list has the wanted words behind its first entry, if it has them.
+    _listed_gap: float | None = field(default=None, repr=False)
 
     @property
     def verdict(self) -> str:
@@ -86,14 +91,24 @@ class Explanation:
             )
         if self.wanted is None or self.rival is None:
             return f"The grammar cannot reach it. {self._why_unreachable()}"
-        margin = abs(self.wanted.score - self.rival.score)
+        margin = abs(lead := self.wanted.score - self.rival.score)
+        return f"{self._comparison(margin)} {self._against_list(-lead)}".strip()
+
+    def _comparison(self, margin: float) -> str:
         if self.kind == "search":
-            lead = f"it scores {margin:.3f} above what was found"
+            lead = f"it scores {_amount(margin)} above what was found"
             return f"The search lost it: {lead}. {self._how_to_find()}"
         if margin <= TIE:
             return "The model scores another translation just as high, and the tie went to that."
         found = f" It takes a pop limit of {self.pop_limit} to find that one."
-        return f"The model prefers another, by {margin:.3f}.{found if self.pop_limit else ''}"
+        return f"The model prefers another, by {_amount(margin)}.{found if self.pop_limit else ''}"
+
+    def _against_list(self, gap: float) -> str:
+        if self._listed_gap is None or abs(self._listed_gap - gap) < _SHOWN:
+            return ""
+        is_wider = self.kind == "model" and self.pop_limit
+        cause = "lacks that one" if is_wider else "has another derivation of the wanted words"
+        return f"The n-best list {cause}, so there the gap is {_amount(self._listed_gap)}."
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -121,12 +136,12 @@ class Explanation:
         if self.pop_limit:
             return f"A pop limit of {self.pop_limit} finds it."
         if self.limits:
-            return "Before rescoring it ranks too low for the shortlist, whatever the pop limit."
+            return "Before rescoring it ranks too low for the n-best list, at any pop limit."
         return f"No pop limit up to {MAX_POP_LIMIT:,} finds it."
 
     def _why_unreachable(self) -> str:
         if self.limits:
-            return f"It could without {' and '.join(LIMITS[limit] for limit in self.limits)}."
+            return f"It needs rules past {' and '.join(LIMITS[limit] for limit in self.limits)}."
         if count := sum(len(obstacle.words) for obstacle in self.obstacles):
             return f"The closest derivation leaves out {count} word{'s' * (count > 1)}."
         return "Rules cover every word, but do not join the pieces under the goal."
@@ -145,11 +160,8 @@ class Explanation:
         if self.obstacles:
             yield columns(list(map(_obstacle_row, self.obstacles)), "<<<<")
         if self.differences:
-            rows = [
-                (d.feature, *(f"{x:.3f}" for x in (d.weight, d.wanted, d.rival)), f"{d.lead:+.3f}")
-                for d in self.differences
-            ]
-            yield columns([("feature", "weight", "wanted", other, "lead"), *rows], "<>>>>")
+            headings = "feature", "weight", "wanted", other, "lead", ""
+            yield columns([headings, *map(_difference_row, self.differences)], "<>>>><")
 
     def _marked(self, side: str, words: Sequence[str]) -> str:
         words = list(words)
@@ -157,6 +169,15 @@ class Explanation:
             words[start] = f"⟦{words[start]}"
             words[end - 1] += "⟧"
         return " ".join(words)
+
+
+def _amount(score: float) -> str:
+    return f"{score:.3f}" if score >= _SHOWN else f"less than {_SHOWN}"
+
+
+def _difference_row(d: Difference) -> tuple[str, ...]:
+    values = (f"{value:.3f}" for value in (d.weight, d.wanted, d.rival))
+    return d.feature, *values, f"{d.lead:+.3f}", meaning(d.feature)
 
 
 def _obstacle_row(obstacle: Obstacle) -> tuple[str, ...]:

@@ -6,8 +6,9 @@ all the system's grammars, with the features and within the limits that the sear
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.decoder.forest.arrays import ForestArrays
 from chiasm.decoder.search.decoder import Decoder
@@ -16,22 +17,61 @@ from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 from chiasm.grammar.table import table_of_rules
+from chiasm.text.encoded import spellings
 
 MAX_SYMBOLS = 30
 
-_GAP = re.compile(r"(?<!\\)\[([^\s,\[\]]+)(?:,\d+)?\]")
 _ESCAPE = re.compile(r"\\(?=\\*\[)")
 
 
-def parse_phrase(phrase: str, tokenize: Callable[[str], list[str]]) -> list[Symbol]:
-    """`[X]` or `[X,1]` is a nonterminal. After a backslash it is text, as in a grammar."""
-    symbols: list[Symbol] = []
-    for number, part in enumerate(_GAP.split(phrase)):
-        is_label = number % 2
-        symbols += [Nonterminal(part, number // 2)] if is_label else tokenize(_ESCAPE.sub("", part))
-    if not 1 <= len(symbols) <= MAX_SYMBOLS:
-        raise InputError(f"The phrase has {len(symbols)} words. Give one of 1 to {MAX_SYMBOLS}.")
-    return symbols
+@dataclass(frozen=True)
+class Reading:
+    """A phrase as a rule's source side. It `is_recased` if its case is not the one typed."""
+
+    symbols: Sequence[Symbol]
+    is_recased: bool
+
+    def __str__(self) -> str:
+        return " ".join(f"[{s.label}]" if isinstance(s, Nonterminal) else s for s in self.symbols)
+
+
+def read_phrase(pipeline: Pipeline, phrase: str) -> Reading:
+    """The first reading that has rules: the words as typed, tokenised, or in another case."""
+    source, system = pipeline.source, pipeline.system
+
+    def tokenized(piece: str) -> list[str]:
+        written = (piece[start:end] for start, end in source.tokenize(piece))
+        # After another word, a token is not truecased as the start of a sentence.
+        words = (source.truecase(["a", token])[1] for token in written)
+        return [part for word in words for part in pipeline.parts_of(source.unit(word))]
+
+    def lowered(piece: str) -> list[str]:
+        return tokenized(piece.lower())
+
+    labels = {label for g in system.grammars for label in spellings(g.rules.names.labels)}
+    usual = _symbols(phrase, labels, tokenized)
+    if not 1 <= len(usual) <= MAX_SYMBOLS:
+        raise InputError(f"The phrase has {len(usual)} words. Give one of 1 to {MAX_SYMBOLS}.")
+    typed, *recased = (_symbols(phrase, labels, f) for f in (str.split, pipeline.parts, lowered))
+    readings = [usual, typed, *recased] if source.has_characters else [typed, usual, *recased]
+    symbols = next((s for s in readings if s and rules_for(system, s)), usual)
+    words = [symbol for symbol in symbols if isinstance(symbol, str)]
+    is_recased = any(word not in phrase and word.lower() in phrase.lower() for word in words)
+    return Reading(symbols, is_recased)
+
+
+def _symbols(phrase: str, labels: set[str], tokenize: Callable[[str], list[str]]) -> list[Symbol]:
+    """A nonterminal is `[X]`, `[X,1]`, or `X₁` as pictures have it. `\\[X]` is text."""
+    names = "|".join(map(re.escape, labels))
+    gap = re.compile(rf"(?<!\\)\[([^\s,\[\]]+)(?:,\d+)?\]|(?<!\S)({names})[₀-₉]+(?!\S)")
+    by_case = {label.lower(): label for label in labels} | {label: label for label in labels}
+    symbols, done = list[Symbol](), 0
+    for index, found in enumerate(gap.finditer(phrase)):
+        label = found[1] or found[2]
+        symbols += tokenize(_ESCAPE.sub("", phrase[done : found.start()]))
+        symbols.append(Nonterminal(by_case.get(label, label), index))
+        done = found.end()
+    return [*symbols, *tokenize(_ESCAPE.sub("", phrase[done:]))]
 
 
 def rules_for(system: System, source: Sequence[Symbol]) -> list[Rule]:

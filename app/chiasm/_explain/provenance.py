@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from chiasm._explain.phrases import parse_phrase, rules_for
+from chiasm._explain.phrases import read_phrase, rules_for
 from chiasm._explain.word_scores import word_scores
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
@@ -13,7 +13,7 @@ from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import Example, examples_of
 from chiasm.grammar.extract.index import Index
-from chiasm.grammar.rule import Nonterminal, Rule
+from chiasm.grammar.rule import Rule
 from chiasm.text.encoded import spellings
 
 
@@ -47,7 +47,7 @@ class Provenance:
 
 
 def look_up(pipeline: Pipeline, phrase: str, examples: int) -> list[Provenance]:
-    system, source = pipeline.system, parse_phrase(phrase, pipeline.parts)
+    system, source = pipeline.system, read_phrase(pipeline, phrase).symbols
     usable = set(rules_for(system, source))
     whole = replace(system, grammars=[replace(g, table_limit=None) for g in system.grammars])
     found = [
@@ -55,12 +55,6 @@ def look_up(pipeline: Pipeline, phrase: str, examples: int) -> list[Provenance]:
         for rule in rules_for(whole, source)
     ]
     return sorted(found, key=lambda entry: (-entry.count, -entry.score, str(entry.rule)))
-
-
-def sought(pipeline: Pipeline, phrase: str) -> str:
-    """The phrase as `look_up` reads it: tokenised, recased and split."""
-    symbols = parse_phrase(phrase, pipeline.parts)
-    return " ".join(f"[{s.label}]" if isinstance(s, Nonterminal) else s for s in symbols)
 
 
 def trace(system: System, root: Derivation, examples: int) -> list[Provenance]:

@@ -1,15 +1,15 @@
 """Answers the requests. An answer depends on its request alone; the caches only save time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 
 from chiasm._api.pictures import draw_grid, draw_tree
 from chiasm._api.translator import Translator
 from chiasm._explain.explaining import require_short
-from chiasm._explain.provenance import provenance, sought
-from chiasm._explain.rivals import Rival, rivals
+from chiasm._explain.phrases import read_phrase
+from chiasm._explain.provenance import provenance
+from chiasm._explain.rivals import rivals
 from chiasm._explain.word_scores import sentences_in
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
@@ -18,9 +18,11 @@ from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.segment import Segment
+from chiasm.view.features import meaning
 
 _PICTURES = {"trees": draw_tree, "grid": draw_grid}
 _RIVALS = 6
+_UNWEIGHTED = "Correction", "ExactMatch", "Pinned"
 
 
 class Answers:
@@ -34,6 +36,7 @@ class Answers:
     def system(self) -> Json:
         return {
             "weights": self._base.weights,
+            "meanings": {name: meaning(name) for name in (*self._base.weights, *_UNWEIGHTED)},
             "pop_limit": self._base._pipeline.system.pop_limit,
             "rescores": bool(self._base._pipeline.search.stored),
             "limits": requests.LIMITS,
@@ -44,14 +47,21 @@ class Answers:
         return {"translations": [found.to_json() for found in listed]}
 
     def inspect(self, asked: requests.Inspect) -> Json:
-        listed = self._translations(asked, asked.wanted)
-        system = self._translator(asked)._pipeline.system
+        listed, pipeline = (
+            self._translations(asked, asked.wanted),
+            self._translator(asked)._pipeline,
+        )
         chosen = _chosen(listed, asked.rank) if listed else Translation("")
-        root = chosen.derivation
+        system, root = pipeline.system, chosen.derivation
         return {
-            "translations": [shapes.alternative(found, listed[0]) for found in listed],
-            "splits": shapes.splits(chosen),
+            "translations": shapes.alternatives(listed),
+            "alternatives": shapes.alternatives(self._translations(asked, None)),
+            "weights": system.weights,
+            "splits": shapes.splits(chosen._source),
+            "target_splits": shapes.splits(chosen._target),
+            "markup": shapes.markup(pipeline.analyse(asked.text).markup, chosen._markup),
             "svg": _PICTURES[asked.picture](root).render() if root else None,
+            "links": root.links() if root else [],
             "nodes": [shapes.node(share) for share in shapes.shares(system, root)] if root else [],
             "language_models": shapes.language_models(system, root) if root else [],
         }
@@ -64,11 +74,8 @@ class Answers:
         if not root or asked.node not in shares:
             raise InputError(f"The picture has no node {asked.node}. /api/inspect lists them.")
         step, features = shares[asked.node].step, shares[asked.node].features
-        others = islice(self._rivals(translator, root, step), _RIVALS)
-        return {
-            **shapes.entry(provenance(system, step.rule, features, asked.examples)),
-            "rivals": [shapes.rival(other, translator.detokenize(other.words)) for other in others],
-        }
+        entry = shapes.entry(provenance(system, step.rule, features, asked.examples))
+        return entry | self._rivals(translator, root, step)
 
     def explain(self, asked: requests.Explain) -> Json:
         return self._translator(asked).explain(asked.text, asked.wanted).to_json()
@@ -76,21 +83,27 @@ class Answers:
     def lookup(self, asked: requests.Lookup) -> Json:
         translator = self._translator(asked)
         found = translator.lookup(asked.phrase, examples=asked.examples)
+        reading = read_phrase(translator._pipeline, asked.phrase)
         return {
-            "sought": sought(translator._pipeline, asked.phrase),
-            "rules": list(map(shapes.entry, found[: asked.k])),
+            "sought": str(reading),
+            "recased": reading.is_recased,
+            "rules": list(map(shapes.entry, found[asked.start :][: asked.k])),
             "total": len(found),
         }
 
-    def _rivals(self, own: Translator, root: Derivation, step: Derivation) -> Iterator[Rival]:
+    def _rivals(self, own: Translator, root: Derivation, step: Derivation) -> Json:
         """Searches the node's own sentence, since a paragraph's sentences have a forest each."""
         for sentence in sentences_in(root):
             if any(node is step for node in sentence.walk()):
                 (start, end), offset = step.span, sentence.span[0]
                 forest = self._forest(own, (*sentence._as_stored().words("source"),))
-                yield from rivals(
-                    forest, replace(step._as_stored(), span=(start - offset, end - offset))
-                )
+                chosen = replace(step._as_stored(), span=(start - offset, end - offset))
+                found, best = rivals(forest, chosen, _RIVALS), forest.viterbi()
+                return {
+                    "rivals": [shapes.rival(r, own.detokenize(r.words)) for r in found],
+                    "rivals_from": own.detokenize(best.words) if best else None,
+                }
+        return {"rivals": [], "rivals_from": None}
 
     def _translations(self, asked: requests.Translate, wanted: str | None) -> list[Translation]:
         return self._listed(self._translator(asked), asked.text, wanted, asked.k, asked.unique)

@@ -54,5 +54,6 @@ class Explain(Request):
 
 class Lookup(Request):
     phrase: str
+    start: int = Field(0, ge=0)
     k: int = Field(10, ge=1, le=MAX_K)
     examples: Examples = 3

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -14,6 +14,8 @@ from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import SIDES, Derivation
 from chiasm.decoder.system import System
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
+from chiasm.text.markup import Marked
+from chiasm.text.sentence import Sentence
 from chiasm.view.lettering import subscripted
 from chiasm.view.nodes import Node, shown
 
@@ -70,7 +72,7 @@ def node(share: Share) -> Json:
 
 
 def entry(found: Provenance) -> Json:
-    phrase = str(found.rule).split(" ||| ")[1]
+    phrase = str(found.rule._stored or found.rule).split(" ||| ")[1]
     return {**found.to_json(), **_sides(found.rule), "phrase": phrase}
 
 
@@ -79,7 +81,17 @@ def rival(found: Rival, text: str) -> Json:
     return {**_sides(found.node.rule), "words": words, "translation": text, "loss": found.loss}
 
 
-def alternative(found: Translation, best: Translation) -> Json:
+def alternatives(listed: Sequence[Translation]) -> list[Json]:
+    """A `gap` is from the search's best. A stored translation was not scored, and has none."""
+    searched = min(listed, key=lambda found: len(found.matches), default=Translation(""))
+    return [
+        _alternative(found, listed[0])
+        | {"gap": found.score - searched.score if found.matches == searched.matches else None}
+        for found in listed
+    ]
+
+
+def _alternative(found: Translation, best: Translation) -> Json:
     """A translation, with the edits that lead to it from the best one."""
     old, new, edits = best.target_words, found.target_words, []
     for tag, i, end_i, j, end_j in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
@@ -91,13 +103,27 @@ def alternative(found: Translation, best: Translation) -> Json:
         "score": found.score,
         "features": dict(sorted(found.features.items())),
         "edits": edits,
+        "confidence": found.confidence,
+        "warnings": list(found.warnings),
+        "matches": list(map(asdict, found.matches)),
     }
 
 
-def splits(found: Translation) -> list[Json]:
+def splits(side: Sentence | None) -> list[Json]:
     """The tokens that the derivation does not have as they are, each with its parts."""
-    tokens = {t.word: [*t.parts] for t in found._source.tokens} if found._source else {}
+    tokens = {t.word: [*t.parts] for t in side.tokens} if side else {}
     return [{"token": token, "parts": parts} for token, parts in tokens.items() if parts != [token]]
+
+
+def markup(source: Marked | None, target: Marked | None) -> Json:
+    """Each side's tags in order, with the text that they enclose."""
+
+    def elements(side: Marked) -> Iterator[Json]:
+        for e in sorted(side.walk(), key=lambda e: (e.start, -e.end)):
+            yield {"opening": e.opening, "text": side.text[e.start : e.end], "closing": e.closing}
+
+    sides = zip(SIDES, (source, target), strict=True)
+    return {name: [*elements(side)] if side else [] for name, side in sides}
 
 
 def language_models(system: System, root: Derivation) -> list[Json]:

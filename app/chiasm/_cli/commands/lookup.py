@@ -6,7 +6,8 @@ import click
 from chiasm._api.translator import Translator
 from chiasm._cli import options, system
 from chiasm._cli.parameters import sentence, whole
-from chiasm._explain.provenance import Provenance, sought
+from chiasm._explain.phrases import read_phrase
+from chiasm._explain.provenance import Provenance
 from chiasm.base.errors import log
 
 
@@ -39,8 +40,10 @@ def lookup(
     [X] is a gap, as in 'ne [X] pas'.
     """
     found = translator.lookup(phrase, examples=examples)
+    side = read_phrase(translator._pipeline, phrase)
+    if found and side.is_recased:
+        log.info(f"No rule has the phrase in that case. These are the rules of '{side}'.")
     if not found:
-        side = sought(translator._pipeline, phrase)
         log.warning(f"No rule has the source side '{side}'. Try fewer words, or a gap: [X].")
     elif 0 < top < len(found):
         log.info(f"The first {top} of {len(found)} rules; --top 0 lists all.")

@@ -1,0 +1,48 @@
+"""What each of chiasm's features means, in a line."""
+
+_MEANINGS = {
+    "ClassModel": "log probability of the words' classes",
+    "Correction": "a translation stored by `update`",
+    "CountEF": "log count of each rule",
+    "EgivenF": "cost of each target, among its source's rules",
+    "EgivenFCoherent": "cost of each target, among its source's occurrences",
+    "ExactMatch": "a translation stored in the corpus",
+    "FgivenE": "cost of each source, among its target's rules",
+    "Glue": "pieces joined in order, with no rule",
+    "IsRareFE": "rules seen at most twice",
+    "IsSingletonF": "rules whose source was seen once",
+    "IsSingletonFE": "rules seen once",
+    "LanguageModel": "log probability of the words: fluency",
+    "LanguageModel_OOV": "words that the language model lacks",
+    "LatticeCost": "score of the path through a lattice",
+    "LexEgivenF": "word-for-word cost of the target, given the source",
+    "LexFgivenE": "word-for-word cost of the source, given the target",
+    "LogProb": "log probability of the rules",
+    "NeuralBackward": "a network's score of the target, from the right",
+    "NeuralForward": "a network's score of the target, from the left",
+    "NeuralInverse": "a network's score of the source, given the target",
+    "NeuralLength": "target words, to offset the networks' brevity",
+    "NeuralLexical": "a network's score of each source word's translation",
+    "PassThrough": "source words that are copied",
+    "Pinned": "glossary terms and placeholders that were forced",
+    "Reordering": "rules that change the order",
+    "Rules": "rules used",
+    "SampleCountF": "log count of each rule's source",
+    "TaggedConstituent": "stretches of markup that one node spans",
+    "TwoGaps": "rules with two gaps",
+    "UnlinkedE": "target words with no link",
+    "UnlinkedF": "source words with no link",
+    "UpdateLM": "how much likelier the updates make the words",
+    "UpdateRule": "rules learned from updates",
+    "WordPenalty": "−0.434 for each target word",
+}
+
+
+def meaning(feature: str) -> str:
+    """Empty for a user's own feature. A name may end in that of a corpus, or in a number."""
+    known = [name for name in _MEANINGS if f"{feature}_".startswith(f"{name}_")]
+    if not known:
+        return ""
+    name = max(known, key=len)
+    suffix = feature[len(name) + 1 :]
+    return _MEANINGS[name] + (f", in {suffix}" if suffix and not suffix.isdecimal() else "")
