@@ -14,6 +14,9 @@ from chiasm.decoder.from_files import MAX_SPAN
 from chiasm.decoder.system import CYCLE_DEPTH, MAX_CYCLE_DEPTH, MAX_LIMIT, MAX_POP_LIMIT, POP_LIMIT
 
 model = click.option("-m", "--model", metavar="MODEL", help="A folder that `train` wrote.")
+_models = click.option(
+    "-m", "--model", metavar="MODEL", multiple=True, help="A folder that `train` wrote; may repeat."
+)
 with_lm = click.option(
     "--with-lm", is_flag=True, help="Add the language model's scores, by cube pruning."
 )
@@ -66,7 +69,6 @@ _ONE_SYSTEM = (
     "for --grammar."
 )
 _OPTIONS = [
-    model,
     click.option(
         "--grammar",
         metavar="FILE",
@@ -91,12 +93,12 @@ _OPTIONS = [
 ]
 
 
-def options(command: Command) -> Command:
-    """Gives the command a `translator` in place of these options."""
+def options(command: Command, repeats: bool = False) -> Command:
+    """Gives the command a `translator` in place of these options; `translators` if -m `repeats`."""
 
     @wraps(command)
     def with_translator(
-        model: str | None,
+        model: Any,
         grammar: tuple[str, ...],
         config: str | None,
         pop_limit: int | None,
@@ -105,16 +107,18 @@ def options(command: Command) -> Command:
     ) -> None:
         given = {name: others.pop(name) for name in GRAMMAR_OPTIONS}
         given = {name: value for name, value in given.items() if value not in (None, ())}
-        translator = _open(model, grammar, config, given)
+        opened = [
+            _open(m, grammar, config, given) for m in (model if repeats and model else [model])
+        ]
         if (pop_limit, cycle_depth) != (None, None):
-            translator = translator.with_options(pop_limit=pop_limit, cycle_depth=cycle_depth)
-        if translator._peer:
-            require_not_input(others.get("output") or "-", *translator._peer.files)
-        click.get_current_context().ensure_object(list).append(translator)  # See `__main__.run`.
-        command(translator=translator, **others)
+            opened = [t.with_options(pop_limit=pop_limit, cycle_depth=cycle_depth) for t in opened]
+        if peer := opened[0]._peer:
+            require_not_input(others.get("output") or "-", *peer.files)
+        click.get_current_context().ensure_object(list).extend(opened)  # See `__main__.run`.
+        command(**others, **({"translators": opened} if repeats else {"translator": opened[0]}))
 
     with_translator.__doc__ = f"{cleandoc(command.__doc__ or '')}\n\n{_ONE_SYSTEM}"
-    for option in reversed(_OPTIONS):
+    for option in reversed([_models if repeats else model, *_OPTIONS]):
         with_translator = option(with_translator)
     return with_translator
 

@@ -1,4 +1,4 @@
-"""The inspector and its HTTP API. This module alone loads without the `serve` extra."""
+"""The inspector and the HTTP APIs. This module alone loads without the `serve` extra."""
 
 import socket
 from collections.abc import Sequence
@@ -8,14 +8,22 @@ from chiasm._api.translator import Translator
 from chiasm.base.errors import InputError, log
 
 HOST, PORT = "127.0.0.1", 8765
+MAX_REQUESTS = 32
 
 
 def serve(
-    translator: Translator, *, host: str = HOST, port: int = PORT, allow_hosts: Sequence[str] = ()
+    translator: Translator | Sequence[Translator],
+    *,
+    host: str = HOST,
+    port: int = PORT,
+    allow_hosts: Sequence[str] = (),
+    api_key: str | None = None,
+    max_requests: int = MAX_REQUESTS,
 ) -> None:
     """Answers until interrupted. Port 0 is any free one.
 
     A request must address the server as loopback, as `host` or by a name in `allow_hosts`.
+    LibreTranslate's protocol chooses among several translators; the inspector shows the first.
     """
     try:
         import uvicorn
@@ -28,7 +36,7 @@ def serve(
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     if isinstance(allow_hosts, str):
         raise InputError("`allow_hosts` must be a list of names, not one string.")
-    app = application(translator, [host or HOST, *allow_hosts])
+    app = application(translator, [host or HOST, *allow_hosts], api_key, max_requests)
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:

@@ -11,7 +11,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from chiasm._api.translator import Translator
-from chiasm._server import inspector, requests
+from chiasm._server import MAX_REQUESTS, inspector, libretranslate, requests
+from chiasm._server.guards import BoundedWork, KeyAsPassword
 from chiasm._server.hosts import host_spellings
 from chiasm._server.served import Served
 from chiasm.base.errors import InputError
@@ -19,13 +20,24 @@ from chiasm.base.errors import InputError
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
-def application(translator: Translator, hosts: Sequence[str] = ()) -> Starlette:
+def application(
+    translator: Translator | Sequence[Translator],
+    hosts: Sequence[str] = (),
+    api_key: str | None = None,
+    max_requests: int = MAX_REQUESTS,
+) -> Starlette:
     """Checking the Host header keeps out a web page whose own name was pointed at this machine."""
     allowed = [spelling for host in (*_LOOPBACK, *hosts) for spelling in host_spellings(host)]
-    routes = [*inspector.routes(Served(translator))]
+    served = list(map(Served, [translator] if isinstance(translator, Translator) else translator))
+    if not served or max_requests < 1 or api_key == "":
+        raise InputError("Serve at least one model and one request, with no key or a real one.")
+    protocol = libretranslate.routes(served, api_key)
+    middleware = [Middleware(TrustedHostMiddleware, allowed, www_redirect=False)]
+    if api_key:  # The protocol has a field of its own for the key.
+        middleware.append(Middleware(KeyAsPassword, api_key, {route.path for route in protocol}))
     return Starlette(
-        routes=routes,
-        middleware=[Middleware(TrustedHostMiddleware, allowed, www_redirect=False)],
+        routes=[*inspector.routes(served[0]), *protocol],
+        middleware=[*middleware, Middleware(BoundedWork, max_requests)],
         exception_handlers=dict.fromkeys(
             (HTTPException, ValidationError, InputError, ClientDisconnect), _refusal
         ),

@@ -21,14 +21,14 @@ def translate_document(
     require_output(output, source.path)
     document = read_document(source, format or format_of(source.path))
     targets = map_in_order(
-        partial(_target, pipeline, name_of(source.path)), document.units, workers
+        partial(translate_unit, pipeline, name_of(source.path)), document.units, workers
     )
     content = document.write(list(progress(targets, "Translating", len(document.units), "segment")))
     with writing(output) as file:
         file.write(content)
 
 
-def _target(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
+def translate_unit(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
     def analyse() -> Segment:
         return replace(pipeline.analyse(unit.text), context=unit.context)
 

@@ -1,18 +1,23 @@
+from functools import partial
+from typing import Any
+
 import click
 
 from chiasm import _server
 from chiasm._api.translator import Translator
-from chiasm._cli import system
+from chiasm._cli import options, system
 
 
 @click.command()
-@system.options
+@partial(system.options, repeats=True)
+@click.option("--glossary", metavar="FILE", help="Terms and their translations, for every model.")
+@options.encoding
 @click.option(
     "--host",
     metavar="ADDRESS",
     default=_server.HOST,
     show_default=True,
-    help="There is no login: whoever can reach the address can read the training text.",
+    help="Without --api-key, whoever can reach the address can read the training text.",
 )
 @click.option(
     "--port",
@@ -29,6 +34,26 @@ from chiasm._cli import system
     multiple=True,
     help="Another name by which clients may address the server.",
 )
-def serve(translator: Translator, host: str, port: int, allow_hosts: tuple[str, ...]) -> None:
-    """Inspect translations in a browser, and answer an HTTP API."""
-    _server.serve(translator, host=host, port=port, allow_hosts=allow_hosts)
+@click.option(
+    "--api-key",
+    metavar="KEY",
+    envvar="CHIASM_API_KEY",
+    show_envvar=True,
+    help="Answer only requests that give this key.",
+)
+@click.option(
+    "--max-requests",
+    type=click.IntRange(1),
+    metavar="N",
+    default=_server.MAX_REQUESTS,
+    show_default=True,
+    help="Requests in progress, past which the answer is 429.",
+)
+def serve(translators: list[Translator], glossary: str | None, encoding: str, **rest: Any) -> None:
+    """Inspect translations in a browser, and answer translation tools.
+
+    The server speaks LibreTranslate's protocol, with a model for each pair of languages.
+    """
+    if glossary is not None:
+        translators = [t.with_options(glossary=glossary, encoding=encoding) for t in translators]
+    _server.serve(translators, **rest)
