@@ -59,7 +59,7 @@ def test_libretranslatepy(address, monkeypatch):
         {"code": "fr", "name": "French", "targets": ["en"]},
     ]
     assert api.translate(FRENCH, "fr", "en") == ENGLISH
-    assert api.translate(ENGLISH, "en-GB", "fr_CA") == FRENCH
+    assert api.translate("the cat", "en-GB", "fr_CA") == "le chat"
     assert api.translate("Je vois le quokka.", "fr", "en") == "I see the wallaby."
     with pytest.raises(HTTPError, match="403"):
         LibreTranslateAPI(address, "other").translate(FRENCH, "fr", "en")

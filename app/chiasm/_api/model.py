@@ -20,7 +20,7 @@ class Model(Translator):
 
     def __init__(self, folder: Folder) -> None:
         super().__init__(open_model(folder))
-        self._folder = folder
+        self._folder, self._saved_weights = folder, self.weights
 
     @property
     def path(self) -> Path:
@@ -75,15 +75,18 @@ class Model(Translator):
         if folder.files == self._folder.files:
             return self
         is_same = trained_part(folder) == trained_part(self._folder)
-        if is_same and only_added(self._folder, folder):
+        is_tuned = folder.files["weights.txt"] != self._folder.files["weights.txt"]
+        saved = self._saved_weights
+        if is_same and not is_tuned and only_added(self._folder, folder):
             pipeline = with_updates(self._pipeline, folder)
         else:
-            options = {**self._pipeline.described().options}
-            if not is_same:  # Weights belong to the model that they were tuned on.
-                del options["weights"]
-            pipeline = open_model(folder).with_options(**options)
+            # This copy's own weights stay, but only with the model that they were chosen for.
+            own = {n: w for n, w in self.weights.items() if is_same and w != saved.get(n)}
+            saved = dict((pipeline := open_model(folder)).system.weights)
+            options = {**self._pipeline.described().options, "weights": saved | own}
+            pipeline = pipeline.with_options(**options)
         changed = self._with(pipeline)
-        changed._folder = folder
+        changed._folder, changed._saved_weights = folder, saved
         return changed
 
     def align(

@@ -50,7 +50,7 @@ from chiasm._cli import options, system
     help="Requests in progress, past which the answer is 429.",
 )
 def serve(translators: list[Translator], glossary: str | None, encoding: str, **rest: Any) -> None:
-    """Inspect translations in a browser, and answer translation tools.
+    """Inspect translations in a browser, and answer other tools.
 
     The server speaks LibreTranslate's protocol, with a model for each pair of languages.
     """
