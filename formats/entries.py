@@ -1,14 +1,18 @@
 """Lines up the entries of catalogues, so that they can be scored as lines are."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
-from chiasm.formats.pairs import CATALOGUES, read_pairs
+from chiasm.formats.catalogues import CATALOGUES
+from chiasm.formats.pairs import read_pairs
 from chiasm.formats.plain import ending_of
 
 Lines = list[str]
+# An entry's source and context, and how often those have come before, as they may in a folder.
+Key = tuple[str, str, int]
 
 
 def is_catalogue(path: StrPath) -> bool:
@@ -22,21 +26,32 @@ def read_entries(
 
     An output's fuzzy entries count, and a reference's do not. White space is flattened.
     """
-    pairs = read_pairs(references[0], (None, None), encoding).pairs
-    if not (keys := [(pair.source, pair.context) for pair in pairs]):
+    first, *others = (_translations(path, encoding, with_drafts=False) for path in references)
+    if not first:
         raise InputError(f"{name_of(references[0])} has no translated entry to score against.")
-
-    def column(path: StrPath, is_output: bool) -> Lines:
-        own = read_pairs(path, (None, None), encoding, with_drafts=is_output).pairs
-        found = {(pair.source, pair.context): pair.target for pair in own}
-        if is_output and (missing := sum(key not in found for key in keys)):
+    found = []
+    for path in outputs:
+        found.append(column := _column(_translations(path, encoding, with_drafts=True), first))
+        if missing := column.count(""):
             log.warning(
-                f"{name_of(path)} lacks {missing:,} of {len(keys):,} entries, which score 0."
+                f"{name_of(path)} lacks {missing:,} of {len(first):,} entries, which score 0."
             )
-        return [_flat(found.get(key, "")) for key in keys]
+    sources = [_flat(source) for source, _, _ in first]
+    return sources, [_column(reference, first) for reference in (first, *others)], found
 
-    wanted = [[_flat(pair.target) for pair in pairs], *(column(p, False) for p in references[1:])]
-    return [_flat(pair.source) for pair in pairs], wanted, [column(p, True) for p in outputs]
+
+def _translations(path: StrPath, encoding: str, with_drafts: bool) -> dict[Key, str]:
+    translations, seen = {}, Counter[tuple[str, str]]()
+    for source, target, context in read_pairs(path, (None, None), encoding, with_drafts).pairs:
+        if target.strip():
+            translations[source, context, seen[source, context]] = _flat(target)
+            seen[source, context] += 1
+    return translations
+
+
+def _column(translations: dict[Key, str], keys: Iterable[Key]) -> Lines:
+    """A repeated entry that this file has less often takes its first translation."""
+    return [translations.get(key) or translations.get((*key[:2], 0), "") for key in keys]
 
 
 def _flat(text: str) -> str:

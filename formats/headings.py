@@ -20,6 +20,8 @@ _ROLES = [
 _AROUND_LANGUAGE = re.compile(rf"(?i)^{_TEXT}[ _.]|[ _.](?:{_TEXT}|translations?)$|:$")
 _NUMBER = re.compile(r"[\W\d]+")
 _NUMBER_OR_KEY = re.compile(rf"{_NUMBER.pattern}|(?a:(?=.*\d)[\w.:#/-]+)")
+_SIDE = re.compile(rf"(?i)(?:(source|src|original)|target|tgt|trg|translation)(?:[ _-]?{_TEXT})?")
+_KEY = re.compile(r"(?i)(?:\w+[ _])?id|key|index|row|line|n[or]\.?|#")
 # A title has at most this many rows of several cells.
 _TITLE_ROWS = 5
 _SAMPLE_ROWS = 200
@@ -46,7 +48,10 @@ def two_columns(
         body = list(islice(filter(None, islice(rows, number + 1, None)), _SAMPLE_ROWS))
         follows_pair = rank > 0 and len(rows[number - 1]) == len(rows[number])
         candidate = _Headings(rows[number], body, wanted, where, may_guess, follows_pair)
-        if chosen := candidate.chosen():
+        is_first_pair = rank == 0 and len(rows[number]) == 2
+        if is_first_pair:
+            candidate.require_no_keys()
+        if chosen := candidate.chosen() or (candidate.by_one_side() if is_first_pair else None):
             start, headings, (source, target) = number + 1, rows[number], chosen
             log.info(
                 f"{where}: read as headings, from {headings[source.index]} to "
@@ -128,6 +133,31 @@ class _Headings:
                 "Head the two columns to read source and target."
             )
         return None
+
+    def by_one_side(self) -> tuple[Column, Column] | None:
+        """Of two headings one may be in another language, as in "Original;Übersetzung"."""
+        sides = {n: found for n, cell in enumerate(self.cells) if (found := _SIDE.fullmatch(cell))}
+        if not sides:
+            return None
+        if not any(self._is_prose(Column(index)) for index in (0, 1)):
+            log.warning(
+                f"{self.where}: {' and '.join(self.cells)} are read as a pair of words. If they "
+                "are headings, call them source and target."
+            )
+            return None
+        index, found = sides.popitem()
+        source = index if found[1] else 1 - index
+        return Column(source), Column(1 - source)
+
+    def require_no_keys(self) -> None:
+        """Two columns such as "id,text" hold one language."""
+        for index, cell in enumerate(self.cells):
+            are_keys = _mostly(bool(_NUMBER_OR_KEY.fullmatch(v)) for v in self._values(index))
+            if are_keys and _KEY.fullmatch(cell):
+                raise InputError(
+                    f"{self.where}: the column {cell} holds numbers or keys, not a language. Give a "
+                    "column of sentences and one of their translations, headed source and target."
+                )
 
     def _values(self, index: int) -> list[str]:
         return [row[index] for row in self.body if index < len(row) and row[index]]

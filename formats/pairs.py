@@ -12,14 +12,14 @@ from pathlib import Path
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
-from chiasm.formats.documents.document import Memory, Pair, Source
+from chiasm.formats.catalogues import CATALOGUES, OtherLanguage, agree, read_catalogue
+from chiasm.formats.documents.document import Memory, Pair
 from chiasm.formats.plain import ending_of, read_plain_lines
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.languages import Languages, guess_language, guess_languages
 
 # eBible puts this in place of a verse that is translated together with the one before.
 _RANGE = "<range>"
-CATALOGUES = "po", "xlf", "xliff"
 _SAMPLE_LINES, _TABLE_SHARE = 100, 0.9
 _JOIN = "Give one file of pairs alone. To use several, give a folder of them."
 
@@ -87,72 +87,44 @@ def read_pairs(
     """Reads a file of pairs, or a folder of them. Drafts are fuzzy entries and their like."""
     if Path(path).is_dir():
         return _read_folder(Path(path), languages, encoding, with_drafts)
-    if (ending := ending_of(path)) in CATALOGUES:
-        memory = _read_catalogue(Source(path, encoding, languages[1]), ending, with_drafts)
-        return _in_direction(memory, languages, name_of(path))
+    if ending_of(path) in CATALOGUES:
+        return read_catalogue(path, languages, encoding, with_drafts)
     pairs, named = _read_table(path, languages, encoding)
     return Memory([Pair(*pair) for pair in pairs], named)
 
 
 def holds_memory(path: StrPath) -> bool:
     """Whether this is a translator's own work: a catalogue, a TMX file, or a folder with one."""
-    files = Path(path).rglob("[!.]*") if Path(path).is_dir() else [path]
+    files = _files_in(Path(path)) if Path(path).is_dir() else [path]
     return any(ending_of(file) in (*CATALOGUES, "tmx") for file in files)
 
 
-def _read_catalogue(source: Source, ending: str, with_drafts: bool) -> Memory:
-    from chiasm.formats.documents import po, xliff  # Their libraries are slow to import.
-
-    return (po.read_memory if ending == "po" else xliff.read_memory)(source, with_drafts)
-
-
-def _in_direction(memory: Memory, wanted: Languages, name: str) -> Memory:
-    """A catalogue serves the other direction too. One in another language is refused."""
-    if _agree(memory.languages, wanted):
-        return memory
-    if _agree(own := memory.languages[::-1], wanted):
-        return Memory([Pair(pair.target, pair.source, pair.context) for pair in memory.pairs], own)
-    if _agree(
-        (None, memory.languages[1]), wanted
-    ):  # gettext only assumes that its source is English.
-        return memory
-    raise OtherLanguage(
-        f"{name} is in {own[0]}, where {wanted[1] or wanted[0]} is wanted. Give another file."
-    )
-
-
-class OtherLanguage(InputError):
-    pass
-
-
-def _agree(own: Languages, wanted: Languages) -> bool:
-    from chiasm.text.language_tags import same_language, script_of
-
-    pairs = ((a, b.replace("_", "-")) for b, a in zip(own, wanted, strict=True) if a and b)
-    return all(
-        same_language(a, b) and (len(a) <= 3 or script_of(a) == script_of(b)) for a, b in pairs
-    )
+def _files_in(folder: Path) -> Iterator[Path]:
+    """In the order of their names. Hidden folders, such as .venv, hold other people's files."""
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_file():
+            yield path
+        elif not path.is_symlink():
+            yield from _files_in(path)
 
 
 def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> Memory:
-    """Reads the files in the order of their names, but not catalogues in other languages."""
-    files = sorted(folder.rglob("[!.]*"))
+    """Catalogues in other languages are passed over."""
     memories = {}
-    for file in files:
-        if file.is_file() and ending_of(file) in (*CATALOGUES, "tmx", "tsv", "csv"):
+    for file in _files_in(folder):
+        if ending_of(file) in (*CATALOGUES, "tmx", "tsv", "csv"):
             with suppress(OtherLanguage):
-                memories[file] = read_pairs(file, wanted, encoding, with_drafts)
-    if not (memories := {file: memory for file, memory in memories.items() if memory.pairs}):
+                if (memory := read_pairs(file, wanted, encoding, with_drafts)).pairs:
+                    memories[file] = memory
+    if not memories:
+        into = f" into {wanted[1]}" if wanted[1] else ""
         raise InputError(
-            f"{folder} has no translations{f' into {wanted[1]}' * bool(wanted[1])}. "
-            "Give a folder of PO, XLIFF, TMX, TSV or CSV files."
+            f"{folder} has no translations{into}. Give a folder of PO, XLIFF, TMX, TSV or CSV files."
         )
-    named = (
-        filter(None, side) for side in zip(*(m.languages for m in memories.values()), strict=True)
-    )
-    source, target = (next(side, None) for side in named)
+    sides = zip(*(memory.languages for memory in memories.values()), strict=True)
+    source, target = (next(filter(None, named), None) for named in sides)
     for file, memory in memories.items():
-        if not _agree(memory.languages, (source, target)):
+        if not agree(memory.languages, (source, target)):
             raise InputError(
                 f"{folder} has translations into {target}, and into {memory.languages[1]} in "
                 f"{file.relative_to(folder)}. Choose one with --target-lang."

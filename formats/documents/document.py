@@ -1,9 +1,10 @@
 """The one interface of all document formats."""
 
-import re
+import builtins
+import codecs
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
@@ -36,8 +37,11 @@ Targets = Sequence[Target | None]
 
 @dataclass(frozen=True)
 class Document:
+    """`language` is the one that a bilingual document names for its translations."""
+
     units: Sequence[Unit]
     write: Callable[[Targets], bytes]
+    language: str | None = None
 
 
 class Pair(NamedTuple):
@@ -68,49 +72,24 @@ class Source:
             raise self.error(1, f"a document has up to {MAX_BYTES >> 20} MB. Split it.")
         return content
 
+    def text(self, content: builtins.bytes | None = None) -> str:
+        """A pipe can be read only once, so a caller that has its bytes passes them."""
+        return decoded(self.bytes() if content is None else content, self.path, self.encoding)
+
+    def declaring(self, encoding: str, content: builtins.bytes) -> Self:
+        """The encoding that the file declares counts, unless the user or a UTF-8 mark differs."""
+        if self.encoding != "utf-8" or content.startswith(codecs.BOM_UTF8):
+            return self
+        try:
+            "a".encode(encoding)
+        except (LookupError, UnicodeError):
+            line = content.count(b"\n", 0, max(content.lower().find(b"charset"), 0)) + 1
+            raise self.error(line, f"{encoding} is not an encoding. Correct it.") from None
+        return replace(self, encoding=encoding)
+
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{name_of(self.path)}:{line}: {message}")
 
 
-class Template:
-    """A text file in which each unit is replaced by a slot, so that all else stays as it was.
-
-    `text` has line feeds and no byte-order mark. Those of the file come back in the output.
-    """
-
-    def __init__(self, source: Source, text: str | None = None) -> None:
-        whole = decoded(source.bytes(), source.path, source.encoding) if text is None else text
-        if "\0" in whole:
-            line = whole.count("\n", 0, whole.index("\0")) + 1
-            raise source.error(line, "this is not text. If it is UTF-16, give --encoding utf-16.")
-        self._mark = "\ufeff" * whole.startswith("\ufeff")
-        self._newline = "\r\n" if whole.count("\r\n") > whole.count("\n") / 2 else "\n"
-        self.text = whole.removeprefix("\ufeff").replace("\r\n", "\n")
-        self._units: list[Unit] = []
-        self._slots: list[tuple[str, Callable[[Marked], str]]] = []
-
-    def slot(self, unit: Unit, original: str, write: Callable[[Marked], str]) -> str:
-        """Returns what stands for the unit. It may lie in another unit's codes."""
-        if not any(map(str.isalpha, unit.text.text)):
-            return original
-        self._units.append(unit)
-        self._slots.append((original, write))
-        return f"\0{len(self._slots) - 1}\0"
-
-    def document(self, template: str, encoding: str = "utf-8") -> Document:
-        def write(targets: Targets) -> bytes:
-            def filled(text: str) -> str:
-                return re.sub(r"\0(\d+)\0", lambda slot: filled(content(int(slot[1]))), text)
-
-            def content(number: int) -> str:
-                (original, write), target = self._slots[number], targets[number]
-                return write(target.text) if target else original
-
-            return self.encoded(filled(template), encoding)
-
-        return Document(self._units, write)
-
-    def encoded(self, text: str, encoding: str = "utf-8") -> bytes:
-        return (self._mark + text.replace("\n", self._newline)).encode(
-            encoding, "xmlcharrefreplace"
-        )
+def has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))

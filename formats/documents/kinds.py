@@ -1,20 +1,24 @@
 """Which document format a file has."""
 
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.documents.document import Document, Source
 
-# Each format's module in this folder. It is imported only when a file needs it.
-_MODULES = {
-    **{name: name for name in ("po", "xliff", "html", "markdown", "docx", "paragraphs")},
-    **{"srt": "subtitles", "vtt": "subtitles"},
+# Each format's reader in this folder, which is imported only when a file needs it, and its endings.
+_FORMATS = {
+    "po": ("po:read", [".po", ".pot"]),
+    "xliff": ("xliff:read", [".xlf", ".xliff"]),
+    "html": ("html:read", [".html"]),
+    "markdown": ("markdown:read", [".md"]),
+    "srt": ("subtitles:read_srt", [".srt"]),
+    "vtt": ("subtitles:read_vtt", [".vtt"]),
+    "docx": ("docx:read", [".docx"]),
+    "paragraphs": ("paragraphs:read", []),
 }
-FORMATS = [*_MODULES]
-_ENDINGS = {".pot": "po", ".xlf": "xliff", ".md": "markdown"}
-_ENDINGS |= {f".{name}": name for name in ("po", "xliff", "html", "srt", "vtt", "docx")}
+FORMATS = [*_FORMATS]
 _REFUSED = {
     ".tmx": "a translation memory. To learn from it, give it to `train` or `update`",
     ".tbx": "a termbase. To use it, give it as --glossary",
@@ -28,11 +32,12 @@ def format_of(path: StrPath) -> str | None:
     """The format that the file's ending names, or None for lines of text."""
     if (ending := Path(path).suffix.lower()) in _REFUSED:
         raise InputError(f"{name_of(path)} cannot be translated: it is {_REFUSED[ending]}.")
-    return _ENDINGS.get(ending)
+    return next((name for name, (_, endings) in _FORMATS.items() if ending in endings), None)
 
 
 def read_document(source: Source, format: str | None) -> Document:
-    if format not in _MODULES:
+    if format not in _FORMATS:
         raise InputError(f"{name_of(source.path)}: name its format, one of {', '.join(FORMATS)}.")
-    document: Document = import_module(f"{__package__}.{_MODULES[format]}").read(source)
+    reader, _ = _FORMATS[format]
+    document: Document = resolve_name(f"{__package__}.{reader}")(source)
     return document

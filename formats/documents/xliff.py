@@ -1,89 +1,88 @@
 """XLIFF 1.2 and 2.x. A segment with no translation gets one, marked as a machine's."""
 
-import re
 from collections.abc import Iterator
-from copy import deepcopy
-from dataclasses import replace
 
 from lxml import etree
 
 from chiasm.base.files import name_of
 from chiasm.formats.documents import xml
 from chiasm.formats.documents.document import Document, Memory, Pair, Source, Target, Targets, Unit
-from chiasm.formats.documents.xml import Node, name_of_node
-from chiasm.text.markup import Marked, MarkupBuilder, paired_tags, parse_markup
+from chiasm.formats.documents.xliff_inline import Content
+from chiasm.formats.documents.xml import Node, kindred_tag, local_name
+from chiasm.text.languages import Languages
 
-_CONTAINERS, _STARTS, _ENDS = (
-    ("g", "pc", "mrk"),
-    ("bx", "bpt", "sc", "sm"),
-    ("ex", "ept", "ec", "em"),
-)
+# Version 1 has the first, and version 2 the second.
+_SEGMENTS = "{*}trans-unit", "{*}segment"
 _UNTRANSLATED = "new", "needs-translation", "initial"
+_FINISHED = "final", "signed-off"
 _MACHINE_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 _MACHINE_2 = {"state": "translated", "subState": "chiasm:mt"}
-_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
 def read(source: Source) -> Document:
-    root = _root(source)
-    segments = [segment for segment in _segments(root) if _needs_translation(segment)]
-    contents = [_Content(_source_of(segment)) for segment in segments]
+    root = _root(source, original := source.bytes())
+    contents = {s: Content(_segmented_source(s)) for s in _segments(root) if _needs_translation(s)}
 
     def write(targets: Targets) -> bytes:
-        for segment, content, target in zip(segments, contents, targets, strict=True):
+        for (segment, content), target in zip(contents.items(), targets, strict=True):
             if target:
                 _fill(segment, content, target)
-        is_first_version = root.get("version", "").startswith("1")
-        holders = root.iter("{*}file") if is_first_version else [root]
-        for holder in holders if source.language else ():
-            key = "target-language" if is_first_version else "trgLang"
-            holder.set(key, holder.get(key) or source.language)
-        return xml.serialized(root)
+        if source.language:
+            _name_target_language(root, source.language.replace("_", "-"))
+        return xml.serialized(root, original)
 
-    pairs = zip(segments, contents, strict=True)
-    return Document([Unit(c.marked, s.sourceline, _context(s)) for s, c in pairs], write)
+    units = [Unit(content.marked, s.sourceline, _context(s)) for s, content in contents.items()]
+    return Document(units, write, _languages(root)[1])
 
 
 def read_memory(source: Source, with_drafts: bool = False) -> Memory:
     """The translated segments. Those that a machine wrote or that need work are drafts."""
-    root, pairs = _root(source), []
+    root, pairs = _root(source, source.bytes()), []
     for segment in _segments(root):
-        if (target := segment.find("{*}target")) is not None and not _needs_translation(segment):
-            state = " ".join([*target.attrib.values(), segment.get("subState", "")])
-            is_draft = "needs-" in state or (
-                state.endswith(":mt") and segment.get("state") == "translated"
-            )
-            if with_drafts or not is_draft:
-                sides = (_Content(side).as_string() for side in (segment.find("{*}source"), target))
-                pairs.append(Pair(next(sides), next(sides), _context(segment)))
-    file = next(root.iter("{*}file"), root)
-    languages = (
-        root.get("srcLang", file.get("source-language")),
-        root.get("trgLang", file.get("target-language")),
-    )
-    return Memory(pairs, languages)
+        if (target := segment.find("{*}target")) is None or _needs_translation(segment):
+            continue
+        if with_drafts or not _is_draft(segment):
+            text = Content(segment.find("{*}source")).as_string()
+            pairs.append(Pair(text, Content(target).as_string(), _context(segment)))
+    return Memory(pairs, _languages(root))
 
 
-def _root(source: Source) -> Node:
-    root = xml.parse(source.bytes(), name_of(source.path))
-    if name_of_node(root) != "xliff":
-        raise source.error(
-            root.sourceline, "this is not XLIFF, whose root is <xliff>. Check the file."
-        )
-    for segment in root.iter("{*}trans-unit", "{*}segment"):
+def _root(source: Source, content: bytes) -> Node:
+    root = xml.parse(content, name_of(source.path))
+    if local_name(root) != "xliff":
+        raise source.error(root.sourceline, "this is not XLIFF, whose root is <xliff>. Check it.")
+    for segment in root.iter(*_SEGMENTS):
         if segment.find("{*}source") is None:
             raise source.error(segment.sourceline, "this segment has no <source>. Add one.")
     return root
 
 
+def _languages(root: Node) -> Languages:
+    file = next(root.iter("{*}file"), root)
+    return (
+        root.get("srcLang") or file.get("source-language") or None,
+        root.get("trgLang") or file.get("target-language") or None,
+    )
+
+
+def _name_target_language(root: Node, language: str) -> None:
+    if root.get("version", "").startswith("2"):
+        root.set("trgLang", root.get("trgLang") or language)
+    else:
+        for file in root.iter("{*}file"):
+            file.set("target-language", file.get("target-language") or language)
+
+
 def _segments(root: Node) -> Iterator[Node]:
-    for segment in root.iter("{*}trans-unit", "{*}segment"):
+    """The nearest `translate` attribute says whether a segment counts."""
+    for segment in root.iter(*_SEGMENTS):
         marks = (node.get("translate") for node in (segment, *segment.iterancestors()))
         if next(filter(None, marks), "yes") != "no":
             yield segment
 
 
-def _source_of(segment: Node) -> Node:
+def _segmented_source(segment: Node) -> Node:
+    """A target repeats the marks of <seg-source>, if there is one."""
     return [*segment.iterchildren("{*}source", "{*}seg-source")][-1]
 
 
@@ -91,110 +90,73 @@ def _context(segment: Node) -> str:
     return str(segment.get("resname") or segment.getparent().get("name") or "")
 
 
+def _state(segment: Node) -> str:
+    return str(segment.find("{*}target").get("state") or segment.get("state") or "")
+
+
+def _text(node: Node) -> str:
+    return "".join(node.itertext()).strip()
+
+
 def _needs_translation(segment: Node) -> bool:
-    """Tools often start a target as a copy of its source, and say so in its state."""
-    target, source = segment.find("{*}target"), segment.find("{*}source")
-    if target is None or not (text := "".join(target.itertext()).strip()):
-        return bool(len(source) or (source.text or "").strip())
-    state = target.get("state") or segment.get("state")
-    return state in _UNTRANSLATED and text == "".join(source.itertext()).strip()
+    source, target = segment.find("{*}source"), segment.find("{*}target")
+    if not (len(source) or _text(source)):
+        return False
+    if target is None:
+        return True
+    if not (len(target) or _text(target)):
+        return _state(segment) not in _FINISHED
+    # Tools often start a target as a copy of its source, and say so in its state.
+    return _state(segment) in _UNTRANSLATED and _text(target) in ("", _text(source))
 
 
-class _Content:
-    """The text of a source or target. An inline code is written as its node's place in `nodes`."""
-
-    def __init__(self, parent: Node) -> None:
-        self.nodes: list[Node] = []
-        if len(parent):
-            self._add(parent, built := MarkupBuilder())
-        self.marked = built.finish() if len(parent) else parse_markup(parent.text or "")
-
-    def _add(self, parent: Node, built: MarkupBuilder) -> None:
-        built.text(parent.text or "")
-        tags = list(map(_as_tag, parent))
-        paired = paired_tags(tags)
-        for place, node in enumerate(parent):
-            code, name = str(len(self.nodes)), name_of_node(node)
-            self.nodes.append(node)
-            is_protected = node.get("translate") == "no" or node.get("mtype") == "protected"
-            if name in _CONTAINERS and not is_protected:
-                built.open(code)
-                self._add(node, built)
-                built.close("-")
-            elif place in paired:
-                (built.close if tags[place][0][1] == "/" else built.open)(code)
-            elif (node.get("ctype") or node.get("subType") or "").endswith("lb"):
-                built.line_break(code)
-            else:
-                (built.tag if tags[place][1] or name in ("it", "") else built.word)(code)
-            built.text(node.tail or "")
-
-    def as_string(self) -> str:
-        """For learning: a placeholder is named by its id, and other codes are left out."""
-        if not self.nodes:
-            return self.marked.written()
-        names = (
-            re.sub(r"\W", "", self.nodes[int(c)].get("id", "")) for c in self.marked.codes.values()
-        )
-        codes = {sign: f"{{{name}}}" for sign, name in zip(self.marked.codes, names, strict=True)}
-        return replace(
-            self.marked, elements=(), codes=codes, breaks=["\n"] * len(self.marked.breaks)
-        ).written()
-
-    def write(self, target: Marked, parent: Node) -> None:
-        if not self.nodes:
-            return xml.add_text(parent, target.written())
-        for kind, piece in target.events():
-            if kind == "text":
-                xml.add_text(parent, piece)
-            elif piece == "-":
-                parent = parent.getparent()
-            elif kind == "open" and name_of_node(node := self.nodes[int(piece)]) in _CONTAINERS:
-                parent = etree.SubElement(parent, node.tag, node.attrib)
-            else:
-                parent.append(deepcopy(self.nodes[int(piece)]))
-                parent[-1].tail = None
+def _is_draft(segment: Node) -> bool:
+    is_machine_made = segment.get("subState", "").endswith(":mt")
+    state = _state(segment)
+    return state.startswith("needs-") or (is_machine_made and state == "translated")
 
 
-def _as_tag(node: Node) -> tuple[str, str | None]:
-    """A code that starts or ends a stretch, as a tag. Angular says which in a placeholder's id."""
-    name, key = name_of_node(node), node.get("startRef") or node.get("rid") or node.get("id") or ""
-    if angular := re.fullmatch(r"(START|CLOSE)_(.+?)(_\d+)?", key):
-        name, key = "bx" if angular[1] == "START" else "ex", angular[2]
-    if name not in _STARTS + _ENDS:
-        return "", None
-    return "<x>" if name in _STARTS else "</x>", f"#{key}"
-
-
-def _fill(segment: Node, content: _Content, target: Target) -> None:
-    source, namespace = _source_of(segment), segment.tag[: segment.tag.rfind("}") + 1]
-    if (node := segment.find("{*}target")) is None:
-        source.addnext(node := etree.Element(f"{namespace}target"))
-        node.tail, source.tail = source.tail, segment.text
-        if space := source.get(_XML_SPACE):
-            node.set(_XML_SPACE, space)
-    node.text, node[:] = None, []
+def _fill(segment: Node, content: Content, target: Target) -> None:
+    node = _empty_target(segment)
     content.write(target.text, node)
-    if is_first_version := name_of_node(segment) == "trans-unit":
+    if local_name(segment) == "trans-unit":
         node.attrib.update(_MACHINE_1)
+        for text in reversed(target.notes):
+            _add_below(node, _note(segment, text, "from"))
     else:
         segment.attrib.update(_MACHINE_2)
-    for text in reversed(target.notes) if is_first_version else target.notes:
-        note = etree.Element(
-            f"{namespace}note", {"from" if is_first_version else "category": "chiasm"}
-        )
-        note.text = text
-        if is_first_version:
-            node.addnext(note)
-            note.tail, node.tail = node.tail, segment.text
-        else:
-            _notes_of(segment.getparent(), namespace).append(note)
+        for text in target.notes:
+            _notes_of(segment.getparent()).append(_note(segment, text, "category"))
 
 
-def _notes_of(unit: Node, namespace: str) -> Node:
+def _empty_target(segment: Node) -> Node:
+    if (target := segment.find("{*}target")) is None:
+        source = _segmented_source(segment)
+        _add_below(source, target := etree.Element(kindred_tag(segment, "target")))
+        if space := source.get(xml.SPACE):
+            target.set(xml.SPACE, space)
+    target.text, target[:] = None, []
+    return target
+
+
+def _add_below(sibling: Node, new: Node) -> None:
+    """The new node is indented as the parent's first child is."""
+    new.tail, sibling.tail = sibling.tail, None
+    sibling.addnext(new)
+    sibling.tail = sibling.getparent().text
+
+
+def _note(segment: Node, text: str, author_attribute: str) -> Node:
+    note = etree.Element(kindred_tag(segment, "note"), {author_attribute: "chiasm"})
+    xml.add_text(note, text)
+    return note
+
+
+def _notes_of(unit: Node) -> Node:
     """XLIFF 2 wants a unit's notes before its original data and its segments."""
-    if (notes := unit.find("{*}notes")) is None:
-        first = next(unit.iterchildren("{*}originalData", "{*}segment", "{*}ignorable"))
-        first.addprevious(notes := etree.Element(f"{namespace}notes"))
-        notes.tail = unit.text
+    first = next(unit.iterchildren("{*}notes", "{*}originalData", "{*}segment", "{*}ignorable"))
+    if local_name(first) == "notes":
+        return first
+    first.addprevious(notes := etree.Element(kindred_tag(unit, "notes")))
+    notes.tail = unit.text
     return notes

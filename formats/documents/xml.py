@@ -1,5 +1,6 @@
 """XML for the formats that are made of it. Nothing is fetched, and libxml2 bounds entities."""
 
+import re
 from typing import Any
 
 from lxml import etree
@@ -8,32 +9,49 @@ from chiasm.base.errors import InputError
 
 Node = Any
 
+SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml\s[^>]*>\s*)?")
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
 
 def parse(content: bytes, name: str) -> Node:
     parser = etree.XMLParser(resolve_entities="internal", strip_cdata=False)
     try:
-        return etree.fromstring(content.lstrip(b" \t\r\n"), parser)
+        return etree.fromstring(content.lstrip(), parser)
     except etree.XMLSyntaxError as error:
+        cause = " ".join(str(error.msg).split())
         raise InputError(
-            f"{name}:{max(error.lineno or 1, 1)}: not well-formed XML: {error.msg}. "
+            f"{name}:{error.lineno or 1}: not well-formed XML: {cause}. "
             "Correct it, or export the file again."
         ) from None
 
 
-def serialized(root: Node) -> bytes:
+def serialized(root: Node, original: bytes) -> bytes:
+    """lxml would lose the original's declaration, byte-order mark and line ends."""
     tree = root.getroottree()
-    options = {"encoding": tree.docinfo.encoding, "standalone": tree.docinfo.standalone or None}
-    content: bytes = etree.tostring(tree, xml_declaration=True, **options)
-    return content
+    if b"\0" in original:  # UTF-16 cannot be patched byte by byte.
+        return bytes(etree.tostring(tree, encoding="utf-16"))
+    content: bytes = etree.tostring(tree, encoding=tree.docinfo.encoding, xml_declaration=False)
+    if original.count(b"\r\n") > original.count(b"\n") / 2:
+        content = content.replace(b"\n", b"\r\n")
+    start = _DECLARATION.match(original)
+    assert start
+    return start[0] + content + original[len(original.rstrip()) :]
 
 
-def name_of_node(node: Node) -> str:
+def local_name(node: Node) -> str:
     """The name without its namespace. A comment has none."""
     return str(node.tag.rpartition("}")[2]) if isinstance(node.tag, str) else ""
 
 
+def kindred_tag(node: Node, name: str) -> str:
+    """The tag with this name in the node's namespace."""
+    return str(node.tag.removesuffix(local_name(node))) + name
+
+
 def add_text(parent: Node, text: str) -> None:
-    if len(parent):
-        parent[-1].tail = (parent[-1].tail or "") + text
-    else:
+    text = _FORBIDDEN.sub(" ", text)
+    if (last := next(parent.iterchildren(reversed=True), None)) is None:
         parent.text = (parent.text or "") + text
+    else:
+        last.tail = (last.tail or "") + text

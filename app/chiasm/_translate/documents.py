@@ -5,11 +5,13 @@ from functools import partial
 
 from chiasm._translate.line import Line
 from chiasm._translate.pipeline import Pipeline
+from chiasm.base.errors import log
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.output import require_output, writing
 from chiasm.base.work import Workers, map_in_order, progress
 from chiasm.decoder.segment import Segment
-from chiasm.formats.documents.document import Source, Target, Unit
+from chiasm.formats.catalogues import agree
+from chiasm.formats.documents.document import Source, Target, Unit, has_words
 from chiasm.formats.documents.kinds import format_of, read_document
 from chiasm.text.markup import Marked
 
@@ -20,22 +22,26 @@ def translate_document(
     """Nothing is written unless the whole document could be read."""
     require_output(output, source.path)
     document = read_document(source, format or format_of(source.path))
-    targets = map_in_order(
-        partial(translate_unit, pipeline, name_of(source.path)), document.units, workers
-    )
+    name = name_of(source.path)
+    if document.language and not agree((None, document.language), (None, source.language)):
+        log.warning(
+            f"{name} asks for translations into {document.language}, and the model writes "
+            f"{source.language}. Check that it is the right model."
+        )
+    targets = map_in_order(partial(_target, pipeline, name), document.units, workers)
     content = document.write(list(progress(targets, "Translating", len(document.units), "segment")))
     with writing(output) as file:
         file.write(content)
 
 
 def translate_unit(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
+    """None if the pipeline gave up on the unit, which it has warned of."""
+
     def analyse() -> Segment:
         return replace(pipeline.analyse(unit.text), context=unit.context)
 
     line = Line.read(analyse, 0, f"{name}:{unit.line}", unit.text.text)
     found = next(iter(line.translations(pipeline)), None)
-    if not (
-        found and (found.derivation or (line.segment and not any(map(str.isalpha, line.text))))
-    ):
+    if not (found and line.segment) or (has_words(line.text) and not found.derivation):
         return None
     return Target(found._markup or Marked(found.text), found.warnings)

@@ -1,0 +1,197 @@
+"""A Word paragraph as text, with the formatting of its runs, its links and its fields as markup."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import groupby
+
+from lxml import etree
+
+from chiasm.formats.documents import xml
+from chiasm.formats.documents.xml import Node, kindred_tag, local_name
+from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
+
+_CONTAINERS = "hyperlink", "ins", "moveTo", "smartTag", "customXml"
+_SIGNS = {"noBreakHyphen": "\u2011", "softHyphen": "\xad"}
+_SIGN_NAMES = {sign: name for name, sign in _SIGNS.items()}
+# Word makes these again when it opens the file.
+_CACHED = "{*}proofErr", "{*}lastRenderedPageBreak"
+# The result of these fields is prose. Word computes that of the others.
+_PROSE_FIELD = re.compile(r"\s*(HYPERLINK|TOC)\b")
+_RANGE = re.compile(r"(bookmark|\w+Range|perm)(Start|End)")
+_FORMAT, _END_OF_CONTAINER = "=", "-"
+
+# A child of a paragraph, or the runs of one field.
+Group = Sequence[Node]
+
+
+class Paragraph:
+    """The commonest formatting is the paragraph's own. Any other is an element round its words.
+
+    A code is an index of `_groups`, whose nodes go back as they are, or `_FORMAT` and a format.
+    """
+
+    def __init__(self, node: Node) -> None:
+        self._node, self._groups = node, list[Group]()
+        self._properties: dict[str, Node] = {}
+        etree.strip_elements(node, *_CACHED)
+        lengths = Counter[str]()
+        for run in [piece for whole in list(_runs(node)) for piece in _split(whole)]:
+            self._properties.setdefault(format := _format(run), run.find("{*}rPr"))
+            # A link's style must not spread to the words round it, however long the link is.
+            lengths[format] += (
+                0 if local_name(run.getparent()) == "hyperlink" else len(_text(run) or "")
+            )
+        self._usual = max(lengths, key=lengths.__getitem__, default="")
+        self._add(node, built := MarkupBuilder())
+        self.marked = built.finish()
+
+    def _add(self, parent: Node, built: MarkupBuilder) -> None:
+        groups = list(_groups([child for child in parent if not _is_properties(child)]))
+        tags = list(map(_as_tag, groups))
+        paired = paired_tags(tags)
+        for format, numbers in groupby(range(len(groups)), lambda n: _text_format(groups[n])):
+            if format is not None:
+                self._add_text("".join(_text(groups[n][0]) or "" for n in numbers), format, built)
+                continue
+            for number in numbers:
+                self._add_code(groups[number], tags[number][0] if number in paired else "", built)
+
+    def _add_text(self, text: str, format: str, built: MarkupBuilder) -> None:
+        if format == self._usual:
+            return built.text(text)
+        built.open(_FORMAT + format)
+        built.text(text)
+        built.close(_FORMAT)
+
+    def _add_code(self, group: Group, paired_tag: str, built: MarkupBuilder) -> None:
+        code, first = str(len(self._groups)), group[0]
+        self._groups.append(group)
+        name = local_name(first[-1] if local_name(first) == "r" and len(first) else first)
+        shows_result = len(group) > 1 and _text(group[-2]) is not None
+        if (content := _content_of(first)) is not None:
+            built.open(code)
+            self._add(content, built)
+            built.close(_END_OF_CONTAINER)
+        elif paired_tag:
+            (built.open if paired_tag == "<x>" else built.close)(code)
+        elif name in ("br", "cr", "tab", "ptab"):
+            built.line_break(code, is_hard=name.endswith("tab"))
+        elif name in ("fldSimple", "oMath", "sym") or shows_result:
+            built.word(code)
+        else:
+            built.tag(code)
+
+    def write(self, target: Marked) -> None:
+        parents, format = [_emptied(self._node)], self._usual
+        for kind, piece in target.events():
+            if kind == "text":
+                parents[-1].append(self._run(piece, format))
+            elif piece.startswith(_FORMAT):
+                format = piece.removeprefix(_FORMAT) or self._usual
+            elif piece != _END_OF_CONTAINER:
+                parents[-1].extend(group := self._groups[int(piece)])
+                if (content := _content_of(group[0])) is not None:
+                    _emptied(content)
+                    parents += [content] if kind == "open" else []
+            elif kind == "close":
+                parents.pop()
+
+    def _run(self, text: str, format: str) -> Node:
+        run = etree.Element(kindred_tag(self._node, "r"))
+        if (properties := self._properties.get(format)) is not None:
+            run.append(deepcopy(properties))
+        for piece in filter(None, re.split(f"([{''.join(_SIGN_NAMES)}])", text)):
+            node = etree.SubElement(run, kindred_tag(run, _SIGN_NAMES.get(piece, "t")))
+            if piece not in _SIGN_NAMES:
+                node.set(xml.SPACE, "preserve")
+                xml.add_text(node, piece)
+        return run
+
+
+def _is_properties(node: Node) -> bool:
+    return local_name(node).endswith("Pr")
+
+
+def _content_of(node: Node) -> Node | None:
+    """The parent of the runs within a link, a tracked insertion or a content control."""
+    return node if local_name(node) in _CONTAINERS else node.find("{*}sdtContent")
+
+
+def _emptied(node: Node) -> Node:
+    node[:] = list(filter(_is_properties, node))
+    return node
+
+
+def _runs(parent: Node) -> Iterator[Node]:
+    for child in parent:
+        if local_name(child) == "r":
+            yield child
+        elif (content := _content_of(child)) is not None:
+            yield from _runs(content)
+
+
+def _split(run: Node) -> list[Node]:
+    """Gives each piece of a run, such as its text or a tab, a run of its own."""
+    runs, properties = [run], run.findall("{*}rPr")
+    for piece in [child for child in run if not _is_properties(child)][1:]:
+        runs[-1].addnext(own := etree.Element(run.tag))
+        own.extend([*map(deepcopy, properties), piece])
+        runs.append(own)
+    return runs
+
+
+def _text(run: Node) -> str | None:
+    if local_name(run) != "r" or not len(run):
+        return None
+    name = local_name(piece := run[-1])
+    return (piece.text or "") if name == "t" else _SIGNS.get(name)
+
+
+def _format(run: Node) -> str:
+    """Runs that differ only in the language for spelling look the same."""
+    settings = (n for n in run.iterfind("{*}rPr//*") if local_name(n) not in ("lang", "noProof"))
+    return repr([(local_name(node), sorted(node.attrib.items())) for node in settings])
+
+
+def _text_format(group: Group) -> str | None:
+    return None if _text(group[0]) is None else _format(group[0])
+
+
+def _field_mark(node: Node) -> str | None:
+    """A field's runs go: begin, its instruction, separate, its result, end."""
+    mark = node.find("{*}fldChar")
+    return None if mark is None else mark.get(kindred_tag(mark, "fldCharType"))
+
+
+def _groups(nodes: Sequence[Node]) -> Iterator[Group]:
+    """Each node alone, but the runs of a field together, up to any result that is prose."""
+    group, depth = list[Node](), 0
+    for node in nodes:
+        group.append(node)
+        mark = _field_mark(node)
+        if mark == "begin":
+            depth += 1
+        elif depth and (mark == "end" or (mark == "separate" and depth == 1 and _is_prose(group))):
+            depth -= 1
+        if not depth:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _is_prose(field: Group) -> bool:
+    return bool(_PROSE_FIELD.match("".join(run.findtext("{*}instrText", "") for run in field)))
+
+
+def _as_tag(group: Group) -> tuple[str, str | None]:
+    """The start and end of a field, a bookmark or a comment's range must keep their order."""
+    last = group[-1]
+    if found := _RANGE.fullmatch(local_name(last)):
+        name = f"{found[1]} {last.get(kindred_tag(last, 'id'))}"
+        return "<x>" if found[2] == "Start" else "</x>", name
+    if _field_mark(last) == "separate":
+        return "<x>", "field"
+    return ("</x>", "field") if _field_mark(group[0]) == "end" else ("", None)

@@ -1,0 +1,126 @@
+"""Finds a gettext catalogue's entries in its text. Libraries would rewrite the whole file."""
+
+import codecs
+import gettext
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from babel.messages.plurals import PLURALS, get_plural
+
+from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.template import Template
+from chiasm.text.placeholders import has_placeholder
+
+_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
+_ESCAPE = re.compile(r'\\(?:[abfnrtv\\"]|[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{2})')
+_TEXT = r'(?:\s*+"(?:[^"\\\n]|\\.)*+")++'
+# Obsolete entries are comments too. They and the comments above them belong to no live entry.
+_BEFORE = r"(?:(?:\s*+#(?!~).*+)*+\s*+#~.*+)*+\s*+"
+_COMMENTS = r"(?:#.*+\s*+)*+"
+_ENTRY = re.compile(
+    rf"{_BEFORE}(?P<comments>{_COMMENTS})"
+    rf"(?P<keys>(?:msgctxt(?P<context>{_TEXT})\s*+)?msgid(?P<id>{_TEXT})\s*+"
+    rf"(?:msgid_plural(?P<plural>{_TEXT})\s*+)?)"
+    rf"(?P<strings>(?(plural)(?:\s*+msgstr ?\[\d++\]{_TEXT})++|msgstr{_TEXT}))"
+)
+_NO_ENTRY = re.compile(rf"\s*+{_COMMENTS}")
+_FUZZY = re.compile(r"(?m)^[ \t]*#,.*\bfuzzy\b")
+_CHARSET = re.compile(rb'msgid ""\s*+msgstr(?:\s*+".*+)*?\s*+".*?charset=(?!CHARSET)([\w-]+)')
+_PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=\s*([^;]+)")
+# Every language's rule has shown all its forms by this number.
+_COUNTS = range(200)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`found` has the groups of `_ENTRY`, and so the entry's place in the text."""
+
+    found: re.Match[str]
+    line: int
+
+    def text(self, group: str) -> str:
+        return _unquoted(self.found[group] or "")
+
+    @property
+    def strings(self) -> list[str]:
+        return list(map(_unquoted, re.findall(_TEXT, self.found["strings"])))
+
+    @property
+    def is_plural(self) -> bool:
+        return self.found["plural"] is not None
+
+    @property
+    def is_fuzzy(self) -> bool:
+        return bool(_FUZZY.search(self.found["comments"]))
+
+
+class Catalogue:
+    def __init__(self, source: Source) -> None:
+        content = source.bytes()
+        if declared := _CHARSET.search(content):
+            source = source.declaring(declared[1].decode(), content)
+        self._source, self.template = source, Template(source, source.text(content))
+        entries = list(self._entries())
+        self.entries = [entry for entry in entries if entry.text("id")]
+        headers = (e for e in entries if not (e.text("id") or e.found["context"]))
+        self.header = next(headers, None)
+        self.header_text = self.header.strings[0] if self.header else ""
+
+    def _entries(self) -> Iterator[Entry]:
+        text, at, line = self.template.text, 0, 1
+        while found := _ENTRY.match(text, at):
+            yield Entry(found, line + text.count("\n", at, found.start("id")))
+            at, line = found.end(), line + found[0].count("\n")
+        if (comments := _NO_ENTRY.match(text, at)) and comments.end() < len(text):
+            raise self._source.error(
+                line + comments[0].count("\n"),
+                'this is not a whole entry, such as msgid "a" and msgstr "b". Look for a missing '
+                "line or quotation mark; `msgfmt -c` says more.",
+            )
+
+    def field(self, name: str) -> str:
+        found = re.search(f"(?m)^{name}:(.*)", self.header_text)
+        return found[1].strip() if found else ""
+
+    @cached_property
+    def plural_forms(self) -> str:
+        """The header's, or in a template the usual ones for the language."""
+        if _PLURAL_FORMS.search(stated := self.field("Plural-Forms")):
+            return stated
+        language = (self.field("Language") or self._source.language or "").replace("-", "_")
+        known = (code for code in (language, language.split("_")[0]) if code in PLURALS)
+        return get_plural(next(known, "en")).plural_forms
+
+    def sources(self, entry: Entry) -> Iterator[tuple[str, str]]:
+        """For each of the entry's strings, the text that it translates, and its context."""
+        singular, plural, context = entry.text("id"), entry.text("plural"), entry.text("context")
+        if not entry.is_plural:
+            yield singular, context
+            return
+        for form, counts in enumerate(self._counts):
+            # A form that also serves 21 must show its number, and one that serves 2 is a plural.
+            may_be_singular = 1 in counts and 2 not in counts
+            is_singular = may_be_singular and (max(counts) == 1 or has_placeholder(singular))
+            yield singular if is_singular else plural, f"{context}\x04{form}"
+
+    @cached_property
+    def _counts(self) -> list[set[int]]:
+        """The numbers that take each form."""
+        size, rule = _PLURAL_FORMS.findall(self.plural_forms)[0]
+        try:
+            forms = list(map(gettext.c2py(rule.strip()), _COUNTS))
+        except (ValueError, ArithmeticError, SyntaxError) as error:
+            line = self.header.line if self.header else 1
+            raise self._source.error(line, f"Plural-Forms is wrong: {error}. Correct it.") from None
+        return [{n for n in _COUNTS if forms[n] == form} for form in range(int(size))]
+
+
+def _unquoted(strings: str) -> str:
+    """gettext has C's escapes. Babel's `unescape` knows only five of them."""
+    return "".join(_ESCAPE.sub(_unescaped, string) for string in _STRING.findall(strings))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return codecs.decode(escape[0], "unicode_escape")
