@@ -18,7 +18,8 @@ def read_catalogue(path: StrPath, wanted: Languages, encoding: str, with_drafts:
     from chiasm.formats.documents import po, xliff  # Their libraries are slow to import.
 
     is_po = ending_of(path) == "po"
-    memory = (po if is_po else xliff).read_memory(Source(path, encoding, wanted[1]), with_drafts)
+    reader = po.read_memory if is_po else xliff.read_memory
+    memory = reader(Source(path, encoding, wanted[1]), with_drafts)
     source, target = memory.languages
     if agree((source, target), wanted):
         return memory

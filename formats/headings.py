@@ -155,8 +155,8 @@ class _Headings:
             are_keys = _mostly(bool(_NUMBER_OR_KEY.fullmatch(v)) for v in self._values(index))
             if are_keys and _KEY.fullmatch(cell):
                 raise InputError(
-                    f"{self.where}: the column {cell} holds numbers or keys, not a language. Give a "
-                    "column of sentences and one of their translations, headed source and target."
+                    f"{self.where}: the column {cell} holds numbers or keys, not a language. "
+                    "Give a column of sentences and one of translations, headed source and target."
                 )
 
     def _values(self, index: int) -> list[str]:

@@ -119,7 +119,8 @@ def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bo
     if not memories:
         into = f" into {wanted[1]}" if wanted[1] else ""
         raise InputError(
-            f"{folder} has no translations{into}. Give a folder of PO, XLIFF, TMX, TSV or CSV files."
+            f"{folder} has no translations{into}. "
+            "Give a folder of PO, XLIFF, TMX, TSV or CSV files."
         )
     sides = zip(*(memory.languages for memory in memories.values()), strict=True)
     source, target = (next(filter(None, named), None) for named in sides)

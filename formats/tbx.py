@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, reading
-from chiasm.formats.documents.xml import Node, name_of_node, parse
+from chiasm.formats.documents.xml import Node, local_name, parse
 from chiasm.formats.tmx import XML_LANG, sides_of, standard_tag
 from chiasm.text.languages import Languages
 
@@ -22,7 +22,7 @@ def read_tbx(path: StrPath, languages: Languages) -> dict[str, tuple[list[str], 
     """
     with reading(path) as file:
         root = parse(file.read(), name := name_of(path))
-    if name_of_node(root).lower() not in ("martif", "tbx"):
+    if local_name(root).lower() not in ("martif", "tbx"):
         raise InputError(f"{name}:1: this XML is not TBX. Export the terms as TBX or as CSV.")
     concepts = list(root.iter("{*}termEntry", "{*}conceptEntry"))
     tags = list(dict.fromkeys(_language(part) for c in concepts for part in _sections(c)))
@@ -55,7 +55,7 @@ def _terms(concept: Node, tags: list[str]) -> list[str]:
 
 
 def _is_unwanted(group: Node) -> bool:
-    notes = (n for n in group.iter("{*}*") if _STATUS.search(n.get("type") or name_of_node(n)))
+    notes = (n for n in group.iter("{*}*") if _STATUS.search(n.get("type") or local_name(n)))
     return any(_UNWANTED.match(_text(note)) for note in notes)
 
 

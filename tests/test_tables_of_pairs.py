@@ -214,14 +214,34 @@ def test_a_character_that_xml_forbids_loses_nothing_else(
 
 
 @pytest.mark.parametrize(
+    ("headings", "row"), [("Original;Übersetzung", "{0};{1}"), ("Target;Ausgangstext", "{1};{0}")]
+)
+def test_one_known_heading_of_two_is_enough(write, headings, row):
+    assert read(write("a.csv", table(headings, row)))[0] == PAIRS
+
+
+def test_a_side_that_heads_a_list_of_words_gets_a_warning(write, caplog):
+    assert read(write("a.csv", "original;ursprünglich\ndog;Hund\n"))[0][0][0] == "original"
+    assert "a.csv:1: original and ursprünglich are read as a pair" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("headings", "row"), [("id,text", "{n},{0}"), ("id,text", "s{n}7,{0}"), ("Satz,Nr.", "{0},{n}")]
+)
+def test_keys_beside_one_text_are_no_pairs(write, headings, row):
+    with pytest.raises(chiasm.InputError, match=r"a.csv:1: the column \S+ holds numbers"):
+        read(write("a.csv", table(headings, row)))
+
+
+@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("a.xml", memory({"de": "a", "en": "b"}), "TMX memory. Give it alone"),
         ("a.tbx", "", "TBX termbase"),
         ("a.xml", '<?xml version="1.0"?>\n<martif type="TBX">', "TBX termbase"),
-        ("a.xliff", "", "XLIFF"),
+        ("a.sdlxliff", "", "XLIFF"),
         ("a.de", '<?xml version="1.0"?>\n<doc>', "XML"),
-        ("a.po", '# A title\n\nmsgid "a"\nmsgstr "b"\n', "gettext"),
+        ("a.pot", '# A title\n\nmsgid "a"\nmsgstr "b"\n', "gettext"),
         ("a.json", '{\n  "a": "b",\n  "c": "d"\n}', "JSON"),
         ("a.XLSX", b"PK\3\4\xff", "CSV UTF-8"),
     ],

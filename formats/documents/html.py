@@ -135,7 +135,7 @@ def _is_word(run: Run, number: int) -> bool:
     if not (piece.name and 0 < number < len(run) - 1):
         return False
     before, after = run[number - 1].raw, run[number + 1].raw
-    return before.rstrip()[-1:].isalnum() and before[-1].isspace() and after[:1].isspace()
+    return bool(before.strip()) and before[-1].isspace() and after[:1].isspace()
 
 
 def _add_text(built: MarkupBuilder, raw: str) -> None:

@@ -19,7 +19,8 @@ from chiasm._translate.documents import translate_unit
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.formats.documents import html
-from chiasm.formats.documents.document import Source, Template
+from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.template import Template
 from chiasm.text.languages import Languages, language_code
 
 MAX_TEXTS, MAX_CHARACTERS = 200, 50_000

@@ -28,7 +28,7 @@ def translate_document(
             f"{name} asks for translations into {document.language}, and the model writes "
             f"{source.language}. Check that it is the right model."
         )
-    targets = map_in_order(partial(_target, pipeline, name), document.units, workers)
+    targets = map_in_order(partial(translate_unit, pipeline, name), document.units, workers)
     content = document.write(list(progress(targets, "Translating", len(document.units), "segment")))
     with writing(output) as file:
         file.write(content)
@@ -44,4 +44,7 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
     found = next(iter(line.translations(pipeline)), None)
     if not (found and line.segment) or (has_words(line.text) and not found.derivation):
         return None
-    return Target(found._markup or Marked(found.text), found.warnings)
+    # A stored translation may bring tags of its own, which the document must take for text.
+    is_plain = unit.text == Marked(unit.text.text)
+    text = found._markup if found._markup and not is_plain else Marked(found.text)
+    return Target(text, found.warnings)
