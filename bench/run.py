@@ -12,6 +12,8 @@ import systems
 from measure import Bench, report
 from yardstick import yardstick
 
+import text
+
 PARTS = {
     "multi30k": systems.multi30k,
     "europarl": systems.europarl,
@@ -19,6 +21,7 @@ PARTS = {
     "input-size": growth.input_size,
     "corpora": quality.corpora,
     "catalogues": catalogues.run,
+    "text": text.run,
     "techniques": quality.techniques,
     "induced-systems": induction.systems,
     "induced-rules": induction.rules,

@@ -1,7 +1,6 @@
 """Truecasing: a word that opens a sentence is written as it usually is inside one."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, SENTENCE_END
+from chiasm.base.lazy import cached_property
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.placeholders import is_placeholder
 

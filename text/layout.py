@@ -1,5 +1,6 @@
 """The layout round a line's sentences: indents, list markers and breaks. None is translated."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 import regex
@@ -10,43 +11,53 @@ from chiasm.text.sentence_ends import sentence_starts
 
 NEWLINE = regex.compile(f"[\n{BREAKS}]")
 # Bullets, numbers and letters of lists, and Markdown's headings, quotations, tasks and footnotes.
-MARKERS = regex.compile(
-    r"(?:(?:[-*+–—]|#{1,6}|>++|\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{1,4})\)|\d{1,3}(?:\.\d{1,3})*\."
-    r"|\[[ xX]\]|\[\^\w++\]:)[^\S\n]++|[•◦▪▫■□●○‣⁃·→✓✔][^\S\n]*+)++"
-)
+_NUMBER = r"\d{1,3}(?:\.\d{1,3}){0,9}"
+_LABEL = rf"\(?(?:{_NUMBER}|[a-z]|[ivx]{{1,4}})\)|{_NUMBER}\."
+_SPACED_MARKER = rf"[-*+–—]|#{{1,6}}|>++|{_LABEL}|\[[ xX]\]|\[\^\w++\]:"
+_MARKER = regex.compile(rf"(?:{_SPACED_MARKER})[^\S\n]++|[•◦▪▫■□●○‣⁃·→✓✔][^\S\n]*+")
+_CLAUSE_END = regex.compile(r"[\p{Sentence_Terminal}:;]")
 
 
 def sentences_of(line: Sentence) -> list[range]:
     """The tokens of each sentence. No sentence ends inside a constraint."""
     inside = {at for c in line.constraints for at in line.covered(c.start, c.end)[1:]}
-    gaps = [] if line.text.isprintable() and "   " not in line.text else line.gaps
+    is_plain = line.text.isprintable() and "   " not in line.text
+    gaps = [] if is_plain else line.gaps
     blocks = {0, *(at for at, gap in enumerate(gaps) if at and _starts_block(line, at, gap))}
     starts = sorted((blocks | {*sentence_starts(line)}) - inside)
-    found = []
+    found, done = [], 0
     for start, end in pairwise([*starts, len(line.tokens)]):
-        if start in blocks and (markers := MARKERS.match(line.text, line.tokens[start].start)):
-            start = line.covered(*markers.span()).stop
-        found += [range(start, end)] if start < end else []
+        if done <= start and start in blocks:
+            done = _after_markers(line, start)
+        found += [range(max(start, done), end)] if done < end else []
     return found
 
 
 def rewrapped(source: Sentence, target: Sentence) -> Sentence:
     """Breaks the target's lines as often as the source's, each at about the same share of it."""
-    breaks = [(t.start, gap) for t, gap in zip(source.tokens, source.gaps, strict=True)]
-    if not (breaks := [(at, gap) for at, gap in breaks if NEWLINE.search(gap)]):
+    if not NEWLINE.search(source.own_text):
         return target
-    gaps, first = target.gaps, source.tokens[0].start
-    scale, rest = len(target.text) / (source.tokens[-1].end - first), ""
-    free = [at for at, gap in enumerate(gaps) if gap] or list(range(1, len(gaps)))
-    for left, (offset, gap) in zip(reversed(range(len(breaks))), breaks, strict=True):
-        if not free:
-            rest += gap
-            continue
-        wanted, options = (offset - first) * scale, free[: max(len(free) - left, 1)]
-        chosen = min(options, key=lambda at: abs(target.tokens[at].start - wanted))
-        gaps[chosen], free = gap, free[free.index(chosen) + 1 :]
+    first, scale = source.tokens[0].start, len(target.text) / len(source.own_text)
+    spaced = zip(source.tokens, source.gaps, strict=True)
+    breaks = [((t.start - first) * scale, gap) for t, gap in spaced if NEWLINE.search(gap)]
+    gaps = target.gaps
+    places = [at for at, gap in enumerate(gaps) if gap] or list(range(1, len(gaps)))
+    offsets = [target.tokens[at].start for at in places]
+    middles, chosen = [(a + b) / 2 for a, b in pairwise(offsets)], -1
+    for number, (wanted, gap) in enumerate(breaks[: len(places)]):
+        latest = len(places) - (len(breaks) - number)  # Later breaks need places too.
+        chosen = max(chosen + 1, min(bisect_left(middles, wanted), latest))
+        gaps[places[chosen]] = gap
     wrapped = target.with_text(target.written, gaps)
-    return Sentence(wrapped.text + rest, wrapped.tokens)
+    return Sentence(wrapped.text + "".join(gap for _, gap in breaks[len(places) :]), wrapped.tokens)
+
+
+def _after_markers(line: Sentence, start: int) -> int:
+    """The first token from this one on that is no part of a marker."""
+    offset = line.tokens[start].start
+    while marker := _MARKER.match(line.text, offset):
+        offset = marker.end()
+    return line.covered(offset, offset).stop
 
 
 def _starts_block(line: Sentence, at: int, gap: str) -> bool:
@@ -59,6 +70,6 @@ def _starts_block(line: Sentence, at: int, gap: str) -> bool:
         len(NEWLINE.findall(gap)) > 1
         or BREAKS[1] in gap
         or has_needless_capital
-        or regex.fullmatch(r"[\p{Sentence_Terminal}:;]", before.word)
-        or MARKERS.match(line.text, token.start)
+        or _CLAUSE_END.fullmatch(before.word)
+        or _MARKER.match(line.text, token.start)
     )

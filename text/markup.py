@@ -1,13 +1,14 @@
 """Inline markup, kept beside the text and not in it, so that the words are translated alone."""
 
 import html
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import regex
 
-from chiasm.text.placeholders import CODE, OBJECTS, TAG
+from chiasm.text.placeholders import CODE, CODE_ELEMENT, ESCAPED_BREAK, OBJECTS, TAG, compiled
 
 # These stand for breaks that the format spells in its own way. The first may only wrap a sentence,
 # as <br> does, and the second ends one.
@@ -19,20 +20,31 @@ MAX_DEPTH = 100
 Event = tuple[Literal["text", "open", "close", "code"], str]
 
 _FIRST_OBJECT, _MOST_OBJECTS = 0xF0000, 0xFFFD
-_STAND_IN = regex.compile(f"([{BREAKS}{OBJECTS}])")
-_MAY_HOLD_MARKUP = regex.compile(r"[<&_\\]")
+_STAND_IN = regex.compile(f"[{BREAKS}{OBJECTS}]")
 ENTITY = r"&(?:#\d{1,7}|#[xX]\p{AHex}{1,6}|[A-Za-z]\w{1,30});"
-# Not R&D or snake_case.
-_ACCELERATOR = (
-    r"(?<![\p{Lu}\d&])&(?=\p{L})|(?<=\p{Lu})&(?=\p{Ll})"
-    r"|(?<!\w)_(?=\p{Lu}\p{Ll}*+(?!\w))|(?<=(?<!\w)\p{Lu}\p{Ll}*)_(?=\p{Ll}++(?!\w))"
-)
-_MARKUP = (
-    rf"(?P<tag>(?!<code>[^<\n]{{0,500}}</code>){TAG}|<!--.{{0,2000}}?-->)|(?P<entity>{ENTITY})"
-    rf"|(?P<escape>\\[nrt])|{CODE}|(?P<accelerator>{_ACCELERATOR})"
-)
-_BREAKING = regex.compile(r"(?i)br|hr|p|div|li|[uod]l|d[dt]|t[dhr]|table|h\d|option|blockquote")
-_INLINE = regex.compile(r"(?i)[abiusq]|em|strong|span|font|small|su[bp]|img|wbr|[a-z]*\d+")
+_ACCELERATORS = [
+    r"(?<![\p{Lu}\d&])&(?=\p{L})",  # &File
+    r"(?<=\p{Lu})&(?=\p{Ll})",  # E&xit, but not R&D
+    r"(?<!\w)_(?=\p{Lu}\p{Ll}*+(?!\w))",  # _File
+    r"(?=_)(?<=(?<!\w)\p{Lu}\p{Ll}*)_(?=\p{Ll}++(?!\w))",  # E_xit, but not snake_case
+]
+# The first kind that fits wins. A placeholder is matched so that nothing is found inside it.
+_KINDS = {
+    "tag": f"(?!{CODE_ELEMENT}){TAG}",
+    "comment": "<!--.{0,2000}?-->",
+    "entity": ENTITY,
+    "line_break": f"{ESCAPED_BREAK}|[{BREAKS}]",
+    "placeholder": CODE,
+    "accelerator": "|".join(_ACCELERATORS),
+}
+_MARKUP = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
+# That pattern is slow to compile and to run, so a quick test comes first.
+_MAY_HOLD_MARKUP = regex.compile(r"[<&_\\]")
+_SOFT_BREAKS = r"\n", BREAKS[0]
+_BREAKING_TAG = regex.compile(r"(?i)[bh]r|p|div|li|[uod]l|d[dt]|t[dhr]|table|h\d|option|blockquote")
+# Any other tag with no partner may be a word, as <Enter> is.
+_INLINE_TAG = regex.compile(r"(?i)[abiusq]|em|strong|span|font|small|su[bp]|img|wbr|[a-z]*\d+")
+_NEEDS_ESCAPING = regex.compile("[<>&\"']")
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,7 @@ class Marked:
     breaks: Sequence[str] = ()
 
     def events(self) -> Iterator[Event]:
+        """The text and the codes, in the order of the document."""
         breaks = iter(self.breaks)
         special = regex.compile(f"([{BREAKS}{regex.escape(''.join(self.codes))}])")
 
@@ -76,9 +89,10 @@ class Marked:
             for element in elements:
                 yield from text(start, element.start)
                 yield "open" if element.closing else "code", element.opening
-                yield from content(element.start, start := element.end, element.children)
+                yield from content(element.start, element.end, element.children)
                 if element.closing:
                     yield "close", element.closing
+                start = element.end
             yield from text(start, end)
 
         return content(0, len(self.text), self.elements)
@@ -159,40 +173,62 @@ def parse_markup(line: str) -> Marked:
     """
     if not _MAY_HOLD_MARKUP.search(line):
         return Marked(line)
-    found, built, end = list(regex.finditer(_MARKUP, line)), MarkupBuilder(), 0
-    paired = paired_tags([(match["tag"] or "", match["name"]) for match in found])
-    has_entities = any(match["entity"] for match in found)
-    has_accelerator = sum(bool(match["accelerator"]) for match in found) == 1
-    for number, match in enumerate(found):
-        built.text(line[end : match.start()])
-        code, end, name = match[0], match.end(), match["tag"] and (match["name"] or "b")
-        is_apart = line[match.start() - 1 : match.start()].isspace() and line[end : end + 1] == " "
-        if match["escape"] or (name and _BREAKING.fullmatch(name)):
-            built.line_break(code, is_hard=code != r"\n" and (name or "").lower() != "br")
+    matches, built, done = list(compiled(_MARKUP).finditer(line)), MarkupBuilder(), 0
+    paired = paired_tags([("" if _is_breaking_tag(m) else m["tag"], m["name"]) for m in matches])
+    kinds = Counter(map(_kind, matches))
+    for number, match in enumerate(matches):
+        built.text(line[done : match.start()])
+        kind, code, done = _kind(match), match[0], match.end()
+        character = html.unescape(code) if kind == "entity" else code
+        if kind == "line_break" or character in ("\n", "\r"):
+            built.line_break(code, is_hard=kind == "line_break" and code not in _SOFT_BREAKS)
+        elif _is_breaking_tag(match):
+            built.line_break(code, is_hard=match["name"].lower() != "br")
         elif number in paired:
             built.paired(code)
-        elif match["entity"] and len(character := html.unescape(code)) == 1:
-            built.entity(code, character)
-        elif (match["accelerator"] and has_accelerator) or (
-            name and not is_apart and (_INLINE.fullmatch(name) or code.endswith("/>"))
-        ):
+        elif (kind == "accelerator" and kinds[kind] == 1) or _takes_no_room(match):
             built.tag(code)
-        else:  # A placeholder stays in the text, unless it would be taken for an entity there.
-            (built.word if has_entities and regex.search("[<>&\"']", code) else built.text)(code)
-    built.text(line[end:])
+        elif _STAND_IN.search(character):
+            built.word(code)
+        elif kind == "entity" and len(character) == 1:
+            built.entity(code, character)
+        elif kinds["entity"] and _NEEDS_ESCAPING.search(code):
+            built.word(code)  # As text, its characters would be written as entities.
+        else:
+            built.text(code)
+    built.text(line[done:])
     return built.finish()
+
+
+def _kind(match: regex.Match[str]) -> str:
+    return next(kind for kind in _KINDS if match[kind])
+
+
+def _is_breaking_tag(match: regex.Match[str]) -> bool:
+    return bool(match["tag"] and _BREAKING_TAG.fullmatch(match["name"]))
+
+
+def _takes_no_room(match: regex.Match[str]) -> bool:
+    """Whether a comment or an unpaired tag is formatting. Between spaces it stands for a word."""
+    line, (start, end) = match.string, match.span()
+    if line[start - 1 : start].isspace() and line[end : end + 1] == " ":
+        return False
+    if match["tag"]:
+        return match[0].endswith("/>") or bool(_INLINE_TAG.fullmatch(match["name"]))
+    return bool(match["comment"])
 
 
 def paired_tags(tags: Sequence[tuple[str, str | None]]) -> set[int]:
     """Takes each code with its name, and returns the places of the tags that pair up and nest."""
-    paired, unclosed = set[int](), list[tuple[str, int]]()
-    for number, (code, name) in enumerate(tags):
+    paired, names, places = set[int](), list[str](), list[int]()
+    for place, (code, name) in enumerate(tags):
         if not (code and name) or code.endswith("/>"):
             continue
-        if code[1] != "/":
-            unclosed.append((name.lower(), number))
-        elif any(name.lower() == other for other, _ in unclosed[-MAX_DEPTH:]):
-            while (last := unclosed.pop())[0] != name.lower():
-                pass
-            paired |= {last[1], number}
+        if not code.startswith("</"):
+            names.append(name.lower())
+            places.append(place)
+        elif name.lower() in names[-MAX_DEPTH:]:
+            while names.pop() != name.lower():  # The tags opened since then stay unpaired.
+                places.pop()
+            paired |= {places.pop(), place}
     return paired

@@ -20,6 +20,7 @@ _MARKS = r"[\p{M}\p{Cf}--\u200b]*+"
 _SIGN = rf"(?:[\p{{L}}\p{{Nd}}--[{UNSPACED}]]{_MARKS})"
 _LETTER = rf"[\p{{L}}\p{{M}}--[{UNSPACED}]]"
 _SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{N}\p{C}\p{Z}\p{Ps}\p{Pe}]")
+_TERMINAL = regex.compile(r"\p{Term}")
 _CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")
 _APOSTROPHES = "'`´‘"
 _QUOTES = _APOSTROPHES + '"“”«»'
@@ -117,10 +118,10 @@ class Orthography:
             f"[{regex.escape(symbols.replace(chr(39), chr(39) + '’'))}]" if symbols else "(?!)"
             for symbols in (self.inner, self.letters, self.proclitic, self.enclitic)
         )
-        start = rf"(?:(?<=[\p{{L}}\p{{M}}\d]){enclitic}(?=\p{{L}})|{letters}*+)"
+        start = rf"(?:(?<=[\p{{L}}\p{{M}}\d]){enclitic}(?=\p{{L}})|{letters}{{0,4}}+)"
         body = rf"{_SIGN}++(?:(?:(?:{inner}{_MARKS})++|(?<=\d)[.,:](?=\d)){_SIGN}++)*+"
         end = rf"(?:{proclitic}(?=\p{{L}})|(?:{letters}{_MARKS})++|(?<=\p{{L}})-(?![-\w]))?"
-        initials = r"(?:\p{L}\.){2,}+(?!\w)"
+        initials = r"(?:\p{L}\.){2,20}+(?!\w)"
         return regex.compile(
             rf"(?V1)(?P<unspaced>(?:[{UNSPACED}]{_MARKS})++)|{initials}|{start}{body}{end}"
             rf"|\.\.++|--++|(?![\p{{Cc}}\p{{Cf}}])\X{_MARKS}"
@@ -178,7 +179,10 @@ def _role(symbol: str, uses: Counter[tuple[str, str]], words: Counter[str]) -> s
     is_rare = len(inside) < _RARE * len(words) or places[True, True] < _LEAST_INSIDE * uses.total()
     if is_rare or sum(left in words and right in words for left, right in inside) > len(inside) / 3:
         return None  # It slipped in between words, or joins them as in and/or.
-    return "letter" if more and not is_paired else "inner"
+    # A colon may stand inside Lehrer:innen, and still be punctuation after a word.
+    ended = [left in words for left, right in uses if left and not right]
+    is_stop = bool(_TERMINAL.match(symbol)) and sum(ended) + _LEAST_HOSTS > len(ended) / 3
+    return "letter" if more and not (is_paired or is_stop) else "inner"
 
 
 def _has_clitics(pairs: Sequence[tuple[str, str]], words: Counter[str]) -> bool:

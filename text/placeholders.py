@@ -1,6 +1,7 @@
 """Finds the text that no language translates: placeholders, code, addresses and numbers."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 import regex
 
@@ -11,10 +12,10 @@ from chiasm.text.sentence import Span
 PLACEHOLDER = "{}"
 # These private characters stand for the parts of a document that must stay as they are.
 OBJECTS = r"\U000f0000-\U000ffffd"
-TAG = (
-    r"""</?(?P<name>[A-Za-z][\w:.-]*+|\d++)"""
-    r"""(?:\s++[^\s<>="']++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?){0,50}+\s*+/?>"""
-)
+_ATTRIBUTE = r"""\s++[^\s<>="']++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?"""
+TAG = rf"</?(?P<name>[A-Za-z][\w:.-]*+|\d++)(?:{_ATTRIBUTE}){{0,50}}+\s*+/?>"
+CODE_ELEMENT = r"<code>[^<\n]{0,500}</code>"
+ESCAPED_BREAK = r"\\[nrt]"
 
 _IN_URL = rf"[^\s\p{{C}}<>\"“”„«»()\[\]{UNSPACED}\u3000-\u303f\uff00-\uff65]"
 _URL_PART = rf"{_IN_URL}|\({_IN_URL}*+\)|\[{_IN_URL}*+\]|(?<=[/=#])[{UNSPACED}]++"
@@ -36,16 +37,27 @@ BASIC_CODE = rf"{_URL}|{_EMAIL}|(?:{_BRACES}|{_PRINTF})(?:%%)?"
 
 _ENDINGS = "py|js|json|html?|css|xml|txt|md|pdf|png|jpe?g|gif|svg|csv|ya?ml|toml|ini|conf|com|org"
 _WORD_START = rf"(?<!{_IN_NAME}|[./-])"
+_FILE_NAME = r"[A-Za-z0-9_][A-Za-z0-9_./-]{0,200}"
+# A kind that can fail after reading far has a bound, so that a search stays linear in the line.
 _KINDS_OF_CODE = [
     BASIC_CODE,
     rf"{_PERCENT}(?:\([^()\s]++\)[-+#0-9.]*+|-)?[A-Za-z]|%%",  # %(review.id)s, %Y
-    r"\{[{%#][^{}\n]{0,200}[#%}]\}|\{\w++,(?:[^{}\n]|\{[^{}\n]*+\}){1,500}+\}",  # Templates, ICU
-    rf"{_WORD_START}(?:\$\d(?![.,]?\d)|[@#]\p{{L}}{_IN_NAME}*+|--[a-z][\w-]*+)",
-    r"\[(?:X\d++X|[\^!]\w++)\]",  # Weblate's masks, and Markdown's footnotes and alerts
-    rf"{_WORD_START}(?:(?:~|\.\.?)?/[\w.-]++/[\w./-]*|[A-Z]:\\[\w.\\-]*)(?<!\.)",
-    rf"{_WORD_START}[A-Za-z0-9_][A-Za-z0-9_./-]{{0,200}}(?:\.(?:{_ENDINGS})(?!{_IN_NAME})|\(\))",
-    r"(?::[a-z:]{1,20}:)?(?:``[^`\n]{1,200}``|`[^`\n]{1,200}`)|<code>[^<\n]{0,500}</code>",
-    rf"(?<!\S)[:;]-?[()DP](?![\w(])|&#?\w{{1,30}};|\\[nrt]|[{OBJECTS}]|{TAG}",
+    r"\{[{%#][^{}\n]{0,200}[#%}]\}",  # {% if x %}
+    r"\{\w++,(?:[^{}\n]|\{[^{}\n]*+\}){1,500}+\}",  # ICU's {n, plural, one {a} other {b}}
+    rf"{_WORD_START}\$\d(?![.,]?\d)",  # $1, but not a price such as $1.50
+    rf"{_WORD_START}[@#]\p{{L}}{_IN_NAME}*+",  # @kim, #topic
+    rf"{_WORD_START}--[a-z][\w-]*+",  # --option
+    r"\[X\d++X\]",  # Weblate's masks
+    r"\[[\^!]\w++\]",  # Markdown's footnotes and alerts
+    rf"{_WORD_START}(?:(?:~|\.\.?)?/[\w.-]++/[\w./-]*|[A-Z]:\\[\w.\\-]*)(?<!\.)",  # Paths
+    rf"{_WORD_START}{_FILE_NAME}(?:\.(?:{_ENDINGS})(?!{_IN_NAME})|\(\))",  # notes.txt, main()
+    r"(?::[a-z:]{1,20}:)?(?:``[^`\n]{1,200}``|`[^`\n]{1,200}`)",  # `code`, :ref:`name`
+    CODE_ELEMENT,
+    r"(?<!\S)[:;]-?[()DP](?![\w(])",  # :-)
+    r"&#?\w{1,30};",  # An entity
+    ESCAPED_BREAK,
+    f"[{OBJECTS}]",
+    TAG,
 ]
 _ONE_CODE = f"(?:{'|'.join(_KINDS_OF_CODE)})"
 # Neighbours with no space between them are one: %Y-%m-%d, 1,5 and 10:30.
@@ -55,17 +67,24 @@ _NUMBERS = rf"{_NUMBER}(?:\p{{Bidi_Control}}*+[-–.,:/'’_=×]?{_NUMBER})*+"
 
 # The patterns above are slow to compile and to run, so a quick test comes first.
 _MAY_HOLD_CODE = regex.compile(rf"[{{%@$#<`&\\/\[{OBJECTS}]|--|\(\)|[:;]-?[()DP]|\w\.[a-z]|WWW\.")
+_DIGIT = regex.compile(r"\d")
 _UNNUMBERED = regex.compile(r"%[-+#0-9.*]*+[A-Za-z@]|\{[}:!%]|<(?!code>)")
+
+
+@cache
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """Compiles a long pattern when it is first needed, which keeps start-up quick."""
+    return regex.compile(pattern)
 
 
 def placeholders(line: str) -> Iterator[Span]:
     if _MAY_HOLD_CODE.search(line):
-        yield from (match.span() for match in regex.finditer(CODE, line))
+        yield from (match.span() for match in compiled(CODE).finditer(line))
 
 
 def numbers(line: str) -> Iterator[Span]:
-    if any(map(str.isdecimal, line)):
-        yield from (match.span() for match in regex.finditer(_NUMBERS, line))
+    if _DIGIT.search(line):
+        yield from (match.span() for match in compiled(_NUMBERS).finditer(line))
 
 
 def literals(line: str) -> list[Span]:
@@ -75,6 +94,7 @@ def literals(line: str) -> list[Span]:
     return sorted([*found, *(span for span in numbers(line) if inside.isdisjoint(range(*span)))])
 
 
+@lru_cache(1 << 14)
 def is_placeholder(word: str) -> bool:
     return not word.isalpha() and next(placeholders(word), None) == (0, len(word))
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from chiasm.text.orthography import Orthography, chunks_of
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Sentence, Span
+from chiasm.text.sentence_ends import may_be_ordinal
 from chiasm.text.spacing import Spacing
 from chiasm.text.style import Style
 
@@ -25,6 +27,7 @@ from chiasm.text.style import Style
 JOINED, SPACED = "￭", "▁"
 
 _SAMPLE_LINES = 4000
+_SPACES = regex.compile(r"\s+")
 # The two joiners are part of the spelling in some scripts.
 _IGNORABLE = regex.compile(r"(?V1)[\p{Cf}--[\u200c\u200d]]")
 
@@ -129,27 +132,33 @@ class Prose(RawText):
     def reversible(self, line: str) -> list[str]:
         """A token that would not be written as the line has it keeps its spelling, after a mark."""
         sentence = self.analyse(line)
-        usual, tokens = self.render(sentence.words), sentence.words
-        for at, (theirs, ours) in enumerate(zip(_forms(usual), _forms(sentence), strict=True)):
-            if ours != theirs and (at or ours[1][1:] != theirs[1][1:]):
-                tokens[at] = "".join(ours)
+        tokens, forms, before = sentence.words, _marked_forms(sentence), None
+        while tokens != before:  # A marked token may be spaced differently from its word.
+            before, usual = list(tokens), _marked_forms(self.render(list(map(_unmarked, tokens))))
+            for at, (own, other) in enumerate(zip(forms, usual, strict=True)):
+                if own != other and (at or _first_lowered(own) != _first_lowered(other)):
+                    tokens[at] = own
         return [token.replace(" ", SPACED) for token in tokens]
 
     def restore(self, tokens: Sequence[str]) -> str:
-        usual, text = self.render(list(map(_standard, tokens))), ""
+        tokens = list(map(_with_inner_spaces, tokens))
+        usual, text = self.render(list(map(_unmarked, tokens))), ""
         for token, gap, word in zip(tokens, usual.gaps, usual.written, strict=True):
-            if _is_marked(token):
-                gap, word = " " * (token[0] == SPACED), token[1:]
-            text += gap + word[0] + word[1:].replace(SPACED, " ")
+            text += " " * (token[0] == SPACED) + token[1:] if _is_marked(token) else gap + word
         return text.lstrip(" ")
 
     def is_spaced_as_usual(self, text: str) -> bool:
         sentence = self.analyse(text)
-        usual, own = ([m for m, _ in _forms(s)] for s in (self.render(sentence.words), sentence))
-        return own == usual
+        pairs = zip(sentence.gaps, self.render(sentence.words).gaps, strict=True)
+        return all(bool(_SPACES.search(own)) == bool(_SPACES.search(usual)) for own, usual in pairs)
 
     def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
-        return self._spelled(words, style), self._spacing.between(words, style.gaps)
+        """No capital follows the period of what may be an ordinal: der 3. große Hund."""
+        spelled = self._spelled(words, style)
+        for at in range(2, len(words)):
+            if words[at - 1] == "." and may_be_ordinal(words[at - 2]) and at not in style.upper:
+                spelled[at] = words[at][:1] + spelled[at][1:]
+        return spelled, self._spacing.between(words, style.gaps)
 
     def _is_broken_word(self, text: str) -> bool:
         return text.lower() != text.upper() and self.knows(_standard(text))
@@ -187,7 +196,6 @@ def _standard(token: str) -> str:
     """Spells look-alikes one way. A lone ’ is left alone, since it may close a quotation."""
     if token.isascii() or token == "’" or is_placeholder(token):
         return token
-    token = token[_is_marked(token) :]
     return unicodedata.normalize("NFC", _IGNORABLE.sub("", token) or token).replace("’", "'")
 
 
@@ -195,7 +203,26 @@ def _is_marked(token: str) -> bool:
     return len(token) > 1 and token[0] in JOINED + SPACED
 
 
-def _forms(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    """Each token's mark, and its spelling after any invisible characters before it."""
-    for gap, word in zip(sentence.gaps, sentence.written, strict=True):
-        yield SPACED if any(map(str.isspace, gap)) else JOINED, "".join(gap.split()) + word
+def _with_inner_spaces(token: str) -> str:
+    """A placeholder may hold spaces, though it never starts with one."""
+    start = 2 if _is_marked(token) else 1
+    return token[:start] + token[start:].replace(SPACED, " ")
+
+
+def _unmarked(token: str) -> str:
+    return _standard(token[1:] if _is_marked(token) else token)
+
+
+def _marked_forms(sentence: Sentence) -> list[str]:
+    """Each token as it is written, after its mark. Invisible characters go with a neighbour."""
+    if not sentence.tokens:
+        return []
+    ends = [0, *(token.end for token in sentence.tokens[:-1]), len(sentence.text)]
+    pieces = [_SPACES.sub(" ", sentence.text[start:end]) for start, end in pairwise(ends)]
+    pieces[0] = pieces[0].lstrip()
+    return [(SPACED if piece[0] == " " else JOINED) + piece.strip(" ") for piece in pieces]
+
+
+def _first_lowered(marked: str) -> str:
+    """The case of a line's first letter is not worth a mark."""
+    return marked[:2].lower() + marked[2:]

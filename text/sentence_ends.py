@@ -47,6 +47,11 @@ def break_strength(word: str) -> int:
     return 2 if word in set(".!?。！？।؟") else word in set(",;:，；：、،")
 
 
+def may_be_ordinal(word: str) -> bool:
+    """Whether a period after it may be the ordinal's, as in German or Turkish."""
+    return word.isdigit() and len(word) <= 2
+
+
 def has_unpaired_mark(words: Sequence[str]) -> bool:
     """Languages differ in which quotation mark opens, so those are only counted."""
     is_odd = sum(word in _QUOTES for word in words) % 2 == 1
@@ -62,7 +67,7 @@ def _is_inner_period(line: Sentence, tokens: Sequence[str], at: int) -> bool:
     """Whether the period before this token is like that of `No. 5`, or of `am 3. Mai`."""
     before, period, after = tokens[at - 2 : at + 1]
     is_numbered = before.istitle() and len(before) <= 3 and after.isdigit()
-    is_ordinal = before.isdigit() and len(before) <= 2 and line.tokens[at].word[0].isupper()
+    is_ordinal = may_be_ordinal(before) and line.tokens[at].word[0].isupper()
     return period == "." and (is_numbered or is_ordinal)
 
 

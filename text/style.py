@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Self
 
 from chiasm.text.placeholders import is_placeholder
-from chiasm.text.sentence import Sentence, Token
+from chiasm.text.sentence import Sentence
 from chiasm.text.spacing import shapes
 
 
@@ -30,45 +29,48 @@ class Style:
         links: Callable[[], Iterable[tuple[int, int]]],
     ) -> Self:
         """`links` joins the source's tokens to the words. A plain sentence never asks for them."""
-        written = source.written
-        first = next((word for word in written if any(map(str.isalnum, word))), "")
-        is_lower = source.is_cased and first[:1].islower() and not first[1:2].isupper()  # iPhone
-        shouted = {i for i, t in enumerate(source.tokens) if _is_shouted(written[i], t)}
-        has_symbols = not all(word.isalpha() or word in ".," for word in words)
+        shouted = _shouted(source)
+        has_symbols = not all(word.isalpha() or word in (".", ",") for word in words)
         linked = list(links()) if shouted or has_symbols else []
-        upper = (
-            range(len(words))
-            if shouted and is_upper(source)
-            else {j for i, j in linked if i in shouted}
-        )
+        upper: Collection[int] = {j for i, j in linked if i in shouted}
+        if shouted and is_upper(source):
+            upper = range(len(words))
         gaps = _copied_gaps(source, words, linked) if has_symbols else {}
-        return cls(exact, not is_lower or is_placeholder(first), upper, gaps)
+        return cls(exact, not _starts_in_lower_case(source), upper, gaps)
 
 
 def is_upper(sentence: Sentence) -> bool:
     return "".join(word for word in sentence.written if not is_placeholder(word)).isupper()
 
 
-def _is_shouted(written: str, token: Token) -> bool:
-    """An acronym is not: the model spells it in capitals too."""
-    return written.isupper() and written[1:].isupper() and not token.word.isupper()
+def _starts_in_lower_case(sentence: Sentence) -> bool:
+    """Whether it does so by choice, and not for a name such as iPhone or for a placeholder."""
+    first = next((word for word in sentence.written if any(map(str.isalnum, word))), "")
+    is_lower = first[:1].islower() and not first[1:2].isupper()
+    return sentence.is_cased and is_lower and not is_placeholder(first)
+
+
+def _shouted(sentence: Sentence) -> set[int]:
+    """The tokens in capitals, but for single letters and the acronyms that the model knows."""
+    return {
+        at
+        for at, written in enumerate(sentence.written)
+        if written.isupper() and written[1:].isupper() and not sentence.tokens[at].word.isupper()
+    }
 
 
 def _copied_gaps(
     source: Sentence, words: Sequence[str], links: Iterable[tuple[int, int]]
 ) -> dict[int, str]:
-    """A copy keeps its gap to a neighbour of the shape that it had there in the source."""
-    copies = {j: i for i, j in links if j < len(words) and source.tokens[i].word == words[j]}
+    """A copied symbol keeps its gap to a neighbour of the shape that it had there in the source."""
+    # For each symbol that the target has copied, its position in the source.
+    origins = {j: i for i, j in links if j < len(words) and source.tokens[i].word == words[j]}
+    origins = {j: i for j, i in origins.items() if not words[j].isalpha()}
+    # A gap has the position of the token after it. Between two copies, the second decides.
+    gap_origins = {j + 1: i + 1 for j, i in origins.items()} | origins
     ours, theirs, gaps = shapes(words), shapes(source.words), source.gaps
-    found = {}
-    for j, (before, after) in enumerate(pairwise(words), 1):
-        left, right = copies.get(j - 1), copies.get(j)
-        if right is not None and not after.isalpha():
-            i = right
-        elif left is not None and not before.isalpha():
-            i = left + 1
-        else:
-            continue
-        if 0 < i < len(gaps) and ours[j - 1] == theirs[i - 1]:
-            found[j] = gaps[i]
-    return found
+    return {
+        j: gaps[i]
+        for j, i in gap_origins.items()
+        if 0 < j < len(words) and 0 < i < len(gaps) and ours[j - 1] == theirs[i - 1]
+    }

@@ -37,10 +37,8 @@ def constrained_search(
     if not is_faulty or segment.is_long or has_unpaired_mark(segment.sentence.words):
         return found
     # A rule may hold one half of a pair, and the language model cannot see far enough to object.
-    if not (best := _paired(_obeying(search, segment, target, _PAIRING_DEPTH, True))[:1]):
-        return found
-    rest = [c for c in _paired(found) if c.hypothesis.words != best[0].hypothesis.words]
-    return [*best, *rest][:k]
+    deeper = _obeying(search, segment, target, max(k, _PAIRING_DEPTH), unique=True)
+    return _paired(deeper)[:k] if _paired(deeper[:_PAIRING_DEPTH]) else found
 
 
 def _paired(found: Iterable[Candidate]) -> list[Candidate]:

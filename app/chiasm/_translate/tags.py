@@ -8,131 +8,155 @@ Invariant: every element comes out once, inside its parent and apart from its si
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 from chiasm._translate.translation import Translation
 from chiasm.text.markup import Element, Marked
 from chiasm.text.placeholders import is_placeholder
-from chiasm.text.sentence import Sentence, Span
+from chiasm.text.sentence import Sentence, Span, Token
 
 
 def with_markup(found: Translation, markup: Marked | None) -> Translation:
     if not (markup and found._source and found._target):
         return found
-    projection = _Projection(found, found._source, found._target)
+    projection = _Projection(found._source, found._target, _Alignment(found))
     elements = projection.placed(markup.elements, 0, len(found.text))
     marked = replace(markup, text=found.text, elements=elements)
-    warnings = [f"The markup round {text!r} could not be placed." for text in projection.lost]
-    warnings = [*found.warnings, *warnings]
-    return replace(found, text=marked.written(), _markup=marked, warnings=warnings)
+    lost = (f"The markup round {text!r} could not be placed." for text in projection.lost)
+    return replace(found, text=marked.written(), _markup=marked, warnings=[*found.warnings, *lost])
 
 
-class _Projection:
-    def __init__(self, found: Translation, source: Sentence, target: Sentence) -> None:
-        self._source, self._target, self.lost = source, target, list[str]()
-        self._targets_of, self._sources_of = defaultdict(list), defaultdict(list)
+class _Alignment:
+    """Which of the target's tokens translate which of the source's."""
+
+    def __init__(self, found: Translation) -> None:
+        root, source, target = found.derivation, found._source, found._target
+        assert root and source and target
+        self.targets_of: dict[int, list[int]] = defaultdict(list)
+        self._sources_of: dict[int, list[int]] = defaultdict(list)
         for i, j in found.links:
-            self._targets_of[i].append(j)
+            self.targets_of[i].append(j)
             self._sources_of[j].append(i)
+        # Where each sentence starts, and where the last ends.
+        self.edges = {0: 0, len(source.tokens): len(target.tokens)}
+        self._constituents: dict[range, range] = {}
+        # A node's span counts compound parts.
         starts = accumulate((len(token.parts) for token in source.tokens), initial=0)
         token_at = {part: token for token, part in enumerate(starts)}
-        # Both of these map the source's tokens to the target's.
-        self._constituents: dict[range, range] = {}
-        self._sentence_edges = {0: 0, len(source.tokens): len(target.tokens)}
-        root = found.derivation
-        assert root
         sentences = set(map(id, root.children)) if root.rule._origin == "join" else set()
         for node, (start, end) in root._target_spans():
             if node.span[0] in token_at and node.span[1] in token_at:
                 tokens = range(token_at[node.span[0]], token_at[node.span[1]])
                 self._constituents.setdefault(tokens, range(start, end))
                 if id(node) in sentences:
-                    self._sentence_edges[tokens.start] = start
+                    self.edges[tokens.start] = start
 
-    def placed(self, elements: Sequence[Element], start: int, end: int) -> list[Element]:
-        """Places siblings within these offsets of the target. The longest choose first."""
-        taken, found = bytearray(end - start), {}
-        for number, element in sorted(enumerate(elements), key=lambda e: e[1].start - e[1].end):
-            first, last = (min(max(at, start), end) - start for at in self._span(element))
-            if (free := taken.find(0, first, last)) >= 0:
-                first, last = free, last if (stop := taken.find(1, free, last)) < 0 else stop
-                taken[first:last] = b"\1" * (last - first)
-            else:
-                last = first
-            if first == last and (text := self._source.text[element.start : element.end].strip()):
+    def translation_of(self, tokens: range) -> range:
+        if tokens.start in self.edges and tokens.stop in self.edges:
+            return range(self.edges[tokens.start], self.edges[tokens.stop])
+        if tokens in self._constituents:
+            return self._constituents[tokens]
+        return self._best_linked(tokens)
+
+    def nearest_links(self, token: int) -> list[int]:
+        """The token's links, or else those of the last one before it that has any."""
+        return next(filter(None, map(self.targets_of.get, range(token, -1, -1))), [0])
+
+    def _best_linked(self, tokens: range) -> range:
+        """Kadane's algorithm finds the stretch with the most words of theirs, less the others'."""
+        own = {j for i in tokens for j in self.targets_of[i]}
+        best, best_total, total, start = range(0), 0, 0, 0
+        for j in range(min(own, default=0), max(own, default=-1) + 1):
+            if total <= 0:
+                total, start = 0, j
+            total += 1 if j in own else -bool(self._sources_of[j])
+            if j in own and total >= best_total:
+                best, best_total = range(start, j + 1), total
+        return best
+
+
+class _Projection:
+    """Turns offsets in the source's text into offsets in the target's."""
+
+    def __init__(self, source: Sentence, target: Sentence, alignment: _Alignment) -> None:
+        self._source, self._target, self._alignment = source, target, alignment
+        # The text of each element that has come out empty.
+        self.lost: list[str] = []
+
+    def placed(self, siblings: Sequence[Element], start: int, end: int) -> list[Element]:
+        """Places the elements within these offsets of the target."""
+        spans, placed, done = self._apart(siblings, start, end), [], start
+        for number in sorted(spans, key=lambda number: (spans[number], number)):
+            element = siblings[number]
+            # An empty element that fell inside a sibling moves to that one's end.
+            first, done = (max(at, done) for at in spans[number])
+            if first == done and (text := self._source.text[element.start : element.end].strip()):
                 self.lost.append(text)
-            found[number] = first + start, last + start
-        return list(self._in_order(elements, found))
+            children = self.placed(element.children, first, done)
+            placed.append(replace(element, start=first, end=done, children=children))
+        return placed
 
-    def _in_order(self, elements: Sequence[Element], spans: dict[int, Span]) -> Iterator[Element]:
-        """An empty element that fell inside a sibling moves to that one's end."""
-        done = 0
-        for number in sorted(spans, key=lambda n: (spans[n], n)):
-            start, done = (max(at, done) for at in spans[number])
-            children = self.placed(elements[number].children, start, done)
-            yield replace(elements[number], start=start, end=done, children=children)
+    def _apart(self, siblings: Sequence[Element], start: int, end: int) -> dict[int, Span]:
+        """From the longest down, each takes the first stretch of its span that is still free."""
+        taken, spans = bytearray(end - start), {}
+        for number, element in sorted(enumerate(siblings), key=lambda e: e[1].start - e[1].end):
+            wanted = (min(max(at, start), end) - start for at in self._span(element))
+            first, last = _first_free(taken, *wanted)
+            taken[first:last] = b"\1" * (last - first)
+            spans[number] = start + first, start + last
+        return spans
 
     def _span(self, element: Element) -> Span:
-        source, target = self._source, self._target
+        source = self._source
         covered = source.covered(element.start, element.end) if element.closing else range(0)
-        if not (covered and target.tokens and (words := self._translation_of(covered))):
+        words = covered and self._alignment.translation_of(covered)
+        if not (words and self._target.tokens):
             return (at := self._point(element)), at
         before = source.text[element.start : source.tokens[covered[0]].start]
         after = source.text[source.tokens[covered[-1]].end : element.end]
-        first, last = (target.tokens[min(j, len(target.tokens) - 1)] for j in (words[0], words[-1]))
-        return self._before(first.start, before), self._past(last.end, after)
-
-    def _translation_of(self, covered: range) -> range:
-        if covered.start in self._sentence_edges and covered.stop in self._sentence_edges:
-            return range(self._sentence_edges[covered.start], self._sentence_edges[covered.stop])
-        if covered in self._constituents:
-            return self._constituents[covered]
-        linked = [j for i in covered for j in self._targets_of[i]]
-        # Kadane's algorithm finds the stretch with the most words of its own, less the others'.
-        best, total, start = (0, range(0)), 0, 0
-        for j in range(min(linked, default=0), max(linked, default=-1) + 1):
-            if total <= 0:
-                total, start = 0, j
-            if sources := self._sources_of[j]:
-                total += 1 if any(i in covered for i in sources) else -1
-            if total >= max(best[0], 1) and any(i in covered for i in sources):
-                best = total, range(start, j + 1)
-        return best[1]
+        return self._start_of(words[0], before), self._end_of(words[-1], after)
 
     def _point(self, element: Element) -> int:
         """The offset for a tag that encloses nothing. It stays with the word that it touches."""
-        source, target, at = self._source, self._target, element.start
-        position = bisect_right(source.tokens, at, key=lambda token: token.end)
+        source, at, alignment = self._source, element.start, self._alignment
+        following = bisect_right(source.tokens, at, key=lambda token: token.end)
         if element.is_accelerator:
-            return self._letter(source.text[at], position)
-        if not target.tokens:
-            return min(at, len(target.text))
-        is_last = position == len(source.tokens)
-        follows = position > 0 and (is_last or source.tokens[position - 1].end == at)
-        own = position - follows
-        if position in self._sentence_edges:
-            j = self._sentence_edges[position] - follows
-        else:
-            linked = (self._targets_of[i] for i in range(own, -1, -1))
-            j = (max if follows else min)(next(filter(None, linked), [0]))
-        ours, theirs = target.tokens[min(max(j, 0), len(target.tokens) - 1)], source.tokens[own]
-        if follows:
-            return self._past(ours.end, source.text[theirs.end : at])
-        return self._before(ours.start, source.text[at : theirs.start])
+            return self._letter(source.text[at], following)
+        if not self._target.tokens:
+            return min(at, len(self._target.text))
+        edge, last = alignment.edges.get(following), following - 1
+        if following == len(source.tokens) or (following and source.tokens[last].end == at):
+            word = max(alignment.nearest_links(last)) if edge is None else edge - 1
+            return self._end_of(word, source.text[source.tokens[last].end : at])
+        word = min(alignment.nearest_links(following)) if edge is None else edge
+        return self._start_of(word, source.text[at : source.tokens[following].start])
 
-    def _past(self, at: int, layout: str) -> int:
+    def _start_of(self, word: int, layout: str) -> int:
         """A tag keeps any space or marker between it and its word, if the target has that too."""
-        return at + len(layout) * self._target.text.startswith(layout, at)
+        at = self._token(word).start
+        return at - len(layout) if self._target.text.endswith(layout, 0, at) else at
 
-    def _before(self, at: int, layout: str) -> int:
-        return at - len(layout) * self._target.text.endswith(layout, 0, at)
+    def _end_of(self, word: int, layout: str) -> int:
+        at = self._token(word).end
+        return at + len(layout) if self._target.text.startswith(layout, at) else at
 
-    def _letter(self, key: str, position: int) -> int:
+    def _token(self, word: int) -> Token:
+        return self._target.tokens[min(max(word, 0), len(self._target.tokens) - 1)]
+
+    def _letter(self, key: str, own: int) -> int:
         """An accelerator keeps its key if it can, and prefers the word that translates its own."""
         tokens, text = self._target.tokens, self._target.text
-        words = [tokens[j] for j in self._targets_of[position] if j < len(tokens)] + [*tokens]
-        letters = [at for t in words if not is_placeholder(t.word) for at in range(t.start, t.end)]
-        letters = [at for at in letters if text[at].isalpha()]
+        words = [tokens[j] for j in self._alignment.targets_of[own] if j < len(tokens)] + [*tokens]
+        offsets = (at for t in words if not is_placeholder(t.word) for at in range(t.start, t.end))
+        letters = [at for at in offsets if text[at].isalpha()]
         return min(letters, key=lambda at: text[at].lower() != key.lower(), default=0)
+
+
+def _first_free(taken: bytearray, start: int, end: int) -> Span:
+    """The first run of zeros between these offsets, or else an empty span at the start."""
+    if (first := taken.find(0, start, end)) < 0:
+        return start, start
+    last = taken.find(1, first, end)
+    return first, end if last < 0 else last
