@@ -107,4 +107,4 @@ class _Body:
         is_cell = parent.type in ("th_open", "td_open")
         is_block = not (is_cell or parent.markup.startswith("#"))
         text = markdown_inline.written(target, self._parser, self._references, is_block)
-        return re.sub(r"(?<!\\)\|", r"\\|", text) if is_cell else text
+        return text.replace("|", r"\|") if is_cell else text

@@ -155,7 +155,8 @@ def written(target: Marked, parser: MarkdownIt, references: dict[str, Any], is_b
 
 
 def escaped(target: Marked) -> str:
-    return _spelled(target, _MAYBE_SYNTAX, {}, is_block=False)
+    """The spelling of an image's description, which may lie in a table."""
+    return _spelled(target, _MAYBE_SYNTAX, {}, is_block=False).replace("|", r"\|")
 
 
 def _spelled(

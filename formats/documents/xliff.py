@@ -41,7 +41,7 @@ def read_memory(source: Source, with_drafts: bool = False) -> Memory:
     for segment in _segments(root):
         if (target := segment.find("{*}target")) is None or _needs_translation(segment):
             continue
-        if with_drafts or not _is_draft(segment):
+        if _text(target) and (with_drafts or not _is_draft(segment)):
             text = Content(segment.find("{*}source")).as_string()
             pairs.append(Pair(text, Content(target).as_string(), _context(segment)))
     return Memory(pairs, _languages(root))

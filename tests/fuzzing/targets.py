@@ -10,12 +10,16 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+from sample_documents import SAMPLES, WORD_BODY, docx
 from test_configs import CONFIGS, FILES
 from tiny import example_lines, tiny_model
 
 import chiasm
 from chiasm import Forest, InputError, Lattice, Translator
 from chiasm.corpus.links import Links
+from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.document import Target as Translated
+from chiasm.formats.documents.kinds import read_document
 from chiasm.formats.pairs import read_parallel
 from chiasm.lm.models import load_lm, word_scores
 from chiasm.text.encoded import Text
@@ -46,6 +50,8 @@ GLOSSARIES = [
     'fr,en,note\r\n"chat","cat, ""tom""",x\r\ndort;sleeps\r\n',
 ]
 PAIRS = {
+    "po": [SAMPLES["a.po"][1].decode()],
+    "xlf": [SAMPLES[name][1].decode() for name in ("a.xlf", "a.xliff")],
     "tsv": ['fr\ten\nle chat\tthe cat\n\n"a, ""b"""\t"c;"\n', "le chat ||| the cat\r\na |||\n"],
     "csv": ['sep=;\nsource;target\n"le\nchat";the cat\n', 'a,"b, ""c"""\r\n,\r\nd,e'],
     "tmx": [
@@ -81,6 +87,7 @@ def all_targets(folder):
     """Writes the sound files into the folder. A target's name starts with its kind."""
     targets = _system_targets(folder)
     targets |= {f"pairs-{name}": _pairs_target(folder / f"pairs.{name}") for name in PAIRS}
+    targets |= _document_targets(folder)
     targets["checkpoint"] = _checkpoint_target(folder)
     # So small that one sentence reads a good part of each file.
     model = tiny_model(folder, pairs=6).path
@@ -170,6 +177,25 @@ def _system_targets(folder):
 def _pairs_target(path):
     seeds = [seed.encode() for seed in PAIRS[path.suffix[1:]]]
     return Target(seeds, path, lambda: [list(side.lines) for side in read_parallel([path])])
+
+
+def _document_targets(folder):
+    path = folder / "document"
+
+    def copy(format):
+        document = read_document(Source(path, language="en"), format)
+        document.write([Translated(unit.text) for unit in document.units])
+
+    def copy_word_body():
+        """Damage to the archive seldom gets past its checksums to the XML."""
+        path.write_bytes(docx(path.read_bytes()))
+        copy("docx")
+
+    targets = {
+        f"document-{name[2:]}": Target([content], path, partial(copy, format))
+        for name, (format, content) in SAMPLES.items()
+    }
+    return targets | {"document-word": Target([WORD_BODY.encode()], path, copy_word_body)}
 
 
 def _checkpoint_target(folder):

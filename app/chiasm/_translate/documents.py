@@ -45,6 +45,6 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
     if not (found and line.segment) or (has_words(line.text) and not found.derivation):
         return None
     # A stored translation may bring tags of its own, which the document must take for text.
-    is_plain = unit.text == Marked(unit.text.text)
+    is_plain = not (unit.text.elements or unit.text.codes or unit.text.breaks)
     text = found._markup if found._markup and not is_plain else Marked(found.text)
     return Target(text, found.warnings)
