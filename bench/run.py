@@ -1,11 +1,13 @@
 """Prints the manual's figures as a table, and plots model score against time."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import catalogues
 import growth
 import induction
+import memory
 import quality
 import search
 import systems
@@ -22,6 +24,8 @@ PARTS = {
     "corpora": quality.corpora,
     "catalogues": catalogues.run,
     "text": text.run,
+    "memory": memory.run,
+    "memory-dev": partial(memory.run, is_dev=True),
     "techniques": quality.techniques,
     "induced-systems": induction.systems,
     "induced-rules": induction.rules,

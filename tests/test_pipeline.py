@@ -94,7 +94,7 @@ def test_a_rescorer_gets_batches_with_their_sentences_and_is_tuned(write):
     tuned = rescored.with_options(weights={"F": 0.1}).tune(
         sources, [["zzz zzz zzz zzz"] * 10], threads=1
     )
-    assert batches[1:] == [sources[:8], sources[8:]]
+    assert batches[1:3] == [sources[:8], sources[8:]]
     assert "Letters" in tuned.weights and tuned.translate("a").text == "zzz"
 
 

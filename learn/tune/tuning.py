@@ -33,6 +33,8 @@ _STEPS = 0.01, 0.1, 1.0
 class Tuned:
     weights: dict[str, float]
     score: float
+    # The coefficients of confidence, if they have been fitted with these weights.
+    confidence: dict[str, float] | None = None
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)), "utf-8")

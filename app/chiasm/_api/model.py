@@ -1,6 +1,7 @@
 """A trained model: the system in a model folder."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -84,6 +85,8 @@ class Model(Translator):
             own = {n: w for n, w in self.weights.items() if is_same and w != saved.get(n)}
             saved = dict((pipeline := open_model(folder)).system.weights)
             options = {**self._pipeline.described().options, "weights": saved | own}
+            if not own:
+                del options["confidence"]
             pipeline = pipeline.with_options(**options)
         changed = self._with(pipeline)
         changed._folder, changed._saved_weights = folder, saved
@@ -104,7 +107,7 @@ class Model(Translator):
         return list(links.sentences())
 
     def save_weights(self) -> None:
-        """Makes this copy's weights those of the model in its folder.
+        """Makes this copy's weights, and its fit of confidence, those of the model in its folder.
 
         It refuses if the folder has been trained to another model since this one was opened.
         """
@@ -114,6 +117,8 @@ class Model(Translator):
                     f"{self.path} has been trained again since it was opened, and these weights "
                     "belong to the earlier model. Nothing was saved. Tune the new model."
                 )
+            settings = {**folder.settings, "confidence": self._pipeline.confidence}
+            folder = replace(folder, settings=settings)
             folder.with_files({"weights.txt": partial(write_weights, self.weights)}).commit()
 
 

@@ -148,7 +148,7 @@ class Translator:
         return self._reader(line, False)
 
     def translate(self, source: Source) -> Translation:
-        return self._pipeline.translate(source)
+        return self._pipeline.assessed(source)
 
     def translate_all(
         self, sources: Iterable[Source], *, threads: int | None = None, scheduler: str | None = None
@@ -158,7 +158,7 @@ class Translator:
 
         def translations() -> Iterator[Translation]:
             with working(threads, scheduler) as workers:
-                yield from map_in_order(self._pipeline.translate, sources, workers)
+                yield from map_in_order(self._pipeline.assessed, sources, workers)
 
         return translations()
 
@@ -168,6 +168,7 @@ class Translator:
         output: StrPath,
         *,
         format: str | None = None,
+        min_confidence: float = 0,
         encoding: str = "utf-8",
         threads: int | None = None,
         scheduler: str | None = None,
@@ -175,21 +176,21 @@ class Translator:
         """Translates a document, and keeps all that is not its text.
 
         `format` is po, xliff, html, markdown, srt, vtt, docx, or paragraphs for wrapped plain text.
-        By default the file's ending says which.
+        By default the file's ending says which. A text under `min_confidence` is left as it was.
         """
         from chiasm._translate.documents import translate_document
         from chiasm.formats.documents import document
 
         source = document.Source(path, encoding, self._pipeline.target.language)
         with working(threads, scheduler) as workers:
-            translate_document(self._pipeline, source, output, format, workers)
+            translate_document(self._pipeline, source, output, format, workers, min_confidence)
 
     def nbest(self, source: Source, k: int, *, unique: bool = False) -> list[Translation]:
         """The best derivations, or with `unique` the best one of each of the best strings.
 
         Neural features, a reranker and MBR rank strings, so their lists are always unique.
         """
-        return self._pipeline.nbest(source, k, unique)
+        return list(map(self._pipeline.assessor, self._pipeline.nbest(source, k, unique)))
 
     def forest(self, source: Source, *, with_lm: bool = False) -> "Forest":
         """Every derivation; or with the language model's scores, those that cube pruning keeps."""
@@ -235,14 +236,17 @@ class Translator:
         scheduler: str | None = None,
     ) -> Self:
         """A copy whose weights give better BLEU. `references` is shaped as for `evaluate`."""
+        from chiasm._translate.calibration import fit_confidence
         from chiasm._translate.tuning import tune_on_text
-        from chiasm.eval.references import require_references
+        from chiasm.eval.references import by_sentence, require_references
 
         require_list("sources", sources)
         require_references(sources, references)
         with working(threads, scheduler) as workers:
             tuned = tune_on_text(self._pipeline, sources, references, seed, workers)
-        return self.with_options(weights=tuned.weights)
+            pipeline = self.with_options(weights=tuned.weights)._pipeline
+            confidence = fit_confidence(pipeline, sources, by_sentence(references), workers)
+        return self._with(pipeline.with_options(confidence=confidence))
 
     @property
     def _reader(self) -> Callable[[str, bool], Segment]:

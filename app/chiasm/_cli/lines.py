@@ -51,13 +51,19 @@ class Input:
         return progress(map_in_order(lambda item: work(*item), numbered, self.workers()), task)
 
     def translate(
-        self, translator: Translator, show: Show[R], k: int = 1, unique: bool = False
+        self,
+        translator: Translator,
+        show: Show[R],
+        k: int = 1,
+        unique: bool = False,
+        assesses: bool = False,
     ) -> Iterable[R]:
         read, pipeline = translator._reader, translator._pipeline
 
         def translate(number: int, text: str) -> R:
             line = self.line(read, number, text)
-            return show(line.id, line.translations(pipeline, k, unique) or [no_translation()])
+            found = line.translations(pipeline, k, unique) or [no_translation()]
+            return show(line.id, list(map(pipeline.assessor, found)) if assesses else found)
 
         return self.map(translate, "Translating")
 

@@ -7,6 +7,7 @@ from chiasm._model.components import Components
 from chiasm._model.exact_matches import ExactMatches
 from chiasm._model.folder import Folder
 from chiasm._model.updates import Layer, with_layers
+from chiasm._translate.confidence import DEFAULTS
 from chiasm._translate.memory.entries import EntryMaker
 from chiasm._translate.memory.lookup import Memory
 from chiasm._translate.pipeline import Description, Pipeline
@@ -21,6 +22,8 @@ def open_model(folder: Folder) -> Pipeline:
     components, weights = Components.load(folder), read_weights(folder.file("weights.txt"))
     try:
         search = components.search(weights, folder.settings["search"])
+        stored = folder.settings.get("confidence") or DEFAULTS
+        confidence = {name: float(stored[name]) for name in DEFAULTS if name in stored}
     except MALFORMED as error:
         raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
     (source, target), splitter = folder.preprocessors(), folder.splitter()
@@ -28,7 +31,8 @@ def open_model(folder: Folder) -> Pipeline:
     if "memory" in folder.files:
         entry_of = EntryMaker(source, target, splitter.parts if splitter else unsplit)
         memory = replace(memory, corpus=ExactMatches(folder, components.corpora, entry_of))
-    return with_updates(Pipeline(search, source, target, memory=memory), folder)
+    pipeline = Pipeline(search, source, target, memory=memory, confidence=confidence)
+    return with_updates(pipeline, folder)
 
 
 def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:

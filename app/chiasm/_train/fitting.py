@@ -10,6 +10,7 @@ from chiasm._model.components import Components
 from chiasm._train.building import Builder, Chosen
 from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
+from chiasm._translate.calibration import fit_confidence
 from chiasm._translate.pipeline import Description, Pipeline
 from chiasm._translate.tuning import tune_pipeline
 from chiasm.base.errors import log
@@ -75,9 +76,13 @@ def fit(builder: Builder, dev: Dev | None) -> tuple[Components, dict[str, float]
         pipeline = _pipeline(final or builder.components(rescorers, dev.others), weights, builder)
         log.info(f"Tuning on {len(dev.segments):,} sentences")
         seed, passes = run.options.seed, builder.preset.tuning_passes
-        return tune_pipeline(pipeline, dev.segments, dev.references, seed, run.workers, passes)
+        tuned = tune_pipeline(pipeline, dev.segments, dev.references, seed, run.workers, passes)
+        texts = [list(map(" ".join, references)) for references in dev.references]
+        pipeline = pipeline.with_options(weights=tuned.weights)
+        return replace(tuned, confidence=fit_confidence(pipeline, dev.segments, texts, run.workers))
 
     tuned = run.stage("weights.json", Tuned, tune)
+    builder.settings["confidence"] = tuned.confidence
     record = {"dev_sentences": len(dev.segments), "dev_bleu": round(tuned.score, 2)}
     return final or builder.components(rescorers), tuned.weights, record
 

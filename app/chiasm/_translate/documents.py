@@ -17,7 +17,12 @@ from chiasm.text.markup import Marked
 
 
 def translate_document(
-    pipeline: Pipeline, source: Source, output: StrPath, format: str | None, workers: Workers
+    pipeline: Pipeline,
+    source: Source,
+    output: StrPath,
+    format: str | None,
+    workers: Workers,
+    least: float = 0,
 ) -> None:
     """Nothing is written unless the whole document could be read."""
     require_output(output, source.path)
@@ -28,14 +33,16 @@ def translate_document(
             f"{name} asks for translations into {document.language}, and the model writes "
             f"{source.language}. Check that it is the right model."
         )
-    targets = map_in_order(partial(translate_unit, pipeline, name), document.units, workers)
+    targets = map_in_order(
+        partial(translate_unit, pipeline, name, least=least), document.units, workers
+    )
     content = document.write(list(progress(targets, "Translating", len(document.units), "segment")))
     with writing(output) as file:
         file.write(content)
 
 
-def translate_unit(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
-    """None if the pipeline gave up on the unit, which it has warned of."""
+def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) -> Target | None:
+    """None if the pipeline gave up on the unit, with a warning, or has under `least` confidence."""
 
     def analyse() -> Segment:
         return replace(pipeline.analyse(unit.text), context=unit.context)
@@ -44,7 +51,9 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit) -> Target | None:
     found = next(iter(line.translations(pipeline)), None)
     if not (found and line.segment) or (has_words(line.text) and not found.derivation):
         return None
+    if (confidence := (found := pipeline.assessor(found)).confidence or 0) < least:
+        return None
     # A stored translation may bring tags of its own, which the document must take for text.
     is_plain = not (unit.text.elements or unit.text.codes or unit.text.breaks)
     text = found._markup if found._markup and not is_plain else Marked(found.text)
-    return Target(text, found.warnings)
+    return Target(text, [f"Confidence {confidence:.2f}.", *found.warnings])

@@ -6,6 +6,7 @@ from functools import lru_cache
 from os import urandom
 from typing import Any, Self
 
+from chiasm._translate.confidence import DEFAULTS, Assessor, Coefficients
 from chiasm._translate.constrained_search import constrained_search
 from chiasm._translate.constraints import cut_at, find_constraints
 from chiasm._translate.memory.lookup import Memory, headed_by
@@ -14,6 +15,7 @@ from chiasm._translate.sentences import best_joined, split_sentences
 from chiasm._translate.tags import with_markup
 from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError
+from chiasm.base.lazy import cached_property
 from chiasm.decoder.derivation import Side
 from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.search.decoder import Decoder
@@ -66,6 +68,7 @@ class Pipeline:
     memory: Memory | None = None
     postprocess: Callable[[Translation], Translation] = lambda translation: translation
     description: Description | None = None
+    confidence: Coefficients = field(default_factory=lambda: DEFAULTS)
 
     def nbest(self, source: Source, k: int, unique: bool = False) -> list[Translation]:
         """The `k` best translations. A stored translation comes first, whatever its score."""
@@ -85,6 +88,14 @@ class Pipeline:
 
     def translate(self, source: Source) -> Translation:
         return next(iter(self.nbest(source, 1)), no_translation())
+
+    def assessed(self, source: Source) -> Translation:
+        """The translation with its confidence, which plain text has no use for."""
+        return self.assessor(self.translate(source))
+
+    @cached_property
+    def assessor(self) -> Assessor:
+        return Assessor(self.system, self.confidence)
 
     def read(self, line: str, is_lattice: bool = False) -> Segment:
         return self.analyse(Lattice.from_plf(line) if is_lattice else line)
@@ -186,7 +197,8 @@ class Pipeline:
         )
         if function := options.get("reranker"):
             search = replace(search, reranker=Reranker(function, self.target))
-        return replace(self, search=search, glossary=options.get("glossary", self.glossary))
+        own = {name: options[name] for name in ("glossary", "confidence") if name in options}
+        return replace(self, search=search, **own)
 
     def described(self) -> Description:
         """The description of its files, with the options that it has been given since."""
@@ -194,7 +206,7 @@ class Pipeline:
         options = {name: getattr(self.system, name) for name in _SYSTEM_OPTIONS}
         reranker = self.search.reranker and self.search.reranker.function
         options |= {"mbr": self.search.mbr, "reranker": reranker, "glossary": self.glossary}
-        return replace(self.description, options=options)
+        return replace(self.description, options=options | {"confidence": self.confidence})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Description.open, (self.described(),)

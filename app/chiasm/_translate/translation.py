@@ -43,7 +43,7 @@ class Translation:
     # The target's text apart from its markup, if it has any.
     _markup: Marked | None = field(default=None, repr=False, compare=False)
     warnings: Sequence[str] = field(default=(), repr=False, compare=False, kw_only=True)
-    # From 0 to 1: the chance that the translation is usable. None where there was no search.
+    # From 0 to 1: the chance that the translation is usable. None until it has been assessed.
     confidence: float | None = field(default=None, repr=False, compare=False, kw_only=True)
     # One for each of its sentences that was found in the translation memory.
     matches: Sequence[Match] = field(default=(), repr=False, compare=False, kw_only=True)

@@ -35,6 +35,13 @@ from chiasm.view.brackets import as_field
     type=click.Choice(["text", "nbest", "json"], case_sensitive=False),
     help="What to write.  [default: text; nbest with --nbest; with --config, as its decoder]",
 )
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    default=0,
+    help="Leave an entry or a line empty if its confidence is lower.",
+)
 @options.scheduler
 @options.output
 def translate(
@@ -44,6 +51,7 @@ def translate(
     unique: bool,
     mbr: bool,
     layout: str | None,
+    min_confidence: float,
     output: str,
 ) -> None:
     """Translate a document, or lines of text.
@@ -61,10 +69,13 @@ def translate(
             source.path,
             output,
             format=kind,
+            min_confidence=min_confidence,
             encoding=source.encoding,
             threads=source.threads,
             scheduler=source.scheduler,
         )
+    if min_confidence and (layout or ("nbest" if translator._peer else "text")) != "text":
+        raise click.UsageError("--min-confidence goes with a document or with --format text.")
     if (peer := translator._peer) and layout in (None, "nbest"):
         numbered = progress(enumerate(read_lines(source.path, source.encoding)), "Translating")
         read = (source.line(translator._reader, *line) for line in numbered)
@@ -76,9 +87,11 @@ def translate(
     show_one = _LAYOUTS[layout or "text"]
 
     def show(number: int, translations: list[Translation]) -> str:
-        return "\n".join(show_one(number, translation) for translation in translations)
+        kept = (t for t in translations if (t.confidence or 0) >= min_confidence)
+        return "\n".join(show_one(number, translation) for translation in kept)
 
-    shown = source.translate(translator, show, nbest or 1, unique)
+    assesses = layout == "json" or min_confidence > 0
+    shown = source.translate(translator, show, nbest or 1, unique, assesses)
     options.write_lines(shown, output)
 
 
