@@ -17,12 +17,12 @@ class ExactMatches:
         self._corpora, self._entry_of = corpora, entry_of
         self._starts = [0, *accumulate(lines for _, lines in listed_corpora(folder.settings))][:-1]
 
-    def __call__(self, key: int, context: str, line: str) -> Iterator[Entry]:
-        for record in self._memory.find(key, context):
+    def __call__(self, key: int, context: str, line: str, plain: str) -> Iterator[Entry]:
+        for record in self._memory.find(key, context, line):
             corpus = bisect(self._starts, record.number) - 1
             index, number = self._corpora[corpus].index, record.number - self._starts[corpus] + 1
             if number not in index.removed:
-                entry = self._entry_of(record.source or line, record.target)
+                entry = self._entry_of(record.source or plain, record.target)
                 links = pair[2] if (pair := index.pair(number)) else ()
                 origin = str(index.name), number
                 yield replace(entry, links=links, origin=origin, context=record.context)

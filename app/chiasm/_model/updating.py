@@ -60,7 +60,7 @@ def with_layer(folder: Folder, merged: dict[int, Entry], removed: Collection[int
     layers, dropped = Layer.all_in(folder), set()
     while layers and (
         layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged))
-        or any(any(layer.pairs.find(key, key)) for layer in layers for key in removed)
+        or any(any(layer.pairs.with_key(key)) for layer in layers for key in removed)
     ):
         # The merged layer's new checksum would hide any damage.
         folder.verify(role(len(layers) - 1, "pairs"))

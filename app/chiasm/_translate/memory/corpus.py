@@ -8,7 +8,8 @@ import json
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from chiasm.formats.documents.document import Pair
 from chiasm.text.preprocessor import Preprocessor
 
 _FORMAT = ArrayFormat("translation memory", version=1)
-_BLOCK_PAIRS = 256
+_BLOCK_PAIRS, _CACHED_BLOCKS = 256, 64
 # A pattern may have thousands of sentences, such as votes on numbered amendments.
 _MOST_FOR_PATTERN = 4
 
@@ -38,6 +39,7 @@ class Record(NamedTuple):
 class CorpusMemory:
     def __init__(self, arrays: Arrays, name: StrPath = "") -> None:
         self._arrays, self._name = arrays, name
+        self._block = lru_cache(_CACHED_BLOCKS)(partial(_block, arrays))
 
     @classmethod
     def of(cls, pairs: Iterable[Pair], source: Preprocessor) -> Self:
@@ -65,21 +67,25 @@ class CorpusMemory:
     def save(self, path: StrPath) -> None:
         _FORMAT.save(path, self._arrays)
 
-    def find(self, key: int, context: str) -> list[Record]:
-        """Those of this context come first, and then the commonest."""
+    def find(self, key: int, context: str, line: str) -> list[Record]:
+        """Those of this context come first, then those spelled as `line`, then the commonest."""
         first, last = (
             self._arrays["keys"].searchsorted(np.uint64(key), s) for s in ("left", "right")
         )
         try:
             found = list(map(self._at, self._arrays["records"][first:last].tolist()))
-            return sorted(found, key=lambda record: (record.context != context, -record.uses))
+            return sorted(found, key=lambda r: (r.context != context, r.source != line, -r.uses))
         except (zlib.error, *MALFORMED) as error:
             raise damaged(self._name, "a pair cannot be read") from error
 
     def _at(self, place: int) -> Record:
         block, within = divmod(place, _BLOCK_PAIRS)
-        start, end = self._arrays["starts"][block : block + 2]
-        return Record(*json.loads(zlib.decompress(self._arrays["blocks"][start:end].data))[within])
+        return Record(*self._block(block)[within])
+
+
+def _block(arrays: Arrays, number: int) -> Any:
+    start, end = arrays["starts"][number : number + 2]
+    return json.loads(zlib.decompress(arrays["blocks"][start:end].data))
 
 
 def _records(
@@ -93,16 +99,20 @@ def _records(
             numbers.setdefault(pair, number)
             uses[pair.source, pair.target] += 1
     records, keys, patterns = list[Record](), list[tuple[int, int]](), defaultdict(list)
+    # For each key, the one line that has it, if that is plain text with no literals.
+    only_lines: dict[int, str | None] = {}
     for place, ((line, text, context), number) in enumerate(numbers.items()):
         plain = source.markup(line).text
         tokens = [plain[start:end] for start, end in source.tokenize(plain)]
         keys.append((key := key_of(tokens), place))
         if (pattern := pattern_of(tokens)) != key:
             patterns[pattern].append(place)
-        is_determined = pattern == key and line == plain.strip()
-        records.append(
-            Record("" if is_determined else line, text, context, number, uses[line, text])
-        )
+        is_only = pattern == key and line == plain.strip() == only_lines.get(key, line)
+        only_lines[key] = line if is_only else None
+        records.append(Record(line, text, context, number, uses[line, text]))
+    for key, place in keys:
+        if only_lines[key]:
+            records[place] = records[place]._replace(source="")
     for pattern, places in patterns.items():
         commonest = sorted(places, key=lambda place: -records[place].uses)[:_MOST_FOR_PATTERN]
         keys += ((pattern, place) for place in commonest)

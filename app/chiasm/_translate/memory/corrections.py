@@ -60,14 +60,14 @@ class Corrections:
     def __iter__(self) -> Iterator[Entry]:
         return map(self._at, range(len(self)))
 
-    def find(self, key: int, pattern: int) -> Iterator[Entry]:
-        """The entry with this key, and then those with this pattern."""
-        keys, patterns = self._arrays["keys"], self._patterns
+    def with_key(self, key: int) -> Iterator[Entry]:
+        keys = self._arrays["keys"]
         number = int(np.searchsorted(keys, np.uint64(key)))
         if number < len(keys) and keys[number] == key:
             yield self._at(number)
-        if pattern != key:
-            yield from map(self._at, np.flatnonzero(patterns == pattern).tolist())
+
+    def like(self, pattern: int) -> Iterator[Entry]:
+        return map(self._at, np.flatnonzero(self._patterns == pattern).tolist())
 
     @property
     def _patterns(self) -> NDArray[np.uint64]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from chiasm._translate.memory.corrections import Corrections
 from chiasm._translate.memory.entries import Entry, key_of, pattern_of
@@ -16,8 +16,8 @@ from chiasm.text.placeholders import PLACEHOLDER, is_unnumbered, literals, place
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Sentence
 
-# Takes a key, a context and the line that is sought, and yields the corpus's pairs, best first.
-CorpusSearch = Callable[[int, str, str], Iterator[Entry]]
+# Takes a key, a context, and the line with and without its markup. Yields pairs, best first.
+CorpusSearch = Callable[[int, str, str, str], Iterator[Entry]]
 
 
 @dataclass(frozen=True)
@@ -44,18 +44,21 @@ class Memory:
     def _entries(self, segment: Segment, sentence: Sentence) -> Iterator[Entry]:
         key = key_of(sentence.written)
         pattern = pattern_of(sentence.written) if self.source.is_prose else key
-        for layer in reversed(self.corrections):
-            yield from layer.find(key, pattern)
-            if segment.markup:  # Before format 2, a tag's pieces were part of the key.
-                raw = key_of(self.source.analyse(segment.markup.written()).written)
-                yield from layer.find(raw, raw)
+        line, keys = _line(segment, sentence), [key]
+        if segment.markup and self.corrections:  # In format 1, a tag's pieces were in the key.
+            keys.append(key_of(self.source.analyse(line).written))
+        layers = self.corrections[::-1]
+        exact = (entry for own in keys for layer in layers for entry in layer.with_key(own))
+        alike = (entry for layer in layers if pattern != key for entry in layer.like(pattern))
+        latest: dict[int, Entry] = {}
+        yield from (e for e in chain(exact, alike) if latest.setdefault(e.key, e) is e)
         if self.corpus:
             for sought in dict.fromkeys([key, pattern]):
-                yield from self.corpus(sought, segment.context, sentence.own_text)
+                yield from self.corpus(sought, segment.context, line, sentence.own_text)
 
     def _adapted(self, entry: Entry, segment: Segment, sentence: Sentence) -> Translation | None:
         plain = sentence.text if segment.is_line else sentence.own_text
-        line = segment.markup.written() if segment.markup else plain
+        line = _line(segment, sentence)
         if (
             entry.origin
             and entry.context != segment.context
@@ -90,6 +93,13 @@ class Memory:
         return Translation(text.written(), *scored, False, source, target, text, matches=[match])
 
 
+def _line(segment: Segment, sentence: Sentence) -> str:
+    """The text as the user wrote it."""
+    if segment.markup:
+        return segment.markup.written()
+    return sentence.text if segment.is_line else sentence.own_text
+
+
 def lost_placeholders(line: str, text: str) -> list[str]:
     """Those of the line that its translation lacks. A tag's attributes may be translated."""
     found = (line[start:end] for start, end in placeholders(line))
@@ -101,6 +111,9 @@ def _substituted(old: str, new: str, text: str) -> str | None:
 
     It returns None if the two differ in more, or the text lacks a literal that has changed.
     """
+    before, after = new[: len(new) - len(new.lstrip())], new[len(new.rstrip()) :]
+    if old == new:
+        return before + text.strip() + after
     (olds, old_rest), (news, new_rest) = map(_split, (old, new))
     if old_rest != new_rest:
         return None
@@ -112,12 +125,7 @@ def _substituted(old: str, new: str, text: str) -> str | None:
             done, _ = end, unused.pop(at)
     if (order != sorted(order) and news != olds) or any(news[at] != olds[at] for at in unused):
         return None
-    return (
-        new[: len(new) - len(new.lstrip())]
-        + "".join(pieces)
-        + text[done:]
-        + new[len(new.rstrip()) :]
-    )
+    return "".join([before, *pieces, text[done:], after])
 
 
 def _split(line: str) -> tuple[list[str], list[int]]:
