@@ -49,6 +49,7 @@ def test_parsed_markup_is_written_as_it_was(seed):
         ("le chat", "the cat"),
         ("LE CHAT", "THE CAT"),
         ("Je vois le CHIEN.", "I see the DOG."),
+        ("Je vois le DANS.", "I see the DANS."),
         ("Je vois 3:16\u200f-18.", "I see 3:16-18."),
         ("Je vois le <b>chat</b> <i>noir</i>.", "I see the <i>black</i> <b>cat</b>."),
         ("<p>Je vois <a b='c'>le chat</a>.</p>", "<p>I see <a b='c'>the cat</a>.</p>"),

@@ -1,6 +1,6 @@
 """Which endings a vocabulary's words take in place of one another, as inflection makes them."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache
 
@@ -11,12 +11,16 @@ _LEAST_SHARE, _LEAST_STEMS = 0.08, 2
 
 class Endings:
     def __init__(self, words: Iterable[str], longest: int) -> None:
-        self._stems: dict[str, set[str]] = defaultdict(set)
-        for word in words:
-            for cut in range(max(len(word) - longest, _SHORTEST_STEM), len(word) + 1):
-                self._stems[word[cut:]].add(word[:cut])
-        self.alternate = cache(self._alternate)
+        # Spelled backwards and sorted, the words with one ending are neighbours.
+        self._backwards, self._longest = sorted(word[::-1] for word in words), longest
+        self.alternate, self._stems = cache(self._alternate), cache(self._stems_before)
 
     def _alternate(self, first: str, second: str) -> bool:
-        fewer, more = sorted((self._stems.get(e, set()) for e in (first, second)), key=len)
+        fewer, more = sorted(map(self._stems, (first, second)), key=len)
         return len(fewer & more) >= max(_LEAST_STEMS, _LEAST_SHARE * len(fewer))
+
+    def _stems_before(self, ending: str) -> set[str]:
+        if (size := len(ending)) > self._longest:
+            return set()
+        first, last = (bisect_left(self._backwards, ending[::-1] + e) for e in ("", "\U0010ffff"))
+        return {w[size:] for w in self._backwards[first:last] if len(w) >= size + _SHORTEST_STEM}

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from chiasm.text.moses.prose import MosesProse
 from chiasm.text.preprocessor import Characters, Preprocessor
 from chiasm.text.prose import Prose
 
@@ -13,4 +12,8 @@ def preprocessor_from_json(stored: Mapping[str, Any]) -> Preprocessor:
         return Preprocessor()
     if stored.get("characters"):
         return Characters()
-    return (Prose if "orthography" in stored else MosesProse).from_json(stored)
+    if "orthography" in stored:
+        return Prose.from_json(stored)
+    from chiasm.text.moses.prose import MosesProse  # Its patterns are slow to compile.
+
+    return MosesProse.from_json(stored)
