@@ -89,6 +89,11 @@ class Glossary:
             log.warning(f"{name_of(given)} has no terms.")
         return cls(terms)
 
+    def updated(self, other: Self) -> Self:
+        """A copy in which the other's terms replace any with the same words."""
+        terms = (self._terms | other._terms).values()
+        return type(self)(term for spellings in terms for term in spellings.values())
+
     def matches(self, line: str) -> Iterator[tuple[Span, Sequence[str]]]:
         """Every occurrence of a term, with its forms. They may overlap."""
         found = list(_UNIT.finditer(line))

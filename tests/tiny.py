@@ -1,10 +1,12 @@
 """A model of a few sentences that still has every kind of file."""
 
+import json
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 import chiasm
+from chiasm._model.folder import Folder
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -48,3 +50,34 @@ def small_caches(size):
         patch("chiasm.decoder.search.decoder._CACHE_BYTES", size),
     ):
         yield
+
+
+# Two bad pairs outvote the good one for `hibou`.
+PETS = [
+    ("le chat dort", "the cat sleeps"),
+    ("le chien dort", "the dog sleeps"),
+    ("un chat mange", "a cat eats"),
+    ("le chien mange", "the dog eats"),
+    ("mon vieux hibou", "my old owl"),
+    ("un hibou", "a toaster"),
+    ("un hibou mange", "a toaster eats"),
+]
+PETS_DEV = [
+    ("le chat mange", "the cat eats"),
+    ("le hibou dort", "the owl sleeps"),
+    ("le hibou mange", "the owl eats"),
+    ("un lapin dort", "a rabbit sleeps"),
+]
+
+
+def pets_model(folder, more=()):
+    """Word i is linked with word i. It is untuned, but has a development set."""
+    sources, targets = zip(*PETS, *more, strict=True)
+    links = (" ".join(f"{i}-{i}" for i in range(len(line.split()))) for line in sources)
+    (folder / "links").write_text("\n".join(links))
+    options = {"alignments": folder / "links", "tokenized": True, "tune": False, "threads": 1}
+    path = chiasm.train(*write_sides(folder, sources, targets), folder / "model", **options).path
+    dev = {"sources": [f for f, _ in PETS_DEV], "references": [[e for _, e in PETS_DEV]]}
+    with Folder.editing(path) as model:
+        model.with_files({"dev.json": lambda file: file.write_text(json.dumps(dev))}).commit()
+    return chiasm.load(path)

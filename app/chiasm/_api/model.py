@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from chiasm._api.translator import Translator
+from chiasm._model.development import stored_development_set
 from chiasm._model.folder import Folder
 from chiasm._model.opening import open_model, with_updates
 from chiasm._model.updates import only_added, trained_part
@@ -14,6 +15,9 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, require_parallel
 from chiasm.corpus.links import Link
 from chiasm.decoder.features.weights import write_weights
+
+if TYPE_CHECKING:
+    from chiasm._explain.remedies.adviser import Adviser
 
 
 class Model(Translator):
@@ -67,6 +71,11 @@ class Model(Translator):
 
         pairs, render = Folder.read(self.path, corrections_in), self._pipeline.source.render
         return [(pair.line or render(pair.source.words).text, pair.text) for pair in pairs]
+
+    def _adviser(self) -> "Adviser":
+        from chiasm._explain.remedies.adviser import Adviser
+
+        return Adviser(self._pipeline, str(self.path), stored_development_set(self._folder))
 
     def _latest(self) -> Self:
         """The model that the folder holds now, with this one's options."""

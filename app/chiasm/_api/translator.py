@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from chiasm._compat.peer import Peer
     from chiasm._explain.explanation import Explanation
     from chiasm._explain.provenance import Provenance
+    from chiasm._explain.remedies.adviser import Adviser
     from chiasm.decoder.forest.forest import Forest
     from chiasm.decoder.forest.pairs import Parse
 
@@ -208,11 +209,17 @@ class Translator:
         decoder, pair = self._pipeline.search.decoder, self._pipeline.pair(source, target)
         return Parse._of(decoder.search(pair) if with_lm else decoder.parse(pair), pair)
 
-    def explain(self, source: Source, wanted: str) -> "Explanation":
-        """Diagnoses why `translate` does not give `wanted`."""
+    def explain(
+        self, source: Source, wanted: str, *, remedies: bool = False, threads: int | None = None
+    ) -> "Explanation":
+        """Diagnoses why `translate` does not give `wanted`, and with `remedies` what would.
+
+        Remedies take seconds, since some are tried on the development set, by `threads`.
+        """
         from chiasm._explain.explaining import explain
 
-        return explain(self._pipeline, source, wanted)
+        why = explain(self._pipeline, source, wanted)
+        return self._adviser().advised(why, source, wanted, threads) if remedies else why
 
     def lookup(self, phrase: str, *, examples: int = 3) -> "list[Provenance]":
         """The rules for a source phrase, the commonest first. `[X]` in it is a gap."""
@@ -247,6 +254,11 @@ class Translator:
             pipeline = self.with_options(weights=tuned.weights)._pipeline
             confidence = fit_confidence(pipeline, sources, by_sentence(references), workers)
         return self._with(pipeline.with_options(confidence=confidence))
+
+    def _adviser(self) -> "Adviser":
+        from chiasm._explain.remedies.adviser import Adviser
+
+        return Adviser(self._pipeline)
 
     @property
     def _reader(self) -> Callable[[str, bool], Segment]:

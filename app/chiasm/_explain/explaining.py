@@ -131,9 +131,11 @@ def _unreachable(
     system: System, pair: Segment, words: Sequence[str], output: Translation
 ) -> Explanation:
     def reaches(limits: Sequence[Limit]) -> bool:
-        return bool(Decoder(_without(limits, system)).parse(pair))
+        return bool(Decoder(without_limits(limits, system)).parse(pair))
 
-    source_words, obstacles = find_obstacles(system, _without(_LIFTS[-1], system), pair, words)
+    source_words, obstacles = find_obstacles(
+        system, without_limits(_LIFTS[-1], system), pair, words
+    )
     hopeless = any(o.side == "target" and o.cause in ("unknown", "no_rule") for o in obstacles)
     limits = () if hopeless or not reaches(_LIFTS[-1]) else next(filter(reaches, _LIFTS))
     return Explanation(
@@ -141,7 +143,7 @@ def _unreachable(
     )
 
 
-def _without(limits: Sequence[Limit], system: System) -> System:
+def without_limits(limits: Sequence[Limit], system: System) -> System:
     grammars = [
         replace(
             grammar,

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from chiasm._explain.obstacles import Obstacle
+from chiasm._explain.remedies.remedy import Remedy
 from chiasm._translate.translation import Translation
 from chiasm.view.columns import columns
 from chiasm.view.features import meaning
@@ -58,6 +59,7 @@ class Explanation:
     beats both, what that finds. For `search`, `pop_limit` finds the wanted translation, and is None
     if none up to 10,000 does. `limits` are those to blame: a translation that is `unreachable`
     would not be without them, and the `search` may have lost one to the n-best list.
+    `remedies` is None unless they were asked for.
     """
 
     kind: Kind
@@ -74,6 +76,7 @@ class Explanation:
     _caveat: str = field(default="", repr=False)
     # How far the n-best list has the wanted words behind its first entry, if it has them.
     _listed_gap: float | None = field(default=None, repr=False)
+    remedies: Sequence[Remedy] | None = field(default=None, kw_only=True)
 
     @property
     def verdict(self) -> str:
@@ -127,7 +130,7 @@ class Explanation:
                 | {"reason": CAUSES[o.side, o.cause]}
                 for o in self.obstacles
             ],
-        }
+        } | ({} if self.remedies is None else {"remedies": [r.to_json() for r in self.remedies]})
 
     def __str__(self) -> str:
         return "\n\n".join(self._paragraphs())
@@ -162,6 +165,11 @@ class Explanation:
         if self.differences:
             headings = "feature", "weight", "wanted", other, "lead", ""
             yield columns([headings, *map(_difference_row, self.differences)], "<>>>><")
+        if self.remedies:
+            yield "Each of these was tried, and gives the wanted translation:"
+            yield from map(str, self.remedies)
+        elif self.remedies is not None and self.kind != "produced":
+            yield "No small change gives it. Add rules for these words to the grammar."
 
     def _marked(self, side: str, words: Sequence[str]) -> str:
         words = list(words)

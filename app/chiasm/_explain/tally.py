@@ -17,6 +17,7 @@ def summary(explanations: Iterable[Explanation | None]) -> str:
         columns(list(_kinds(found, len(given))), "<>>"),
         columns(list(_causes(found)), "<<>><"),
         columns(list(_features([e for e in found if e.kind == "model"])), "<>>"),
+        columns(list(_remedies([e for e in found if e.kind != "produced"])), "<>>"),
     ]
     return "\n\n".join(table for table in tables if table)
 
@@ -62,3 +63,11 @@ def _features(found: list[Explanation]) -> Iterator[tuple[str, ...]]:
         yield "where the model prefers another", "mean lead", "costs most in"
     for feature in sorted(leads, key=leads.__getitem__)[:_COMMONEST]:
         yield feature, f"{leads[feature]:+.3f}", str(worst[feature])
+
+
+def _remedies(wrong: list[Explanation]) -> Iterator[tuple[str, ...]]:
+    if offered := [{r.kind for r in e.remedies} for e in wrong if e.remedies is not None]:
+        counts = Counter[str](kind for kinds in offered for kind in kinds)
+        counts["any but the correction"] = sum(bool(kinds - {"correction"}) for kinds in offered)
+        yield "checked remedy", "pairs", "of the wrong"
+        yield from ((kind, str(n), f"{n / len(offered):.1%}") for kind, n in sorted(counts.items()))

@@ -19,11 +19,13 @@ def serve(
     allow_hosts: Sequence[str] = (),
     api_key: str | None = None,
     max_requests: int = MAX_REQUESTS,
+    editable: bool = False,
 ) -> None:
     """Answers until interrupted. Port 0 is any free one.
 
     A request must address the server as loopback, as `host` or by a name in `allow_hosts`.
     LibreTranslate's protocol chooses among several translators; the inspector shows the first.
+    With `editable`, it may change that model.
     """
     try:
         import uvicorn
@@ -36,7 +38,7 @@ def serve(
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     if isinstance(allow_hosts, str):
         raise InputError("`allow_hosts` must be a list of names, not one string.")
-    app = application(translator, [host or HOST, *allow_hosts], api_key, max_requests)
+    app = application(translator, [host or HOST, *allow_hosts], api_key, max_requests, editable)
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:

@@ -1,23 +1,30 @@
 """Answers the requests. An answer depends on its request alone; the caches only save time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import zip_longest
 
+from chiasm._api.model import Model
 from chiasm._api.pictures import draw_grid, draw_tree
 from chiasm._api.translator import Translator
+from chiasm._explain.analysis import analysis
 from chiasm._explain.explaining import require_short
 from chiasm._explain.phrases import read_phrase
 from chiasm._explain.provenance import provenance
+from chiasm._explain.remedies.terms import with_terms
+from chiasm._explain.remedies.trial import Trial
 from chiasm._explain.rivals import rivals
 from chiasm._explain.word_scores import sentences_in
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
+from chiasm.base.work import map_in_order
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.segment import Segment
+from chiasm.eval.references import by_sentence
 from chiasm.view.features import meaning
 
 _PICTURES = {"trees": draw_tree, "grid": draw_grid}
@@ -32,6 +39,7 @@ class Answers:
         self._adjusted = lru_cache(4)(self._adjust)
         self._listed = lru_cache(8)(_nbest)
         self._forest = lru_cache(2)(_forest)
+        self._adviser = lru_cache(2)(lambda own: own._adviser())
 
     def system(self) -> Json:
         return {
@@ -39,6 +47,8 @@ class Answers:
             "meanings": {name: meaning(name) for name in (*self._base.weights, *_UNWEIGHTED)},
             "pop_limit": self._base._pipeline.system.pop_limit,
             "rescores": bool(self._base._pipeline.search.stored),
+            "model": str(self._base.path) if isinstance(self._base, Model) else None,
+            "has_dev": bool(self._adviser(self._base).dev),
             "limits": requests.LIMITS,
         }
 
@@ -80,6 +90,38 @@ class Answers:
     def explain(self, asked: requests.Explain) -> Json:
         return self._translator(asked).explain(asked.text, asked.wanted).to_json()
 
+    def remedies(self, asked: requests.Explain) -> Json:
+        translator, pair = self._translator(asked), (asked.text, asked.wanted)
+        found = self._adviser(translator).remedies(translator.explain(*pair), *pair)
+        return {"remedies": [remedy.to_json() for remedy in found]}
+
+    def effect(self, asked: requests.Effect) -> Json:
+        translator, sources = self._translator(asked), [line.source for line in asked.lines]
+        requests.require_known(asked.change.weights, translator.weights)
+        for source in sources:
+            _require_short_text(translator, source)
+        references = list(zip_longest(*(line.references for line in asked.lines)))
+        given = Trial(translator._pipeline, "the test set's sample", sources, references)
+        change, other = asked.change.model_dump(), given if sources else None
+        return {"effect": self._adviser(translator).effect(change, None, other)}
+
+    def dev(self) -> Json:
+        sources, references = self._adviser(self._base).dev or ([], [])
+        lines = zip(sources, by_sentence(references), strict=True)
+        return {"lines": [{"source": f, "references": wanted or [""]} for f, wanted in lines]}
+
+    def analyse(self, asked: requests.Analyse) -> Json:
+        translator = self._translator(asked)
+
+        def analysed(line: requests.Line) -> Json:
+            try:
+                _require_short_text(translator, line.source)
+                return analysis(translator._pipeline, line.source, line.references)
+            except InputError as error:
+                return {"error": str(error)}
+
+        return {"lines": list(map_in_order(analysed, asked.lines, None))}
+
     def lookup(self, asked: requests.Lookup) -> Json:
         translator = self._translator(asked)
         found = translator.lookup(asked.phrase, examples=asked.examples)
@@ -109,22 +151,34 @@ class Answers:
         return self._listed(self._translator(asked), asked.text, wanted, asked.k, asked.unique)
 
     def _translator(self, asked: requests.Request) -> Translator:
-        if strange := asked.weights.keys() - self._base.weights.keys():
-            raise InputError(f"The system has no weight {min(strange)}. /api/system lists them.")
-        if not asked.weights and asked.pop_limit is None:
+        requests.require_known(asked.weights, self._base.weights)
+        if not (asked.weights or asked.pop_limit or asked.glossary):
             return self._base
-        return self._adjusted(frozenset(asked.weights.items()), asked.pop_limit)
+        return self._adjusted(
+            (*asked.weights.items(),), asked.pop_limit, (*asked.glossary.items(),)
+        )
 
-    def _adjust(self, weights: frozenset[tuple[str, float]], pop_limit: int | None) -> Translator:
-        return self._base.with_options(weights=dict(weights), pop_limit=pop_limit)
+    def _adjust(
+        self,
+        weights: Iterable[tuple[str, float]],
+        pop_limit: int | None,
+        terms: Sequence[tuple[str, str]],
+    ) -> Translator:
+        own = self._base.with_options(weights=dict(weights), pop_limit=pop_limit)
+        return own._with(with_terms(own._pipeline, dict(terms))) if terms else own
+
+
+def _require_short_text(translator: Translator, text: str) -> Segment:
+    segment = translator._pipeline.analyse(text)
+    if (length := segment.lattice.longest_path()) > (most := requests.MAX_REQUEST_WORDS):
+        raise InputError(f"The text has {length:,} words. Send up to {most} at once.")
+    return segment
 
 
 def _nbest(
     translator: Translator, text: str, wanted: str | None, k: int, unique: bool
 ) -> list[Translation]:
-    segment = translator._pipeline.analyse(text)
-    if (length := segment.lattice.longest_path()) > (most := requests.MAX_REQUEST_WORDS):
-        raise InputError(f"The text has {length:,} words. Send up to {most} at once.")
+    segment = _require_short_text(translator, text)
     if wanted is not None:
         require_short(segment := translator._pipeline.pair(text, wanted))
     return translator.nbest(segment, k, unique=unique)

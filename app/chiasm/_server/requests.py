@@ -1,8 +1,11 @@
 """What a request may hold. Nothing in one is ever taken for the name of a file."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from chiasm.base.errors import InputError
 
 MAX_BYTES = 64 << 10
 MAX_REQUEST_WORDS = 200
@@ -10,6 +13,7 @@ MAX_K = 100
 MAX_POP_LIMIT = 2000
 MAX_WEIGHT = 10_000
 MAX_EXAMPLES = 20
+MAX_BATCH = 50
 LIMITS = {
     "bytes": MAX_BYTES,
     "words": MAX_REQUEST_WORDS,
@@ -17,16 +21,23 @@ LIMITS = {
     "pop_limit": MAX_POP_LIMIT,
     "weight": MAX_WEIGHT,
     "examples": MAX_EXAMPLES,
+    "batch": MAX_BATCH,
 }
 
 Weight = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, allow_inf_nan=False)]
 Examples = Annotated[int, Field(ge=0, le=MAX_EXAMPLES)]
 
 
-class Request(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+
+class Change(_Strict):
     weights: dict[str, Weight] = {}
+    glossary: dict[str, str] = {}
+
+
+class Request(Change):
     pop_limit: int | None = Field(None, ge=1, le=MAX_POP_LIMIT)
 
 
@@ -57,3 +68,46 @@ class Lookup(Request):
     start: int = Field(0, ge=0)
     k: int = Field(10, ge=1, le=MAX_K)
     examples: Examples = 3
+
+
+class Line(_Strict):
+    source: str
+    references: list[str] = Field(min_length=1)
+
+
+class Analyse(Request):
+    lines: list[Line] = Field(max_length=MAX_BATCH)
+
+
+class Effect(Request):
+    change: Change
+    lines: list[Line] = []
+
+
+class Pair(_Strict):
+    source: str
+    target: str
+
+
+class Place(_Strict):
+    corpus: str
+    line: int = Field(ge=1, lt=1 << 32)
+
+
+class Edit(_Strict):
+    correct: Pair | None = None
+    forget: Pair | None = None
+    remove: list[Place] = []
+    restore: list[Place] = []
+    weights: dict[str, Weight] = {}
+
+    @model_validator(mode="after")
+    def _is_one_change(self) -> Self:
+        if sum(bool(value) for _, value in self) != 1:
+            raise ValueError(f"give one of {', '.join(type(self).model_fields)}")
+        return self
+
+
+def require_known(weights: Mapping[str, float], known: Mapping[str, float]) -> None:
+    if strange := weights.keys() - known.keys():
+        raise InputError(f"The system has no weight {min(strange)}. /api/system lists them.")

@@ -25,6 +25,7 @@ def application(
     hosts: Sequence[str] = (),
     api_key: str | None = None,
     max_requests: int = MAX_REQUESTS,
+    editable: bool = False,
 ) -> Starlette:
     """Checking the Host header keeps out a web page whose own name was pointed at this machine."""
     allowed = [spelling for host in (*_LOOPBACK, *hosts) for spelling in host_spellings(host)]
@@ -36,7 +37,7 @@ def application(
     if api_key:  # The protocol has a field of its own for the key.
         middleware.append(Middleware(KeyAsPassword, api_key, {route.path for route in protocol}))
     return Starlette(
-        routes=[*inspector.routes(served[0]), *protocol],
+        routes=[*inspector.routes(served[0], editable), *protocol],
         middleware=[*middleware, Middleware(BoundedWork, max_requests)],
         exception_handlers=dict.fromkeys(
             (HTTPException, ValidationError, InputError, ClientDisconnect), _refusal

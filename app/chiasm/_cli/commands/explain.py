@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import click
 
 from chiasm._api.translator import Translator
@@ -16,7 +18,13 @@ from chiasm.base.work import map_in_order, progress
 @click.argument("source")
 @click.argument("wanted")
 @system.options
+@system.glossary
 @click.option("--files", is_flag=True, help="SOURCE and WANTED are the files of a test set.")
+@click.option(
+    "--remedies/--no-remedies",
+    default=None,
+    help="Look for changes that give WANTED.  [default: unless --files]",
+)
 @click.option("--json", "as_json", is_flag=True, help="Write a line of JSON for each pair.")
 @options.encoding
 @options.threads
@@ -26,6 +34,7 @@ def explain(
     wanted: str,
     translator: Translator,
     files: bool,
+    remedies: bool | None,
     as_json: bool,
     threads: int | None,
     output: str,
@@ -33,19 +42,23 @@ def explain(
 ) -> None:
     """Say why the sentence SOURCE was not translated as WANTED.
 
-    Either the grammar cannot reach it, or the model prefers another, or the search lost it. With
-    --files, these are counted over a test set.
+    Either the grammar cannot reach it, or the model prefers another, or the search lost it. Then
+    come the changes that would give it. With --files, these are counted over a test set.
     """
     if not files:
-        found = translator.explain(sentence(source), sentence(wanted))
+        found = translator.explain(
+            sentence(source), sentence(wanted), remedies=remedies is not False, threads=threads
+        )
         shown = json_text(found.to_json()) if as_json else str(found)
         return options.write_lines([shown], output)
     require_not_input(output, source, wanted)
     sources, references = read_matching(source, wanted, encoding=encoding)
+    adviser = translator._adviser()
 
     def explain_pair(number: int) -> Explanation | None:
         try:
-            return translator.explain(sources[number], references[number])
+            why = translator.explain(*(pair := (sources[number], references[number])))
+            return replace(why, remedies=adviser.remedies(why, *pair)) if remedies else why
         except InputError as error:
             lines.warn_skipped(source, number, error)
             return None

@@ -49,6 +49,7 @@ from chiasm._cli import options, system
     show_default=True,
     help="Requests in progress, past which the answer is 429.",
 )
+@click.option("--editable", is_flag=True, help="Let the inspector change the model, and undo that.")
 def serve(translators: list[Translator], glossary: str | None, encoding: str, **rest: Any) -> None:
     """Inspect translations in a browser, and answer other tools.
 

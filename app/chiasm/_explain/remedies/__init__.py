@@ -1,0 +1,1 @@
+"""The smallest changes that give a wanted translation. Each is checked by decoding."""

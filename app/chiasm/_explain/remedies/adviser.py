@@ -1,0 +1,99 @@
+"""Tries each kind of remedy that suits a verdict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from chiasm._explain.explaining import without_limits
+from chiasm._explain.explanation import LIMITS, Explanation
+from chiasm._explain.remedies.goal import Goal
+from chiasm._explain.remedies.pairs import removal
+from chiasm._explain.remedies.remedy import Remedy, command_for
+from chiasm._explain.remedies.terms import glossary_entries, whole_entry, with_terms
+from chiasm._explain.remedies.trial import Trial
+from chiasm._explain.remedies.weights import weight_change
+from chiasm._translate.memory.corrections import Corrections
+from chiasm._translate.memory.entries import EntryMaker
+from chiasm._translate.pipeline import Pipeline, Source
+from chiasm.eval.references import References
+from chiasm.formats.glossary import Glossary
+
+
+class Adviser:
+    """`model` is the folder that commands name. `dev` has the sources and references for trials."""
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        model: str | None = None,
+        dev: tuple[Sequence[str], References] | None = None,
+    ) -> None:
+        self._pipeline, self._model, self.dev = pipeline, model, dev
+        self._trial = dev and Trial(pipeline, "the development set", *dev)
+
+    def advised(
+        self, why: Explanation, source: Source, wanted: str, threads: int | None
+    ) -> Explanation:
+        found = self.remedies(why, source, wanted)
+        tried = [replace(r, effect=self.effect(r.change, threads)) for r in found]
+        return replace(why, remedies=tried)
+
+    def remedies(self, why: Explanation, source: Source, wanted: str) -> list[Remedy]:
+        """They lack their effects, which take longer."""
+        goal, model = Goal(self._pipeline, source, wanted), self._model
+        found = [] if why.kind == "produced" else filter(None, _tried(goal, why, bool(model)))
+        return [replace(r, command=model and command_for(r.change, model)) for r in found]
+
+    def effect(
+        self, change: Mapping[str, Any], threads: int | None, other: Trial | None = None
+    ) -> str | None:
+        """Tries weights or glossary entries on the development set, or else on the `other` set."""
+        pipeline, terms, weights = self._pipeline, change.get("glossary"), change.get("weights")
+        if not (trial := self._trial or other):
+            return "There is no development set to try it on." if terms or weights else None
+        if terms:
+            return trial.effect(with_terms(pipeline, terms), Glossary.of(terms), threads)
+        if weights:
+            changed = pipeline.with_options(weights={**pipeline.system.weights, **weights})
+            return trial.effect(changed, None, threads)
+        return None
+
+
+def _tried(goal: Goal, why: Explanation, is_model: bool) -> Iterator[Remedy | None]:
+    if why.kind == "search" and why.pop_limit:
+        yield _wider_search(goal, why.pop_limit)
+    if why.kind == "unreachable" and why.limits and not is_model:
+        yield _lifted_limits(goal, why)
+    if why.wanted and why.wanted.derivation:
+        yield removal(goal, why.output, why.wanted.derivation)
+    if isinstance(goal.source, str):
+        entries = glossary_entries(goal, why.output)
+        yield entries if entries or is_model else whole_entry(goal, goal.source)
+    if why.wanted and not why.output.matches:
+        yield weight_change(goal, why.wanted)
+    if isinstance(goal.source, str):
+        yield _correction(goal, goal.source)
+
+
+def _wider_search(goal: Goal, limit: int) -> Remedy | None:
+    remedy = Remedy("search", f"Search with --pop-limit {limit}.", {"pop_limit": limit})
+    return remedy if goal.is_met_by(goal.pipeline.with_options(pop_limit=limit)) else None
+
+
+def _lifted_limits(goal: Goal, why: Explanation) -> Remedy | None:
+    grammars = without_limits(why.limits, goal.pipeline.system).grammars
+    changed = replace(goal.pipeline, search=goal.pipeline.search.with_system(grammars=grammars))
+    flags = " ".join(f"--{limit.replace('_', '-')} 0" for limit in why.limits)
+    advice = f"Lift {' and '.join(map(LIMITS.__getitem__, why.limits))}: with --grammar, {flags}."
+    return Remedy("search", advice, {}) if goal.is_met_by(changed) else None
+
+
+def _correction(goal: Goal, line: str) -> Remedy | None:
+    """The memory answers before the search, so the check needs none of the pair's rules."""
+    pipeline, pair = goal.pipeline, {"source": line.strip(), "target": goal.wanted.strip()}
+    if not (memory := pipeline.memory):
+        return None
+    entry = EntryMaker(pipeline.source, pipeline.target, pipeline.parts_of)(*pair.values())
+    memory = replace(memory, corrections=[*memory.corrections, Corrections.of([entry])])
+    remedy = Remedy("correction", "Store the pair as a correction.", {"correct": pair})
+    return remedy if goal.is_met_by(replace(pipeline, memory=memory)) else None

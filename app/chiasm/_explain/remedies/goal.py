@@ -1,0 +1,20 @@
+"""A source with its wanted translation, and the check that every remedy must pass."""
+
+from dataclasses import dataclass
+
+from chiasm._translate.pipeline import Pipeline, Source
+from chiasm._translate.translation import Translation
+
+
+@dataclass(frozen=True)
+class Goal:
+    pipeline: Pipeline
+    source: Source
+    wanted: str
+
+    def is_met(self, output: Translation) -> bool:
+        """Like the verdict `produced`, it compares tokens."""
+        return self.pipeline.target.words(output.text) == self.pipeline.target.words(self.wanted)
+
+    def is_met_by(self, changed: Pipeline) -> bool:
+        return self.is_met(changed.translate(self.source))

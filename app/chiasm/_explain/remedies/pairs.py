@@ -1,0 +1,121 @@
+"""Finds a few training pairs without which the wanted translation wins.
+
+The pairs behind the winner's rarest rule are hidden, and so on for each new winner. Invariant: the
+result gives the wanted translation, and would not with any one rule's pairs put back.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from chiasm._explain.provenance import provenance
+from chiasm._explain.remedies.goal import Goal
+from chiasm._explain.remedies.remedy import Remedy, TrainingPair
+from chiasm._translate.memory.entries import Entry
+from chiasm._translate.pipeline import Pipeline
+from chiasm._translate.translation import Translation
+from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.system import Grammar
+from chiasm.grammar.extract.index import Index
+
+# A rule that more pairs teach is no accident.
+_MOST_PAIRS = 4
+_MOST_DECODINGS = 10
+
+_Pairs = tuple[TrainingPair, ...]
+
+
+def removal(goal: Goal, output: Translation, wanted: Derivation) -> Remedy | None:
+    # Each path is the pairs of some rules. The one with the fewest pairs is tried first.
+    paths: list[list[_Pairs]] = [[pairs] for pairs in _suspects(goal.pipeline, output, wanted)]
+    for _ in range(_MOST_DECODINGS):
+        paths = sorted((p for p in paths if _size(p) <= _MOST_PAIRS), key=_size)
+        if not paths:
+            break
+        changed = without(goal.pipeline, chain(*(path := paths.pop(0))))
+        if goal.is_met(output := changed.translate(goal.source)):
+            return _remedy(sorted(chain(*_needed(goal, path))))
+        paths += ([*path, pairs] for pairs in _suspects(changed, output, wanted))
+    return None
+
+
+def without(pipeline: Pipeline, pairs: Iterable[TrainingPair]) -> Pipeline:
+    """Hides what `chiasm remove --line` would: these pairs, and their copies."""
+    places, hidden = [(pair.corpus, pair.line) for pair in pairs], set[tuple[str, int]]()
+
+    def reduced(grammar: Grammar) -> Grammar:
+        if not (old := grammar.index):
+            return grammar
+        lines = {copy for name, line in places if name == old.name for copy in _copies(old, line)}
+        if not lines:
+            return grammar
+        hidden.update((str(old.name), line) for line in lines)
+        new = Index(old.arrays, old.limits, old.sampling, old.name, {*old.removed, *lines})
+        return replace(grammar, rules=new.rules, index=new)
+
+    search = pipeline.search.with_system(grammars=list(map(reduced, pipeline.system.grammars)))
+    if (memory := pipeline.memory) and (stored := memory.corpus):
+
+        def kept(key: int, context: str, line: str) -> Iterator[Entry]:
+            return (entry for entry in stored(key, context, line) if entry.origin not in hidden)
+
+        memory = replace(memory, corpus=kept)
+    return replace(pipeline, search=search, memory=memory)
+
+
+def pairs_behind(pipeline: Pipeline, node: Derivation, most: int) -> _Pairs:
+    """All the training pairs that teach the node's rule, or none if there are more than `most`."""
+    found = provenance(pipeline.system, node.rule, {}, most)
+    places = {(e.corpus, e.line) for e in found.examples if e.corpus and e.line}
+    pairs = (_pair_at(pipeline, *place, str(node.rule)) for place in sorted(places))
+    return (*pairs,) if found.count <= most else ()
+
+
+def _suspects(pipeline: Pipeline, output: Translation, wanted: Derivation) -> list[_Pairs]:
+    """The pairs behind each stored sentence, and each rule that the wanted translation lacks."""
+    stored = ((match.corpus, match.line) for match in output.matches)
+    found: list[_Pairs] = [
+        (_pair_at(pipeline, corpus, line, "an exact match"),)
+        for corpus, line in stored
+        if corpus and line
+    ]
+    shared = {str(node.rule) for node in wanted.walk()}
+    nodes = output.derivation.walk() if output.derivation else ()
+    found += (pairs_behind(pipeline, n, _MOST_PAIRS) for n in nodes if str(n.rule) not in shared)
+    return list(
+        {(*((p.corpus, p.line) for p in pairs),): pairs for pairs in found if pairs}.values()
+    )
+
+
+def _needed(goal: Goal, path: list[_Pairs]) -> list[_Pairs]:
+    for pairs in path[:-1]:
+        if goal.is_met_by(
+            without(goal.pipeline, chain(*(rest := [p for p in path if p != pairs])))
+        ):
+            return _needed(goal, rest)
+    return path
+
+
+def _size(path: Sequence[_Pairs]) -> int:
+    return sum(map(len, path))
+
+
+def _copies(index: Index, line: int) -> list[int]:
+    def words(line: int) -> Sequence[list[str]]:
+        return pair[:2] if (pair := index.pair(line)) else ([], [])
+
+    return [other for other in index.lines_with(words(line)[0]) if words(other) == words(line)]
+
+
+def _pair_at(pipeline: Pipeline, corpus: str, line: int, rule: str) -> TrainingPair:
+    indexes = (g.index for g in pipeline.system.grammars if g.index and g.index.name == corpus)
+    source, target, _ = next(filter(None, (index.pair(line) for index in indexes)), ([], [], []))
+    texts = pipeline.source.render(source).text, pipeline.target.render(target).text
+    return TrainingPair(corpus, line, *texts, rule)
+
+
+def _remedy(pairs: Sequence[TrainingPair]) -> Remedy:
+    which = f"these {len(pairs)} training pairs" if pairs[1:] else "this training pair"
+    places = [{"corpus": pair.corpus, "line": pair.line} for pair in pairs]
+    advice = f"Remove {which}, if {'they are' if pairs[1:] else 'it is'} wrong."
+    return Remedy("remove", advice, {"remove": places}, pairs)
