@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -144,6 +145,16 @@ def test_words_are_translated_and_the_rest_is_spared(translated, name, wanted):
     assert text.count("porte") == SAMPLES[name][1].count(b"porte") and "maison" not in text
 
 
+def test_code_spans_that_come_to_touch_stay_two(rewritten):
+    text = rewritten("a.md", "`a` et `b`", lambda t: replace(t, text=t.text.replace(" et ", "")))
+    assert rendered(text.decode()).count("<code>") == 2
+
+
+def test_a_deep_list_hides_nothing(translated):
+    text = "- " * 12 + "la maison\n\nla maison\n"
+    assert translated("a.md", text).decode() == text.replace("la maison", "the house")
+
+
 def test_wrapped_text_is_lines_unless_it_is_asked_for(translated):
     text = translated("a.txt", None, "--input-format", "paragraphs").decode()
     assert re.fullmatch(r"  Julie has a\s+small\s+table.\n\n \nthe house\n", text)
@@ -225,6 +236,7 @@ def laughs():
         ("a.srt", samples.SRT + "\n3\nla table\n", ":9: this cue has no times"),
         ("a.vtt", samples.SRT, ":1: this is not WebVTT"),
         ("a.md", b"a\n\xff", ":2: byte 0xff"),
+        ("a.html", "<p>a\n<!-- b\n<p>c", ":2: this tag or comment never ends"),
         ("a.html", "a\n\0", ":2: this is not text"),
         ("a.docx", samples.docx()[:-30], " is not a whole .docx"),
         ("a.docx", samples.docx("<a>\n<b></a>"), ", word/document.xml:2: not well-formed"),

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -42,11 +42,21 @@ def read(source: Source) -> Document:
         name = declared[1].decode().lower()
         source = source.declaring(_READ_AS.get(name, name), content)
     template = Template(source, source.text(content))
-    return template.document(with_slots(template, template.text), source.encoding)
+    pieces = list(pieces_of(template.text, first_line=1))
+    if pieces and pieces[-1].kind == "unfinished":
+        raise source.error(
+            pieces[-1].line, "this tag or comment never ends. Add its quotation mark, > or -->."
+        )
+    return template.document(_joined(template, pieces), source.encoding)
 
 
 def with_slots(template: Template, text: str, first_line: int = 1) -> str:
-    pieces = (_with_attribute_slots(template, piece) for piece in pieces_of(text, first_line))
+    """A fragment of a page, with slots for its units."""
+    return _joined(template, pieces_of(text, first_line))
+
+
+def _joined(template: Template, pieces: Iterable[Piece]) -> str:
+    pieces = (_with_attribute_slots(template, piece) for piece in pieces)
     written = list[str]()
     for is_inline, run in groupby(pieces, lambda piece: not piece.name or piece.name in _INLINE):
         if is_inline:

@@ -1,5 +1,6 @@
 """Cuts a page into tags and text. The parser only finds their places, so their spelling is kept."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +16,8 @@ _VOID = {
 _ENDED_BY_NEXT = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
 
 # A whole piece is a comment, a declaration, a void element, or a spared element with its content.
-Kind = Literal["text", "start", "end", "whole"]
+# An unfinished one is a tag or comment that runs to the end of the text.
+Kind = Literal["text", "start", "end", "whole", "unfinished"]
 Attributes = list[tuple[str, str | None]]
 
 
@@ -44,7 +46,10 @@ class _Parser(HTMLParser):
     def pieces(self) -> Iterator[Piece]:
         self._add("whole")
         self.feed(self._text)
-        self.close()
+        if re.match("<[!?/A-Za-z]", self.rawdata):
+            self._add("unfinished", "!")
+        else:
+            self.close()
         ends = [*(start for start, _ in self._found[1:]), len(self._text)]
         for (start, piece), end in zip(self._found, ends, strict=True):
             if start < end:

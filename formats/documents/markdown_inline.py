@@ -36,7 +36,9 @@ _AS_HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 
 def new_parser() -> MarkdownIt:
     """Its tokens have their source text in `meta`, wherever they would lose the spelling."""
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("text_join")
+    # With the usual limit on nesting, the parser would skip all that follows a list ten deep.
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.disable("text_join")  # An escape or an entity then keeps its spelling.
     parser.add_render_rule("text_special", type(parser.renderer).text)  # type: ignore[attr-defined]
     rules = parser.inline.ruler
     rules.before("newline", "kept", _kept)
@@ -162,7 +164,7 @@ def escaped(target: Marked) -> str:
 def _spelled(
     target: Marked, syntax: re.Pattern[str], html_names: Mapping[str, str], is_block: bool
 ) -> str:
-    pieces, starts_line = [], is_block
+    pieces, starts_line, follows_code = [], is_block, False
     for kind, piece in target.events():
         if kind == "text":
             text = syntax.sub(r"\\\g<0>", piece)
@@ -173,7 +175,10 @@ def _spelled(
             )
         elif piece in html_names and kind != "code":
             pieces.append(f"<{html_names[piece]}>" if kind == "open" else f"</{html_names[piece]}>")
+        elif follows_code and piece.startswith("`"):
+            pieces.append(f" {piece}")  # Two code spans that touch would be read as one.
         else:
             pieces.append(piece)
         starts_line = piece.rstrip(" \t>").endswith("\n")
+        follows_code = kind == "code" and piece.endswith("`")
     return "".join(pieces)
