@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -12,6 +13,7 @@ from chiasm.base.files import read_lines
 from chiasm.text.prose import Prose
 
 RAW_CORPORA = "multi30k/raw", "europarl-fr-en", "tatoeba-zh-en", "small/*"
+TRAINING_LINES = 40_000
 _TAG = re.compile("</?b>")
 
 
@@ -31,7 +33,8 @@ def round_trips(data: Path) -> None:
         [train] = test.parent.glob(f"train{test.suffix}*")
         lines, cells = list(read_lines(test)), []
         for is_source in True, False:
-            prose, _, _ = Prose.learn([read_lines(train)], test.suffix[1:], is_source=is_source)
+            corpus = islice(read_lines(train), TRAINING_LINES)
+            prose, _, _ = Prose.learn([corpus], test.suffix[1:], is_source=is_source)
             tokens = [" ".join(prose.reversible(line)).split() for line in lines]
             same = _share(map(_is_same, lines, map(prose.restore, tokens)))
             plain = _share(_is_same(line, prose.restore(prose.words(line))) for line in lines)

@@ -33,11 +33,14 @@ class TaggedConstituents:
     name, default_weight = "TaggedConstituent", 0.0
 
     def __call__(self, sentence: Sentence) -> SpanValues | None:
-        if not sentence.tagged:
+        if not (sentence.tagged and sentence.tokens):
             return None
+        # The sentences of one line share its markup.
+        first, last = sentence.tokens[0].start, sentence.tokens[-1].end
+        own = [(start, end) for start, end in sentence.tagged if start < last and first < end]
         starts = np.cumsum([0, *(len(token.parts) for token in sentence.tokens)])
         values = np.zeros((starts[-1] + 1, starts[-1] + 1))
-        for covered in filter(None, (sentence.covered(*span) for span in sentence.tagged)):
+        for covered in filter(None, (sentence.covered(*span) for span in own)):
             values[starts[covered.start], starts[covered.stop]] = 1
         return values
 
