@@ -21,10 +21,12 @@ from chiasm.lm.ngrams import Ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
 
-ORDER = 3
+ORDER = 4
 # The prior a, in words of new text: for single words, and for each distinct word after a context.
 WORD_PRIOR = 3000
-CONTEXT_PRIOR = 10
+CONTEXT_PRIOR = 3
+# The search charges a word that the old model lacks about this factor more, by LanguageModel_OOV.
+UNKNOWN_PENALTY = 10
 
 _PART_SIZE = 1 << 20
 
@@ -43,6 +45,8 @@ def factors(
     # By word id: <unk>, <s>, </s>, and then the text's words.
     shares = [0, 0, len(text) / len(text.words), *map(frequency, spellings(text.vocabulary))]
     old[1 : 1 + len(shares)] = np.maximum(old[1 : 1 + len(shares)], shares)
+    is_unknown = [models[0].word_id(word) == UNKNOWN for word in spellings(text.vocabulary)]
+    old[np.array([False] * 3 + is_unknown)[ngrams["word"]]] /= UNKNOWN_PENALTY
     # An ARPA file may give the unknown word next to no probability.
     old = np.maximum(np.prod([old, *adapted], axis=0), 1e-12)
 

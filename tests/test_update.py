@@ -250,7 +250,7 @@ def test_lm_factors_follow_their_equation(seed):
         for word in ngram[ngram[0] == "<s>" :]:
             alone, own = old.fragment(2 if word == "</s>" else old.word_id(word))
             change, state = old.join(state, own) if state else (0, own)
-        listed[ngram] = 10 ** (alone + change)
+        listed[ngram] = 10 ** (alone + change) / (adaptation.UNKNOWN_PENALTY if word == "e" else 1)
     listed["</s>",] = max(listed["</s>",], len(new) / sum(len(s) + 1 for s in new))
 
     def factor(ngram):

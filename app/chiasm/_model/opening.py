@@ -39,7 +39,10 @@ def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
     """The pipeline with the folder's updates in place of any that it had."""
     assert pipeline.memory
     if layers := Layer.all_in(folder):
-        search = replace(pipeline.search, decoder=Decoder(with_layers(pipeline.system, layers)))
+        system = pipeline.system
+        if "corpora" not in folder.settings:  # A model of format 1 keeps its scores.
+            system = replace(system, weights={"UpdateLM": 0.5, **system.weights})
+        search = replace(pipeline.search, decoder=Decoder(with_layers(system, layers)))
         memory = replace(pipeline.memory, corrections=[layer.pairs for layer in layers])
         pipeline = replace(pipeline, search=search, memory=memory)
 

@@ -19,8 +19,8 @@ from chiasm.grammar.extract.index import Index
 from chiasm.lm.table import NgramTable
 
 PARTS = ("index", "lm", "aligner", "pairs")
-# Until the model is tuned again. Tuning keeps the language models' weights near a sum of 1.
-WEIGHTS = {"UpdateRule": -0.5, "UpdateLM": 0.5}
+# Until the model is tuned again.
+_RULE_WEIGHT = -0.5
 
 _RULE = Count("UpdateRule", per_rule=1)
 
@@ -76,8 +76,10 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
         for layer in layers
     ]
     lms = [lm for lm in system.lms if lm.name != "UpdateLM"]
+    # The factors multiply the word models' probabilities, so they start with those models' weight.
+    share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name != "ClassModel")
     lms += [Lm(layer.factors, "UpdateLM", None) for layer in layers]
-    weights = {**WEIGHTS, **system.weights}
+    weights = {"UpdateRule": _RULE_WEIGHT, "UpdateLM": share, **system.weights}
 
     def is_taught(word: str) -> bool:
         """A taught word is never copied, even if a copy would score more than its rule."""
