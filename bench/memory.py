@@ -72,8 +72,12 @@ def _exact_matches(model: chiasm.Model, stored: Sequence[Path]) -> str:
     for pair in sample:
         model._pipeline.search.best(model._pipeline.analyse(pair.source))
     count = sum((pair.source, text) in known for pair, text in zip(sample, texts, strict=True))
+    stripped = {(source.strip(), target.strip()) for source, target in known}
+    inner = sum(
+        (p.source.strip(), t.strip()) in stripped for p, t in zip(sample, texts, strict=True)
+    )
     seconds = f"{middle - start:.2f} CPU s against {time.process_time() - middle:.2f} for searches"
-    return f"{count:,} of 1,000 come back as stored, in {seconds}"
+    return f"{count:,} of 1,000 come back as stored, {inner:,} but for edge spaces, in {seconds}"
 
 
 def _near_matches(

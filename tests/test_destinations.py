@@ -32,6 +32,7 @@ FILE_COMMANDS = [
     "lm a.en",
     f"lookup chat {SYSTEM}",
     "pack grammar",
+    "pairs -m model",
     f"parse a.fr a.en {SYSTEM}",
     "sample --grammar grammar --goal X --weights weights",
     "tokenize a.fr",
@@ -49,6 +50,7 @@ MODEL_COMMANDS = [
     "train a.fr a.en --no-tune --tokenized -o model",
     "tune a.fr a.en -m model",
     "update a.fr a.en -m model",
+    "remove --line train:1 -m model",
 ]
 # Every function that writes a file: its inputs, and the call.
 FUNCTIONS = {
@@ -111,17 +113,17 @@ def test_these_tests_know_every_command_that_writes():
     commands = (main.get_command(context, name) for name in main.list_commands(context))
     writing = {c.name for c in commands if any(p.name == "output" for p in c.params)}
     tested = {line.split()[0] for line in (*FILE_COMMANDS, *FOLDER_COMMANDS, *MODEL_COMMANDS)}
-    assert tested == writing | {"update"}
+    assert tested == writing | {"update", "remove"}
 
 
 @pytest.mark.parametrize("command", FILE_COMMANDS)
 def test_a_command_refuses_a_bad_output_before_it_reads(command, run):
     inputs = [word for word in command.split() if Path(word).is_file()]
-    Path("link").symlink_to(inputs[0])
+    Path("link").symlink_to((inputs or model_files())[0])
     Path("loop").symlink_to("loop")
     before = snapshot()
     for outputs, cause in [
-        ([*inputs, "link", f"model/../{inputs[0]}"], "also an input"),
+        (inputs and [*inputs, "link", f"model/../{inputs[0]}"], "also an input"),
         (model_files(), "part of a model"),
         (["model", "new/"], "is a folder"),
         (["nowhere/out", "a.fr/out", "loop", "x" * 300], "cannot be written"),
@@ -303,7 +305,8 @@ def test_a_damaged_compressed_file_gets_a_message(suffix, run):
         assert f"{path}: cannot be read" in run("tokenize", path, status=2).stderr
 
 
-ENCODED = [c for c in FILE_COMMANDS if c.split()[0] not in ("convert", "lookup", "pack", "sample")]
+UNENCODED = "convert", "lookup", "pack", "pairs", "sample"
+ENCODED = [command for command in FILE_COMMANDS if command.split()[0] not in UNENCODED]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

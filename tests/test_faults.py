@@ -27,10 +27,11 @@ COMMANDS = {
     "train": "train old.fr old.en -o work --no-tune --mono new.en --threads 1",
     "tune": "tune new.fr new.en -m work --threads 1",
     "update": "update new.fr new.en -m work --threads 1",
+    "remove": "remove --line old:3 -m work",
     "pack": "pack new.grammar -o work/packed",
 }
 WRITING_STEPS = ("open", "write", "fsync", "replace", "unlink", "mkdir")
-WRITING_CODE = ("disk.py", "_journal.py", "_folder.py", "arrays.py", "output.py", "pathlib.py")
+WRITING_CODE = ("disk.py", "journal.py", "folder.py", "arrays.py", "output.py", "pathlib.py")
 
 
 @pytest.fixture(scope="module")
