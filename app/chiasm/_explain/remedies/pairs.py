@@ -56,8 +56,8 @@ def without(pipeline: Pipeline, pairs: Iterable[TrainingPair]) -> Pipeline:
     search = pipeline.search.with_system(grammars=list(map(reduced, pipeline.system.grammars)))
     if (memory := pipeline.memory) and (stored := memory.corpus):
 
-        def kept(key: int, context: str, line: str) -> Iterator[Entry]:
-            return (entry for entry in stored(key, context, line) if entry.origin not in hidden)
+        def kept(key: int, *sought: str) -> Iterator[Entry]:
+            return (entry for entry in stored(key, *sought) if entry.origin not in hidden)
 
         memory = replace(memory, corpus=kept)
     return replace(pipeline, search=search, memory=memory)
