@@ -10,6 +10,7 @@ import induction
 import memory
 import quality
 import search
+import small
 import systems
 from measure import Bench, report
 from yardstick import yardstick
@@ -26,6 +27,9 @@ PARTS = {
     "text": text.run,
     "memory": memory.run,
     "memory-dev": partial(memory.run, is_dev=True),
+    "small": lambda bench, _: small.languages(bench, seeds=1),
+    "small-seeds": lambda bench, _: small.languages(bench, seeds=3),
+    "pronunciations": lambda bench, _: small.pronunciations(bench),
     "techniques": quality.techniques,
     "induced-systems": induction.systems,
     "induced-rules": induction.rules,

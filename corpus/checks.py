@@ -45,7 +45,7 @@ _MOST_EVIDENCE = 3
 _SWAPPED_RUN = 10
 # Short sentences recur by chance. Beyond this share of a development set, it is no chance.
 _MOST_SHARED = 0.2
-_SAMPLE_PAIRS = 1000
+_SAMPLE_PAIRS, _LEAST_LIST = 1000, 50
 _MOST_IRREGULAR = 0.02
 # A token this long is a clause. The limit is lower where Unicode breaks lines with no spaces.
 _CLAUSE = regex.compile(r".{30}|[\p{Line_Break=SA}\p{Line_Break=ID}\p{Line_Break=CJ}]{10}")
@@ -83,6 +83,18 @@ def warn_of_irregular_spacing(
             f"The spacing of {name} is irregular: only {1 - len(others) / len(lines):.1%} of its "
             f"lines come back from their tokens, and not {min(others, key=len).strip()!r}. "
             "Translations will have the commonest spacing."
+        )
+
+
+def suggest_characters(texts: Texts, names: tuple[str, str]) -> None:
+    """Warns if the source is a list of words, none of which would say anything about another."""
+    source, target = texts
+    lone = source.words[source.starts[:-1][source.lengths == 1]]
+    if len(source) >= _LEAST_LIST and len(np.unique(lone)) > 0.8 * len(source):
+        unit = "source-char" if np.median(target.lengths) > 1 else "char"
+        log.warning(
+            f"{names[0]} looks like a list of spellings, so a word that it lacks would be copied. "
+            f"To learn sounds or a transliteration letter by letter, give --unit {unit}."
         )
 
 

@@ -10,9 +10,15 @@ namespace chiasm {
 namespace {
 
 void bind_scoring(nb::module_& module) {
+  nb::enum_<Sequence>(module, "Units")
+      .value("words", Sequence::kWords)
+      .value("characters", Sequence::kCharacters)
+      .value("pairs", Sequence::kPairs);
+
   nb::class_<LmFeature>(module, "LmFeature")
-      .def(nb::init<std::shared_ptr<const LanguageModel>, std::string, std::string, double>(),
-           "model"_a, "name"_a, "unknown_name"_a, "scale"_a);
+      .def(nb::init<std::shared_ptr<const LanguageModel>, std::string, std::string, double,
+                    Sequence>(),
+           "model"_a, "name"_a, "unknown_name"_a, "scale"_a, "sequence"_a);
 
   nb::class_<Scorer>(module, "Scorer")
       .def(nb::init<std::unordered_map<std::string, double>, std::vector<LmFeature>>(), "weights"_a,

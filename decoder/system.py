@@ -9,6 +9,7 @@ from typing import Literal
 from chiasm._native import LanguageModel, RuleSource
 from chiasm.base.errors import InputError
 from chiasm.decoder.features.functions import FeatureFunction
+from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.features.weights import require_finite
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule
@@ -74,6 +75,8 @@ class PassThrough:
     only_uncovered: bool = False
     counts: Sequence[Count] = ()
     is_exempt: Callable[[str], bool] = lambda word: False
+    # Whether a copied name, number or symbol has a feature of its own, and any other its length.
+    by_shape: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ class Lm:
     name: str = "LanguageModel"
     unknown_name: str | None = "LanguageModel_OOV"
     scale: float = 1
+    # What its n-grams are made of. See decoder/features/sequences.hpp.
+    units: Units = "words"
 
 
 @dataclass(frozen=True)

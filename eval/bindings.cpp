@@ -1,32 +1,29 @@
-
-#include <bit>
-
 #include "base/python.hpp"
-#include "eval/bleu.hpp"
+#include "eval/statistics.hpp"
 
 namespace chiasm {
 
 void bind_eval(nb::module_& module) {
-  using Sentences = std::vector<BleuReferences::Tokens>;
-  constexpr std::size_t kWidth = sizeof(BleuTotals) / sizeof(double);
-
-  module.attr("BLEU_STATISTICS") = kWidth;
+  using Texts = std::vector<std::string_view>;
   module.def(
-      "bleu_statistics",
-      [](const Sentences& translations, const Sentences& references) {
-        std::vector<BleuStatistics> rows;
-        without_gil([&] {
-          const BleuReferences scorer(references);
-          for (const auto& translation : translations)
-            rows.push_back(scorer.statistics(translation));
-        });
-        return to_numpy_as<std::int32_t>(std::move(rows));
+      "ngram_matches",
+      [](const Texts& translations, const Texts& references, int order, bool of_characters) {
+        return to_numpy(without_gil([&] {
+          const auto units_of = of_characters ? characters_of : words_of;
+          std::vector<Units> wanted;
+          for (auto reference : references) wanted.push_back(units_of(reference));
+          NgramMatcher matcher(wanted, order);
+          std::vector<std::int32_t> rows;
+          for (auto translation : translations) {
+            const Units units = units_of(translation);
+            rows.push_back(units.size());
+            matcher.count_matches(units, rows);
+          }
+          return rows;
+        }));
       },
-      "translations"_a, "references"_a);
-  module.def(
-      "bleu",
-      [](std::array<double, kWidth> totals) { return bleu(std::bit_cast<BleuTotals>(totals)); },
-      "totals"_a);
+      "translations"_a, "references"_a, "order"_a, "of_characters"_a,
+      "A row for each translation: its length, and its matches of each order.");
 }
 
 }  // namespace chiasm

@@ -1,11 +1,13 @@
-"""BLEU, chrF and TER of running text, by sacreBLEU (Post 2018)."""
+"""The scores of running text. BLEU, chrF and TER are those of sacreBLEU (Post 2018)."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
+import numpy as np
 import regex
-from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
@@ -17,6 +19,7 @@ from chiasm.eval.references import (
     for_sacrebleu,
     require_references,
 )
+from chiasm.eval.statistics import Bleu, Chrf, Exact, Metric, WordErrorRate, sacrebleu_tokenizer
 
 # sacreBLEU's other tokenisers need a download or another package.
 TOKENIZERS = ("13a", "intl", "zh", "char", "none")
@@ -33,34 +36,59 @@ _CURLY, _STRAIGHT = regex.compile(r"\w’\w"), regex.compile(r"\w'\w")
 
 @dataclass(frozen=True)
 class Scores:
-    """Percentages; for TER, lower is better. `signatures` has the settings of each, by its name."""
+    """Percentages; for TER and WER, lower is better. `signatures` has sacreBLEU's settings."""
 
     bleu: float
     chrf: float
     ter: float
     signatures: dict[str, str]
+    chrf_plus_plus: float = field(default=math.nan, compare=False)
+    # Word edits for each 100 reference words, and the percentage of lines that equal a reference.
+    wer: float = field(default=math.nan, compare=False)
+    exact: float = field(default=math.nan, compare=False)
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{title:4} {getattr(self, name):6.2f}  {self.signatures[name]}"
-            for name, title in TITLES.items()
-        )
+        rows = [f"{t:4} {getattr(self, n):6.2f}  {self.signatures[n]}" for n, t in TITLES.items()]
+        more = f"chrF++ {self.chrf_plus_plus:.2f}, WER {self.wer:.2f}, exact {self.exact:.2f}"
+        return "\n".join([*rows, more])
+
+    def to_json(self) -> dict[str, Any]:
+        return {name.replace("_plus_plus", "++"): value for name, value in asdict(self).items()}
 
 
-def metrics_for(references: References, tokenize: str, lowercase: bool) -> dict[str, Metric]:
+@dataclass(frozen=True)
+class Ter(Exact):
+    """Snover et al. (2006), by sacreBLEU. A row has the edits and the references' mean length."""
+
+    ter: TER
+
+    def statistics(self, translations: Sequence[str], references: Sequence[str]) -> Any:
+        found = (self.ter.sentence_score(text, references) for text in translations)
+        return np.array([(score.num_edits, score.ref_length) for score in found])
+
+
+def metrics_for(tokenize: str) -> dict[str, Metric]:
+    """In the order of the fields of `Scores`."""
+    first: dict[str, Metric] = {"bleu": Bleu(sacrebleu_tokenizer(tokenize)), "chrf": Chrf()}
+    more: dict[str, Metric] = {"chrf++": Chrf(2), "wer": WordErrorRate(), "exact": Exact()}
+    return {**first, "ter": Ter(_ter(tokenize)), **more}
+
+
+def signatures(references: References, tokenize: str, lowercase: bool) -> dict[str, str]:
     if tokenize not in TOKENIZERS:
         raise InputError(f"There is no tokeniser {tokenize!r}. Use one of {', '.join(TOKENIZERS)}.")
-    is_chinese, references = tokenize == "zh", for_sacrebleu(references)
-    return {
-        # `force` silences sacreBLEU's warning, which takes three lines and ignores `tokenize`.
-        "bleu": BLEU(lowercase=lowercase, tokenize=tokenize, force=True, references=references),
-        "chrf": CHRF(lowercase=lowercase, references=references),
-        "ter": TER(normalized=is_chinese, asian_support=is_chinese, references=references),
-    }
+    # A signature only counts the references, so it need not read their words.
+    counted = [[line and "a" for line in lines] for lines in for_sacrebleu(references)]
+    metrics = (
+        BLEU(lowercase=lowercase, tokenize=tokenize, references=counted),
+        CHRF(lowercase=lowercase, references=counted),
+        _ter(tokenize, counted),
+    )
+    return {name: m.get_signature().format() for name, m in zip(TITLES, metrics, strict=True)}
 
 
-def signatures(metrics: dict[str, Metric]) -> dict[str, str]:
-    return {name: metric.get_signature().format() for name, metric in metrics.items()}
+def _ter(tokenize: str, references: Any = None) -> TER:
+    return TER(normalized=tokenize == "zh", asian_support=tokenize == "zh", references=references)
 
 
 def check_shape(hypotheses: Sequence[str], references: References) -> None:
@@ -110,6 +138,12 @@ def _warn_of_tokenization(
             "The references have no spaces between words, so BLEU and TER will match whole "
             "clauses. Pass --tokenize char for BLEU, or rely on chrF."
         )
+
+
+def lacks_spaces(lines: Sequence[str]) -> bool:
+    """Whether most of these lines are in a script that has no spaces between its words."""
+    unspaced = sum(bool(_CJK_CLAUSE.search(line)) or _is_unspaced(line) for line in lines)
+    return 2 * unspaced >= len(lines)
 
 
 def _is_unspaced(line: str) -> bool:

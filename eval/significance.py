@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sacrebleu.metrics.base import Metric
 
 from chiasm.base.lazy import cached_property
 from chiasm.eval.metrics import (
@@ -20,7 +19,8 @@ from chiasm.eval.metrics import (
     signatures,
     warn_of_unfair_scores,
 )
-from chiasm.eval.references import References, warn_of_drifting_references
+from chiasm.eval.references import References, by_sentence, warn_of_drifting_references
+from chiasm.eval.statistics import Metric, sacrebleu_tokenizer
 
 SAMPLES = 1000
 
@@ -37,20 +37,19 @@ class Comparison:
 class Measure:
     """One metric of one system: a row of statistics for each sentence, and each sample's score."""
 
-    def __init__(self, metric: Metric, hypotheses: Sequence[str], seed: int) -> None:
-        self._metric, self._seed = metric, seed
-        self._statistics = np.array(metric._extract_corpus_statistics(hypotheses, None))
-        self.score = self.of(range(len(hypotheses)))
+    def __init__(self, metric: Metric, statistics: NDArray[np.number], seed: int) -> None:
+        self._metric, self._statistics, self._seed = metric, statistics, seed
+        self.score = self.of(range(len(statistics)))
 
     @cached_property
     def samples(self) -> NDArray[np.float64]:
         random, size = np.random.default_rng(self._seed), len(self._statistics)
-        return np.array([self.of(random.choice(size, size)) for _ in range(SAMPLES)])
+        totals = [self._statistics[random.choice(size, size)].sum(axis=0) for _ in range(SAMPLES)]
+        return self._metric.score(totals)
 
     def of(self, sentences: Sequence[int] | NDArray[np.int64]) -> float:
         """The score of a part of the test set."""
-        totals = self._statistics[sentences].sum(axis=0).tolist()
-        return float(self._metric._compute_score_from_stats(totals).score)
+        return float(self._metric.score(self._statistics[sentences].sum(axis=0)))
 
 
 class Bootstrap:
@@ -66,21 +65,33 @@ class Bootstrap:
     ) -> None:
         for lines in systems:
             check_shape(lines, references)
-        self.lowercase = lowercase
-        self.metrics = metrics_for(references, tokenize, lowercase)
+        self.lowercase, self._signatures = lowercase, signatures(references, tokenize, lowercase)
+        self._tokenize = sacrebleu_tokenizer(tokenize)
         warn_of_unfair_scores(systems[0], references, tokenize)
+        fold = str.lower if lowercase else str
+        wanted = [[*map(fold, lines)] or [""] for lines in by_sentence(references)]
+
+        def measure(metric: Metric, lines: Sequence[str]) -> Measure:
+            pairs = zip(lines, wanted, strict=True)
+            rows = [metric.statistics([fold(line)], own) for line, own in pairs]
+            return Measure(metric, np.vstack(rows), seed)
+
         # For each metric, the system's measure and then the baseline's.
         self.measures = {
-            name: [Measure(metric, lines, seed) for lines in systems]
-            for name, metric in self.metrics.items()
+            name: [measure(metric, lines) for lines in systems]
+            for name, metric in metrics_for(tokenize).items()
         }
 
+    def words(self, line: str) -> list[str]:
+        """Splits the line as BLEU does."""
+        return self._tokenize(line.lower() if self.lowercase else line).split()
+
     def scores(self, system: int = 0) -> Scores:
-        scores = {name: measures[system].score for name, measures in self.measures.items()}
-        return Scores(**scores, signatures=signatures(self.metrics))
+        bleu, chrf, ter, *more = (measures[system].score for measures in self.measures.values())
+        return Scores(bleu, chrf, ter, self._signatures, *more)
 
     def comparison(self) -> Comparison:
-        p_values = {name: p_value(*measures) for name, measures in self.measures.items()}
+        p_values = {name: p_value(*self.measures[name]) for name in TITLES}
         return Comparison(self.scores(0), self.scores(1), p_values)
 
 

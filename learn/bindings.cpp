@@ -5,7 +5,7 @@
 #include "base/python.hpp"
 #include "learn/neural/contexts.hpp"
 #include "learn/neural/network.hpp"
-#include "learn/tune/mira.hpp"
+#include "learn/tune/lists.hpp"
 
 namespace chiasm {
 
@@ -76,22 +76,21 @@ void bind_learn(nb::module_& module) {
   bind_contexts(module);
   bind_network(module);
 
-  nb::class_<Mira>(module, "Mira")
+  using List = std::tuple<ArrayIn<std::int64_t>, ArrayIn<float>, ArrayIn<std::int32_t>>;
+  nb::class_<Lists>(module, "Lists")
       .def(
           "__init__",
-          [](Mira* self, ArrayIn<std::int64_t> starts, ArrayIn<std::int32_t> statistics,
-             ArrayIn<float> features, std::vector<float> weights, double max_step) {
-            Lists lists{view(starts), view_as<BleuStatistics>(statistics)};
-            new (self) Mira(lists, view(features), std::move(weights), max_step);
+          [](Lists* self, const std::vector<List>& lists, std::size_t statistics_width) {
+            std::vector<Lists::List> views;
+            for (const auto& [columns, features, statistics] : lists) {
+              views.push_back({view(columns), view(features), view(statistics)});
+            }
+            new (self) Lists(std::move(views), statistics_width);
           },
-          "starts"_a.noconvert(), "statistics"_a.noconvert(), "features"_a.noconvert(), "weights"_a,
-          "max_step"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>())
-      .def(
-          "epoch",
-          [](Mira& self, const ArrayIn<std::int64_t>& sentences) {
-            return self.epoch(view(sentences));
-          },
-          "sentences"_a, WithoutGil());
+          "lists"_a.noconvert(), "statistics_width"_a, nb::keep_alive<1, 2>())
+      .def("best", &Lists::best, "weights"_a, WithoutGil())
+      .def("expect", &Lists::expect, "weights"_a, WithoutGil())
+      .def("gradient", &Lists::gradient, "gains"_a, "size"_a, WithoutGil());
 }
 
 }  // namespace chiasm

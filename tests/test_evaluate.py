@@ -1,4 +1,5 @@
 import json
+from functools import cache
 from random import Random
 
 import pytest
@@ -6,8 +7,8 @@ import sacrebleu
 from sacrebleu.significance import PairedTest
 
 from chiasm.base.errors import InputError
-from chiasm.eval.bleu import bleu, bleu_statistics
 from chiasm.eval.significance import compare, evaluate
+from chiasm.eval.statistics import Chrf, WordErrorRate, metric_named
 
 
 def sentences(rng, count, words="abc"):
@@ -18,14 +19,57 @@ def sentences(rng, count, words="abc"):
 def test_bleu_statistics_equal_sacrebleus(seed):
     rng = Random(seed)
     hypotheses, references = sentences(rng, 8), sentences(rng, rng.randint(1, 3))
-    rows = bleu_statistics([h.split() for h in hypotheses], [r.split() for r in references])
+    bleu = metric_named("bleu", "none")
+    rows = bleu.statistics(hypotheses, references)
     oracle = sacrebleu.BLEU(tokenize="none")
     for hypothesis, row in zip(hypotheses, rows, strict=True):
         score = oracle.corpus_score([hypothesis], [[r] for r in references])
         assert row.tolist() == [score.sys_len, score.ref_len, *score.counts, *score.totals]
-        assert bleu(row) == pytest.approx(score.score)
+        assert bleu.score(row) == pytest.approx(score.score)
     corpus = oracle.corpus_score(hypotheses, [[r] * 8 for r in references])
-    assert bleu(rows) == pytest.approx(corpus.score)
+    assert bleu.score(rows.sum(axis=0)) == pytest.approx(corpus.score)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_each_metric_of_running_text_equals_sacrebleus(seed):
+    rng, words = Random(seed), ["a", "ab,", "(é", "b.", "1.5", "北京", "+", "a-b", "&amp;"]
+    hypotheses = sentences(rng, 8, words)
+    references = [f"a {line}" for line in sentences(rng, rng.randint(1, 3), words)]
+    pairs = [(Chrf(n), sacrebleu.CHRF(word_order=n)) for n in (0, 2)]
+    pairs += [(metric_named("bleu", t), sacrebleu.BLEU(tokenize=t)) for t in ("13a", "char")]
+    for metric, oracle in pairs:
+        expected = oracle.corpus_score(hypotheses, [[r] * 8 for r in references]).score
+        totals = metric.statistics(hypotheses, references).sum(axis=0)
+        assert metric.score(totals) == pytest.approx(expected)
+
+
+@cache
+def edits(first, second):
+    if not first or not second:
+        return len(first + second)
+    changed = edits(first[1:], second[1:]) + (first[0] != second[0])
+    return min(changed, edits(first[1:], second) + 1, edits(first, second[1:]) + 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_word_errors_are_the_fewest_edits(seed):
+    *hypotheses, reference = sentences(Random(seed), 9)
+    words = tuple(reference.split())
+    expected = [[edits(tuple(line.split()), words), len(words)] for line in hypotheses]
+    assert WordErrorRate().statistics(hypotheses, [reference]).tolist() == expected
+
+
+def test_word_errors_and_exact_matches(run, write):
+    files = write("h", "k a t\nd o  g\nk a u\n"), write("r", "k a t\nd o g\nk o\n")
+    scores = json.loads(run("evaluate", *files, "--json").stdout)
+    assert (scores["wer"], scores["exact"]) == pytest.approx((25, 200 / 3))
+    assert 0 < scores["chrf++"] < 100
+
+
+def test_tuning_for_chrf_gains_nothing_by_padding():
+    translations, references = ["the dog ran", "the dog ran far home a the"], ["the dog ran home"]
+    for metric, best in (Chrf(), 1), (metric_named("chrf"), 0):
+        assert metric.score(metric.statistics(translations, references)).argmax() == best
 
 
 def test_json_has_sacrebleus_scores(run, write):
@@ -33,8 +77,8 @@ def test_json_has_sacrebleus_scores(run, write):
     files = [write(str(n), "\n".join(x) + "\n") for n, x in enumerate([hypotheses, *references])]
     scores = json.loads(run("evaluate", *files, "--json").stdout)
     references = [[line or None for line in lines] for lines in references]
-    assert scores["bleu"] == sacrebleu.corpus_bleu(hypotheses, references).score
-    assert scores["chrf"] == sacrebleu.corpus_chrf(hypotheses, references).score
+    assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(hypotheses, references).score)
+    assert scores["chrf"] == pytest.approx(sacrebleu.corpus_chrf(hypotheses, references).score)
     assert scores["ter"] == sacrebleu.corpus_ter(hypotheses, references).score
     assert scores["signatures"]["bleu"].startswith("nrefs:var|case:mixed|eff:no|tok:13a|smooth:exp")
 

@@ -2,70 +2,97 @@ import numpy as np
 import pytest
 
 from chiasm.base.errors import InputError
+from chiasm.eval.statistics import metric_named
 from chiasm.learn.tune.pool import Candidates, Pool
 from chiasm.learn.tune.tuning import BASE, Tuned, tune, tune_rescoring
+
+BLEU = metric_named("bleu", "none")
 
 
 class Decoder:
     """Ranks fixed translations. `Errors` counts their wrong words, and the rest is mostly noise."""
 
-    def __init__(self):
+    def __init__(self, metric=BLEU):
         rng = np.random.default_rng(0)
-        self.references = [[[*"abcdefgh"]]] * 60
-        self.is_wrong = rng.random((60, 40, 8)) < 0.4
-        self.features = rng.normal(size=(60, 40, 4))
-        self.features[..., 0] -= 0.3 * self.is_wrong.sum(axis=2)
-        self.features[..., 1] = self.is_wrong.sum(axis=2)
+        is_wrong = rng.random((200, 40, 8)) < 0.3
+        texts = [[*map(" ".join, words)] for words in np.where(is_wrong, "x", [*"abcdefgh"])]
+        self.metric = metric
+        self.statistics = [metric.statistics(own, ["a b c d e f g h"]) for own in texts]
+        self.features = rng.normal(size=(200, 40, 4))
+        self.features[..., 0] -= 0.3 * is_wrong.sum(axis=2)
+        self.features[..., 1] = is_wrong.sum(axis=2)
         self.features[1:, :, 3] = 0
 
     def __call__(self, weights):
         names = ["LanguageModel", "Errors", "Noise", "PassThrough"]
-        for is_wrong, features in zip(self.is_wrong, self.features, strict=True):
+        for statistics, features in zip(self.statistics, self.features, strict=True):
             best = np.argsort(-features @ [weights.get(name, 0) for name in names])[:10]
-            yield Candidates(
-                np.where(is_wrong[best], "x", [*"abcdefgh"]).tolist(), names, features[best]
-            )
+            yield Candidates(names, features[best], statistics[best])
 
-    def bleu(self, weights):
-        return Pool(self.references, []).add(self(weights))
+    def score(self, weights):
+        return self.metric.score(sum(found.statistics[0] for found in self(weights)))
 
 
-def test_tuning_finds_the_telling_feature():
-    decoder, start = Decoder(), {"LanguageModel": 1, "Noise": 1, "PassThrough": -2}
-    tuned = tune(decoder, decoder.references, start, seed=1)
-    assert tuned.score == decoder.bleu(tuned.weights) > decoder.bleu({"Errors": -1}) - 2
+@pytest.mark.parametrize("name", ["bleu", "chrf", "chrf++", "exact"])
+def test_tuning_finds_the_telling_feature(name):
+    decoder = Decoder(metric_named(name))
+    start = {"LanguageModel": 1, "Noise": 1, "PassThrough": -2}
+    tuned = tune(decoder, decoder.metric, start)
+    assert tuned.score == decoder.score(tuned.weights) > decoder.score({"Errors": -1}) - 2
     assert tuned.weights["PassThrough"] == -2
     assert tuned.weights["LanguageModel"] == pytest.approx(1)
-    assert tuned == tune(decoder, decoder.references, start, seed=1)
+    assert tuned == tune(decoder, decoder.metric, start)
 
 
 def test_no_gain_keeps_the_weights(caplog):
-    lists = [Candidates([[*"abcx"], [*"abcy"]], ["A", "B"], np.eye(2))] * 2
-    tuned = tune(lambda _: lists, [[[*"abcd"]]] * 2, {"A": 0.5})
+    rows = BLEU.statistics(["a b c x", "a b c y"], ["a b c d"])
+    tuned = tune(lambda _: [Candidates(["A", "B"], np.eye(2), rows)] * 2, BLEU, {"A": 0.5})
     assert tuned.weights == {"A": 0.5}
     assert "no gain" in caplog.text
 
 
-def test_pool_merges_by_name_and_allows_empty_lists():
-    pool, nothing = Pool([[[*"abcd"]]] * 2, ["A"]), Candidates([], [], np.zeros((0, 0)))
-    pool.add([Candidates([[*"abcd"]], ["A"], np.array([[1.0]])), nothing])
-    again = Candidates([[*"abcd"], ["a"]], ["B", "A"], np.array([[-0.0, 1], [2, 3]]))
-    assert pool.add([again, nothing]) == pytest.approx(100 / np.e)
-    assert pool.names == ["A", "B"]
-    assert pool.lists().features.tolist() == [[1, 0], [3, 2], [0, 0]]
+def test_lists_merge_by_name_and_lose_their_twins():
+    first = Candidates(["A"], np.array([[1.0]]), np.array([[4, 4]], np.int32))
+    rows = np.array([[4, 4], [1, 4]], np.int32)
+    merged = first + Candidates(["B", "A"], np.array([[-0.0, 1], [2, 3]]), rows)
+    assert (merged.names, merged.features.tolist()) == (["A", "B"], [[1, 0], [3, 2]])
+    assert merged.statistics.tolist() == rows.tolist()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sparse_lists_give_the_expectations_and_slopes_of_dense_ones(seed):
+    rng, names, lists = np.random.default_rng(seed), [*"ABCDEF"], []
+    for size in rng.integers(1, 6, 8):
+        own = rng.permutation(names)[: rng.integers(4)].tolist()
+        features = rng.normal(size=(size, len(own)))
+        lists.append(Candidates(own, features, rng.integers(9, size=(size, 3))))
+
+    def scores(found, weights):
+        return found.features @ [weights[names.index(name)] for name in found.names]
+
+    def expected(weights):
+        odds = [np.exp(scores(found, weights)) for found in lists]
+        return sum(o / o.sum() @ found.statistics for o, found in zip(odds, lists, strict=True))
+
+    pool, weights, worth = Pool(lists, names), rng.normal(size=6), rng.normal(size=3)
+    best = sum(found.statistics[scores(found, weights).argmax()] for found in lists)
+    assert list(pool.lists.best(weights.tolist())) == best.tolist()
+    assert pool.lists.expect(weights.tolist()) == pytest.approx(expected(weights), rel=1e-4)
+    slopes = [(expected(weights + h) - expected(weights)) @ worth / 1e-6 for h in 1e-6 * np.eye(6)]
+    assert pool.lists.gradient(worth.tolist(), 6) == pytest.approx(slopes, abs=1e-3)
 
 
 def test_refuses_a_weight_that_is_not_finite():
     with pytest.raises(InputError, match="Glue is nan"):
-        tune(lambda _: [], [[["a"]]], {"Glue": float("nan")})
+        tune(lambda _: [], BLEU, {"Glue": float("nan")})
 
 
 def test_rescoring_weighs_new_features_beside_the_search_score():
     decoder = Decoder()
     lists = [
-        Candidates(found.translations, [BASE, "Errors"], found.features[:, [2, 1]])
+        Candidates([BASE, "Errors"], found.features[:, [2, 1]], found.statistics)
         for found in decoder({"Noise": 1})
     ]
-    tuned = tune_rescoring(lists, decoder.references, Tuned({"Noise": 1}, 0), seed=0)
+    tuned = tune_rescoring(lists, BLEU, Tuned({"Noise": 1}, 0))
     assert tuned.weights.keys() == {"Noise", "Errors"} and tuned.weights["Noise"] == 1
-    assert tuned.weights["Errors"] < 0 and tuned.score > decoder.bleu({"Noise": 1}) + 20
+    assert tuned.weights["Errors"] < 0 and tuned.score > decoder.score({"Noise": 1}) + 20

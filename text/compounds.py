@@ -7,11 +7,12 @@ training text was.
 """
 
 import math
+from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import regex
@@ -22,6 +23,7 @@ from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.endings import Endings
+from chiasm.text.preprocessor import SPACE
 
 _FORMAT = ArrayFormat("table of word parts", version=2)
 
@@ -51,7 +53,30 @@ class Split:
     owners: NDArray[np.int32]
 
 
-class CompoundSplitter:
+class Splitter(ABC):
+    """Splits a source's tokens into the parts that the grammar sees."""
+
+    @abstractmethod
+    def parts(self, word: str) -> list[str]: ...
+
+    def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
+        return self.parts(word)
+
+    def split(self, text: Text) -> Split:
+        sizes, parts = text.expansion(self.parts)
+        places = np.arange(len(text.words), dtype=np.int32)
+        places -= np.repeat(text.starts[:-1].astype(np.int32), text.lengths + 1)
+        return Split(parts, np.repeat(places, sizes))
+
+
+class CodePoints(Splitter):
+    """Sets a character's marks apart, since a script has far fewer marks than syllables."""
+
+    def parts(self, word: str) -> list[str]:
+        return [word] if word == SPACE else list(word)
+
+
+class CompoundSplitter(Splitter):
     """`counts` has how often each word stayed whole in training, and 0 for one that was split.
 
     With `spares_capitals`, a capital marks a name, which is never split. With `is_wary`, letters
@@ -109,12 +134,6 @@ class CompoundSplitter:
                 else self._decomposed(part, self._known, self._inflected)
             )
         ]
-
-    def split(self, text: Text) -> Split:
-        sizes, parts = text.expansion(self.parts)
-        places = np.arange(len(text.words), dtype=np.int32)
-        places -= np.repeat(text.starts[:-1].astype(np.int32), text.lengths + 1)
-        return Split(parts, np.repeat(places, sizes))
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""
@@ -213,6 +232,10 @@ class CompoundSplitter:
     def _sorted(self) -> list[str]:
         return sorted(self._spellings)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = self._spares_capitals, self._is_wary
+        return _unpickled, (self._words.to_array(), self._counts, *options)
+
     def save(self, path: StrPath) -> None:
         arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
         _FORMAT.save(
@@ -227,3 +250,7 @@ class CompoundSplitter:
             if len(words) != len(counts) or counts.min() < 0 or counts.max() >> 40:
                 raise ValueError("the words and their counts do not match")
             return cls(words, counts, meta["spares_capitals"], meta.get("is_wary", False))
+
+
+def _unpickled(words: NDArray[np.uint8], *others: Any) -> CompoundSplitter:
+    return CompoundSplitter(Vocabulary(words), *others)

@@ -94,6 +94,10 @@ def literals(line: str) -> list[Span]:
     return sorted([*found, *(span for span in numbers(line) if inside.isdisjoint(range(*span)))])
 
 
+def masked(line: str) -> str:
+    return regex.sub(CODE, PLACEHOLDER, line) if has_placeholder(line) else line
+
+
 @lru_cache(1 << 14)
 def is_placeholder(word: str) -> bool:
     return not word.isalpha() and next(placeholders(word), None) == (0, len(word))

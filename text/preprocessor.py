@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, repeat
+from operator import add
 from typing import Any
 
 import regex
@@ -88,6 +89,19 @@ class Preprocessor:
     def render(self, words: Sequence[str], style: Style = _PLAIN) -> Sentence:
         """Writes the words as running text."""
         return Sentence.of(words).with_text(*self._written(words, style))
+
+    def text_of(self, words: Sequence[str], style: Style) -> str:
+        """The text that `render` gives, but sooner, and perhaps after a space."""
+        spelled, gaps = self._written(words, style)
+        return "".join(map(add, gaps, spelled))
+
+    @property
+    def bleu_tokenizer(self) -> str:
+        """The one of sacreBLEU's that suits this side's text."""
+        if self.language == "zh":
+            return "zh"
+        is_unspaced = self.has_characters or not self.sentence_gap
+        return "char" if is_unspaced else "13a" if self.is_prose else "none"
 
     def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
         """Each word's spelling, and the gap before it."""

@@ -36,14 +36,14 @@ class Style:
         if shouted and is_upper(source):
             upper = range(len(words))
         gaps = _copied_gaps(source, words, linked) if has_symbols else {}
-        return cls(exact, not _starts_in_lower_case(source), upper, gaps)
+        return cls(exact, not starts_in_lower_case(source), upper, gaps)
 
 
 def is_upper(sentence: Sentence) -> bool:
     return "".join(word for word in sentence.written if not is_placeholder(word)).isupper()
 
 
-def _starts_in_lower_case(sentence: Sentence) -> bool:
+def starts_in_lower_case(sentence: Sentence) -> bool:
     """Whether it does so by choice, and not for a name such as iPhone or for a placeholder."""
     first = next((word for word in sentence.written if any(map(str.isalnum, word))), "")
     is_lower = first[:1].islower() and not first[1:2].isupper()

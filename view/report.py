@@ -130,7 +130,7 @@ def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
 
 def _tokens(lines: Sequence[str], bootstrap: Bootstrap) -> list[list[str]]:
     """Splits the lines as BLEU does."""
-    return [bootstrap.metrics["bleu"]._preprocess_segment(line).split() for line in lines]
+    return [bootstrap.words(line) for line in lines]
 
 
 def _metric(name: str, bootstrap: Bootstrap) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Word alignment by expectation maximisation."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +14,9 @@ from chiasm.base.files import require_parallel
 from chiasm.base.work import Workers, map_in_order, progress
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
-from chiasm.corpus.align.model import Counts, Language, estimate, expect
+from chiasm.corpus.align.model import STEM_LENGTH, Counts, Language, estimate, expect
+from chiasm.corpus.align.monotone import align_monotone, looks_like_spellings
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
 
@@ -53,6 +56,9 @@ def align(
     if not usable.any():
         return Links.of([()] * len(usable))
     source, target = source.select(usable), target.select(usable)
+    if characters[0] and not known and looks_like_spellings(source, target):
+        links = align_monotone(source, target)
+        return link_every_character(links, source, target, characters).spread(usable)
     if known:
         known, source, target = known.for_new_pairs(source, target)
         model = _adapt(known, source, target, threads)
@@ -60,6 +66,18 @@ def align(
         model = train_model(source, target, threads)
     links = link_pairs(model, source, target, heuristic=heuristic, threads=threads)
     return link_every_character(links, source, target, characters).spread(usable)
+
+
+def realigned(corpus: AlignedCorpus, threads: Workers) -> Iterator[AlignedCorpus]:
+    """The corpus with other links: only the surest, and those of the words' stems.
+
+    A small corpus's links are often wrong, and the rules that several alignments agree on less so.
+    """
+    source, target = corpus.source, corpus.target
+    yield replace(corpus, links=align(source, target, heuristic="intersection", threads=threads))
+    yield replace(
+        corpus, links=align(source.compacted(_start), target.compacted(_start), threads=threads)
+    )
 
 
 def link_pairs(
@@ -81,6 +99,10 @@ def _links(
 ) -> tuple[Words, NDArray[np.int64]]:
     """This is a function because a cluster cannot pickle a compiled method."""
     return model.align(source, target, heuristic)
+
+
+def _start(word: str) -> str:
+    return word[:STEM_LENGTH]
 
 
 def alignable(source: Text, target: Text) -> NDArray[np.bool_]:

@@ -78,7 +78,8 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
   for (const auto& name : own_names_) own_.push_back(weighted(name));
   for (const auto& count : settings_.counts) counts_.push_back(weighted(count.name));
   for (const LmFeature& lm : scorer_->lms) {
-    std::vector<WordId> id_of_word(names().target_words.size(), kUnknown);
+    const bool has_words = lm.sequence == Sequence::kWords;
+    std::vector<WordId> id_of_word(has_words * names().target_words.size(), kUnknown);
     for (WordId word = kFirstWord; word < std::ssize(id_of_word); ++word) {
       id_of_word[word] = lm.model->word_id(names().target_words[word]);
     }
@@ -145,22 +146,33 @@ PlainRule ScoredGrammar::plain(const Rule& rule) const {
   return plain;
 }
 
+// What the target word at this place adds to the sequence of one language model.
+Scored ScoredGrammar::fragment(std::size_t lm, const Rule& rule, std::size_t place) const {
+  const LanguageModel& model = *scorer_->lms[lm].model;
+  switch (scorer_->lms[lm].sequence) {
+    case Sequence::kWords:
+      return model.fragment(lms_[lm].id_of_word[rule.target[place]]);
+    case Sequence::kCharacters:
+      return spelled(names().target_words[rule.target[place]], model);
+    default:
+      thread_local std::string token;
+      write_pair(rule, place, names(), token);
+      return model.fragment(model.word_id(token));
+  }
+}
+
 // Fills in the rule's runs and returns their weighted score. Sentence markers are left out: the
 // search puts its own around every output.
 double ScoredGrammar::score_runs(const Rule& rule, std::span<Run> runs) const {
   double total = 0;
   auto run = runs.begin();
   for (std::size_t m = 0; m < lms_.size(); ++m, ++run) {
-    const LanguageModel& model = *scorer_->lms[m].model;
-    for (Symbol symbol : rule.target) {
+    for (std::size_t place = 0; place < rule.target.size(); ++place) {
+      const Symbol symbol = rule.target[place];
       if (is_nonterminal(symbol)) (++run)->after = number_of(symbol);
       if (symbol < kFirstWord) continue;
-      Scored& words = run->words;
-      const Scored word = model.fragment(lms_[m].id_of_word[symbol]);
-      const bool is_first = words.state == State{};
-      const Scored joined = is_first ? Scored{0, word.state} : model.join(words.state, word.state);
-      words = {words.log_prob + word.log_prob + joined.log_prob, joined.state};
-      total += lms_[m].weight * (word.log_prob + joined.log_prob);
+      total +=
+          lms_[m].weight * append(run->words, fragment(m, rule, place), *scorer_->lms[m].model);
     }
   }
   return total;

@@ -119,6 +119,7 @@ class ScoredGrammar {
   const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena) const;
   Feature weighted(std::string_view name) const { return {name, scorer_->weight(name)}; }
   void for_each_value(const Rule& rule, auto visit) const;
+  Scored fragment(std::size_t lm, const Rule& rule, std::size_t place) const;
   double score_runs(const Rule& rule, std::span<Run> runs) const;
 
   const std::shared_ptr<const RuleSource> source_;

@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
+#include "decoder/features/sequences.hpp"
 #include "grammar/plain_rule.hpp"
-#include "lm/language_model.hpp"
 
 namespace chiasm {
 
@@ -13,6 +13,7 @@ struct LmFeature {
   std::string name;
   std::string unknown_name;  // Counts the words that the model lacks. Empty for no such feature.
   double scale;              // The feature is log10 P times this.
+  Sequence sequence;
 };
 
 struct Scorer {

@@ -24,7 +24,9 @@ class Decoder:
     def __init__(self, system: System) -> None:
         self.system = system
         lms = [
-            _native.LmFeature(lm.model, lm.name, lm.unknown_name or "", lm.scale)
+            _native.LmFeature(
+                lm.model, lm.name, lm.unknown_name or "", lm.scale, _native.Units[lm.units]
+            )
             for lm in system.lms
         ]
         self._scorer = _native.Scorer(dict(system.weights), lms)
@@ -88,8 +90,13 @@ class Decoder:
         if how.only_uncovered:
             grammars = [*self.system.grammars, *more]
             words = [word for word in words if not any(g.rules.covers([word]) for g in grammars)]
+
+        def shape(word: str) -> list[tuple[str, float]]:
+            is_plain = word.isalpha() and word.islower()
+            return [("CopiedLetters", len(word)) if is_plain else ("CopiedName", 1)] * how.by_shape
+
         rules: list[PlainRule] = [
-            (label, (), [word], [word + how.suffix], [(how.feature, value)], [(0, 0)])
+            (label, (), [word], [word + how.suffix], [(how.feature, value), *shape(word)], [(0, 0)])
             for word in words
             for label, value in how.labels.items()
         ]

@@ -38,11 +38,14 @@ class Example:
 
 def examples_of(rule: Rule, index: Index, most: int) -> tuple[int, list[Example]]:
     """How many occurrences gave the rule, and the shortest."""
-    count, found = find_examples(index.rules, _plain(rule.source), _plain(rule.target), most)
-    return count, [
-        Example(_match(*source), _match(*target), links, *index.place_of(position))
-        for source, target, links, position in found
-    ]
+    sides, times = (_plain(rule.source), _plain(rule.target)), index.alignments
+    count, found = find_examples(index.rules, *sides, most * times)
+    examples = (
+        Example(_match(*f), _match(*e), links, *index.place_of(at)) for f, e, links, at in found
+    )
+    # Each of an index's alignments may give the same example.
+    different = {(e.line or number, e.source.span): e for number, e in enumerate(examples)}
+    return -(-count // times), list(different.values())[:most]
 
 
 def _match(words: list[str], spans: list[tuple[int, int]]) -> Match:

@@ -1,7 +1,7 @@
 """The corpus index: an aligned corpus with a suffix array, which serves as a grammar."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -73,8 +73,14 @@ class Index:
         sampling: Sampling,
         name: str | None = None,
         lines: NDArray[np.uint32] | None = None,
+        more_links: Sequence[Links] = (),
     ) -> Self:
-        """`lines` has each pair's line in its file, since some may have been skipped."""
+        """`lines` has each pair's line in its file, since some may have been skipped.
+
+        The corpus is repeated with each of `more_links`, so a rule counts once for each alignment.
+        """
+        corpus = sum((replace(corpus, links=links) for links in more_links), corpus)
+        lines = None if lines is None else np.tile(lines, 1 + len(more_links))
         arrays = dict(bitext_arrays(corpus.source, corpus.target, corpus.links))
         arrays["suffixes"] = sort_suffixes(corpus.source.words, limits.max_symbols)
         return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
@@ -90,6 +96,14 @@ class Index:
     def save(self, path: StrPath) -> None:
         meta = {"limits": asdict(self.limits), "sampling": asdict(self.sampling)}
         _FORMAT.save(path, self.arrays, meta)
+
+    @property
+    def size(self) -> int:
+        return len(self._lines) // self.alignments
+
+    @cached_property
+    def alignments(self) -> int:
+        return 1 + int(np.count_nonzero(self._lines[1:] <= self._lines[:-1]))
 
     @property
     def is_kept(self) -> NDArray[np.bool_]:
@@ -110,11 +124,11 @@ class Index:
         starts = text.starts[:-1][text.lengths == len(source)]
         for offset, word in enumerate(source):
             starts = starts[text.words[starts + offset] == text.vocabulary.find(word)]
-        return list(map(self.line_at, starts.tolist()))
+        return sorted(set(map(self.line_at, starts.tolist())))
 
     def pair(self, line: int) -> tuple[list[str], list[str], list[Link]] | None:
         """The words and links of the pair on this line, unless that was skipped."""
-        if (number := int(self._lines.searchsorted(line))) == len(self._lines):
+        if (number := int(self._lines[: self.size].searchsorted(line))) == self.size:
             return None
         with malformed_as(_DAMAGED):
             (start, end), (source, target) = self._span(number), self._texts
@@ -142,7 +156,8 @@ class Index:
     def corpus(self) -> AlignedCorpus:
         """Recovers the texts and links that the index was made of."""
         with malformed_as(_DAMAGED):
-            return AlignedCorpus(*self._texts, self._links(*self._texts))
+            whole = AlignedCorpus(*self._texts, self._links(*self._texts))
+            return whole.select(np.arange(len(self._lines)) < self.size)
 
     def _text(self, side: str) -> Text:
         vocabulary = Vocabulary(self.arrays[f"{side}_vocabulary"])

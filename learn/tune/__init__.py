@@ -1,1 +1,1 @@
-"""Tuning by k-best MIRA."""
+"""Tuning, by raising the expected score of n-best lists."""

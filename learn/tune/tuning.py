@@ -1,32 +1,31 @@
 """Tuning: decode, add the k-best lists to a pool, fit the weights to the pool, and repeat."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from itertools import chain
+from operator import add
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from chiasm.base.errors import InputError, log
+from chiasm.base.errors import log
 from chiasm.decoder.features.weights import require_finite
-from chiasm.learn.tune.mira import mira
+from chiasm.eval.statistics import Metric
 from chiasm.learn.tune.pool import Candidates, Pool, Vector
+from chiasm.learn.tune.risk import fitted, score
 
 PASSES = 8
 # In a list to rescore, the feature that holds the search's whole score.
 BASE = "SearchScore"
 
-# A feature that varies in a smaller share of the sentences keeps its weight: too little bounds it.
-_LEAST_VARYING_SHARE = 0.02
-# In BLEU points. A smaller promise on the pool is not worth decoding again.
+# In the metric's points. A smaller promise on the pool is not worth decoding again.
 _LEAST_GAIN = 0.02
 _PASSES_WITHOUT_GAIN = 3
 # Rescorers may outweigh the search's score, but cannot turn its sign.
 _LEAST_BASE_WEIGHT = 0.001
-# Short steps generalise best. Longer ones are for a start that those cannot improve on at all.
-_STEPS = 0.01, 0.1, 1.0
+# Fixed lists cannot collapse, so their weights may move this many times as far.
+_RESCORING_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Tuned:
     score: float
     # The coefficients of confidence, if they have been fitted with these weights.
     confidence: dict[str, float] | None = None
+    bleu: float = 0
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)), "utf-8")
@@ -46,65 +46,48 @@ class Tuned:
 
 def tune(
     decode: Callable[[dict[str, float]], Iterable[Candidates]],
-    references: Sequence[Sequence[Sequence[str]]],
+    metric: Metric,
     weights: Mapping[str, float],
-    *,
-    seed: int = 0,
     passes: int = PASSES,
 ) -> Tuned:
-    """The weights that decoded to the best BLEU, in at most `passes` calls of `decode`.
-
-    `decode` gives a k-best list for each sentence, and `references` its tokenised references.
-    """
-    if not references:
-        raise InputError("There are no sentences to tune on. Give at least one, with a reference.")
+    """The weights that decoded to the best score, in at most `passes` calls of `decode`."""
     require_finite(weights)
-    random = np.random.default_rng(seed)
-    pool = Pool(references, weights)
-    tried, bleus = [dict(weights)], []
+    tried, scores, pool = [dict(weights)], list[float](), None
     while True:
-        known = len(pool)
-        bleus.append(pool.add(decode(tried[-1])))
-        log.info(f"Tuning pass {len(bleus)}: BLEU {bleus[-1]:.2f}, {len(pool):,} candidates")
-        best = int(np.argmax(bleus))
-        free = pool.varying_share() >= _LEAST_VARYING_SHARE
-        has_stalled = len(pool) == known or len(bleus) - 1 - best >= _PASSES_WITHOUT_GAIN
-        if len(bleus) >= passes or has_stalled or not free.any():
+        lists, known = list(decode(tried[-1])), len(pool or ())
+        scores.append(float(metric.score(np.sum([own.statistics[0] for own in lists], axis=0))))
+        pool = Pool(map(add, pool.candidates, lists) if pool else lists, weights)
+        log.info(f"Tuning pass {len(scores)}: {metric} {scores[-1]:.2f}, {len(pool):,} candidates")
+        best = int(np.argmax(scores))
+        has_stalled = len(pool) == known or len(scores) - 1 - best >= _PASSES_WITHOUT_GAIN
+        if len(scores) >= passes or has_stalled:
             break
-        lists = pool.lists()
-        old = np.array([tried[-1].get(name, 0.0) for name in pool.names], np.float64)
-        enough = lists.bleu(old) + _LEAST_GAIN
-        steps = _STEPS if len(bleus) == 1 else _STEPS[:1]
-        fits = (mira(lists, old, free, random, step) for step in steps)
-        scaled = (
-            np.where(free, v * _rescaling(v * free, old * free, pool.names), old) for v in fits
-        )
-        if (new := next((v for v in scaled if lists.bleu(v) >= enough), None)) is None:
+        # After a pass that fell, its bad candidates in the pool steer the best weights away.
+        old = np.array([tried[best].get(name, 0.0) for name in pool.names], np.float64)
+        new = fitted(pool, metric, old)
+        if score(pool, metric, new) < score(pool, metric, old) + _LEAST_GAIN:
             break
+        has_moved = new != old
+        new[has_moved] *= _rescaling(new * has_moved, old * has_moved, pool.names)
         tried.append(dict(zip(pool.names, new.tolist(), strict=True)))
     if best == 0:
-        log.warning(f"Tuning found no gain on BLEU {bleus[0]:.2f}, so the weights are unchanged.")
-    return Tuned(tried[best], bleus[best])
+        log.warning(
+            f"Tuning found no gain on {metric} {scores[0]:.2f}, so the weights are unchanged."
+        )
+    return Tuned(tried[best], scores[best])
 
 
-def tune_rescoring(
-    nbest_lists: Iterable[Candidates],
-    references: Sequence[Sequence[Sequence[str]]],
-    tuned: Tuned,
-    seed: int,
-) -> Tuned:
+def tune_rescoring(lists: Iterable[Candidates], metric: Metric, tuned: Tuned) -> Tuned:
     """Adds weights for the features of fixed lists, beside which `BASE` weighs 1."""
-    pool = Pool(references, [BASE])
-    pool.add(nbest_lists)
-    lists, free = pool.lists(), np.ones(len(pool.names), np.bool_)
-    old = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
-    fits = (mira(lists, old, free, np.random.default_rng(seed), step) for step in _STEPS)
-    scaled = (np.append(1, new[1:] / max(new[0], _LEAST_BASE_WEIGHT)) for new in fits)
-    first, enough = max(next(scaled), old, key=lists.bleu), lists.bleu(old) + _LEAST_GAIN
-    best = next((new for new in chain([first], scaled) if lists.bleu(new) >= enough), first)
-    log.info(f"Rescoring: BLEU {lists.bleu(best):.2f}")
-    weights = dict(zip(pool.names[1:], best[1:].tolist(), strict=True))
-    return Tuned(tuned.weights | weights, lists.bleu(best))
+    pool = Pool(lists, [BASE])
+    weights = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
+    for _ in range(_RESCORING_ROUNDS):
+        weights = fitted(pool, metric, weights)
+        weights = np.append(1, weights[1:] / max(weights[0], _LEAST_BASE_WEIGHT))
+    log.info(f"Rescoring: {metric} {(reached := score(pool, metric, weights)):.2f}")
+    return Tuned(
+        tuned.weights | dict(zip(pool.names[1:], weights[1:].tolist(), strict=True)), reached
+    )
 
 
 def _rescaling(new: Vector, old: Vector, names: list[str]) -> float:

@@ -65,7 +65,11 @@ def export(
     out.write_text("cdec.ini", _cdec_settings(system, grammars[0], lm))
     _write_corpus(model, out)
 
-    if lost := sorted(name for name in system.weights.keys() - weights if system.weights[name]):
+    if lost := sorted(
+        name
+        for name in system.weights.keys() - weights
+        if system.weights[name] and name != "TaggedConstituent"
+    ):
         log.warning(
             f"These features have no text form and are left out: {', '.join(lost)}. So "
             "translations will differ from the model's; tune the exported weights again."
@@ -133,10 +137,12 @@ def _write_corpus(model: Model, out: OutputFolder) -> None:
     whole = reduce(add, (index.corpus() for index in indexes))
     source, target, linked = whole.source, whole.target, whole.links
     if (splitter := model._folder.splitter()) and "tokens" in model._folder.files:
-        model._folder.verify("tokens", "parts", "index")  # They must fit one another.
+        model._folder.verify(
+            *{"tokens", "parts", "index"} & {*model._folder.files}
+        )  # They must fit one another.
         source = Text.load(model._folder.file("tokens"))
         linked = linked.of_tokens(splitter.split(source))
-    kept = np.concatenate([index.is_kept for index in indexes])
+    kept = np.concatenate([index.is_kept[: index.size] for index in indexes])
     source, target, linked = source.select(kept), target.select(kept), linked.select(kept)
     added = [pair for layer in Layer.all_in(model._folder) for pair in layer.pairs]
     sources = source, Text.of(pair.source.words for pair in added)

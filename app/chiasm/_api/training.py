@@ -10,6 +10,7 @@ from chiasm._train.training import train_model
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, listed
 from chiasm.base.work import working
+from chiasm.eval.statistics import MetricName
 
 
 def train(
@@ -31,6 +32,7 @@ def train(
     lm: StrPath | None = None,
     corpora: Sequence[StrPath | tuple[StrPath, StrPath]] = (),
     exact_matches: bool | None = None,
+    metric: MetricName | None = None,
     drop_updates: bool = False,
     seed: int = 0,
     encoding: str = "utf-8",
@@ -69,6 +71,7 @@ def train(
         tune,
         seed,
         exact_matches,
+        metric,
     )
     with working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)

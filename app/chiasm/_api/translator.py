@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from chiasm._explain.remedies.adviser import Adviser
     from chiasm.decoder.forest.forest import Forest
     from chiasm.decoder.forest.pairs import Parse
+    from chiasm.eval.statistics import MetricName
 
 Weights = StrPath | Mapping[str, float] | None
 
@@ -238,19 +239,32 @@ class Translator:
         sources: Sequence[Source],
         references: Sequence[Sequence[str]],
         *,
+        metric: "MetricName | None" = None,
         seed: int = 0,
         threads: int | None = None,
         scheduler: str | None = None,
     ) -> Self:
-        """A copy whose weights give better BLEU. `references` is shaped as for `evaluate`."""
+        """A copy whose weights give a better score. `references` is shaped as for `evaluate`.
+
+        `metric` is bleu, chrf, chrf++ or exact; by default, the one that the model was tuned for.
+        Tuning draws nothing at random, so `seed` has no effect.
+        """
         from chiasm._translate.calibration import fit_confidence
-        from chiasm._translate.tuning import tune_on_text
-        from chiasm.eval.references import by_sentence, require_references
+        from chiasm._translate.tuning import tune_pipeline
+        from chiasm.eval.references import (
+            by_sentence,
+            require_references,
+            warn_of_drifting_references,
+        )
 
         require_list("sources", sources)
         require_references(sources, references)
+        segments = list(map(self._pipeline.analyse, sources))
+        if len(lines := [s.sentence.text for s in segments if s.sentence]) == len(segments):
+            warn_of_drifting_references(lines, "the sources", references)
         with working(threads, scheduler) as workers:
-            tuned = tune_on_text(self._pipeline, sources, references, seed, workers)
+            chosen = metric or self._pipeline.metric
+            tuned = tune_pipeline(self._pipeline, segments, references, chosen, workers)
             pipeline = self.with_options(weights=tuned.weights)._pipeline
             confidence = fit_confidence(pipeline, sources, by_sentence(references), workers)
         return self._with(pipeline.with_options(confidence=confidence))

@@ -26,6 +26,11 @@ threads = click.option(
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Work on a Dask cluster, such as tcp://HOST:8786."
 )
+metric = click.option(
+    "--metric",
+    type=click.Choice(["bleu", "chrf", "chrf++", "exact"], case_sensitive=False),
+    help="What tuning raises.  [default: the model's; at first BLEU, or chrf++ for a small corpus]",
+)
 seed = click.option(
     "--seed", type=whole(0), metavar="N", default=0, help="Seeds the random draws.  [default: 0]"
 )

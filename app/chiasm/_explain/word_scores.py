@@ -1,9 +1,11 @@
 """A language model's score for each word of an output."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.features.sequences import units_of_words
 from chiasm.decoder.system import Lm
 from chiasm.lm import models
 
@@ -19,9 +21,12 @@ class WordScore(NamedTuple):
 def word_scores(lm: Lm, root: Derivation) -> Iterator[WordScore]:
     """Scores each word given those before it. A sentence's end, </s>, belongs to its root."""
     for sentence in sentences_in(root):
-        words = sentence._as_stored().words("target")
+        stored = sentence._as_stored()
+        words = stored.words("target")
+        units = units_of_words(lm.units, stored.words("source"), words, stored.links())
         writers = [*(node for node, _ in sentence._leaves("target")), sentence]
-        scores = models.word_scores(lm.model, words)
+        rest = iter(models.word_scores(lm.model, chain.from_iterable(units)))
+        scores = [*(sum(islice(rest, len(own))) for own in units), *rest]
         for word, node, score in zip([*words, "</s>"], writers, scores, strict=True):
             yield WordScore(word, node, lm.scale * score)
 

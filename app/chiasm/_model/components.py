@@ -13,12 +13,14 @@ from chiasm._translate.search import LIST_SIZE, Search
 from chiasm.base.errors import InputError
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.features.functions import TaggedConstituents
+from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import Rescorer
 from chiasm.decoder.system import MAX_NBEST, Grammar, Lm, PassThrough, System, glue, require_within
 from chiasm.grammar.table import load_grammar, save_grammar
 from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.lm.classes import ClassModel
+from chiasm.lm.table import NgramTable
 
 
 class Stored(Protocol):
@@ -39,6 +41,8 @@ class StoredRescorer(Rescorer, Stored, Protocol):
 
 # A rescorer's kind is also the role of its file, so no other file of a model may have that name.
 RESCORERS: dict[str, type[StoredRescorer]] = {"networks": NeuralFeatures}
+# The feature of each kind of sequence model.
+SEQUENCES: dict[Units, str] = {"characters": "CharacterModel", "pairs": "JointModel"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Components:
     # By their kinds, in the order in which they apply.
     rescorers: Mapping[str, StoredRescorer]
     induced: RuleTable | None
+    # N-gram models of other units than words.
+    sequences: Mapping[Units, NgramTable]
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -61,13 +67,16 @@ class Components:
             raise InputError(f"{folder.path} has a rescorer of a new kind, {kind}. Upgrade chiasm.")
         rescorers = {kind: RESCORERS[kind].load(folder.file(kind)) for kind in kinds}
         induced = load_grammar(folder.file("induced")) if "induced" in folder.files else None
-        return cls(Corpus.all_in(folder), classes, rescorers, induced)
+        stored = (units for units in SEQUENCES if f"{units}_lm" in folder.files)
+        sequences = {units: NgramTable.load(folder.file(f"{units}_lm")) for units in stored}
+        return cls(Corpus.all_in(folder), classes, rescorers, induced, sequences)
 
     def writers(self) -> dict[str, Writer]:
         writers = {role: write for c in self.corpora for role, write in c.writers().items()}
         if self.classes:
             writers |= {"classes": self.classes.save_classes, "class_lm": self.classes.ngrams.save}
         writers |= {kind: rescorer.save for kind, rescorer in self.rescorers.items()}
+        writers |= {f"{units}_lm": table.save for units, table in self.sequences.items()}
         if self.induced:
             writers["induced"] = partial(save_grammar, self.induced)
         return writers
@@ -77,11 +86,12 @@ class Components:
         extracted = [Grammar(c.index.rules, *limits, (), c.suffix, c.index) for c in self.corpora]
         grammars = extracted if search.get("extracts", True) else []
         lms = [lm for corpus in self.corpora for lm in corpus.lms]
+        lms += [Lm(lm, SEQUENCES[units], None, units=units) for units, lm in self.sequences.items()]
         system = System(
             [*grammars, *([Grammar(self.induced, *limits)] if self.induced else []), glue()],
             weights,
             lms + ([Lm(self.classes, "ClassModel", None)] if self.classes else []),
-            pass_through=PassThrough(),
+            pass_through=PassThrough(by_shape="CopiedName" in weights),
             features=[TaggedConstituents()],
             unary_anywhere=False,
             pop_limit=search["pop_limit"],

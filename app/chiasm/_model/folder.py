@@ -22,7 +22,7 @@ from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.files import StrPath, unreadable
 from chiasm.base.output import MANIFEST, model_manifest
 from chiasm.base.output_folder import foreign_file
-from chiasm.text.compounds import CompoundSplitter
+from chiasm.text.compounds import CodePoints, CompoundSplitter, Splitter
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.stored import preprocessor_from_json
 
@@ -151,7 +151,9 @@ class Folder:
         except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
             raise damaged(path, "it lacks a setting") from error
 
-    def splitter(self) -> CompoundSplitter | None:
+    def splitter(self) -> Splitter | None:
+        if self.settings.get("code_points"):
+            return CodePoints()
         return CompoundSplitter.load(self.file("parts")) if "parts" in self.files else None
 
     def without(self, roles: Container[str]) -> Self:

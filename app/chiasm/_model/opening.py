@@ -27,11 +27,11 @@ def open_model(folder: Folder) -> Pipeline:
     except MALFORMED as error:
         raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
     (source, target), splitter = folder.preprocessors(), folder.splitter()
-    memory = Memory(source, target)
+    memory, metric = Memory(source, target), folder.settings.get("metric", "bleu")
     if "memory" in folder.files:
         entry_of = EntryMaker(source, target, splitter.parts if splitter else unsplit)
         memory = replace(memory, corpus=ExactMatches(folder, components.corpora, entry_of))
-    pipeline = Pipeline(search, source, target, memory=memory, confidence=confidence)
+    pipeline = Pipeline(search, source, target, memory=memory, confidence=confidence, metric=metric)
     return with_updates(pipeline, folder)
 
 

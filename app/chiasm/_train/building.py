@@ -2,8 +2,9 @@
 
 import math
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,19 @@ from chiasm._model.components import RESCORERS, Components, StoredRescorer
 from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
-from chiasm._train.presets import PRESETS
+from chiasm._train.presets import Preset
 from chiasm._train.run import Run
 from chiasm.base.errors import log
 from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.corpus.selection import nearest
+from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index, Sampling
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
 from chiasm.lm.classes import ClassModel
-from chiasm.lm.kneser_ney import estimate
+from chiasm.lm.kneser_ney import estimate, estimate_ngrams
+from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
 
 Rescorers = Mapping[str, StoredRescorer]
@@ -34,14 +38,22 @@ _SYMBOLS, _MOST_SYMBOLS = 5, 7
 _LM_ORDER, _CHARACTER_LM_ORDER, _CLASS_ORDER = 4, 7, 6
 # The class model learns from at most this many words, which bounds its memory.
 _CLASS_WORDS = 3_000_000
+_NEAREST_SHARE = 0.4
 
 
 class Builder:
+    """`corpora` has the same pairs with each of their alignments, the main one first."""
+
     def __init__(
-        self, run: Run, inputs: Inputs, corpus: AlignedCorpus, usage: Usage | None
+        self,
+        run: Run,
+        preset: Preset,
+        inputs: Inputs,
+        corpora: Sequence[AlignedCorpus],
+        usage: Usage | None,
     ) -> None:
-        self.run, self._inputs, self._corpus, self._usage = run, inputs, corpus, usage
-        self.preset = PRESETS[run.options.preset].suited_to(len(corpus.target.words))
+        self.run, self.preset, self._inputs, self._usage = run, preset, inputs, usage
+        self._corpus, self._alignments = corpora[0], [corpus.links for corpus in corpora[1:]]
         # A model keeps the settings that it was tuned with.
         search = {
             "max_span": MAX_SPAN,
@@ -52,6 +64,7 @@ class Builder:
         }
         self.settings: dict[str, Any] = {
             "search": search,
+            "metric": run.options.metric or self.preset.metric,
             "corpora": inputs.corpora,
             "rescorers": list(self.preset.rescorers),
         }
@@ -82,7 +95,8 @@ class Builder:
         classes = self._classes(corpus.target + inputs.mono) if self.preset.classes else None
         usage = self._usage if chosen is None else self._usage and self._usage.select(chosen)
         induced = scored_table(usage, corpus.source, corpus.target) if usage else None
-        return Components(corpora, classes, rescorers, induced)
+        sequences = {units: self._sequence_model(units, corpus) for units in self.preset.sequences}
+        return Components(corpora, classes, rescorers, induced, sequences)
 
     def _own(self, number: int, chosen: Chosen) -> Corpus:
         """One corpus's index and language model. `--mono` and `--lm` are for the first's."""
@@ -104,7 +118,16 @@ class Builder:
         limits = Limits(MAX_SPAN, symbols, tight=self.preset.tight, shapes=True)
         sampling, name = Sampling.for_corpus(len(corpus.source.words)), inputs.corpora[number][0]
         lines = inputs.lines if chosen is None else inputs.lines[chosen]
-        return Corpus(number, Index.of(corpus, limits, sampling, name, lines), lm)
+        more = [links if chosen is None else links.select(chosen) for links in self._alignments]
+        return Corpus(number, Index.of(corpus, limits, sampling, name, lines, more), lm)
+
+    def _sequence_model(self, units: Units, corpus: AlignedCorpus) -> NgramTable:
+        """A corpus may mix spellings or dialects. The development set shows which is wanted."""
+        if units == "characters" and (dev := self._inputs.dev):
+            words = chain.from_iterable(map(self._inputs.preprocessors[1].words, dev[1]))
+            corpus = corpus.select(nearest(corpus.target, words, _NEAREST_SHARE))
+        text, order = text_of_units(units, corpus), self.preset.sequences[units]
+        return NgramTable.of(estimate_ngrams(text, order, threads=self.run.workers, warn=False))
 
     def _selected(self, chosen: Chosen) -> AlignedCorpus:
         return self._corpus if chosen is None else self._corpus.select(chosen)

@@ -1,7 +1,9 @@
 """Builds a model's components, and tunes their weights on a development set."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,11 +16,12 @@ from chiasm._translate.calibration import fit_confidence
 from chiasm._translate.pipeline import Description, Pipeline
 from chiasm._translate.tuning import tune_pipeline
 from chiasm.base.errors import log
-from chiasm.base.work import is_cluster
-from chiasm.decoder.segment import Segment
+from chiasm.base.work import Workers, is_cluster, map_in_order
+from chiasm.eval.statistics import metric_named
 from chiasm.learn.tune.tuning import Tuned
-from chiasm.text.compounds import CompoundSplitter
-from chiasm.text.preprocessor import Preprocessor, unsplit
+from chiasm.text.preprocessor import PartsOf, Preprocessor
+
+TextSteps = tuple[Preprocessor, Preprocessor, PartsOf]
 
 _MOST_HELD_OUT = 1000
 # With fewer sentences, tuning overfits and does worse than the default weights.
@@ -29,69 +32,90 @@ _LEAST_HELD_OUT = 50
 class Dev:
     """If the set was held out of the corpus, `others` marks the pairs that are not in it."""
 
-    segments: Sequence[Segment]
-    references: Sequence[Sequence[Sequence[str]]]
-    others: Chosen
+    sources: Sequence[str]
+    references: Sequence[str]
+    others: Chosen = None
+
+    def save(self, path: Path) -> None:
+        content = {"sources": self.sources, "references": [self.references]}
+        path.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
 
 
-def development_set(
-    inputs: Inputs, splitter: CompoundSplitter | None, options: Options
-) -> Dev | None:
-    if not options.tune:
+def development_set(inputs: Inputs, options: Options) -> Dev | None:
+    if not options.tune or inputs.dev:
+        return Dev(*inputs.dev) if inputs.dev else None
+    # Among several corpora, a small one is most likely to be the user's own kind of text.
+    sizes = np.bincount(inputs.owners)
+    own = min(range(len(sizes)), key=lambda n: (sizes[n] < 10 * _LEAST_HELD_OUT, sizes[n]))
+    if (count := min(sizes[own] // 10, _MOST_HELD_OUT)) < _LEAST_HELD_OUT:
+        log.warning(
+            f"{sizes[own]} pairs are too few to hold some out for tuning, so the weights are the "
+            "defaults. To tune, give --dev."
+        )
         return None
-    texts, others = inputs.dev, None
-    if not texts:
-        # Among several corpora, a small one is most likely to be the user's own kind of text.
-        sizes = np.bincount(inputs.owners)
-        smallest = min(range(len(sizes)), key=lambda n: (sizes[n] < 10 * _LEAST_HELD_OUT, sizes[n]))
-        is_own, size = inputs.owners == smallest, sizes[smallest]
-        if (count := min(size // 10, _MOST_HELD_OUT)) < _LEAST_HELD_OUT:
-            log.warning(
-                f"{size} pairs are too few to hold some out for tuning, so the weights are the "
-                "defaults. To tune, give --dev."
-            )
-            return None
-        others = ~is_own
-        others[is_own] = np.random.default_rng(options.seed).permutation(size) >= count
-        sides = zip(inputs.texts, inputs.preprocessors, strict=True)
-        source, target = (text.select(~others).respelled(steps.unit) for text, steps in sides)
-        texts = source, target
-    parts_of, lines = splitter.guess if splitter else unsplit, map(" ".join, texts[0].sentences())
-    segments = [Segment(Preprocessor().analyse(line, parts_of)) for line in lines]
-    return Dev(segments, [[words] for words in texts[1].sentences()], others)
+    # Pairs with the same source get the same lot, so that no held-out pair has a twin in training.
+    source = inputs.texts[0]
+    words = np.random.default_rng(options.seed).integers(1 << 32, size=len(source.vocabulary))
+    lots = np.add.reduceat(
+        words.astype(np.uint32)[source.words], source.starts[:-1], dtype=np.uint32
+    )
+    drawn, places = np.unique(np.where(inputs.owners == own, lots, np.inf), return_index=True)
+    count = min(count, max(len(drawn) // 10, 1))
+    sources, references = (
+        [preprocessor.render(text.sentence(number)).text for number in np.sort(places[:count])]
+        for text, preprocessor in zip(inputs.texts, inputs.preprocessors, strict=True)
+    )
+    return Dev(sources, references, ~np.isin(lots, drawn[:count]))
 
 
-def fit(builder: Builder, dev: Dev | None) -> tuple[Components, dict[str, float], dict[str, Any]]:
+def fit(
+    builder: Builder, dev: Dev | None, text: TextSteps
+) -> tuple[Components, dict[str, float], dict[str, Any]]:
     """Returns the components, their weights, and a record of the tuning.
 
     Held-out pairs are put back afterwards, except into the rescorers, which take long to train.
     """
     run, rescorers = builder.run, builder.rescorers(dev.others if dev else None)
-    weights = builder.starting_weights(rescorers)
+    weights, metric = builder.starting_weights(rescorers), builder.settings["metric"]
     if not dev:
         return builder.components(rescorers), weights, {}
     final = builder.components(rescorers) if dev.others is None else None
 
     def tune() -> Tuned:
-        pipeline = _pipeline(final or builder.components(rescorers, dev.others), weights, builder)
-        log.info(f"Tuning on {len(dev.segments):,} sentences")
-        seed, passes = run.options.seed, builder.preset.tuning_passes
-        tuned = tune_pipeline(pipeline, dev.segments, dev.references, seed, run.workers, passes)
-        texts = [list(map(" ".join, references)) for references in dev.references]
-        pipeline = pipeline.with_options(weights=tuned.weights)
-        return replace(tuned, confidence=fit_confidence(pipeline, dev.segments, texts, run.workers))
+        components = final or builder.components(rescorers, dev.others)
+        pipeline, passes = _pipeline(components, weights, builder, text), builder.preset.passes
+        log.info(f"Tuning on {len(dev.sources):,} sentences")
+        tuned = tune_pipeline(pipeline, dev.sources, [dev.references], metric, run.workers, passes)
+        pipeline, references = pipeline.with_options(weights=tuned.weights), [*zip(dev.references)]
+        confidence = fit_confidence(pipeline, dev.sources, references, run.workers)
+        bleu = tuned.score if metric == "bleu" else _bleu(pipeline, dev, run.workers)
+        return replace(tuned, confidence=confidence, bleu=bleu)
 
     tuned = run.stage("weights.json", Tuned, tune)
     builder.settings["confidence"] = tuned.confidence
-    record = {"dev_sentences": len(dev.segments), "dev_bleu": round(tuned.score, 2)}
+    scores = {"dev_bleu": round(tuned.bleu, 2), f"dev_{metric}": round(tuned.score, 2)}
+    record = {"dev_sentences": len(dev.sources), **scores}
     return final or builder.components(rescorers), tuned.weights, record
 
 
-def _pipeline(components: Components, weights: dict[str, float], builder: Builder) -> Pipeline:
+def _bleu(pipeline: Pipeline, dev: Dev, workers: Workers) -> float:
+    """Every model records it, whatever it was tuned for."""
+    metric = metric_named("bleu", pipeline.target.bleu_tokenizer)
+    texts = map_in_order(lambda line: pipeline.translate(line).text, dev.sources, workers)
+    rows = [metric.statistics([t], [r]) for t, r in zip(texts, dev.references, strict=True)]
+    return float(metric.score(np.vstack(rows).sum(axis=0)))
+
+
+def _pipeline(
+    components: Components, weights: dict[str, float], builder: Builder, text: TextSteps
+) -> Pipeline:
     """A cluster's workers open the components from the run's stages."""
-    pipeline = Pipeline(components.search(weights, search := builder.settings["search"]))
+    pipeline = Pipeline(components.search(weights, search := builder.settings["search"]), *text)
     if not is_cluster(builder.run.workers):
         return pipeline
     folder = replace(builder.run.keep(builder.writers(components)), settings=builder.settings)
-    description = Description(lambda: Pipeline(Components.load(folder).search(weights, search)))
-    return replace(pipeline, description=description)
+
+    def reopen() -> Pipeline:
+        return Pipeline(Components.load(folder).search(weights, search), *text)
+
+    return replace(pipeline, description=Description(reopen))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, compress, islice, repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -46,7 +46,7 @@ class Inputs:
     # For each pair, the number of its corpus and its line there, from 1.
     owners: NDArray[np.int64]
     lines: NDArray[np.uint32]
-    dev: Texts | None
+    dev: tuple[list[str], list[str]] | None
     links: Links | None
     mono: Text
     lm: LanguageModel | None
@@ -148,6 +148,7 @@ def _usable(
     checks.warn_of_unspaced(texts[1], names[1], "target-char")
     if options.unit == "word":
         checks.warn_of_languages(texts, names, list(languages))
+        checks.suggest_characters(texts, names)
         checks.warn_of_swapped_stretch(texts, names[0])
     usable = usable_pairs(*texts, *(() if options.unit == "word" else CHARACTER_LIMITS))
     if not usable.any():
@@ -158,11 +159,12 @@ def _usable(
     return usable
 
 
-def _read_dev(options: Options, read: Tokenized, training: Texts) -> Texts:
-    first, second = read_parallel(options.files.dev, read.languages, options.encoding)
+def _read_dev(options: Options, read: Tokenized, training: Texts) -> tuple[list[str], list[str]]:
+    sides = read_parallel(options.files.dev, read.languages, options.encoding)
+    first, second = (side.kept() for side in sides)
     sources, references = matching(
-        (first.name, Text.of(map(read.preprocessors[0].units, first.lines))),
-        (second.name, Text.of(map(read.preprocessors[1].units, second.lines))),
+        (first.name, Text.of(map(read.preprocessors[0].words, first.lines))),
+        (second.name, Text.of(map(read.preprocessors[1].words, second.lines))),
     )
     if not sources.lengths.any():
         raise InputError(f"{first.name} has no sentence to tune on. Give some, or --no-tune.")
@@ -178,4 +180,4 @@ def _read_dev(options: Options, read: Tokenized, training: Texts) -> Texts:
             f"Skipped {(~whole).sum():,} pairs of the development set with an empty side "
             f"(first at line {whole.argmin() + 1})."
         )
-    return sources.select(whole), references.select(whole)
+    return list(compress(first.lines, whole)), list(compress(second.lines, whole))

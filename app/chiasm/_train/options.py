@@ -14,6 +14,7 @@ from chiasm._train.presets import PresetName
 from chiasm.base.disk import checksum
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
+from chiasm.eval.statistics import MetricName
 from chiasm.formats.pairs import holds_memory
 from chiasm.text.languages import Languages
 
@@ -47,11 +48,14 @@ class Options:
     seed: int
     # None leaves it to the kind of file.
     exact_matches: bool | None
+    # None leaves it to the size of the corpus.
+    metric: MetricName | None
 
     def __post_init__(self) -> None:
         for value, kind, fault in (
             (self.preset, PresetName, "is not a preset"),
             (self.rules, Rules, "names no rules"),
+            (self.metric or "bleu", MetricName, "is not a metric"),
             (self.unit, Unit, "is not a unit"),
         ):
             if value not in get_args(kind):

@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
+from chiasm._model.components import SEQUENCES
+from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import POP_LIMIT
+from chiasm.eval.statistics import MetricName
 from chiasm.learn.neural.contexts import VIEWS
 from chiasm.learn.neural.rescorer import Schedule
 
 PresetName = Literal["fast", "default", "best"]
 
-_LEAST_WORDS = 50_000
+# In target words. Below the first, there is too little text for classes and networks. Below the
+# second, words are sparse enough for the techniques of small corpora to gain, and they cost little.
+_LEAST_WORDS, _SMALL_WORDS = 50_000, 250_000
 
 
 @dataclass(frozen=True)
@@ -18,42 +23,61 @@ class Preset:
     tight: bool
     classes: bool
     pop_limit: int = 60
-    tuning_passes: int = 5
+    passes: int = 5
+    metric: MetricName = "bleu"
     # The settings of each rescorer to learn, by its kind, and the size of the lists that they see.
     rescorers: Mapping[str, object] = field(default_factory=dict)
-    list_size: int = 0
+    list_size: int = 100
+    # The order of each n-gram model of other units than words.
+    sequences: Mapping[Units, int] = field(default_factory=dict)
+    # Whether rules come from several alignments.
+    realigns: bool = False
+    # What changes for a small corpus of words.
+    if_small: Mapping[str, Any] = field(default_factory=dict)
 
-    def suited_to(self, words: int) -> Self:
-        """A small corpus has too little for classes and rescorers, and time for a wide search."""
+    def suited_to(self, words: int, characters: tuple[bool, bool]) -> Self:
+        """`characters` says which sides' tokens are characters."""
+        preset = self
+        if any(characters):
+            preset = replace(self, sequences={"pairs": 7})
+        elif words < _SMALL_WORDS:
+            preset = replace(self, **self.if_small)
         if words >= _LEAST_WORDS:
-            return self
-        return replace(self, classes=False, rescorers={}, pop_limit=max(self.pop_limit, POP_LIMIT))
+            return preset
+        # Few long n-grams match here, so BLEU is nearly blind. There is time for a wide search.
+        wide = max(preset.pop_limit, POP_LIMIT)
+        return replace(preset, classes=False, rescorers={}, metric="chrf++", pop_limit=wide)
 
     def starting_weights(self, more_corpora: Sequence[str], has_lms: bool) -> dict[str, float]:
         """Every corpus starts with the same weights. Their language models share one."""
         shares = {"LanguageModel": 1 - _CLASS_SHARE, "ClassModel": _CLASS_SHARE}
         weights = _WEIGHTS | _RULE_WEIGHTS | (shares if self.classes else {})
+        weights |= {SEQUENCES[units]: 0.2 for units in self.sequences}
         lm = {name: weights[name] / (1 + len(more_corpora)) for name in _LM_FEATURES if has_lms}
         for corpus in more_corpora:
             weights |= {f"{name}_{corpus}": weight for name, weight in (_RULE_WEIGHTS | lm).items()}
         return weights | lm
 
 
+_SMALL_SEQUENCES = {"characters": 6, "pairs": 3}
 PRESETS: dict[PresetName, Preset] = {
     "fast": Preset(tight=True, classes=False),
     "default": Preset(
         tight=True,
         classes=True,
         rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
-        list_size=100,
+        sequences={"pairs": 4},
+        if_small={"sequences": _SMALL_SEQUENCES},
     ),
     "best": Preset(
         tight=False,
         classes=True,
         pop_limit=200,
-        tuning_passes=8,
+        passes=8,
         rescorers={"networks": Schedule([*VIEWS], 5, 20_000_000)},
         list_size=300,
+        sequences={"pairs": 4},
+        if_small={"sequences": _SMALL_SEQUENCES, "realigns": True, "pop_limit": 50},
     ),
 }
 
@@ -64,6 +88,8 @@ _WEIGHTS = {
     "WordPenalty": -2.0,
     "Glue": -0.1,
     "PassThrough": -2.0,
+    "CopiedName": 0.0,
+    "CopiedLetters": 0.0,
     "LatticeCost_0": 1.0,
     # It is small, so that markup chooses among derivations and seldom changes the words.
     "TaggedConstituent": 0.02,

@@ -13,18 +13,20 @@ from chiasm._train.fitting import development_set, fit
 from chiasm._train.induced import Derivations
 from chiasm._train.inputs import Inputs, read_inputs
 from chiasm._train.options import Options
+from chiasm._train.presets import PRESETS
 from chiasm._train.run import Run, running
 from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers
-from chiasm.corpus.align.aligner import align
+from chiasm.corpus.align.aligner import align, realigned
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.placeholders import with_tied_placeholders
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import write_weights
 from chiasm.learn.induce.phrases import Usage
-from chiasm.text.compounds import CompoundSplitter
+from chiasm.text.compounds import CodePoints, CompoundSplitter, Splitter
 from chiasm.text.encoded import Text
+from chiasm.text.preprocessor import unsplit
 
 
 def train_model(path: Path, options: Options, drop_updates: bool, workers: Workers) -> None:
@@ -52,31 +54,47 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     """Returns the model's files and its settings."""
     options, sides = run.options, zip(inputs.texts, inputs.preprocessors, strict=True)
     tokens, target = (text.respelled(preprocessor.unit) for text, preprocessor in sides)
-    splitter, source = None, tokens
-    if not options.characters[0]:
-        # Given links belong to whole tokens, so those cannot be split.
-        splitter, source = CompoundSplitter.learn(tokens, target, split=inputs.links is None)
+    # Given links belong to whole tokens, so those cannot be split.
+    splitter, source = _split(tokens, target, options.characters[0], inputs.links is None)
     links, usage = (inputs.links, None) if inputs.links else _links(run, source, target)
     corpus = AlignedCorpus(source, target, links)
+    preset = PRESETS[options.preset].suited_to(len(target.words), options.characters)
+    is_realigned = preset.realigns and not (inputs.links or options.induce)
+    corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
     if inputs.preprocessors[0].masks_placeholders:
-        corpus = with_tied_placeholders(corpus, inputs.texts)
-    builder = Builder(run, inputs, corpus, usage)
-    components, weights, record = fit(builder, development_set(inputs, splitter, options))
+        corpora = [with_tied_placeholders(own, inputs.texts) for own in corpora]
+    builder = Builder(run, preset, inputs, corpora, usage)
+    (before, after), dev = inputs.preprocessors, development_set(inputs, options)
+    text = before, after, splitter.guess if splitter else unsplit
+    components, weights, record = fit(builder, dev, text)
 
     record |= {"pairs": len(tokens), "skipped": sum(n for _, n in inputs.corpora) - len(tokens)}
     record |= {"preset": options.preset, "seed": options.seed}
-    steps = {"source": inputs.preprocessors[0].to_json()}
-    steps |= {"target": inputs.preprocessors[1].to_json()}
+    steps = {"source": before.to_json(), "target": after.to_json()}
     writers: dict[str, Writer] = {
         **builder.writers(components),
-        "aligner": Lexicon.of(source, target, corpus.links).save,
+        "aligner": Lexicon.of(source, target, corpora[0].links).save,
         "text.json": lambda path: path.write_text(json.dumps(steps), "utf-8"),
         "weights.txt": partial(write_weights, weights),
-        **({"parts": splitter.save, "tokens": tokens.save} if splitter else {}),
     }
+    if isinstance(splitter, CompoundSplitter):
+        writers["parts"] = splitter.save
+    if splitter:
+        writers["tokens"] = tokens.save
+    if dev:
+        writers["dev.json"] = dev.save
     if options.keeps_memory:
         writers["memory"] = run.copy("memory")
-    return writers, {**builder.settings, "training": record}
+    spelling = {"code_points": True} if isinstance(splitter, CodePoints) else {}
+    return writers, {**builder.settings, **spelling, "training": record}
+
+
+def _split(
+    source: Text, target: Text, has_characters: bool, may_split: bool
+) -> tuple[Splitter | None, Text]:
+    if not has_characters:
+        return CompoundSplitter.learn(source, target, split=may_split)
+    return (CodePoints(), CodePoints().split(source).text) if may_split else (None, source)
 
 
 def _links(run: Run, source: Text, target: Text) -> tuple[Links, Usage | None]:

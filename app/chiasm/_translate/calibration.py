@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
-from sacrebleu import sentence_chrf
 
 from chiasm._translate.confidence import DEFAULTS, is_stored
 from chiasm._translate.pipeline import Pipeline, Source
 from chiasm.base.work import Workers, map_in_order, progress
+from chiasm.eval.statistics import Chrf
 
 # A translation is usable if it has this chrF against its references.
 USABLE_CHRF = 50
@@ -37,7 +37,7 @@ def _example(pipeline: Pipeline, pair: tuple[Source, Sequence[str]]) -> Example 
     found = pipeline.translate(pair[0])
     if not found.derivation or is_stored(found):
         return None
-    is_usable = sentence_chrf(found.text, pair[1]).score >= USABLE_CHRF
+    is_usable = bool(Chrf().score(Chrf().statistics([found.text], pair[1]))[0] >= USABLE_CHRF)
     return pipeline.assessor.features(found), is_usable
 
 

@@ -21,6 +21,7 @@ from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
+from chiasm.eval.statistics import MetricName
 from chiasm.formats.glossary import Glossary
 from chiasm.text.acronyms import with_acronyms
 from chiasm.text.markup import Marked
@@ -69,6 +70,8 @@ class Pipeline:
     postprocess: Callable[[Translation], Translation] = lambda translation: translation
     description: Description | None = None
     confidence: Coefficients = field(default_factory=lambda: DEFAULTS)
+    # What its weights were tuned for.
+    metric: MetricName = "bleu"
 
     def nbest(self, source: Source, k: int, unique: bool = False) -> list[Translation]:
         """The `k` best translations. A stored translation comes first, whatever its score."""

@@ -8,78 +8,93 @@ import numpy as np
 
 from chiasm._translate.pipeline import Pipeline, Source
 from chiasm._translate.search import LIST_SIZE
-from chiasm.base.errors import log
+from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers, map_in_order, progress
+from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import PIECE_WORDS, Segment
-from chiasm.eval.references import References, by_sentence, warn_of_drifting_references
+from chiasm.eval.references import References, by_sentence
+from chiasm.eval.statistics import Metric, MetricName, Rows, metric_named
 from chiasm.learn.tune.pool import Candidates
 from chiasm.learn.tune.tuning import BASE, PASSES, Tuned, tune, tune_rescoring
+from chiasm.text.placeholders import masked
+from chiasm.text.style import Style, starts_in_lower_case
 
 # A worker takes this many sentences at a time, and a rescorer gets them as one batch.
 _BATCH_SIZE = 8
 
-_Lister = Callable[[Pipeline, Sequence[Segment]], list[Candidates]]
-
-
-def tune_on_text(
-    pipeline: Pipeline,
-    sources: Sequence[Source],
-    references: References,
-    seed: int,
-    workers: Workers,
-) -> Tuned:
-    segments = list(map(pipeline.analyse, sources))
-    lines = [segment.sentence.text for segment in segments if segment.sentence]
-    if len(lines) == len(segments):  # A lattice has no one length.
-        warn_of_drifting_references(lines, "the sources", references)
-    pairs = zip(segments, by_sentence(references), strict=True)
-    # An empty source is kept, for `tune_pipeline` to skip and count.
-    kept = [(segment, lines) for segment, lines in pairs if lines or segment.is_empty]
-    if skipped := len(segments) - len(kept):
-        log.warning(f"Tuning skips {skipped:,} lines that have no reference.")
-    wanted = [list(map(pipeline.target.units, lines)) for _, lines in kept]
-    return tune_pipeline(pipeline, [segment for segment, _ in kept], wanted, seed, workers)
+# Sentences, each with its references.
+_Batch = Sequence[tuple[Segment, Sequence[str]]]
+_Lister = Callable[[Pipeline, Metric, _Batch], list[Candidates]]
 
 
 def tune_pipeline(
     pipeline: Pipeline,
-    segments: Sequence[Segment],
-    references: Sequence[Sequence[Sequence[str]]],
-    seed: int,
+    sources: Sequence[Source],
+    references: References,
+    metric_name: MetricName,
     workers: Workers,
     passes: int = PASSES,
 ) -> Tuned:
-    """`references` has each segment's references, in words."""
-    kept = [number for number, s in enumerate(segments) if not (s.is_empty or s.is_long)]
-    if skipped := len(segments) - len(kept):
-        log.warning(f"Tuning skips {skipped:,} lines that are empty or over {PIECE_WORDS} words.")
-    segments, references = [segments[n] for n in kept], [references[n] for n in kept]
-    batches = [segments[at : at + _BATCH_SIZE] for at in range(0, len(segments), _BATCH_SIZE)]
+    pairs = _usable(pipeline, sources, references)
+    batches = [pairs[at : at + _BATCH_SIZE] for at in range(0, len(pairs), _BATCH_SIZE)]
+    metric = metric_named(metric_name, pipeline.target.bleu_tokenizer)
 
     def decode(lister: _Lister, weights: dict[str, float]) -> Iterable[Candidates]:
-        lists = map_in_order(
-            partial(lister, pipeline.with_options(weights=weights)), batches, workers
-        )
-        return progress(chain.from_iterable(lists), "Translating", len(segments))
+        work = partial(lister, pipeline.with_options(weights=weights), metric)
+        lists = chain.from_iterable(map_in_order(work, batches, workers))
+        return progress(lists, "Translating", len(pairs))
 
-    weights = pipeline.system.weights
-    tuned = tune(partial(decode, _searched), references, weights, seed=seed, passes=passes)
+    tuned = tune(partial(decode, _searched), metric, pipeline.system.weights, passes)
     if not pipeline.search.rescorers:
         return tuned
     # The search's weights are settled first, since it must find a good n-best list on its own.
-    return tune_rescoring(decode(_rescored, tuned.weights), references, tuned, seed)
+    return tune_rescoring(decode(_rescored, tuned.weights), metric, tuned)
 
 
-def _searched(pipeline: Pipeline, batch: Sequence[Segment]) -> list[Candidates]:
-    lists = (pipeline.search.decoder.nbest(segment, LIST_SIZE, True) for segment in batch)
-    return [Candidates(nbest.words(), *nbest.search_features()) for nbest in lists]
+def _usable(pipeline: Pipeline, sources: Sequence[Source], references: References) -> _Batch:
+    pairs = list(zip(map(pipeline.analyse, sources), by_sentence(references), strict=True))
+    if skipped := sum(not (lines or segment.is_empty) for segment, lines in pairs):
+        log.warning(f"Tuning skips {skipped:,} lines that have no reference.")
+    if skipped := sum(segment.is_empty or segment.is_long for segment, _ in pairs):
+        log.warning(f"Tuning skips {skipped:,} lines that are empty or over {PIECE_WORDS} words.")
+    if not (pairs := [(s, lines) for s, lines in pairs if lines and not (s.is_empty or s.is_long)]):
+        raise InputError("There are no sentences to tune on. Give at least one, with a reference.")
+    # Markup and placeholders are copied whatever the weights, so the metric leaves them aside.
+    mask, markup = masked if pipeline.target.masks_placeholders else str, pipeline.target.markup
+    return [(segment, [mask(markup(line).text) for line in lines]) for segment, lines in pairs]
 
 
-def _rescored(pipeline: Pipeline, batch: Sequence[Segment]) -> list[Candidates]:
-    """The rescorers' features beside the search's whole score, in the search's order."""
-    search, found = pipeline.search, []
-    for nbest in search.lists(batch, LIST_SIZE if search.reranker else search.list_size):
-        nbest = nbest.select(np.argsort(nbest.ranks).tolist())
-        columns = {BASE: np.array(nbest.kbest.scores)[list(nbest.ranks)], **nbest.columns}
-        found.append(Candidates(nbest.words(), list(columns), np.column_stack([*columns.values()])))
+def _searched(pipeline: Pipeline, metric: Metric, batch: _Batch) -> list[Candidates]:
+    found = []
+    for segment, references in batch:
+        nbest = pipeline.search.decoder.nbest(segment, LIST_SIZE, True)
+        names, features = nbest.search_features() if nbest else ([], np.zeros((1, 0)))
+        statistics = _statistics(pipeline, metric, segment, nbest, references)
+        found.append(Candidates(names, features, statistics))
     return found
+
+
+def _rescored(pipeline: Pipeline, metric: Metric, batch: _Batch) -> list[Candidates]:
+    """The rescorers' features beside the search's whole score."""
+    search, found = pipeline.search, []
+    size = LIST_SIZE if search.reranker else search.list_size
+    for (segment, references), nbest in zip(
+        batch, search.lists([s for s, _ in batch], size), strict=True
+    ):
+        columns = {
+            BASE: np.take(nbest.kbest.scores, nbest.ranks) if nbest else [0],
+            **nbest.columns,
+        }
+        statistics = _statistics(pipeline, metric, segment, nbest, references)
+        found.append(Candidates(list(columns), np.column_stack([*columns.values()]), statistics))
+    return found
+
+
+def _statistics(
+    pipeline: Pipeline, metric: Metric, segment: Segment, nbest: NBest, references: Sequence[str]
+) -> Rows:
+    """Scores the text as the user will get it. A sentence with no derivation gets an empty one."""
+    is_lower = segment.sentence and starts_in_lower_case(segment.sentence)
+    style = Style(starts_with_capital=not is_lower)
+    texts = [pipeline.target.text_of(words, style) for words in nbest.words()]
+    return metric.statistics(texts or [""], references)

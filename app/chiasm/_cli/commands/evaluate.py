@@ -16,6 +16,7 @@ from chiasm.base.output import writing
 from chiasm.base.work import map_in_order, progress
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
+from chiasm.eval.references import first_references
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.view.report import Texts, report_page
@@ -28,9 +29,8 @@ from chiasm.view.report import Texts, report_page
 @click.option(
     "--tokenize",
     type=click.Choice(metrics.TOKENIZERS),
-    default="13a",
-    show_default=True,
-    help="BLEU's tokeniser; none for text that is already tokenised.",
+    help="BLEU's tokeniser; none for text that is already tokenised.  "
+    "[default: 13a; with -m and a script without spaces, zh or char]",
 )
 @click.option("--lowercase", is_flag=True, help="Ignore case in BLEU and chrF, as TER does.")
 @click.option("--baseline", metavar="HYP", help="Compare with this, by the paired bootstrap.")
@@ -46,7 +46,7 @@ def evaluate(
     hypotheses: str,
     references: tuple[str, ...],
     model: str | None,
-    tokenize: str,
+    tokenize: str | None,
     lowercase: bool,
     baseline: str | None,
     html: str | None,
@@ -84,10 +84,10 @@ def evaluate(
     # The report's file is opened first, so that a wrong name does not waste a translation.
     with writing(html) if html else nullcontext() as page:
         if model:
-            texts = _translate(
-                texts, load(model), lines.Input(hypotheses, encoding, "text", threads)
-            )
-        bootstrap = Bootstrap(texts.systems, texts.references, tokenize, lowercase, seed)
+            translator, file = load(model), lines.Input(hypotheses, encoding, "text", threads)
+            texts = _translate(texts, translator, file)
+            tokenize = tokenize or _fitting_tokenizer(texts, translator)
+        bootstrap = Bootstrap(texts.systems, texts.references, tokenize or "13a", lowercase, seed)
         if page:
             page.write(report_page(texts, bootstrap).encode())
     if baseline:
@@ -95,7 +95,7 @@ def evaluate(
         options.write_lines([json.dumps(_fields(*result)) if as_json else _table(*result)], output)
     else:
         scores = bootstrap.scores()
-        options.write_lines([json.dumps(asdict(scores)) if as_json else str(scores)], output)
+        options.write_lines([json.dumps(scores.to_json()) if as_json else str(scores)], output)
 
 
 def _check_report_name(html: str) -> None:
@@ -149,10 +149,16 @@ def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Tex
     return translated(texts, translator, [*progress(found, "Translating", len(texts.hypotheses))])
 
 
+def _fitting_tokenizer(texts: Texts, translator: Translator) -> str | None:
+    if not metrics.lacks_spaces(first_references(texts.references)):
+        return None
+    return "zh" if translator._pipeline.target.language == "zh" else "char"
+
+
 def _fields(comparison: Comparison, sentences: int) -> dict[str, object]:
     baseline = {name: getattr(comparison.baseline, name) for name in metrics.TITLES}
     tests = {"p_values": comparison.p_values, "verdicts": verdicts(comparison, sentences)}
-    return asdict(comparison.system) | {"baseline": baseline, **tests}
+    return comparison.system.to_json() | {"baseline": baseline, **tests}
 
 
 def _table(comparison: Comparison, sentences: int) -> str:

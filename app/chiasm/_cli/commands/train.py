@@ -9,6 +9,7 @@ from chiasm._cli import options
 from chiasm._train.options import Rules, Unit
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
+from chiasm.eval.statistics import metric_named
 
 
 class _Train(click.Command):
@@ -38,6 +39,7 @@ class _Train(click.Command):
     "--dev", nargs=2, metavar="SRC [REF]", help="Tune on these.  [default: hold some pairs out]"
 )
 @click.option("--tune/--no-tune", default=True, help="Without tuning, use the default weights.")
+@options.metric
 @click.option(
     "--preset",
     type=click.Choice(list(PRESETS), case_sensitive=False),
@@ -96,10 +98,9 @@ def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:
     record = model._folder.settings["training"]
     size = sum(file["size"] for file in model._folder.files.values())
     tuning = "not tuned"
-    if "dev_bleu" in record:
-        tuning = (
-            f"BLEU {record['dev_bleu']:.2f} on the tokens of {record['dev_sentences']:,} sentences"
-        )
+    if "dev_sentences" in record:
+        title = metric_named(metric := model._pipeline.metric)
+        tuning = f"{title} {record[f'dev_{metric}']:.2f} on {record['dev_sentences']:,} sentences"
     log.info(
         f"\nWrote {output} ({size / 1e6:,.1f} MB) in {time.monotonic() - start:,.0f} s.\n"
         f"  Pairs:   {record['pairs']:,} used, {record['skipped']:,} skipped\n"

@@ -7,6 +7,7 @@ from chiasm._model.folder import Folder
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_matching
 from chiasm.decoder.features.weights import write_weights
+from chiasm.eval.statistics import MetricName
 
 
 @click.command()
@@ -14,6 +15,7 @@ from chiasm.decoder.features.weights import write_weights
 @click.argument("references", metavar="REF...", nargs=-1, required=True)
 @system.options
 @lines.input_format
+@options.metric
 @options.seed
 @options.encoding
 @options.threads
@@ -29,13 +31,14 @@ def tune(
     references: tuple[str, ...],
     translator: Translator,
     input_format: str,
+    metric: MetricName | None,
     seed: int,
     threads: int | None,
     scheduler: str | None,
     output: str | None,
     encoding: str,
 ) -> None:
-    """Find weights that give better BLEU on a development set."""
+    """Find weights that give a better score on a development set."""
     if isinstance(translator, Model) and not output:
         with Folder.editing(translator.path):
             pass  # It refuses a model that cannot be changed, before the work starts.
@@ -46,7 +49,7 @@ def tune(
             segments.append(translator._reader(line, input_format == "plf"))
         except InputError as error:
             raise InputError(f"{name_of(source)}:{number}: {error}") from error
-    tuned = translator.tune(segments, wanted, seed=seed, threads=threads, scheduler=scheduler)
+    tuned = translator.tune(segments, wanted, metric=metric, threads=threads, scheduler=scheduler)
     if isinstance(tuned, Model) and not output:
         tuned.save_weights()
         log.info(f"Saved the weights in {tuned.path}.")

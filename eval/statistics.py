@@ -1,0 +1,207 @@
+"""Metrics as statistics that add up over sentences. BLEU and chrF equal sacreBLEU's.
+
+A metric's `statistics` takes translations of one sentence with its references, and gives a row for
+each. Its `score` takes sums of rows along the last axis, and gives percentages.
+"""
+
+import string
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chiasm._native import ngram_matches
+
+Rows = NDArray[np.int32]
+Scores = NDArray[np.float64]
+Texts = Sequence[str]
+MetricName = Literal["bleu", "chrf", "chrf++", "exact"]
+
+_BLEU_ORDER, _CHRF_ORDER, _BETA = 4, 6, 2
+_LONGEST_RATIO = 1.08
+
+
+class Metric(Protocol):
+    def statistics(self, translations: Texts, references: Texts) -> Rows: ...
+
+    def score(self, totals: ArrayLike) -> Scores: ...
+
+
+@dataclass(frozen=True)
+class Bleu:
+    """Papineni et al. (2002). A row has two lengths, then the matches and n-grams of each order."""
+
+    tokenize: Callable[[str], str]
+
+    def __str__(self) -> str:
+        return "BLEU"
+
+    def statistics(self, translations: Texts, references: Texts) -> Rows:
+        ours, theirs = ([*map(self.tokenize, texts)] for texts in (translations, references))
+        lengths, matches, ngrams = _matches(ours, theirs, _BLEU_ORDER, of_characters=False)
+        wanted = np.sort([len(reference.split()) for reference in theirs]).astype(np.int32)
+        closest = wanted[np.abs(lengths[:, None] - wanted).argmin(axis=1)]
+        return np.column_stack([lengths, closest, matches, ngrams])
+
+    def score(self, totals: ArrayLike) -> Scores:
+        length, wanted, matches, ngrams = np.split(np.asarray(totals, float), [1, 2, 6], axis=-1)
+        # Each order with no match gets half as much as the one before (Chen and Cherry 2014).
+        smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches <= 0, axis=-1))
+        log_precision = np.log(smoothed / np.maximum(ngrams, 1e-9)).mean(axis=-1, keepdims=True)
+        brevity = np.minimum(1 - wanted / np.maximum(length, 1e-9), 0)
+        is_defined = (matches[..., :1] > 0) & (ngrams[..., -1:] > 0)
+        return np.where(is_defined, 100 * np.exp(brevity + log_precision), 0)[..., 0]
+
+
+@dataclass(frozen=True)
+class Chrf:
+    """Popović (2015), and with word n-grams chrF++ (Popović 2017).
+
+    A row has the translation's n-grams of each order, the best reference's, and the matches.
+    """
+
+    word_order: int = 0
+
+    def __str__(self) -> str:
+        return "chrF" + "+" * self.word_order
+
+    def statistics(self, translations: Texts, references: Texts) -> Rows:
+        texts = [" ".join(text.split()) for text in (*translations, *references)]
+        words = list(map(_chrf_words, texts)) if self.word_order else []
+        count, options = len(translations), []
+        for at in range(count, len(texts)):
+            found = _against(texts[:count], texts[at], _CHRF_ORDER, of_characters=True)
+            if self.word_order:
+                found = np.dstack(
+                    [found, _against(words[:count], words[at], self.word_order, False)]
+                )
+            options.append(found.reshape(count, -1))
+        best = Chrf.score(self, options).argmax(axis=0) if options[1:] else 0
+        return np.asarray(np.array(options)[best, np.arange(count)])
+
+    def score(self, totals: ArrayLike) -> Scores:
+        ours, theirs, matches = np.split(np.asarray(totals, float), 3, axis=-1)
+        is_used = (ours > 0) & (theirs > 0)
+        precision, recall = (
+            (matches / np.where(is_used, ngrams, np.inf)).sum(-1) / np.maximum(is_used.sum(-1), 1)
+            for ngrams in (ours, theirs)
+        )
+        harmonic = precision * recall / np.maximum(_BETA**2 * precision + recall, 1e-300)
+        return np.asarray(100 * (1 + _BETA**2) * harmonic)
+
+
+@dataclass(frozen=True)
+class BoundedChrf(Chrf):
+    """chrF favours recall, so tuning for it alone pads the output to 1.5 times its right length."""
+
+    def score(self, totals: ArrayLike) -> Scores:
+        ours, theirs, _ = np.split(np.asarray(totals, float), 3, axis=-1)
+        excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - _LONGEST_RATIO, 0)
+        return np.asarray(super().score(totals) * np.exp(-2 * excess))
+
+
+@dataclass(frozen=True)
+class Exact:
+    """The share of lines that equal a reference, apart from the amount of white space."""
+
+    def __str__(self) -> str:
+        return "exact"
+
+    def statistics(self, translations: Texts, references: Texts) -> Rows:
+        wanted = [reference.split() for reference in references]
+        return np.array([(text.split() in wanted, 1) for text in translations], np.int32)
+
+    def score(self, totals: ArrayLike) -> Scores:
+        part, whole = np.moveaxis(np.asarray(totals, float), -1, 0)
+        return np.asarray(100 * part / np.maximum(whole, 1e-9))
+
+
+@dataclass(frozen=True)
+class WordErrorRate(Exact):
+    """Word edits for each 100 words of the reference that needs the fewest."""
+
+    def __str__(self) -> str:
+        return "WER"
+
+    def statistics(self, translations: Texts, references: Texts) -> Rows:
+        wanted = [reference.split() for reference in references]
+        rows = [
+            min((_edits(t.split(), words), len(words)) for words in wanted) for t in translations
+        ]
+        return np.array(rows, np.int32)
+
+
+def metric_named(name: MetricName, tokenizer: str = "13a") -> Metric:
+    """For tuning. `tokenizer` is BLEU's."""
+    metrics: dict[MetricName, Metric] = {
+        "bleu": Bleu(Tokens(tokenizer)),
+        "chrf": BoundedChrf(),
+        "chrf++": BoundedChrf(2),
+        "exact": Exact(),
+    }
+    return metrics[name]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """One of sacreBLEU's tokenisers. None looks across a space, so each chunk is split once."""
+
+    name: str
+
+    def __call__(self, text: str) -> str:
+        chunks = text.split()
+        return " ".join(chunks if self.name == "none" else [_tokens(self.name, c) for c in chunks])
+
+
+@lru_cache(1 << 16)
+def _tokens(tokenizer: str, chunk: str) -> str:
+    is_one_token = chunk.isascii() and chunk.isalpha() and tokenizer != "char"
+    return chunk if is_one_token else sacrebleu_tokenizer(tokenizer)(chunk)
+
+
+@lru_cache
+def sacrebleu_tokenizer(name: str) -> Callable[[str], str]:
+    from sacrebleu.metrics.bleu import BLEU
+
+    tokenizer: Callable[[str], str] = BLEU(tokenize=name).tokenizer
+    return tokenizer
+
+
+def _matches(
+    translations: Texts, references: Texts, order: int, of_characters: bool
+) -> tuple[Rows, Rows, Rows]:
+    """Each translation's length, and its matches and n-grams of each order."""
+    rows = ngram_matches(translations, references, order, of_characters).reshape(-1, 1 + order)
+    return rows[:, 0], rows[:, 1:], np.maximum(rows[:, :1] - np.arange(order, dtype=np.int32), 0)
+
+
+def _against(translations: Texts, reference: str, order: int, of_characters: bool) -> Rows:
+    """As in sacreBLEU, n-grams of an order that the reference lacks are not counted."""
+    _, matches, ngrams = _matches([*translations, reference], [reference], order, of_characters)
+    ours, theirs = ngrams[:-1] * (ngrams[-1] > 0), np.broadcast_to(ngrams[-1], matches[:-1].shape)
+    return np.stack([ours, theirs, matches[:-1]], axis=1)
+
+
+def _chrf_words(text: str) -> str:
+    return " ".join(map(_chrf_word, text.split()))
+
+
+@lru_cache(1 << 16)
+def _chrf_word(word: str) -> str:
+    """chrF++ sets one punctuation mark apart, from the end of a word or else from its start."""
+    if len(word) > 1 and word[-1] in string.punctuation:
+        return f"{word[:-1]} {word[-1]}"
+    return f"{word[0]} {word[1:]}" if len(word) > 1 and word[0] in string.punctuation else word
+
+
+def _edits(first: Texts, second: Texts) -> int:
+    """Levenshtein's distance, a row at a time."""
+    words, steps = np.array(second, object), np.arange(len(second) + 1)
+    row = steps
+    for word in first:
+        row = np.append(row[0] + 1, np.minimum(row[1:] + 1, row[:-1] + (words != word)))
+        row = np.minimum.accumulate(row - steps) + steps
+    return int(row[-1])

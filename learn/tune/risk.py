@@ -1,0 +1,51 @@
+"""Minimum risk training: weights that raise a metric of the expected statistics of n-best lists.
+
+Smith and Eisner (2006), "Minimum Risk Annealing for Training Log-Linear Models"; the expectation is
+inside the metric, as in Rosti et al. (2011), "Expected BLEU Training for Graphs". The objective is
+smooth and nothing is random, so the result varies little with the lists.
+"""
+
+import numpy as np
+
+from chiasm.eval.statistics import Metric
+from chiasm.learn.tune.pool import Pool, Vector
+
+_STEPS, _RATE = 80, 0.1
+# Tuning fixes only the ratios of the weights. The search's scores are sharpened by this much.
+_SHARPNESS = 5
+# What a move by one standard deviation of a feature costs, in points of one sentence's score.
+_PRICE = 150
+# A feature that varies in fewer sentences keeps its weight: too little bounds it.
+_LEAST_VARYING = 5
+
+
+def fitted(pool: Pool, metric: Metric, start: Vector) -> Vector:
+    """Climbs from `start` by Adam (Kingma and Ba 2015), with a penalty for leaving it.
+
+    The lists say little about weights far from those that found them, so the penalty is what keeps
+    the next search from collapsing.
+    """
+    sentences = len(pool.candidates)
+    is_free = pool.varying >= min(_LEAST_VARYING, sentences)
+    units = np.where(is_free, 1 / np.maximum(pool.spreads, 1e-6), 0)
+    move, mean, square = np.zeros((3, len(start)))
+    for step in range(1, _STEPS + 1):
+        totals = np.array(pool.lists.expect((_SHARPNESS * start + units * move).tolist()))
+        slope = units * pool.lists.gradient(_derivatives(metric, totals).tolist(), len(start))
+        slope = sentences * slope - _PRICE * move
+        mean, square = 0.8 * mean + 0.2 * slope, 0.95 * square + 0.05 * slope**2
+        size = np.sqrt(square / (1 - 0.95**step)) + 1e-9
+        move += _RATE * min(1, 2 - 2 * step / _STEPS) * mean / (1 - 0.8**step) / size
+    return start + units * move / _SHARPNESS
+
+
+def score(pool: Pool, metric: Metric, weights: Vector) -> float:
+    """The score of the candidates that these weights prefer."""
+    return float(metric.score(pool.lists.best(weights.tolist())))
+
+
+def _derivatives(metric: Metric, totals: Vector) -> Vector:
+    """By finite differences. A count starts a little above 0, where every metric has a slope."""
+    totals = totals + 0.1
+    steps = 1e-6 * totals
+    return (metric.score(totals + np.diag(steps)) - metric.score(totals)) / steps
