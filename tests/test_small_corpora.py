@@ -1,6 +1,6 @@
 """What `train` does for little text and for spellings. All the words here are made up."""
 
-from itertools import product
+from itertools import chain, product
 from random import Random
 
 import numpy as np
@@ -66,7 +66,7 @@ def test_a_corpus_has_the_units_of_its_sentences(units):
     links = [sorted(rng.sample([*product(range(4), repeat=2)], rng.randrange(8))) for _ in sources]
     corpus = AlignedCorpus(Text.of(sources), Text.of(targets), Links.of(links))
     found = (units_of_words(units, *pair) for pair in zip(sources, targets, links, strict=True))
-    assert list(text_of_units(units, corpus).sentences()) == [sum(own, []) for own in found]
+    assert list(text_of_units(units, corpus).sentences()) == [[*chain(*own)] for own in found]
 
 
 def test_selection_finds_the_wanted_spelling():
