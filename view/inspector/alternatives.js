@@ -1,20 +1,24 @@
-// The k-best list, with each translation's differences from the best marked.
+// The system's n-best list, with each translation's differences from the first marked.
 
+import { isShown } from "./derivation.js";
 import { byId, fill, make, phrase } from "./dom.js";
 import { signed } from "./numbers.js";
+import { update, watch } from "./state.js";
 
 const TAGS = { kept: "span", added: "ins", removed: "del" };
-const panel = byId("alternatives");
 
-export function showAlternatives(translations, shownRank, choose) {
-  const best = translations[0].score;
-  const line = ({ edits, score }, rank) =>
-    make("button.choice.alternative",
-      { ariaPressed: String(rank === shownRank), onclick: () => choose(rank) },
+const choose = (rank) => isShown("rank", "picture", "wanted") && update({ rank, drawn: false });
+
+watch(["shown"], ({ shown }) => {
+  const listed = shown?.svg ? shown.alternatives : [];
+  const best = listed.findIndex(({ gap }) => gap !== null);
+  const line = ({ edits, gap }, rank) => {
+    const isDrawn = rank === shown.request.rank && !shown.request.wanted;
+    return make("button.choice.alternative",
+      { ariaPressed: String(isDrawn), data: { key: rank }, onclick: () => choose(rank) },
       make("span.number.quiet", String(rank + 1)),
       phrase(edits.map(({ kind, words }) => make(TAGS[kind], words.join(" ")))),
-      make("span.number", rank ? signed(score - best) : "best"));
-  const hadFocus = panel.contains(document.activeElement);
-  fill(panel, translations.map(line));
-  if (hadFocus) panel.children[shownRank].focus({ preventScroll: true });
-}
+      make("span.number", gap === null ? "stored" : rank === best ? "best" : signed(gap)));
+  };
+  fill(byId("alternatives"), listed.map(line));
+});

@@ -1,37 +1,70 @@
 // Talks to the server. docs/http-api.md describes the routes.
 
-export async function ask(route, body) {
-  const options = body && {
+import { state, watch } from "./state.js";
+import { cancel, work } from "./work.js";
+
+const RETRY_MS = 1000;
+const TOO_MANY_REQUESTS = 429;
+
+class Unavailable extends Error {}
+
+export async function ask(route, body, signal) {
+  const post = Object.keys(body).length > 0 && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  const response = await fetch(`api/${route}`, options).catch(() => {
-    throw new Error("The server does not answer. Is `chiasm serve` still running?");
-  });
+  const [response, text] = await fetch(`api/${route}`, { signal, ...post })
+    .then(async (answer) => [answer, await answer.text()])
+    .catch(() => {
+      throw new Unavailable("The server does not answer. Is `chiasm serve` still running?");
+    });
+  signal?.throwIfAborted();
   const isJson = response.headers.get("Content-Type") === "application/json";
-  const answer = isJson ? await response.json() : { error: await response.text() };
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  const answer = isJson ? JSON.parse(text) : { error: text };
+  if (response.ok) return answer;
+  throw new (response.status === TOO_MANY_REQUESTS ? Unavailable : Error)(answer.error);
+}
+
+/** Asks until the server answers. It is for requests that change nothing. */
+export async function insist(route, body, { signal, complain }) {
+  for (let tries = 1; ; tries++) {
+    try {
+      const answer = await ask(route, body, signal);
+      if (tries > 1) dispatchEvent(new Event("reconnected"));
+      complain("");
+      return answer;
+    } catch (error) {
+      if (signal.aborted || !(error instanceof Unavailable)) throw error;
+      complain(`${error.message} The page keeps trying.`);
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    }
+  }
 }
 
 /**
- * A function that asks `route`, and calls `show(answer, body)` or `fail(message)`.
+ * Keeps `area` in step with the state: `show(answer, request)` gets only the newest answer.
  *
- * One request is out at a time, and only the newest waits behind it. So a dragged slider does not
- * flood the server, and an old answer never replaces a newer one. `area` is busy meanwhile.
+ * Where `request()` is false, the answer is null. While `isOpen()` is false, nothing is asked.
+ * It returns a test of whether the area shows the present state, by which stale clicks are dropped.
  */
-export function channel(route, area, show, fail) {
-  let waiting = null;
-  return async (body) => {
-    waiting = body;
-    if (area.ariaBusy === "true") return;
-    area.ariaBusy = "true";
-    while (waiting) {
-      const sent = waiting;
-      waiting = null;
-      await ask(route, sent).then((answer) => show(answer, sent), (error) => fail(error.message));
-    }
-    area.ariaBusy = "false";
-  };
+export function follow(route, area, { request, show, isOpen = () => true }) {
+  const key = () => JSON.stringify([request() || null, state.revision]);
+  let asked = null;
+  let shown = null;
+  watch([], () => {
+    area.classList.toggle("stale", key() !== shown);
+    if (key() === asked) return;
+    asked = isOpen() ? key() : null;
+    if (!asked) return cancel(area);
+    const [body, own] = [request(), asked];
+    work(area, async (job) => {
+      const answer = await (body ? insist(route, body, job) : null);
+      job.signal.throwIfAborted();
+      shown = own;
+      area.classList.remove("stale");
+      show(answer, body);
+    });
+  });
+  return () => key() === shown;
 }

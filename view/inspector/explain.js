@@ -1,35 +1,25 @@
 // Why the sentence was not translated as wanted.
 
-import { channel } from "./api.js";
+import "./remedies.js";
+import { follow } from "./api.js";
 import { byId, fill, make, onSubmit, phrase } from "./dom.js";
 import { ledger } from "./numbers.js";
-import { allowsPopLimit, setPopLimit } from "./weights.js";
+import { settings, state, update, watch } from "./state.js";
 
 const area = byId("verdict");
-const askWhy = channel("explain", area, show, (message) => fill(area, make("p.problem", message)));
-// The sentence on the page, with the settings it was translated with.
-let subject = null;
-let draw = null;
 
-/** `action` gets the translation to draw, or null for the system's own. */
-export function onDraw(action) {
-  draw = action;
-}
+onSubmit(byId("ask-why"), () => update({ wanted: byId("wanted").value }));
+watch(["wanted", "text"], ({ wanted, text }) => {
+  byId("wanted").value = wanted;
+  byId("ask-why").hidden = !text;
+});
+const isFresh = follow("explain", area, {
+  request: () => state.text && state.wanted && { text: state.text, wanted: state.wanted, ...settings() },
+  show: (answer) => (answer ? show(answer) : [area, byId("leads")].forEach((part) => fill(part))),
+  isOpen: () => state.tab === "explain",
+});
 
-onSubmit(byId("ask-why"), () => askWhy({ ...subject, wanted: byId("wanted").value }));
-
-/** A verdict follows the settings, and goes with its sentence. */
-export function setSubject({ text, weights, pop_limit }) {
-  const before = subject;
-  subject = { text, weights, pop_limit };
-  if (text !== before?.text) fill(area);
-  else if (area.firstChild && JSON.stringify(subject) !== JSON.stringify(before)) {
-    askWhy({ ...subject, wanted: byId("wanted").value });
-  }
-}
-
-function show(answer, request) {
-  if (request.text !== subject.text) return;
+function show(answer) {
   const { kind, verdict, output, rival, obstacles, differences, pop_limit } = answer;
   const hasRival = rival && rival.target_words.join(" ") !== output.target_words.join(" ");
   const sentences = {
@@ -38,25 +28,29 @@ function show(answer, request) {
     Output: output.target_words,
     ...(hasRival && { Rival: rival.target_words }),
   };
+  const button = (label, changes) =>
+    make("button", { data: { key: label }, onclick: () => isFresh() && update(changes) }, label);
   fill(area,
-    make(`p.verdict.${kind}`, verdict, " ",
-      pop_limit && allowsPopLimit(pop_limit) &&
-        make("button.link", { onclick: () => setPopLimit(pop_limit) }, "Use it")),
+    make(`p.verdict.${kind}`, verdict),
     make("dl", Object.entries(sentences).map(([name, words]) =>
       [make("dt", name), make("dd", phrase(words))])),
     answer.wanted && kind !== "produced" && make("p.row",
-      make("button", { onclick: () => draw(request.wanted) }, "Draw the wanted"),
-      make("button", { onclick: () => draw(null) }, "Draw the output")),
+      button("Draw the wanted", { drawn: true, rank: 0 }),
+      button("Draw the output", { drawn: false, rank: 0 }),
+      kind === "model" && pop_limit && pop_limit <= state.system?.limits.pop_limit &&
+        button("Use that pop limit", { pop_limit })),
     obstacles.length > 0 && [
-      make("h3", "Left out"),
+      make("h2", "Left out"),
       make("dl", obstacles.map(({ side, words, reason }) => [
         make("dt", side === "source" ? "Source" : "Wanted"),
         make("dd", make("mark.obstacle", phrase(words)), " ", make("span.quiet", reason)),
       ])),
-    ],
-    differences.length > 0 && ledger(
-      ["Feature", "Wanted", hasRival ? "Rival" : "Output", "Weight", "Lead"],
-      differences.map((d) => [d.feature, d.wanted, d.rival, d.weight, d.lead])));
+    ]);
+  fill(byId("leads"), differences.length > 0 && [
+    make("h2", "Where the scores differ"),
+    ledger(["Feature", "Wanted", hasRival ? "Rival" : "Output", "Weight", "Lead"],
+      differences.map((d) => [d.feature, d.wanted, d.rival, d.weight, d.lead])),
+  ]);
 }
 
 function marked(words, obstacles, side) {

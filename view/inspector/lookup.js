@@ -1,34 +1,31 @@
 // A source phrase's rules, with the training pairs behind each.
 
-import { channel } from "./api.js";
-import { byId, fill, make, onSubmit } from "./dom.js";
+import { follow } from "./api.js";
+import { byId, fill, make, onSubmit, pager } from "./dom.js";
 import { signed } from "./numbers.js";
 import { exampleList, ruleText, seen } from "./rules.js";
-import { openTab } from "./tabs.js";
-import { settings } from "./weights.js";
+import { settings, state, update, watch } from "./state.js";
 
 const LISTED = 20;
 
 const area = byId("entries");
-const input = byId("phrase");
-const askRules = channel("lookup", area, show, (message) => fill(area, make("p.problem", message)));
 
-onSubmit(byId("ask-phrase"), () => lookUp(input.value));
+onSubmit(byId("ask-phrase"), () => update({ phrase: byId("phrase").value }));
+watch(["phrase"], ({ phrase }) => (byId("phrase").value = phrase));
+follow("lookup", area, {
+  request: () => state.phrase && { ...settings(), phrase: state.phrase, start: state.start, k: LISTED },
+  show: (answer, request) => (answer ? show(answer, request) : fill(area)),
+  isOpen: () => state.tab === "lookup",
+});
 
-export function lookUp(phrase) {
-  openTab("lookup");
-  input.value = phrase;
-  input.focus();
-  askRules({ ...settings(), phrase, k: LISTED });
-}
-
-function show({ sought, rules, total }) {
+function show({ sought, recased, rules, total }, { start }) {
+  const side = ["“", make("bdi", sought), "”"];
   fill(area,
+    recased && total > 0 && make("p.note", "No rule has the phrase in that case. These are the rules of ", side, "."),
+    pager("start", start, LISTED, total, "Rules"),
     rules.map(entry),
-    total > rules.length && make("p.quiet", `The first ${rules.length} of ${total} rules.`),
     rules[0]?.count > 0 && make("p.quiet", "A frequent phrase is counted in a sample."),
-    !total && make("p.quiet",
-      "No rule has the source side “", make("bdi", sought), "”. Try fewer words, or a gap: [X]."));
+    !total && make("p.quiet", "No rule has the source side ", side, ". Try fewer words, or a gap: [X]."));
 }
 
 function entry(rule, place) {

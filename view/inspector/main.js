@@ -1,82 +1,65 @@
-// Joins the parts of the page: asks for a translation, and hands each part its share of the answer.
+// Loads the views, and asks for what they share: the system, and the sentence's derivation.
 
-import { showAlternatives } from "./alternatives.js";
-import { ask, channel } from "./api.js";
-import { byId, onSubmit } from "./dom.js";
-import { onDraw, setSubject } from "./explain.js";
-import { setNodes } from "./highlight.js";
-import { chooseNode, showRules } from "./node.js";
-import { fixed } from "./numbers.js";
-import { onPick, showPicture, showSplits } from "./picture.js";
-import { showScores } from "./scores.js";
-import { setUpWeights, settings } from "./weights.js";
+import "./alternatives.js";
+import "./changes.js";
+import "./explain.js";
+import "./headline.js";
+import "./lookup.js";
+import "./node.js";
+import "./picture.js";
+import "./scores.js";
+import "./tabs.js";
+import "./testset.js";
+import "./weights.js";
+import { follow, insist } from "./api.js";
+import { inspection } from "./derivation.js";
+import { byId, onSubmit, radios } from "./dom.js";
+import { same, state, update, watch } from "./state.js";
+import { work } from "./work.js";
 
-const LISTED = 10;
+const source = byId("source");
 
-const system = await ask("system");
-const askInspect = channel("inspect", byId("result"), show, complain);
-let latest = null;
-
-function inspect(changes) {
-  const picture = byId("kinds").querySelector(":checked").value;
-  latest = { ...latest, ...settings(), k: LISTED, unique: true, picture, ...changes };
-  askInspect(latest);
+function askSystem() {
+  work(byId("sliders"), async (job) => {
+    const system = await insist("system", {}, job);
+    // A restarted server may have another model.
+    if (!same(system, state.system)) update({ system, revision: state.revision + Boolean(state.system) });
+  });
 }
 
-function complain(message) {
-  byId("problem").textContent = message;
-  byId("result").hidden = Boolean(message);
-  byId("welcome").hidden = true;
-}
-
-function show({ translations, splits, svg, nodes, language_models }, request) {
-  if (!translations.length) return complain("The grammar has no derivation for this sentence.");
-  if (!svg) return complain("The sentence has no words.");
-  complain("");
-  const { translation, score, features } = translations[request.rank];
-  const weights = { ...system.weights, ...request.weights };
+function title({ page, text, drawn, rank, picture, weights }) {
   const notes = [
-    `score ${fixed(score)}`,
-    features.Correction && "with a stored correction",
-    request.wanted && "as you wanted it",
-    request.rank && `alternative ${request.rank + 1}`,
-    Object.keys(request.weights).length && "your weights",
-    request.pop_limit && `pop limit ${request.pop_limit}`,
+    page === "set" ? "Test set" : text,
+    ...(page === "set" ? [] : [drawn && "as wanted", rank && `alternative ${rank + 1}`, picture === "grid" && "grid"]),
+    Object.keys(weights).length && "your weights",
   ];
-  byId("translation").textContent = translation;
-  byId("standing").textContent = notes.filter(Boolean).join(" · ");
-  showPicture(svg, nodes, byId("sliders").contains(document.activeElement));
-  showSplits(splits);
-  showRules({ request, nodes, score, weights, rescores: system.rescores });
-  showAlternatives(translations, request.rank, (rank) => inspect({ rank }));
-  showScores(features, weights, language_models, nodes);
-  setNodes(nodes);
-  setSubject(request);
+  return [...notes, "chiasm inspector"].filter(Boolean).join(" · ");
 }
 
-// The sentence lives in the address, so that it can be reloaded, linked to and gone back to.
-function translateAddress() {
-  const text = new URLSearchParams(location.hash.slice(1)).get("text");
-  if (!text) return;
-  byId("source").value = text;
-  inspect({ text, rank: 0, wanted: null });
-}
+watch(["revision"], askSystem);
+addEventListener("reconnected", askSystem);
+follow("inspect", byId("result"), {
+  request: inspection,
+  show: (answer, request) => update({ shown: answer && { ...answer, request, revision: state.revision } }),
+});
+
+watch([], () => (document.title = title(state)));
+watch(["text"], ({ text }) => text && (source.value = text));
+watch(["page"], ({ page }) => {
+  byId("sentence").hidden = page !== "sentence";
+  byId("set").hidden = page !== "set";
+});
+radios(byId("pages"), "page");
 
 onSubmit(byId("ask"), () => {
-  const address = `#${new URLSearchParams({ text: byId("source").value })}`;
-  if (address !== location.hash) history.pushState(null, "", address);
-  translateAddress();
+  // Asking again for the same sentence catches up with a model that was changed elsewhere.
+  const revision = state.revision + (source.value === state.text);
+  update({ text: source.value, page: "sentence", revision });
 });
-byId("source").addEventListener("keydown", (event) => {
+source.addEventListener("keydown", (event) => {
   // While an input method composes, as for Chinese, Enter is that method's.
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
   byId("ask").requestSubmit();
 });
-addEventListener("popstate", translateAddress);
-byId("kinds").addEventListener("change", () => inspect({}));
-onPick(chooseNode);
-setUpWeights(system, () => inspect({ rank: 0, wanted: null }));
-onDraw((wanted) => inspect({ rank: 0, wanted }));
 byId("ask").querySelector("button").disabled = false;
-translateAddress();

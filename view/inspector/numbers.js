@@ -1,6 +1,7 @@
 // Numbers, and tables of them with a bar for each row.
 
 import { make } from "./dom.js";
+import { state } from "./state.js";
 
 export function fixed(value) {
   const digits = Math.abs(value).toFixed(2);
@@ -15,19 +16,22 @@ export const largest = (values) => Math.max(1e-9, ...values.map(Math.abs));
 export const bar = (value, scale) =>
   make(`span.bar.${value < 0 ? "loss" : "gain"}`, { style: { "--size": Math.abs(value) / scale } });
 
-/** Each row is a name and numbers. The last number sorts the rows, and is summed and drawn. */
+/** A feature's name, over a line on what it means. */
+export const feature = (name) => [name, make("small.quiet", state.system?.meanings[name])];
+
+/** Each row is a feature and numbers. The last number sorts the rows, and is summed and drawn. */
 export function ledger(headings, rows) {
   const amounts = rows.map((row) => row.at(-1));
   const scale = largest(amounts);
   const total = amounts.reduce((sum, amount) => sum + amount, 0);
   const line = ([name, ...values]) =>
     make("tr",
-      make("th", { scope: "row" }, name),
+      make("th", { scope: "row" }, feature(name)),
       values.slice(0, -1).map((value) => make("td.quiet", fixed(value))),
       make("td", signed(values.at(-1))),
       make("td", bar(values.at(-1), scale)));
   return make("table.ledger",
-    make("thead", make("tr", [...headings, ""].map((name) => make("th", { scope: "col" }, name)))),
+    make("thead", make("tr", headings.map((name) => make("th", { scope: "col" }, name)), make("td"))),
     make("tbody", rows.toSorted((a, b) => Math.abs(b.at(-1)) - Math.abs(a.at(-1))).map(line)),
     make("tfoot", make("tr",
       make("th", { colSpan: headings.length - 1, scope: "row" }, "Total"),

@@ -1,21 +1,31 @@
 // The server's drawing, sized to the window and steered by pointer or keyboard.
 
-import { byId, fill, make, phrase } from "./dom.js";
-import { nodeAt } from "./highlight.js";
+import { pinAxes } from "./axes.js";
+import { isShown } from "./derivation.js";
+import { byId, fill, radios } from "./dom.js";
+import { light, mark, nodeAt } from "./highlight.js";
+import { state, update, watch } from "./state.js";
 
 // Below this the words cannot be read, so the picture scrolls instead.
 const SMALLEST = 0.7;
 const SHARE_OF_WINDOW = 0.5;
 
 const frame = byId("picture");
-let nodes = [];
+let drawn = null;
+let slideAxes = null;
 
 const handleOf = (node) => frame.querySelector(`g.node[data-node="${node}"]`);
 
-/** With `keepHeight` nothing below the picture moves, such as the slider that is being dragged. */
-export function showPicture(svg, shownNodes, keepHeight) {
-  const height = keepHeight ? frame.offsetHeight : 0;
-  nodes = shownNodes;
+export const chooseNode = (node) => isShown("picture") && update({ node });
+
+// A hidden picture cannot be measured, so it is drawn again when its page opens.
+watch(["shown", "page"], ({ shown }) => queueMicrotask(() => (shown?.svg ? draw(shown) : fill(frame))));
+watch(["node"], markChosen);
+radios(byId("kinds"), "picture");
+
+function draw({ svg, nodes, request }) {
+  // Nothing below the picture may move while a slider is dragged.
+  const height = byId("sliders").contains(document.activeElement) ? frame.offsetHeight : 0;
   const drawing = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
   drawing.setAttribute("role", "group");
   fill(frame, drawing);
@@ -24,55 +34,44 @@ export function showPicture(svg, shownNodes, keepHeight) {
     handle.setAttribute("role", "button");
     handle.tabIndex = place ? -1 : 0;
   }
+  slideAxes = request.picture === "grid" ? pinAxes(drawing) : null;
+  if (request.text !== drawn?.text || request.picture !== drawn.picture) frame.scrollTo(0, 0);
+  drawn = request;
   resize(height);
-}
-
-/** The picture has a split word's parts in its place. */
-export function showSplits(splits) {
-  fill(byId("splits"),
-    splits.length > 0 && "Split for the grammar:",
-    splits.map(({ token, parts }) => make("span", make("bdi", token), " → ", phrase(parts))));
+  light(null);
+  markChosen(state);
 }
 
 /** Scrolls the picture, and never the page, if the node is out of sight. */
-export function reveal(node) {
-  const box = handleOf(node)?.getBoundingClientRect();
+function markChosen({ node }) {
+  mark("chosen", (element) => nodeAt(element) === node);
+  if (!handleOf(node) || frame.contains(document.activeElement)) return;
+  const box = handleOf(node).querySelector("rect").getBoundingClientRect();
   const seen = frame.getBoundingClientRect();
-  if (!box) return;
-  if (box.right < seen.left || box.left > seen.right) frame.scrollLeft += box.left - seen.left - 40;
-  if (box.bottom < seen.top || box.top > seen.bottom) frame.scrollTop += box.top - seen.top - 40;
+  if (box.right > seen.right || box.left < seen.left) frame.scrollLeft += box.left - seen.left - seen.width / 2;
+  if (box.bottom > seen.bottom || box.top < seen.top) frame.scrollTop += box.top - seen.top - seen.height / 2;
 }
 
-export function onPick(choose) {
-  frame.addEventListener("click", (event) => choose(nodeAt(event.target)));
-  frame.addEventListener("keydown", (event) => {
-    const node = nodeAt(event.target);
-    if (node === null || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === "Enter" || event.key === " ") choose(node);
-    else if (event.key === "Escape") choose(null);
-    else if (!move(node, event.key)) return;
-    event.preventDefault();
-  });
+function focusNode(node, preventScroll) {
+  if (!handleOf(node)) return;
+  for (const handle of frame.querySelectorAll('[tabindex="0"]')) handle.tabIndex = -1;
+  handleOf(node).tabIndex = 0;
+  handleOf(node).focus({ preventScroll });
 }
 
 /** Says whether the key is one that moves. */
 function move(from, key) {
-  const drawn = nodes.filter(({ node }) => handleOf(node));
-  const place = drawn.findIndex(({ node }) => node === from);
+  const nodes = state.shown.nodes.filter(({ node }) => handleOf(node));
+  const place = nodes.findIndex(({ node }) => node === from);
   const moves = {
-    ArrowLeft: drawn[place - 1]?.node,
-    ArrowRight: drawn[place + 1]?.node,
-    ArrowUp: drawn.find(({ children }) => children.includes(from))?.node,
-    ArrowDown: drawn[place].children[0],
-    Home: drawn[0].node,
-    End: drawn.at(-1).node,
+    ArrowLeft: nodes[place - 1]?.node,
+    ArrowRight: nodes[place + 1]?.node,
+    ArrowUp: nodes.find(({ children }) => children.includes(from))?.node,
+    ArrowDown: nodes[place].children[0],
+    Home: nodes[0].node,
+    End: nodes.at(-1).node,
   };
-  const handle = handleOf(moves[key]);
-  if (handle) {
-    handleOf(from).tabIndex = -1;
-    handle.tabIndex = 0;
-    handle.focus();
-  }
+  focusNode(moves[key], false);
   return key in moves;
 }
 
@@ -86,7 +85,21 @@ function resize(fixedHeight) {
   const scale = byId("fit").checked ? Math.max(SMALLEST, room) : 1;
   drawing.setAttribute("width", Math.floor(scale * width));
   drawing.setAttribute("height", Math.floor(scale * height));
+  slideAxes?.(frame);
 }
 
+frame.addEventListener("click", ({ target }) => {
+  focusNode(nodeAt(target), true);
+  chooseNode(nodeAt(target));
+});
+frame.addEventListener("keydown", (event) => {
+  const node = nodeAt(event.target);
+  if (node === null || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Enter" || event.key === " ") chooseNode(node);
+  else if (event.key === "Escape") chooseNode(null);
+  else if (!move(node, event.key)) return;
+  event.preventDefault();
+});
+frame.addEventListener("scroll", () => slideAxes?.(frame));
 addEventListener("resize", () => resize());
 byId("fit").addEventListener("change", () => resize());

@@ -17,8 +17,9 @@ export function ruleText({ source, target }, colours = GAP_COLOURS) {
 }
 
 export const exampleList = (examples, colours = GAP_COLOURS) =>
-  make("ul.examples", examples.map(({ source, target }) =>
-    make("li", marked(source, colours), marked(target, colours))));
+  make("ul.examples", examples.map(({ source, target, corpus, line }) =>
+    make("li", marked(source, colours), marked(target, colours),
+      corpus && make("small", make("bdi", `${corpus}:${line}`)))));
 
 function marked({ words, span: [start, end], gaps }, colours) {
   const inside = [];

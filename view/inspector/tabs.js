@@ -1,20 +1,22 @@
 // Tabs, with the keys of the WAI-ARIA pattern.
 
 import { byId } from "./dom.js";
+import { update, watch } from "./state.js";
 
 const tabs = [...byId("tabs").children];
+const nameOf = (tab) => tab.getAttribute("aria-controls");
 
-export function openTab(name) {
+watch(["tab"], (state) => {
   for (const tab of tabs) {
-    const panel = byId(tab.getAttribute("aria-controls"));
-    panel.hidden = panel.id !== name;
-    tab.ariaSelected = String(!panel.hidden);
-    tab.tabIndex = panel.hidden ? -1 : 0;
+    const isOpen = nameOf(tab) === state.tab;
+    byId(nameOf(tab)).hidden = !isOpen;
+    tab.ariaSelected = String(isOpen);
+    tab.tabIndex = isOpen ? 0 : -1;
   }
-}
+});
 
 for (const [place, tab] of tabs.entries()) {
-  tab.addEventListener("click", () => openTab(tab.getAttribute("aria-controls")));
+  tab.addEventListener("click", () => update({ tab: nameOf(tab) }));
   tab.addEventListener("keydown", (event) => {
     const next = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: -1 }[event.key];
     if (next === undefined) return;
@@ -23,4 +25,3 @@ for (const [place, tab] of tabs.entries()) {
     document.activeElement.click();
   });
 }
-openTab("alternatives");

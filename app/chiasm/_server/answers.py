@@ -71,6 +71,7 @@ class Answers:
             "target_splits": shapes.splits(chosen._target),
             "markup": shapes.markup(pipeline.analyse(asked.text).markup, chosen._markup),
             "svg": _PICTURES[asked.picture](root).render() if root else None,
+            "source_length": len(root.words("source")) if root else 0,
             "links": root.links() if root else [],
             "nodes": [shapes.node(share) for share in shapes.shares(system, root)] if root else [],
             "language_models": shapes.language_models(system, root) if root else [],

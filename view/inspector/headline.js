@@ -1,0 +1,51 @@
+// The translation, and what is known of it: confidence, memory matches, markup and split words.
+
+import { drawnOf } from "./derivation.js";
+import { byId, fill, make, phrase } from "./dom.js";
+import { fixed } from "./numbers.js";
+import { watch } from "./state.js";
+
+watch(["shown"], ({ shown }) => {
+  const drawn = drawnOf(shown);
+  byId("welcome").hidden = Boolean(shown);
+  byId("result").hidden = byId("headline").hidden = !shown;
+  byId("derivation").hidden = byId("rules").hidden = !shown?.svg;
+  if (!shown) return;
+  byId("translation").textContent = drawn?.translation ?? "";
+  byId("standing").textContent = shown.svg
+    ? standing(drawn, shown.request)
+    : drawn ? "The sentence has no words to translate." : "The grammar has no derivation for this sentence.";
+  fill(byId("notes"),
+    drawn?.matches.map((match) => make("p.note", origin(match))),
+    drawn?.warnings.map((warning) => make("p.note.warning", warning)));
+  fill(byId("pieces"),
+    pieces("Source words split for the grammar", shown.splits, split),
+    pieces("Target words made of parts", shown.target_splits, split),
+    pieces("Markup in the source", shown.markup.source, element),
+    pieces("Markup in the translation", shown.markup.target, element));
+});
+
+function standing({ score, confidence, matches }, { wanted, rank, weights, glossary, pop_limit }) {
+  const notes = [
+    !matches.length && `score ${fixed(score)}`,
+    confidence !== null && `confidence ${fixed(confidence)}`,
+    wanted && "as you wanted it",
+    rank && `alternative ${rank + 1}`,
+    Object.keys(weights).length && "your weights",
+    Object.keys(glossary).length && "your glossary",
+    pop_limit && `pop limit ${pop_limit}`,
+  ];
+  return notes.filter(Boolean).join(" · ");
+}
+
+const origin = ({ corpus, line }) =>
+  corpus
+    ? ["From the translation memory: the corpus ", make("bdi", corpus), `, line ${line}.`]
+    : "From the translation memory: a stored correction.";
+
+const pieces = (title, items, write) => items.length > 0 && make("p", `${title}:`, items.map(write));
+
+const split = ({ token, parts }) => make("span", make("bdi", token), " → ", phrase(parts));
+
+const element = ({ opening, text, closing }) =>
+  make("span", make("code", opening), make("bdi", text), make("code", closing));

@@ -1,0 +1,78 @@
+// The changes that give the wanted translation, and what each does to other sentences.
+
+import { follow, insist } from "./api.js";
+import { edit } from "./changes.js";
+import { byId, fill, make } from "./dom.js";
+import { sample } from "./files.js";
+import { settings, state, update, watch } from "./state.js";
+import { cancel, work } from "./work.js";
+
+const area = byId("remedies");
+const trials = byId("trials");
+// Each remedy that needs a trial, with the place for its effect.
+let effects = [];
+
+const isFresh = follow("remedies", area, {
+  request: () => state.text && state.wanted && { text: state.text, wanted: state.wanted, ...settings() },
+  show,
+  isOpen: () => state.tab === "explain",
+});
+watch(["testSet"], () => isFresh() && tryOut());
+watch([], () => isFresh() || cancel(trials));
+
+function show(answer) {
+  const remedies = answer?.remedies ?? [];
+  effects = [];
+  fill(area, remedies.length > 0 && [
+    make("h2", "What gives it ", make("span.quiet", "each was tried with this page's settings")),
+    make("ul.remedies", remedies.map(item)),
+  ]);
+  tryOut();
+}
+
+function item({ kind, advice, change, pairs, command }) {
+  const effect = (change.weights || change.glossary) && make("p.quiet.effect");
+  if (effect) effects.push([change, effect]);
+  const isEdit = state.system?.editable && (change.remove || change.correct || change.weights);
+  const isSetting = effect || change.pop_limit <= state.system?.limits.pop_limit;
+  // The button goes once its remedy works, so the focus moves to the way back.
+  const act = (action) => async () => {
+    if (!isFresh()) return;
+    await action();
+    byId("changes").querySelector("button")?.focus({ preventScroll: true });
+  };
+  return make(`li.remedy.${kind}`,
+    make("p", make("b", advice)),
+    pairs.length > 0 && make("ul.examples", pairs.map(pair)),
+    effect,
+    make("p.row",
+      isSetting && make("button", { onclick: act(() => adopt(change)) }, "Use on this page"),
+      isEdit && make("button", { onclick: act(() => edit(change)) }, "Change the model")),
+    command && !isEdit && make("code.command", command));
+}
+
+const pair = ({ corpus, line, source, target, rule }) =>
+  make("li",
+    make("div", { dir: "auto" }, source),
+    make("div", { dir: "auto" }, target),
+    make("small", make("bdi", `${corpus}:${line}`), ", for ", make("bdi", rule)));
+
+const adopt = ({ weights, glossary, pop_limit }) =>
+  update({
+    weights: { ...state.weights, ...weights },
+    glossary: { ...state.glossary, ...glossary },
+    pop_limit: pop_limit ?? state.pop_limit,
+  });
+
+/** A model without a development set is tried on the open test set. */
+function tryOut() {
+  const lines = state.testSet && !state.system?.has_dev ? sample(state.testSet.lines) : [];
+  for (const [, place] of effects) place.textContent = "Trying it on other sentences…";
+  work(trials, async (job) => {
+    for (const [change, place] of effects) {
+      const { effect } = await insist("effect", { ...settings(), change, lines }, job);
+      const hint = lines.length || state.system?.has_dev ? "" : " Open a test set to try it there.";
+      place.textContent = effect + hint;
+    }
+  });
+}
