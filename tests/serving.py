@@ -9,8 +9,14 @@ from contextlib import contextmanager
 
 @contextmanager
 def serving(*arguments):
-    """Gives the server's address. It must stop cleanly, having logged no fault."""
-    command = [sys.executable, "-m", "chiasm", "serve", "--port", "0", *map(str, arguments)]
+    with running(*arguments) as (_, address):
+        yield address
+
+
+@contextmanager
+def running(*arguments, port=0):
+    """Gives the server's process and address. It must stop cleanly, having logged no fault."""
+    command = [sys.executable, "-m", "chiasm", "serve", *map(str, ["--port", port, *arguments])]
 
     def heed_interrupts():
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits "ignore".
@@ -18,7 +24,8 @@ def serving(*arguments):
     options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": heed_interrupts}
     with subprocess.Popen(command, **options) as server:
         try:
-            yield next(found[0] for line in server.stderr if (found := re.search(r"http\S+", line)))
+            addresses = (re.search(r"http\S+", line) for line in server.stderr)
+            yield server, next(filter(None, addresses))[0]
         finally:
             server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.stderr.read()

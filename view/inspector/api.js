@@ -45,7 +45,8 @@ export async function insist(route, body, { signal, complain }) {
 /**
  * Keeps `area` in step with the state: `show(answer, request)` gets only the newest answer.
  *
- * Where `request()` is false, the answer is null. While `isOpen()` is false, nothing is asked.
+ * Where `request()` is false, the answer is null. Nothing is asked until the system is known
+ * and `isOpen()` is true.
  * It returns a test of whether the area shows the present state, by which stale clicks are dropped.
  */
 export function follow(route, area, { request, show, isOpen = () => true }) {
@@ -55,7 +56,7 @@ export function follow(route, area, { request, show, isOpen = () => true }) {
   watch([], () => {
     area.classList.toggle("stale", key() !== shown);
     if (key() === asked) return;
-    asked = isOpen() ? key() : null;
+    asked = state.system && isOpen() ? key() : null;
     if (!asked) return cancel(area);
     const [body, own] = [request(), asked];
     work(area, async (job) => {

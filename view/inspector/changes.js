@@ -1,6 +1,6 @@
 // What has been changed, in the model or for this page only, with a way back from each change.
 
-import { ask } from "./api.js";
+import { ask, insist } from "./api.js";
 import { byId, fill, make } from "./dom.js";
 import { recall, remember, state, update, watch } from "./state.js";
 import { cancel, work } from "./work.js";
@@ -17,11 +17,12 @@ const without = (object, names) =>
 /** An edit is sent once and never again by itself, since it may have been made. */
 function send(change, record) {
   if (area.ariaBusy === "true") return;
-  return work(area, async () => {
+  return work(area, async (job) => {
     edits = record((await ask("edit", change)).undo);
     remember("edits", edits);
     const weights = without(state.weights, Object.keys(change.weights ?? {}));
-    update({ weights, revision: state.revision + 1 });
+    const system = await insist("system", {}, job);
+    update({ system, weights, revision: state.revision + 1 });
   });
 }
 

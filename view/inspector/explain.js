@@ -37,7 +37,7 @@ function show(answer) {
     answer.wanted && kind !== "produced" && make("p.row",
       button("Draw the wanted", { drawn: true, rank: 0 }),
       button("Draw the output", { drawn: false, rank: 0 }),
-      kind === "model" && pop_limit && pop_limit <= state.system?.limits.pop_limit &&
+      kind === "model" && pop_limit && pop_limit <= state.system.limits.pop_limit &&
         button("Use that pop limit", { pop_limit })),
     obstacles.length > 0 && [
       make("h2", "Left out"),

@@ -36,7 +36,7 @@ function title({ page, text, drawn, rank, picture, weights }) {
   return [...notes, "chiasm inspector"].filter(Boolean).join(" · ");
 }
 
-watch(["revision"], askSystem);
+askSystem();
 addEventListener("reconnected", askSystem);
 follow("inspect", byId("result"), {
   request: inspection,
@@ -55,6 +55,7 @@ onSubmit(byId("ask"), () => {
   // Asking again for the same sentence catches up with a model that was changed elsewhere.
   const revision = state.revision + (source.value === state.text);
   update({ text: source.value, page: "sentence", revision });
+  askSystem();
 });
 source.addEventListener("keydown", (event) => {
   // While an input method composes, as for Chinese, Enter is that method's.

@@ -39,7 +39,7 @@ function showAll({ nodes }) {
   fill(panel,
     make("h2", "Rules, and their shares of the score"),
     nodes.map(line),
-    state.system?.rescores && make("p.quiet", "The neural features judge a whole sentence, so its root has them."));
+    state.system.rescores && make("p.quiet", "The neural features judge a whole sentence, so its root has them."));
   if (opened && panel.contains(document.activeElement)) document.activeElement.scrollIntoView({ block: "nearest" });
   opened = null;
 }
@@ -84,6 +84,6 @@ function rivals({ rivals, rivals_from }) {
     make("ul.rivals", rivals.map(rival)),
     make("p.quiet",
       "Each number compares the best sentence that has those words here with the search's best",
-      state.system?.rescores && " before neural rescoring", ": “", make("bdi", rivals_from), "”"),
+      state.system.rescores && " before neural rescoring", ": “", make("bdi", rivals_from), "”"),
   ];
 }

@@ -17,7 +17,7 @@ export const bar = (value, scale) =>
   make(`span.bar.${value < 0 ? "loss" : "gain"}`, { style: { "--size": Math.abs(value) / scale } });
 
 /** A feature's name, over a line on what it means. */
-export const feature = (name) => [name, make("small.quiet", state.system?.meanings[name])];
+export const feature = (name) => [name, make("small.quiet", state.system.meanings[name])];
 
 /** Each row is a feature and numbers. The last number sorts the rows, and is summed and drawn. */
 export function ledger(headings, rows) {

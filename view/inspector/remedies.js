@@ -33,8 +33,8 @@ function show(answer) {
 function item({ kind, advice, change, pairs, command }) {
   const effect = (change.weights || change.glossary) && make("p.quiet.effect");
   if (effect) effects.push([change, effect]);
-  const isEdit = state.system?.editable && (change.remove || change.correct || change.weights);
-  const isSetting = effect || change.pop_limit <= state.system?.limits.pop_limit;
+  const isEdit = state.system.editable && (change.remove || change.correct || change.weights);
+  const isSetting = effect || change.pop_limit <= state.system.limits.pop_limit;
   // The button goes once its remedy works, so the focus moves to the way back.
   const act = (action) => async () => {
     if (!isFresh()) return;
@@ -66,12 +66,12 @@ const adopt = ({ weights, glossary, pop_limit }) =>
 
 /** A model without a development set is tried on the open test set. */
 function tryOut() {
-  const lines = state.testSet && !state.system?.has_dev ? sample(state.testSet.lines) : [];
+  const lines = state.testSet && !state.system.has_dev ? sample(state.testSet.lines) : [];
   for (const [, place] of effects) place.textContent = "Trying it on other sentences…";
   work(trials, async (job) => {
     for (const [change, place] of effects) {
       const { effect } = await insist("effect", { ...settings(), change, lines }, job);
-      const hint = lines.length || state.system?.has_dev ? "" : " Open a test set to try it there.";
+      const hint = lines.length || state.system.has_dev ? "" : " Open a test set to try it there.";
       place.textContent = effect + hint;
     }
   });

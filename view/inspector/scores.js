@@ -8,7 +8,7 @@ import { watch } from "./state.js";
 const USUAL = "the taller, the less expected";
 const CAPTIONS = { UpdateLM: "above 0, the updates have made it likelier" };
 
-watch(["shown", "system"], ({ shown }) =>
+watch(["shown"], ({ shown }) =>
   shown?.svg ? showScores(drawnOf(shown), shown) : fill(byId("scores")));
 
 function showScores({ features }, { weights, language_models, nodes }) {

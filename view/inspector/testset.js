@@ -16,12 +16,12 @@ function open(testSet) {
   update({ testSet, only: "", first: 0 });
 }
 
-function analyse({ testSet, revision, page }) {
+function analyse({ testSet, revision, page, system }) {
   const key = [settings(), revision];
   if (testSet === run.testSet && same(key, run.key)) return;
   cancel(progress);
   run = { results: [] };
-  if (!testSet || page !== "set") return;
+  if (!testSet || !system || page !== "set") return;
   const { results } = (run = { testSet, key, results: [] });
   show();
   work(progress, async (job) => {

@@ -114,8 +114,10 @@ def _distance(old: Sequence[str], new: Sequence[str]) -> int:
 
 def _text(sentence: Sentence, start: int, end: int) -> str:
     """The tokens as they are written, but without a capital that only opens the sentence."""
-    first = sentence.tokens[start]
-    text = sentence.text[first.start : sentence.tokens[end - 1].end]
+    first, last = sentence.tokens[start], sentence.tokens[end - 1]
+    if not all(any(map(str.isalnum, token.word)) for token in (first, last)):
+        return ""  # A term neither starts nor ends with punctuation.
+    text = sentence.text[first.start : last.end]
     return text[:1].lower() + text[1:] if first.word[:1].islower() else text
 
 
