@@ -73,7 +73,8 @@ class Orthography:
             return "".join(symbol for symbol, role in roles.items() if role in wanted)
 
         clitics = having("proclitic"), having("enclitic")
-        abbreviations = {*_listed_abbreviations(language), *_abbreviations(chunks, finals)}
+        listed = (word for word in moses_abbreviations(language)[0] if word[0].isalpha())
+        abbreviations = {*listed, *_abbreviations(chunks, finals)}
         return cls(
             having("inner", "letter"), having("letter"), *clitics, sorted(abbreviations), language
         )
@@ -207,8 +208,10 @@ def _abbreviations(chunks: Counter[str], finals: Counter[str]) -> Iterable[str]:
             yield word
 
 
-def _listed_abbreviations(language: str | None) -> Iterable[str]:
-    """Moses's list for the language, or else its English one. A number is no abbreviation."""
-    from chiasm.text.moses.tokenizer import Tokenizer
+def moses_abbreviations(language: str | None) -> tuple[list[str], list[str]]:
+    """Moses's lists for the language, or else for English. The second applies before a number."""
+    from sacremoses import MosesTokenizer
 
-    return (word for word in Tokenizer.for_language(language).abbreviations if word[0].isalpha())
+    moses = MosesTokenizer(language or "en")
+    numeric = moses.NUMERIC_ONLY_PREFIXES
+    return [p for p in moses.NONBREAKING_PREFIXES if "#" not in p and p not in numeric], numeric

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import regex
 
+from chiasm.text.orthography import moses_abbreviations
 from chiasm.text.placeholders import BASIC_CODE
 from chiasm.text.segmentation import Segmenter
 from chiasm.text.sentence import Span
@@ -50,12 +51,7 @@ class Tokenizer:
     @classmethod
     def for_language(cls, language: str | None) -> Self:
         """With Moses's abbreviations for the language, or else its English ones."""
-        from sacremoses import MosesTokenizer
-
-        moses = MosesTokenizer(language or "en")
-        numeric = moses.NUMERIC_ONLY_PREFIXES
-        always = [p for p in moses.NONBREAKING_PREFIXES if "#" not in p and p not in numeric]
-        return cls(language, always, numeric)
+        return cls(language, *moses_abbreviations(language))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self.language, self.abbreviations, self.number_abbreviations)
