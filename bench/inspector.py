@@ -1,6 +1,7 @@
 """How long the inspector takes from Enter to the painted trees, for sentences it has not seen.
 
-Usage: python bench/inspector.py MODEL SOURCE_TEXT
+Usage: python bench/inspector.py MODEL SOURCE_TEXT [REFERENCE]
+With REFERENCE it also opens the two as a test set, and times the page's longest pause meanwhile.
 It needs chromium on PATH, psutil and the `test` extra.
 """
 
@@ -9,6 +10,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 
 import psutil
@@ -28,8 +30,15 @@ TIME_ONE = """(text) => new Promise((done) => {
   document.getElementById("ask").requestSubmit();
 })"""
 
+WATCH_PAUSES = """() => {
+  window.longest = 0;
+  new PerformanceObserver((tasks) => {
+    longest = Math.max(longest, ...tasks.getEntries().map(({ duration }) => duration));
+  }).observe({ type: "longtask" });
+}"""
 
-def main(model: str, text: str) -> None:
+
+def main(model: str, text: str, reference: str | None = None) -> None:
     """Lines that are too short are joined, and the result is cut, to give exactly 30 words."""
     sentences, words = [], []
     for line in read_lines(text):
@@ -41,6 +50,8 @@ def main(model: str, text: str) -> None:
         try:
             address = re.search(r"http\S+", server.stderr.readline())[0]
             times = list(timed(address, sentences[:SENTENCES]))
+            if reference:
+                time_test_set(address, text, reference)
         finally:
             server.terminate()
     for name, column in zip(
@@ -60,6 +71,25 @@ def timed(address: str, sentences: list[str]) -> Iterator[tuple[float, float, fl
             server, browser = cpu_ms("serve"), cpu_ms("chromium")
             wall = page.evaluate(TIME_ONE, sentence)
             yield wall, cpu_ms("serve") - server, cpu_ms("chromium") - browser
+
+
+def time_test_set(address: str, source: str, reference: str) -> None:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(f"{address}#page=set")
+        page.set_input_files("#set-source", source)
+        page.set_input_files("#set-references", reference)
+        page.evaluate(WATCH_PAUSES)
+        start, server = time.monotonic(), cpu_ms("serve")
+        page.get_by_role("button", name="Open", exact=True).click()
+        page.wait_for_selector(".line")
+        first = time.monotonic() - start
+        page.wait_for_selector("#progress", state="hidden", timeout=0)
+        print(
+            f"{page.inner_text('#set-name')}: first lines in {first:.1f} s, all in "
+            f"{time.monotonic() - start:.0f} s, server CPU {(cpu_ms('serve') - server) / 1000:.0f} "
+            f"s, longest pause {page.evaluate('longest'):.0f} ms (0 if under 50)"
+        )
 
 
 def cpu_ms(program: str) -> float:

@@ -51,6 +51,13 @@ def ask(client, route, **fields):
     return response.json()
 
 
+def shell(command, folder):
+    path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    options = {"cwd": folder, "env": os.environ | path, "capture_output": True, "text": True}
+    done = subprocess.run(["bash", "-c", command], input=SOURCE, check=True, **options)
+    return done.stdout.strip()
+
+
 def files_of(folder):
     return json.loads((folder / "manifest.json").read_text())["files"]
 
@@ -59,10 +66,25 @@ def files_of(folder):
 def test_the_command_gives_the_wanted_translation(model, kind, tmp_path):
     before, remedy = files_of(model.path), remedies(model)[kind]
     assert (model.translate(SOURCE).text, files_of(model.path)) == ("the toaster sleeps", before)
-    path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    options = {"cwd": tmp_path, "env": os.environ | path, "capture_output": True, "text": True}
-    done = subprocess.run(["bash", "-c", remedy.command], input=SOURCE, check=True, **options)
-    assert (done.stdout.strip() or chiasm.load(model.path).translate(SOURCE).text) == WANTED
+    printed = shell(remedy.command, tmp_path)
+    assert (printed or chiasm.load(model.path).translate(SOURCE).text) == WANTED
+
+
+def test_a_bad_correction_can_be_removed(model, tmp_path):
+    corrected = model.update(["le chat dort", "un chien"], ["the dog naps", "a dog"], threads=1)
+    before, remedy = files_of(model.path), remedies(corrected, "le chat dort", "the cat sleeps")
+    assert files_of(model.path) == before
+    shell(remedy["remove"].command, tmp_path)
+    assert chiasm.load(model.path).translate("le chat dort").text == "the cat sleeps"
+    assert model.corrections() == [("un chien", "a dog")]
+
+
+def test_a_bad_exact_match_goes_with_its_copies(tmp_path):
+    model = pets_model(tmp_path, [(SOURCE, "the bad copy")] * 2 + [("hibou", "owl")] * 9, True)
+    remedy = remedies(model)["remove"]
+    assert {pair.target for pair in remedy.pairs} == {"the bad copy"}
+    shell(remedy.command, tmp_path)
+    assert chiasm.load(model.path).translate(SOURCE).text == WANTED
 
 
 def test_only_the_bad_pairs_are_blamed(original):

@@ -70,13 +70,14 @@ PETS_DEV = [
 ]
 
 
-def pets_model(folder, more=()):
+def pets_model(folder, more=(), exact_matches=False):
     """Word i is linked with word i. It is untuned, but has a development set."""
     sources, targets = zip(*PETS, *more, strict=True)
     links = (" ".join(f"{i}-{i}" for i in range(len(line.split()))) for line in sources)
     (folder / "links").write_text("\n".join(links))
     options = {"alignments": folder / "links", "tokenized": True, "tune": False, "threads": 1}
-    path = chiasm.train(*write_sides(folder, sources, targets), folder / "model", **options).path
+    files = *write_sides(folder, sources, targets), folder / "model"
+    path = chiasm.train(*files, exact_matches=exact_matches, **options).path
     dev = {"sources": [f for f, _ in PETS_DEV], "references": [[e for _, e in PETS_DEV]]}
     with Folder.editing(path) as model:
         model.with_files({"dev.json": lambda file: file.write_text(json.dumps(dev))}).commit()

@@ -33,7 +33,7 @@ function show(answer) {
 function item({ kind, advice, change, pairs, command }) {
   const effect = (change.weights || change.glossary) && make("p.quiet.effect");
   if (effect) effects.push([change, effect]);
-  const isEdit = state.system.editable && (change.remove || change.correct || change.weights);
+  const isEdit = state.system.editable && (change.remove || change.forget || change.correct || change.weights);
   const isSetting = effect || change.pop_limit <= state.system.limits.pop_limit;
   // The button goes once its remedy works, so the focus moves to the way back.
   const act = (action) => async () => {

@@ -11,6 +11,7 @@ from chiasm._model.development import stored_development_set
 from chiasm._model.folder import Folder
 from chiasm._model.opening import open_model, with_updates
 from chiasm._model.updates import only_added, trained_part
+from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, require_parallel
 from chiasm.corpus.links import Link
@@ -75,7 +76,19 @@ class Model(Translator):
     def _adviser(self) -> "Adviser":
         from chiasm._explain.remedies.adviser import Adviser
 
-        return Adviser(self._pipeline, str(self.path), stored_development_set(self._folder))
+        dev = stored_development_set(self._folder)
+        return Adviser(self._pipeline, str(self.path), dev, self._without_correction)
+
+    def _without_correction(self, source: str) -> tuple[str, Pipeline] | None:
+        """The source's correction, and the model as `remove` would leave it."""
+        from chiasm._model.rehearsal import rehearsal
+        from chiasm._model.removing import correction_of, without_pairs
+
+        with rehearsal(self.path) as folder:
+            if not (pair := correction_of(folder, source)):
+                return None
+            changed, _ = without_pairs(folder, [(source, pair.text)])
+            return pair.text, self._caught_up(changed)._pipeline
 
     def _latest(self) -> Self:
         """The model that the folder holds now, with this one's options."""

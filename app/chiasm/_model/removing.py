@@ -21,6 +21,11 @@ def corrections_in(folder: Folder) -> list[Entry]:
     return sorted(latest.values(), key=lambda pair: pair.line or pair.source.text)
 
 
+def correction_of(folder: Folder, line: str) -> Entry | None:
+    key = entry_maker(folder)(line.strip(), "").key
+    return next((pair for pair in corrections_in(folder) if pair.key == key), None)
+
+
 def without_pairs(folder: Folder, pairs: Iterable[tuple[str, str | None]]) -> tuple[Folder, int]:
     """Also says how many it removed. A source alone means its correction, or else all its pairs."""
     entry_of, corpora = entry_maker(folder), Corpus.all_in(folder)

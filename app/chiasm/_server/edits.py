@@ -9,7 +9,7 @@ from functools import partial
 from chiasm._api.model import Model
 from chiasm._model.corpora import removed_pairs, with_removed
 from chiasm._model.folder import Folder
-from chiasm._model.removing import corrections_in, without_lines, without_pairs
+from chiasm._model.removing import correction_of, without_lines, without_pairs
 from chiasm._model.updates import trained_part
 from chiasm._model.updating import entry_maker, with_pairs
 from chiasm._server import requests
@@ -36,7 +36,7 @@ def _corrected(folder: Folder, pair: requests.Pair, is_kept: bool) -> tuple[Fold
     entry = entry_maker(folder)(pair.source.strip(), pair.target.strip())
     if not (entry.source.tokens and entry.target):
         raise InputError("A correction needs words on both sides.")
-    old = next((other for other in corrections_in(folder) if other.key == entry.key), None)
+    old = correction_of(folder, pair.source)
     before = {"correct": {"source": old.line or pair.source, "target": old.text}} if old else None
     if is_kept:
         undo = before or {"forget": pair.model_dump()}

@@ -1,6 +1,6 @@
 """Tries each kind of remedy that suits a verdict."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,8 +15,12 @@ from chiasm._explain.remedies.weights import weight_change
 from chiasm._translate.memory.corrections import Corrections
 from chiasm._translate.memory.entries import EntryMaker
 from chiasm._translate.pipeline import Pipeline, Source
+from chiasm._translate.translation import Match
 from chiasm.eval.references import References
 from chiasm.formats.glossary import Glossary
+
+# Gives a source's stored correction, and the pipeline without it.
+Forgetting = Callable[[str], tuple[str, Pipeline] | None]
 
 
 class Adviser:
@@ -27,7 +31,9 @@ class Adviser:
         pipeline: Pipeline,
         model: str | None = None,
         dev: tuple[Sequence[str], References] | None = None,
+        forget: Forgetting | None = None,
     ) -> None:
+        self._forget = forget
         self._pipeline, self._model, self.dev = pipeline, model, dev
         self._trial = dev and Trial(pipeline, "the development set", *dev)
 
@@ -41,7 +47,7 @@ class Adviser:
     def remedies(self, why: Explanation, source: Source, wanted: str) -> list[Remedy]:
         """They lack their effects, which take longer."""
         goal, model = Goal(self._pipeline, source, wanted), self._model
-        found = [] if why.kind == "produced" else filter(None, _tried(goal, why, bool(model)))
+        found = [] if why.kind == "produced" else filter(None, _tried(goal, why, self._forget))
         return [replace(r, command=model and command_for(r.change, model)) for r in found]
 
     def effect(
@@ -59,7 +65,10 @@ class Adviser:
         return None
 
 
-def _tried(goal: Goal, why: Explanation, is_model: bool) -> Iterator[Remedy | None]:
+def _tried(goal: Goal, why: Explanation, forget: Forgetting | None) -> Iterator[Remedy | None]:
+    is_model = goal.pipeline.memory is not None
+    if forget and isinstance(goal.source, str) and Match() in why.output.matches:
+        yield _forgetting(goal, goal.source, forget)
     if why.kind == "search" and why.pop_limit:
         yield _wider_search(goal, why.pop_limit)
     if why.kind == "unreachable" and why.limits and not is_model:
@@ -73,6 +82,13 @@ def _tried(goal: Goal, why: Explanation, is_model: bool) -> Iterator[Remedy | No
         yield weight_change(goal, why.wanted)
     if isinstance(goal.source, str):
         yield _correction(goal, goal.source)
+
+
+def _forgetting(goal: Goal, line: str, forget: Forgetting) -> Remedy | None:
+    if not ((found := forget(line)) and goal.is_met_by(found[1])):
+        return None
+    pair = {"source": line.strip(), "target": found[0]}
+    return Remedy("remove", "Remove the stored correction.", {"forget": pair})
 
 
 def _wider_search(goal: Goal, limit: int) -> Remedy | None:

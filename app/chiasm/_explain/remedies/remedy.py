@@ -68,6 +68,8 @@ def command_for(change: Mapping[str, Any], model: str) -> str | None:
         case {"remove": places}:
             lines = (f"--line {quote('{corpus}:{line}'.format(**place))}" for place in places)
             return f"chiasm remove -m {model} {' '.join(lines)}"
+        case {"forget": {"source": source, "target": target}}:
+            return f"chiasm remove -m {model} -- {join([source, target])}"
         case {"correct": {"source": source, "target": target}} if "\n" not in source + target:
             return f"chiasm update -m {model} {piped(source)} {piped(target)}"
     return None
