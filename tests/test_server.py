@@ -90,6 +90,27 @@ def test_the_shares_of_any_alternative_add_up(client):
             assert found["score"] == pytest.approx(node["score"])
 
 
+def test_the_shares_of_a_line_with_markup_add_up(client):
+    view = ask(client, "inspect", text="Elle a un <b>zorglub</b>.")
+    [shown], element = (
+        view["translations"],
+        {"opening": "<b>", "text": "zorglub", "closing": "</b>"},
+    )
+    assert shown["features"]["TaggedConstituent"]
+    assert sum(node["score"] for node in view["nodes"]) == pytest.approx(shown["score"], abs=1e-3)
+    assert view["markup"] == {"source": [element], "target": [element]}
+
+
+def test_a_set_of_lines_stands_in_for_a_missing_development_set(client):
+    change = {"glossary": {"travailler": "toil"}}
+    assert "no development set" in ask(client, "effect", change=change)["effect"]
+    pairs = (SENTENCE, "I do not want to toil."), ("Il pleut.", "It rains.")
+    lines = [{"source": source, "references": [reference]} for source, reference in pairs]
+    effect = ask(client, "effect", change=change, lines=lines)["effect"]
+    assert effect.startswith("On the 1 line of the test set")
+    assert effect.endswith("to 100.00: 1 better, 0 worse.")
+
+
 def test_explain_and_lookup_are_those_of_python(client, model):
     wanted = model.nbest(SENTENCE, 2, unique=True)[1]
     explained = ask(client, "explain", text=SENTENCE, wanted=wanted.text)

@@ -1,7 +1,10 @@
 """What each of chiasm's features means, in a line."""
 
 _MEANINGS = {
+    "CharacterModel": "log probability of the words' characters",
     "ClassModel": "log probability of the words' classes",
+    "CopiedLetters": "letters of the lower-case words that are copied",
+    "CopiedName": "names and other such tokens that are copied",
     "Correction": "a translation stored by `update`",
     "CountEF": "log count of each rule",
     "EgivenF": "cost of each target, among its source's rules",
@@ -12,6 +15,7 @@ _MEANINGS = {
     "IsRareFE": "rules seen at most twice",
     "IsSingletonF": "rules whose source was seen once",
     "IsSingletonFE": "rules seen once",
+    "JointModel": "log probability of the words with their linked source words",
     "LanguageModel": "log probability of the words: fluency",
     "LanguageModel_OOV": "words that the language model lacks",
     "LatticeCost": "score of the path through a lattice",

@@ -138,7 +138,7 @@ def _metric(name: str, bootstrap: Bootstrap) -> dict[str, object]:
     return {
         "name": name,
         "title": TITLES[name],
-        "lower_is_better": name == "ter",
+        "lower_is_better": name in ("ter", "wer"),
         "signature": bootstrap.scores().signatures[name],
         "scores": [_Estimate(m.score, *interval(m.samples)) for m in measures],
     }

@@ -18,8 +18,8 @@ export function pinAxes(drawing) {
     return { strip, paper, right: box.x + box.width + MARGIN, bottom: box.y + box.height + MARGIN };
   });
   const size = ({ paper }, across, down) => {
-    paper.setAttribute("width", across);
-    paper.setAttribute("height", down);
+    const area = { x: -MARGIN, y: -MARGIN, width: across + MARGIN, height: down + MARGIN };
+    for (const [name, value] of Object.entries(area)) paper.setAttribute(name, value);
   };
   size(rows, rows.right, height);
   size(columns, width, columns.bottom);

@@ -73,16 +73,16 @@ class Answers:
             "svg": _PICTURES[asked.picture](root).render() if root else None,
             "source_length": len(root.words("source")) if root else 0,
             "links": root.links() if root else [],
-            "nodes": [shapes.node(share) for share in shapes.shares(system, root)] if root else [],
+            "nodes": [shapes.node(share) for share in shapes.shares(system, chosen)],
             "language_models": shapes.language_models(system, root) if root else [],
         }
 
     def node(self, asked: requests.Node) -> Json:
         translator = self._translator(asked)
         system = translator._pipeline.system
-        root = _chosen(self._translations(asked, asked.wanted), asked.rank).derivation
-        shares = {s.node.number: s for s in shapes.shares(system, root)} if root else {}
-        if not root or asked.node not in shares:
+        chosen = _chosen(self._translations(asked, asked.wanted), asked.rank)
+        shares = {s.node.number: s for s in shapes.shares(system, chosen)}
+        if not (root := chosen.derivation) or asked.node not in shares:
             raise InputError(f"The picture has no node {asked.node}. /api/inspect lists them.")
         step, features = shares[asked.node].step, shares[asked.node].features
         entry = shapes.entry(provenance(system, step.rule, features, asked.examples))

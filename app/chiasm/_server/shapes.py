@@ -32,7 +32,10 @@ class Share:
     score: float
 
 
-def shares(system: System, root: Derivation) -> list[Share]:
+def shares(system: System, found: Translation) -> list[Share]:
+    """The root gets the features that belong to no rule, so the shares add up to the score."""
+    if not (root := found.derivation):
+        return []
     nodes = {node.number: node for node in shown(root).root.nodes()}
     steps = list(root.walk())
     sums: dict[int, dict[str, float]] = {number: defaultdict(float) for number in nodes}
@@ -42,6 +45,8 @@ def shares(system: System, root: Derivation) -> list[Share]:
         head = number if number in nodes else head
         for name, value in features.items():
             sums[head][name] += value
+    for name in found.features.keys() - {name for total in sums.values() for name in total}:
+        sums[0][name] = found.features[name]
     return [
         Share(nodes[number], steps[number], total, provenance.weighted(system, total))
         for number, total in sums.items()
