@@ -150,6 +150,20 @@ def test_code_spans_that_come_to_touch_stay_two(rewritten):
     assert rendered(text.decode()).count("<code>") == 2
 
 
+@pytest.mark.parametrize(
+    ("name", "frame"),
+    [
+        ("a.html", "<p>{}</p>"),
+        ("a.html", '<p title="{}">'),
+        ("a.md", "<div>{}</div>"),
+        ("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\n{}"),
+    ],
+)
+def test_a_character_reference_may_have_any_number_of_digits(rewritten, name, frame):
+    text = f"caf&#{'0' * 5000}233; &#{'9' * 5000};"
+    assert rewritten(name, frame.format(text)).decode() == frame.format("café \ufffd")
+
+
 def test_a_deep_list_hides_nothing(translated):
     text = "- " * 12 + "la maison\n\nla maison\n"
     assert translated("a.md", text).decode() == text.replace("la maison", "the house")
@@ -172,7 +186,7 @@ def test_wrapped_text_is_lines_unless_it_is_asked_for(translated):
 def test_xliff_gets_targets_where_people_gave_none(translated, name, small, state):
     content = translated(name)
     targets = {n.getparent().get("id"): inner(n) for n in etree.XML(content).iter("{*}target")}
-    assert targets["new"].startswith(f"Julie has a {small} table <")
+    assert targets["new"].startswith(f"Julie has a {small} ") and 'id="2"/>' in targets["new"]
     assert re.fullmatch("the <.*>house<.*>", targets["copy"])
     assert targets["done"] == "the gazette" and not {"spared"} & targets.keys()
     assert content.decode().count(state) == 2

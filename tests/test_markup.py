@@ -11,14 +11,13 @@ import pytest
 from tiny import example_lines, write_sides
 
 import chiasm
-from chiasm.text.markup import parse_markup
+from chiasm.text.markup import MAX_DEPTH, Marked, MarkupBuilder, parse_markup
 
-# Each character has one spelling here, since `written` spells equal characters alike.
 MARKUP = [
     *["<b>", "</b>", "<I>", "</i>", "<a href='x y'>", "</a>", "<br>", "<p>", "</p>", "<x/>"],
     *["<Enter>", "<1>", "</1>", "<!-- a -->", "<code>", "</code>", "&eacute;", "&#10;", "&bad;"],
     *["&File", "E_xit", "\\n", "\\t", "\u2028", "\u2029", "\U000f0001", "%s", "{a}", "`"],
-    *["chat", "le", *"<>_.  \n"],
+    *["chat", "le", "&lt;", "&#60;", "&quot;", *'<>"é_.  \n'],
 ]
 WORDS = ["je", "vois", "le", "chat", "noir", "dans", "la", "cuisine", "zut", "%s", "3", ".", ","]
 
@@ -41,6 +40,20 @@ def test_parsed_markup_is_written_as_it_was(seed):
         assert parse_markup(line).written() == line
 
 
+def test_text_without_markup_is_plain():
+    assert parse_markup("a < b") == Marked("a < b")
+
+
+def test_elements_that_nest_too_deeply_become_unpaired_tags():
+    built, depth = MarkupBuilder(), 3 * MAX_DEPTH
+    for tag in ["<b>"] * depth + ["</b>"] * depth + ["<i>", "</i>"]:
+        built.paired(tag)
+        built.text("a")
+    marked = built.finish()
+    assert marked.written() == "<b>a" * depth + "</b>a" * depth + "<i>a</i>a"
+    assert sum(bool(element.closing) for element in marked.walk()) == MAX_DEPTH
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
@@ -55,6 +68,12 @@ def test_parsed_markup_is_written_as_it_was(seed):
         ("<p>Je vois <a b='c'>le chat</a>.</p>", "<p>I see <a b='c'>the cat</a>.</p>"),
         ("Je vois <b>%(who)s</b>.", "I see <b>%(who)s</b>."),
         ("<strong>", "<strong>"),
+        ("Je vois <b></b> le <i>chat</i>.", "I see <b></b> the <i>cat</i>."),
+        ("Je <i>vois <a></a><b></b> le</i> chat.", "I <i>see <a></a><b></b> the</i> cat."),
+        ("Je <a><b></b></a> vois le <i></i> chat.", "I <a><b></b></a> see the <i></i> cat."),
+        (" <b></b> le chat <i></i> ", " <b></b> the cat <i></i> "),
+        ("le chat &lt; le chien < 3", "the cat &lt; the dog < 3"),
+        ("Marie & Paul &amp; Julie", "Marie & Paul &amp; Julie"),
         ("Marie & Paul", "Marie & Paul"),
         ("Marie &amp; Paul", "Marie &amp; Paul"),
         ("Le &chat noir", "The black &cat"),

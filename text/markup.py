@@ -45,6 +45,8 @@ _BREAKING_TAG = regex.compile(r"(?i)[bh]r|p|div|li|[uod]l|d[dt]|t[dhr]|table|h\d
 # Any other tag with no partner may be a word, as <Enter> is.
 _INLINE_TAG = regex.compile(r"(?i)[abiusq]|em|strong|span|font|small|su[bp]|img|wbr|[a-z]*\d+")
 _NEEDS_ESCAPING = regex.compile("[<>&\"']")
+# Eight digits already lie past the last code point.
+_LONG_NUMBER = regex.compile(r"&#0*([0-9]{1,8})[0-9]*")
 
 
 @dataclass(frozen=True)
@@ -67,22 +69,25 @@ class Marked:
     """Text with its markup. Invariant: elements nest, and siblings are in order.
 
     `codes` says how some characters are written: objects, and those that were entities. `breaks`
-    says the same for each of the BREAKS in turn.
+    says the same for each of the BREAKS in turn, and `spellings` for each use in turn of a
+    character that was an entity, with None where it stood bare.
     """
 
     text: str
     elements: Sequence[Element] = ()
     codes: Mapping[str, str] = field(default_factory=dict)
     breaks: Sequence[str] = ()
+    spellings: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
 
     def events(self) -> Iterator[Event]:
         """The text and the codes, in the order of the document."""
-        breaks = iter(self.breaks)
+        turns = {sign: iter(spellings) for sign, spellings in self.spellings.items()}
+        turns |= dict.fromkeys(BREAKS, iter(self.breaks))
         special = regex.compile(f"([{BREAKS}{regex.escape(''.join(self.codes))}])")
 
         def text(start: int, end: int) -> Iterator[Event]:
             for piece in filter(None, special.split(self.text[start:end])):
-                code = next(breaks, None) if piece in BREAKS else self.codes.get(piece)
+                code = next(turns.get(piece, iter(())), self.codes.get(piece))
                 yield ("text", piece) if code is None else ("code", code)
 
         def content(start: int, end: int, elements: Sequence[Element]) -> Iterator[Event]:
@@ -116,28 +121,33 @@ class MarkupBuilder:
         self._length = 0
         # The start, the code and the children of each open element, below them those of the whole.
         self._open: list[tuple[int, str, list[Element]]] = [(0, "", [])]
+        self._too_deep = 0
         self.codes: dict[str, str] = {}
         self._breaks: list[str] = []
+        self._entities: dict[int, str] = {}
 
     def text(self, text: str) -> None:
         self._add(_STAND_IN.sub(" ", text))
 
     def entity(self, code: str, text: str) -> None:
         """Adds text that the document spells in its own way. One character keeps that spelling."""
-        if len(text) == 1 and text not in " \n":
+        if len(text) == 1 and text not in " \n" and not _STAND_IN.match(text):
             self.codes.setdefault(text, code)
+            self._entities[self._length] = code
         self.text(text)
 
     def open(self, code: str) -> None:
+        if len(self._open) == MAX_DEPTH:
+            self._too_deep += 1
+            return self.tag(code)
         self._open.append((self._length, code, []))
 
     def close(self, code: str) -> None:
+        if self._too_deep:
+            self._too_deep -= 1
+            return self.tag(code)
         start, opening, children = self._open.pop()
-        if len(self._open) < MAX_DEPTH:
-            self._open[-1][2].append(Element(start, self._length, opening, code, children))
-        else:
-            self._open[-1][2].extend([Element(start, start, opening), *children])
-            self.tag(code)
+        self._open[-1][2].append(Element(start, self._length, opening, code, (*children,)))
 
     def paired(self, tag: str) -> None:
         (self.close if tag.startswith("</") else self.open)(tag)
@@ -163,13 +173,18 @@ class MarkupBuilder:
 
     def finish(self) -> Marked:
         """Every element must have been closed."""
-        return Marked("".join(self._pieces), self._open[0][2], self.codes, self._breaks)
+        text = "".join(self._pieces)
+        spellings = {text[at]: list[str | None]() for at in self._entities}
+        for at, sign in enumerate(text) if spellings else ():
+            if sign in spellings:
+                spellings[sign].append(self._entities.get(at))
+        return Marked(text, (*self._open[0][2],), self.codes, (*self._breaks,), spellings)
 
 
 def parse_markup(line: str) -> Marked:
     """Finds the HTML or XML tags, entities, escaped breaks and accelerator in a string.
 
-    Invariant: `written` gives the string back, except that it spells equal characters alike.
+    Invariant: `written` gives the string back.
     """
     if not _MAY_HOLD_MARKUP.search(line):
         return Marked(line)
@@ -198,6 +213,11 @@ def parse_markup(line: str) -> Marked:
             built.text(code)
     built.text(line[done:])
     return built.finish()
+
+
+def unescaped(text: str) -> str:
+    """`html.unescape`, which by itself fails on a number with more digits than `int` reads."""
+    return html.unescape(_LONG_NUMBER.sub(r"&#\1", text))
 
 
 def _kind(match: regex.Match[str]) -> str:

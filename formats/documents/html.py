@@ -12,7 +12,7 @@ import regex
 from chiasm.formats.documents.document import Document, Source, Unit, has_words
 from chiasm.formats.documents.html_pieces import Piece, pieces_of
 from chiasm.formats.documents.template import Template
-from chiasm.text.markup import ENTITY, Marked, MarkupBuilder, paired_tags
+from chiasm.text.markup import ENTITY, Marked, MarkupBuilder, paired_tags, unescaped
 
 # These lie within a sentence, as do text and comments. Any other element ends one.
 _INLINE = {
@@ -90,7 +90,7 @@ def _units(run: Run) -> list[Run]:
     """A row of links with no words between them, as in a menu, is a unit for each link."""
     items = [list[Piece]()]
     for piece, depth in zip(run, _depths(run), strict=True):
-        if not depth and piece.kind == "text" and has_words(html.unescape(piece.raw)):
+        if not depth and piece.kind == "text" and has_words(unescaped(piece.raw)):
             return [run]
         items[-1].append(piece)
         if not depth and piece.name == "a":
@@ -151,9 +151,9 @@ def _is_word(run: Run, number: int) -> bool:
 def _add_text(built: MarkupBuilder, raw: str) -> None:
     for number, piece in enumerate(_ENTITY.split(re.sub(f"[{_SPACE}]+", " ", raw))):
         if number % 2:
-            built.entity(piece, html.unescape(piece))
+            built.entity(piece, unescaped(piece))
         else:
-            built.text(html.unescape(piece))
+            built.text(unescaped(piece))
 
 
 def _escaped(target: Marked) -> str:

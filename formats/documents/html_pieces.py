@@ -45,7 +45,8 @@ class _Parser(HTMLParser):
 
     def pieces(self) -> Iterator[Piece]:
         self._add("whole")
-        self.feed(self._text)
+        # The parser would convert character references, and fail on one that is very long.
+        self.feed(self._text.replace("&#", "&_"))
         if re.match("<[!?/A-Za-z]", self.rawdata):
             self._add("unfinished", "!")
         else:

@@ -6,7 +6,7 @@ from functools import partial
 
 from chiasm.formats.documents.document import Document, Source, Unit
 from chiasm.formats.documents.template import Template
-from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
+from chiasm.text.markup import Marked, MarkupBuilder, paired_tags, unescaped
 
 _TIME = r"(?:\d++:)?\d\d?:\d\d?[,.]\d{1,3}"
 _TIMES = rf"[ \t]*+{_TIME}[ \t]*+-->[ \t]*+{_TIME}"
@@ -54,7 +54,7 @@ def _read(source: Source, template: Template, is_vtt: bool) -> Document:
 def _marked(text: str, is_vtt: bool) -> Marked:
     built, end, codes = MarkupBuilder(), 0, list(_CODE.finditer(text))
     paired = paired_tags([(code[0], code[2]) for code in codes])
-    unescape = html.unescape if is_vtt else str
+    unescape = unescaped if is_vtt else str
     for number, code in enumerate(codes):
         built.text(unescape(text[end : code.start()]))
         (built.paired if number in paired else built.tag)(code[0])

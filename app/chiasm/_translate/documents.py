@@ -54,6 +54,6 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
     if (confidence := (found := pipeline.assessor(found)).confidence or 0) < least:
         return None
     # A stored translation may bring tags of its own, which the document must take for text.
-    is_plain = not (unit.text.elements or unit.text.codes or unit.text.breaks)
+    is_plain = unit.text == Marked(unit.text.text)
     text = found._markup if found._markup and not is_plain else Marked(found.text)
     return Target(text, [f"Confidence {confidence:.2f}.", *found.warnings])

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from chiasm._translate.translation import Translation
 from chiasm.text.markup import Element, Marked
@@ -23,7 +23,8 @@ def with_markup(found: Translation, markup: Marked | None) -> Translation:
         return found
     projection = _Projection(found._source, found._target, _Alignment(found))
     elements = projection.placed(markup.elements, 0, len(found.text))
-    marked = replace(markup, text=found.text, elements=elements)
+    text = " ".join(found.text[i:j] for i, j in pairwise([0, *projection.spaces, None]))
+    marked = replace(markup, text=text, elements=elements)
     lost = (f"The markup round {text!r} could not be placed." for text in projection.lost)
     return replace(found, text=marked.written(), _markup=marked, warnings=[*found.warnings, *lost])
 
@@ -84,9 +85,11 @@ class _Projection:
         self._source, self._target, self._alignment = source, target, alignment
         # The text of each element that has come out empty.
         self.lost: list[str] = []
+        # The target's offsets at which a space is added, in order.
+        self.spaces: list[int] = []
 
     def placed(self, siblings: Sequence[Element], start: int, end: int) -> list[Element]:
-        """Places the elements within these offsets of the target."""
+        """Places the elements within these offsets of the target, and shifts them past `spaces`."""
         spans, placed, done = self._apart(siblings, start, end), [], start
         for number in sorted(spans, key=lambda number: (spans[number], number)):
             element = siblings[number]
@@ -94,9 +97,20 @@ class _Projection:
             first, done = (max(at, done) for at in spans[number])
             if first == done and (text := self._source.text[element.start : element.end].strip()):
                 self.lost.append(text)
+            if self._lacks_space(element, first):
+                self.spaces.append(first)
+            opening = first + len(self.spaces)
             children = self.placed(element.children, first, done)
-            placed.append(replace(element, start=first, end=done, children=children))
+            closing = done + len(self.spaces)
+            placed.append(replace(element, start=opening, end=closing, children=children))
         return placed
+
+    def _lacks_space(self, element: Element, at: int) -> bool:
+        """An empty element between two spaces needs both, and the target has one between words."""
+        source, target = self._source.text, self._target.text
+        is_spaced = source[element.start - 1 : element.end + 1] == "  "
+        has_one = target[at : at + 1] == " " and bool(target[at - 1 : at].strip())
+        return is_spaced and has_one and self.spaces[-1:] != [at]
 
     def _apart(self, siblings: Sequence[Element], start: int, end: int) -> dict[int, Span]:
         """From the longest down, each takes the first stretch of its span that is still free."""
