@@ -134,6 +134,15 @@ def test_a_grammar_gets_remedies_too(write):
     assert [*remedies(system(), "le chat dort", "sleeps")] == ["glossary"]
 
 
+def test_a_glossary_entry_is_found_where_the_input_has_sentence_markers(write):
+    write("rules", "[X] ||| le ||| the ||| 1\n[X] ||| chat ||| cat ||| 1\n")
+    glue = "<s> ||| <s>", "[GOAL,1] [X,2] ||| [GOAL,1] [X,2]", "[GOAL,1] </s> ||| [GOAL,1] </s>"
+    write("glue", "".join(f"[GOAL] ||| {sides} ||| 0\n" for sides in glue))
+    config = write("joshua.config", "tm = thrax pt 12 rules\ntm = thrax glue -1 glue\n")
+    found = remedies(chiasm.Translator.from_config(config), "le chat", "the kitten")
+    assert found["glossary"].change == {"glossary": {"chat": "kitten"}}
+
+
 def test_the_command_line_ends_with_remedies(original, run, write):
     arguments = "explain", "-m", original.path, "--threads", 1
     assert "$ chiasm update" in run(*arguments, SOURCE, WANTED).stdout.splitlines()[-1]

@@ -68,11 +68,10 @@ class Masks:
                 rule = replace(rule, source=words, _origin="constraint")
             return rule, (start, end)
 
-        first_links, placed = dict(reversed(root.links())), []
+        spans, placed = {id(node): span for node, span in root._target_spans()}, []
         for mask, node in zip(masks, nodes, strict=True):
             words = tuple(map(str, node.rule.target))
-            start = first_links[node.span[0]]
-            placed.append((range(start, start + len(words)), self._forms(mask)[words]))
+            placed.append((range(*spans[id(node)]), self._forms(mask)[words]))
         tokens = [
             token
             for own in source.tokens
