@@ -44,9 +44,12 @@ def read_table(path: StrPath, encoding: str, *, is_csv: bool) -> list[Row]:
     return [row[margin:] for row in rows] if margin else rows
 
 
-def tsv_row(cells: Iterable[str]) -> str:
-    """A cell's tabs and line breaks become spaces, so that the row needs no quotes."""
-    return "\t".join(re.sub(r"\s*[\t\r\n]\s*", " ", cell) for cell in cells)
+def tsv_rows(table: Iterable[Iterable[str]]) -> Iterator[str]:
+    """A cell's tabs and line breaks become spaces. Quotes are escaped if they would be lost."""
+    rows = [[re.sub(r"\s*[\t\r\n]\s*", " ", cell) for cell in row] for row in table]
+    if _has_spreadsheet_quotes(rows):
+        rows = [['"' + c.replace('"', '""') + '"' if '"' in c else c for c in row] for row in rows]
+    return map("\t".join, rows)
 
 
 def _separator(text: str, is_csv: bool, path: StrPath) -> str:

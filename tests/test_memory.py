@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 from itertools import chain
 from random import Random
@@ -160,6 +161,34 @@ def test_a_training_pair_is_removed_by_its_text_for_good(train, line):
 
 
 @pytest.mark.parametrize(
+    "pair",
+    [("Line #%(n)s", "Posten #%(n)s"), ("3 or 4 digits", "3- oder 4-stellig"), ("`%s `", "`%s`s")],
+)
+def test_a_removed_pair_stays_out_though_its_tokens_do_not_give_its_text(train, run, pair):
+    entries = [("", *pair), *ENTRIES, *(("", f"Issue #{n} - a", f"Nr. #{n}-a") for n in range(9))]
+    run("remove", "-m", train(entries).path, "--line", "app:1")
+    assert not train(entries[::-1]).translate(pair[0]).matches
+    mended = ("", pair[0], f"{pair[1]}!")
+    assert train([mended, *entries]).translate(pair[0]).text == mended[2]
+
+
+def test_a_pair_that_training_skipped_is_a_match_until_it_is_removed(train):
+    entries = [*ENTRIES, ("", "No", "Nein " * 20 + "und nein")]
+    assert (model := train(entries)).translate("No").matches
+    assert not model.remove("No").translate("No").matches
+    assert not train(entries[::-1]).translate("No").matches
+
+
+def test_exported_pairs_keep_quotation_marks_that_look_like_a_spreadsheets(train, run, tmp_path):
+    model = train().update(*(pair := ('"Yes, please"', '"Ja, bitte"')))
+    run("pairs", "-m", model.path, "-o", tmp_path / "pairs.tsv")
+    run("remove", "-m", model.path, pair[0])
+    run("update", "-m", model.path, tmp_path / "pairs.tsv")
+    assert chiasm.load(model.path).corrections() == [pair]
+    assert "TSV or TMX" in run("pairs", "-m", model.path, "-o", tmp_path / "a.po", status=2).stderr
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["Close"], "no pair with the source 'Close'"),
@@ -209,6 +238,24 @@ def test_several_corpora_are_exported_pickled_updated_and_removed_from(mixed, tm
     model = model.remove(*map(list, zip(*dict(mixed[1]).items(), strict=True)))
     assert {found.rule.target for found in model.lookup("chat")} == {("cat",)}
     assert pickle.loads(pickle.dumps(model)).translate(line) == model.translate(line)
+
+
+def test_a_line_is_removed_from_every_corpus_and_alignment(run, write, tmp_path):
+    (tmp_path / "old").mkdir()
+    paths = "my memory.tsv", "train.tsv", "old/train.tsv"
+    text = "un hibou\ta toaster\nle chat dort\tthe cat sleeps\n"
+    first, *more = (write(path, text) for path in paths)
+    options = {"corpora": more, "preset": "best", "exact_matches": True, "tune": False}
+    model = chiasm.train(first, output=tmp_path / "model", threads=1, **options)
+    names = [e.corpus for found in model.lookup("un hibou") for e in found.examples]
+    assert len(names) == 3 and {"my_memory", "old"} < {*names}
+    assert "Removed 3 pairs" in run("remove", "-m", model.path, "--line", "old:1").stderr
+    assert re.search(r"my_memory 2, .*\nRemoved +3 pairs", run("info", model.path).stdout)
+    for later in chiasm.load(model.path), chiasm.train(first, output=model.path, **options):
+        assert later.translate("un hibou").text == "un hibou"
+        assert later.translate("le chat dort").matches == [Match("my_memory", 2)]
+    weights = later.update("un hibou", "an owl").weights
+    assert weights["UpdateLM"] == pytest.approx(3 * weights["LanguageModel"])
 
 
 def test_a_cluster_trains_and_translates_several_corpora_as_one_machine_does(mixed, tmp_path):

@@ -101,6 +101,11 @@ class Index:
     def size(self) -> int:
         return len(self._lines) // self.alignments
 
+    @property
+    def lines(self) -> NDArray[np.uint32]:
+        """Each pair's line in its file, in rising order."""
+        return self._lines[: self.size]
+
     @cached_property
     def alignments(self) -> int:
         return 1 + int(np.count_nonzero(self._lines[1:] <= self._lines[:-1]))
@@ -116,11 +121,11 @@ class Index:
 
     def line_at(self, position: int) -> int:
         """The line of the pair that has this position of the source text."""
-        return int(self._lines[self._texts[0].starts.searchsorted(position, "right") - 1])
+        return int(self._lines[self.texts[0].starts.searchsorted(position, "right") - 1])
 
     def lines_with(self, source: Sequence[str]) -> list[int]:
         """The lines whose source is just these words."""
-        text = self._texts[0]
+        text = self.texts[0]
         starts = text.starts[:-1][text.lengths == len(source)]
         for offset, word in enumerate(source):
             starts = starts[text.words[starts + offset] == text.vocabulary.find(word)]
@@ -128,10 +133,10 @@ class Index:
 
     def pair(self, line: int) -> tuple[list[str], list[str], list[Link]] | None:
         """The words and links of the pair on this line, unless that was skipped."""
-        if (number := int(self._lines[: self.size].searchsorted(line))) == self.size:
+        if (number := int(self.lines.searchsorted(line))) == self.size:
             return None
         with malformed_as(_DAMAGED):
-            (start, end), (source, target) = self._span(number), self._texts
+            (start, end), (source, target) = self._span(number), self.texts
             before = self.arrays["source_tokens"].view(TOKEN)["links_before"][start : end + 1]
             sources = np.repeat(np.arange(end - start), np.diff(before)).tolist()
             targets = self.arrays["link_targets"][before[0] : before[-1]] - target.starts[number]
@@ -140,23 +145,24 @@ class Index:
         return (*words, links) if self._lines[number] == line else None
 
     def _span(self, number: int) -> tuple[int, int]:
-        start, end = self._texts[0].starts[number : number + 2].tolist()
+        start, end = self.texts[0].starts[number : number + 2].tolist()
         return start, end - 1
 
     @cached_property
     def _lines(self) -> NDArray[np.uint32]:
-        counted = np.arange(1, len(self._texts[0]) + 1, dtype=np.uint32)
+        counted = np.arange(1, len(self.texts[0]) + 1, dtype=np.uint32)
         return lines if len(lines := self.arrays.get("lines", counted)) == len(counted) else counted
 
     @cached_property
-    def _texts(self) -> tuple[Text, Text]:
+    def texts(self) -> tuple[Text, Text]:
+        """The two sides, repeated for each alignment."""
         with malformed_as(_DAMAGED):
             return self._text("source"), self._text("target")
 
     def corpus(self) -> AlignedCorpus:
         """Recovers the texts and links that the index was made of."""
         with malformed_as(_DAMAGED):
-            whole = AlignedCorpus(*self._texts, self._links(*self._texts))
+            whole = AlignedCorpus(*self.texts, self._links(*self.texts))
             return whole.select(np.arange(len(self._lines)) < self.size)
 
     def _text(self, side: str) -> Text:

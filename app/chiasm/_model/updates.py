@@ -77,7 +77,7 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
     ]
     lms = [lm for lm in system.lms if lm.name != "UpdateLM"]
     # The factors multiply the word models' probabilities, so they start with those models' weight.
-    share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name != "ClassModel")
+    share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name.startswith("LanguageModel"))
     lms += [Lm(layer.factors, "UpdateLM", None) for layer in layers]
     weights = {"UpdateRule": _RULE_WEIGHT, "UpdateLM": share, **system.weights}
 

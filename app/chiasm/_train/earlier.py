@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from chiasm._model.corpora import REMOVED, Corpus, Removed, removed_pairs, with_removed
+from chiasm._model.corpora import REMOVED, Removed, removed_pairs, with_removed
 from chiasm._model.folder import Folder
-from chiasm._model.removing import matching_pairs
+from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import layer_numbers, role
 from chiasm._model.updating import entry_maker, with_pairs
 from chiasm._translate.memory.corrections import Corrections
@@ -56,15 +56,14 @@ class AddedPairs:
 
     def added_to(self, folder: Folder, threads: int | None) -> Folder:
         self.require_languages(folder.preprocessors())
-        entry_of = entry_maker(folder)
-        wanted = [entry_of(pair.source, pair.target) for pair in self.removed]
-        indexes = [corpus.index for corpus in Corpus.all_in(folder)] if wanted else []
-        found = [
-            pair for i in indexes for own in wanted for pair in matching_pairs(i, own, entry_of)
-        ]
-        folder = with_removed(folder, found)
+        if self.removed:
+            training = TrainingPairs(folder)
+            found = {pair for old in self.removed for pair in training.again(old)}
+            log.info(f"Leaving out the {len(found):,} pairs that `remove` removed")
+            folder = with_removed(folder, [*found])
         if not self.pairs:
             return folder
+        entry_of = entry_maker(folder)
         pairs = {new.key: new for new in (self._retokenized(p, entry_of) for p in self.pairs)}
         log.info(f"Keeping the {len(pairs):,} pairs that `update` added; --drop-updates drops them")
         return with_pairs(folder, list(pairs.values()), "the added pairs", threads)

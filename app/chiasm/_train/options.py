@@ -88,23 +88,28 @@ class Options:
 
     @property
     def corpus_names(self) -> list[str]:
-        """The files' names, or their folders' if those are equal, fit to end a feature's name."""
+        """Each has its file's name, or its folder's if the file's is shared, or else a number."""
         paths = [Path(os.path.abspath(files[0])) for files in self.files.corpora]  # noqa: PTH100
-        for names in [p.name.split(".")[0] for p in paths], [p.parent.name for p in paths]:
-            if len(set(names := [re.sub(r"\W+", "_", name).strip("_") for name in names])) == len(
-                paths
-            ):
-                return [
-                    name if name not in ("", "OOV") else f"corpus{n}"
-                    for n, name in enumerate(names, 1)
-                ]
-        return [f"corpus{number}" for number in range(1, len(paths) + 1)]
+        names = [_feature_suffix(path.name.split(".")[0]) for path in paths]
+        folders = [_feature_suffix(path.parent.name) for path in paths]
+        numbered = [f"corpus{number}" for number in range(1, len(paths) + 1)]
+        for others in folders, numbered:
+            names = [
+                name if name and names.count(name) == 1 else other
+                for name, other in zip(names, others, strict=True)
+            ]
+        return names if len(set(names)) == len(names) else numbered
 
     def fingerprint(self) -> str:
         """A hash of the release, every option, and the name and content of every file."""
         files = _identity(list(vars(self.files).values()))
         run = version("chiasm"), asdict(self) | {"files": files}
         return hashlib.sha256(json.dumps(run, default=int).encode()).hexdigest()
+
+
+def _feature_suffix(name: str) -> str:
+    """It is empty if it would make another feature's name, as OOV makes LanguageModel_OOV."""
+    return re.sub(r"^OOV(_.*)?$", "", re.sub(r"\W+", "_", name).strip("_"))
 
 
 def _identity(file: Any) -> object:

@@ -35,7 +35,10 @@ def _lines(described: Mapping[str, Any]) -> Iterator[str]:
     yield f"{'Updates':<10}{described['updated_pairs']:,} pairs"
     if described["corpora"]:
         matches = "; exact matches" * described["exact_matches"]
-        yield f"{'Corpora':<10}{_listed(described['corpora'])} lines{matches}"
+        sizes = ", ".join(f"{name} {lines:,}" for name, lines in described["corpora"].items())
+        yield f"{'Corpora':<10}{sizes} lines{matches}"
+    if described["removed_pairs"]:
+        yield f"{'Removed':<10}{described['removed_pairs']:,} pairs"
     yield "\nWeights"
     yield from (f"  {name:<30}{weight:>14.4f}" for name, weight in described["weights"].items())
     yield "\nFiles, in bytes"
