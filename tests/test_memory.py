@@ -179,6 +179,11 @@ def test_a_pair_that_training_skipped_is_a_match_until_it_is_removed(train):
     assert not train(entries[::-1]).translate("No").matches
 
 
+def test_a_row_with_no_translation_removes_nothing(train, run, write):
+    path = write("bad.tsv", "Open\tOffen\nSave\t\n")
+    assert "Removed 1 pair " in run("remove", "-m", train().path, "--pairs", path).stderr
+
+
 def test_exported_pairs_keep_quotation_marks_that_look_like_a_spreadsheets(train, run, tmp_path):
     model = train().update(*(pair := ('"Yes, please"', '"Ja, bitte"')))
     run("pairs", "-m", model.path, "-o", tmp_path / "pairs.tsv")
@@ -256,6 +261,14 @@ def test_a_line_is_removed_from_every_corpus_and_alignment(run, write, tmp_path)
         assert later.translate("le chat dort").matches == [Match("my_memory", 2)]
     weights = later.update("un hibou", "an owl").weights
     assert weights["UpdateLM"] == pytest.approx(3 * weights["LanguageModel"])
+
+
+def test_a_further_catalogue_is_read_in_the_first_corpuss_languages(write, tmp_path):
+    files = EXAMPLES / "test.fr", EXAMPLES / "test.en", tmp_path / "model"
+    model = chiasm.train(*files, corpora=[EXAMPLES / "catalogues"], tune=False, threads=1)
+    assert model.translate("Page 2 sur 9").text == "Page 2 of 9"
+    with pytest.raises(chiasm.InputError, match=r"app\.po goes from en into de"):
+        chiasm.train(*files, corpora=[write("app.po", catalogue(ENTRIES))], tune=False)
 
 
 def test_a_cluster_trains_and_translates_several_corpora_as_one_machine_does(mixed, tmp_path):

@@ -36,7 +36,7 @@ def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
         "training": folder.settings.get("training", {}),
         "updated_pairs": sum(len(layer.pairs) for layer in Layer.all_in(folder)),
         "removed_pairs": len(removed_pairs(folder)),
-        "corpora": dict(listed_corpora(folder.settings)) if folder.version > 1 else {},
+        "corpora": dict(listed_corpora(folder.settings)) if "corpora" in folder.settings else {},
         "exact_matches": "memory" in folder.files,
         "rules": asdict(index.limits),
         "search": folder.settings["search"],

@@ -1,6 +1,6 @@
 """Reads and checks all that `train` is given, so that a fault shows before the long work."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, compress, islice, repeat
@@ -64,10 +64,7 @@ class Tokenized:
     @classmethod
     def read(cls, run: Run) -> Self:
         options = run.options
-        corpora = [
-            read_parallel(files, options.languages, options.encoding)
-            for files in options.files.corpora
-        ]
+        corpora = list(_read_corpora(options))
         if options.keeps_memory:
             corpora = [(source.kept(), target.kept()) for source, target in corpora]
         names = [(source.name, target.name) for source, target in corpora]
@@ -116,6 +113,15 @@ def read_inputs(run: Run) -> Inputs:
     numbers = np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes])[usable]
     corpora = list(zip(options.corpus_names, sizes, strict=True))
     return Inputs(read.preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
+
+
+def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
+    """The earlier corpora's languages choose a later one's direction and columns."""
+    languages = options.languages
+    for files in options.files.corpora:
+        source, target = read_parallel(files, languages, options.encoding)
+        languages = source.language, target.language
+        yield source, target
 
 
 def _tokenized(

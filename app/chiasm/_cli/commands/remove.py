@@ -46,7 +46,8 @@ def remove(
         wanted = [(source, translation)] if source else []
         if pairs:
             memory = read_pairs(pairs, (before.language, after.language), encoding)
-            wanted = [(pair.source, pair.target) for pair in memory.pairs if pair.source]
+            # Here a source alone is an unfinished row, and must not take all its pairs with it.
+            wanted = [(f, e) for f, e, _ in memory.pairs if f.strip() and e.strip()]
         changed, count = without_lines(folder, places) if places else without_pairs(folder, wanted)
         changed.commit()
     log.info(f"Removed {count:,} {'pair' if count == 1 else 'pairs'} from {model}.")
