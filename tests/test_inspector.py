@@ -322,6 +322,10 @@ def test_a_test_set(page, from_pets, pets, write):
     assert page.locator("main script, main img").count() == 0
     assert_usable(page)
 
+    page.select_option("#sort", "confidence")
+    least = min(pets.translate(source).confidence for source, _ in pairs)
+    expect(page.locator(".facts").first).to_contain_text(f"confidence {least:.2f}")
+
     page.locator("button.culprit", has_text="text:6").click()
     expect(page.locator(".line")).to_have_count(28)
     page.locator(".line", has_text="le hibou dort").first.press("Enter")

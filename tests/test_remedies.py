@@ -210,6 +210,7 @@ def test_a_test_sets_lines_are_scored_and_blamed(client, original):
     for (source, reference), line in zip(pairs, found, strict=False):
         text = original.translate(source).text
         assert line["chrf"] == pytest.approx(sacrebleu.sentence_chrf(text, [reference]).score)
+        assert 0 < line["confidence"] == original.translate(source).confidence
         assert line["kind"] == original.explain(source, reference).kind
         wrong = (Counter(text.split()) - Counter(reference.split())).total()
         own = [share for share in line["blame"] if share["kind"] != "pair"]

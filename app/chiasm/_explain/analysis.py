@@ -36,7 +36,7 @@ def analysis(pipeline: Pipeline, source: str, references: Sequence[str]) -> dict
     """It explains the closest reference. A pair that is too long for that has no `kind`."""
     if not (source.strip() and (references := list(filter(str.strip, references)))):
         raise InputError("The line lacks a source or a reference.")
-    output = pipeline.translate(source)
+    output = pipeline.assessor(pipeline.translate(source))
     chrf, reference = max((CHRF().sentence_score(output.text, [r]).score, r) for r in references)
     try:
         kind = explain(pipeline, source, reference).kind

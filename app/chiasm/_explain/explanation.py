@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from chiasm._explain.obstacles import Obstacle
-from chiasm._explain.remedies.remedy import Remedy
+from chiasm._explain.remedy import Remedy
 from chiasm._translate.translation import Translation
 from chiasm.view.columns import columns
 from chiasm.view.features import meaning

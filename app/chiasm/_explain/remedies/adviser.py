@@ -8,10 +8,10 @@ from chiasm._explain.explaining import without_limits
 from chiasm._explain.explanation import LIMITS, Explanation
 from chiasm._explain.remedies.goal import Goal
 from chiasm._explain.remedies.pairs import removal
-from chiasm._explain.remedies.remedy import Remedy, command_for
 from chiasm._explain.remedies.terms import glossary_entries, whole_entry, with_terms
 from chiasm._explain.remedies.trial import Trial
 from chiasm._explain.remedies.weights import weight_change
+from chiasm._explain.remedy import Remedy, command_for
 from chiasm._translate.memory.corrections import Corrections
 from chiasm._translate.memory.entries import EntryMaker
 from chiasm._translate.pipeline import Pipeline, Source

@@ -10,7 +10,7 @@ from itertools import chain
 
 from chiasm._explain.provenance import provenance
 from chiasm._explain.remedies.goal import Goal
-from chiasm._explain.remedies.remedy import Remedy, TrainingPair
+from chiasm._explain.remedy import Remedy, TrainingPair
 from chiasm._translate.memory.entries import Entry
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation

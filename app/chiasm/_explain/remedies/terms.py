@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from itertools import product
 
 from chiasm._explain.remedies.goal import Goal
-from chiasm._explain.remedies.remedy import Remedy
+from chiasm._explain.remedy import Remedy
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.formats.glossary import MAX_CHARACTERS, Glossary

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from statistics import pstdev
 
 from chiasm._explain.remedies.goal import Goal
-from chiasm._explain.remedies.remedy import Remedy
+from chiasm._explain.remedy import Remedy
 from chiasm._translate.translation import Translation
 
 _LIST_SIZE, _MOST_DECODINGS = 50, 8
