@@ -27,16 +27,15 @@ EUROPARL_PAIRS = 100_000
 
 @dataclass(frozen=True)
 class Corpus:
-    """Into English."""
-
     folder: str
     source: str
     tokenized: bool = False
     lowercase: bool = False
+    target: str = "en"
 
     def files(self, bench: Bench, part: str) -> tuple[Path, Path]:
         folder = bench.shared / "data" / self.folder
-        source, target = (folder / f"{part}.{side}" for side in (self.source, "en"))
+        source, target = (folder / f"{part}.{side}" for side in (self.source, self.target))
         if source.exists():
             return source, target
         source, target = (
@@ -54,6 +53,7 @@ class Corpus:
 CORPORA = {
     "Multi30k German, tokenised": Corpus("multi30k/tok", "de", tokenized=True),
     "Tatoeba Chinese": Corpus("tatoeba-zh-en", "zh", lowercase=True),
+    "Multi30k into German, tokenised": Corpus("multi30k/tok", "en", tokenized=True, target="de"),
     "Multi30k German": Corpus("multi30k/raw", "de"),
     "Multi30k French": Corpus("multi30k/raw", "fr"),
     f"Europarl French, {EUROPARL_PAIRS:,} pairs": Corpus("europarl-fr-en", "fr"),
@@ -77,6 +77,7 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     ),
     "class model": lambda: _default_without(classes=False, pop_limit=POP_LIMIT),
     "networks": lambda: _default_without(rescorers={}),
+    "sequence models": lambda: _default_without(sequences={}, if_small={}),
 }
 
 
@@ -89,6 +90,25 @@ def corpora(bench: Bench, preset: str) -> None:
         cost, output = systems.translate(bench, folder, corpus.files(bench, "test")[0])
         score = corpus.bleu(bench, list(read_lines(output)), "test")
         report(f"{name}, {preset}", f"BLEU {score:.2f}; {bench.wall(training)}; {bench.cpu(cost)}")
+
+
+def mixture(bench: Bench, preset: str) -> None:
+    """A small corpus of the wanted kind beside a large general one."""
+    multi30k, europarl = CORPORA["Multi30k French"], bench.shared / "data/europarl-fr-en"
+    small, large, joined = [], [], []
+    for side, path in zip(("fr", "en"), multi30k.files(bench, "train"), strict=True):
+        ours = list(islice(read_lines(path), 2_000))
+        theirs = list(islice(read_lines(europarl / f"train.{side}.xz"), 200_000))
+        small.append(write_lines(bench.work / f"small.{side}", ours))
+        large.append(write_lines(bench.work / f"large.{side}", theirs))
+        joined.append(write_lines(bench.work / f"joined.{side}", ours + theirs))
+    ways = {"Multi30k": small, "several corpora": [*small, "--corpus-files", *large]}
+    for name, files in (ways | {"concatenated": joined, "Europarl": large}).items():
+        options = "--dev", *multi30k.files(bench, "dev"), "--preset", preset
+        cost = systems.train(bench, folder := bench.work / "mixture", *files, *options)
+        _, output = systems.translate(bench, folder, multi30k.files(bench, "test")[0], 2)
+        score = multi30k.bleu(bench, list(read_lines(output)), "test")
+        report(name, f"BLEU {score:.2f}; {bench.wall(cost)}")
 
 
 def techniques(bench: Bench, preset: str) -> None:

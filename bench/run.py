@@ -23,6 +23,7 @@ PARTS = {
     "corpus-size": growth.corpus_size,
     "input-size": growth.input_size,
     "corpora": quality.corpora,
+    "mixture": quality.mixture,
     "catalogues": catalogues.run,
     "text": text.run,
     "memory": memory.run,
