@@ -104,7 +104,7 @@ def evaluate(
 ) -> Scores:
     """Scores translations against one or more sets of references, each as long as `hypotheses`.
 
-    `tokenize` names BLEU's tokeniser. `lowercase` is for BLEU and chrF; TER always ignores case.
+    `tokenize` names BLEU's tokeniser. `lowercase` ignores case, which TER always does.
     A reference that is blank or None is left out.
     """
     bootstrap = Bootstrap([hypotheses], references, tokenize, lowercase, seed=0)

@@ -137,9 +137,8 @@ def _write_corpus(model: Model, out: OutputFolder) -> None:
     whole = reduce(add, (index.corpus() for index in indexes))
     source, target, linked = whole.source, whole.target, whole.links
     if (splitter := model._folder.splitter()) and "tokens" in model._folder.files:
-        model._folder.verify(
-            *{"tokens", "parts", "index"} & {*model._folder.files}
-        )  # They must fit one another.
+        # These files must fit one another.
+        model._folder.verify(*{"tokens", "parts", "index"} & {*model._folder.files})
         source = Text.load(model._folder.file("tokens"))
         linked = linked.of_tokens(splitter.split(source))
     kept = np.concatenate([index.is_kept[: index.size] for index in indexes])
