@@ -137,6 +137,7 @@ def test_tuning_opens_the_model_once_a_worker(cluster, model, tmp_path):
         return opener()
 
     model = model._with(replace(model._pipeline, description=Description(noted)))
+    model = model.with_options(weights={"WordPenalty": -20})
     tuned = model.tune(sources, [references], scheduler=cluster.address)
     assert tuned.weights == model.tune(sources, [references], threads=1).weights != model.weights
     opened = (tmp_path / "opened").read_text().split()

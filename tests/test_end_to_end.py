@@ -90,10 +90,11 @@ def test_tuning_mends_bad_weights_and_saves_them(copy, run, tmp_path):
         found = [t.text for t in chiasm.load(copy).translate_all(lines(DEV[0]))]
         return chiasm.evaluate(found, [lines(DEV[1])]).bleu
 
-    chiasm.load(copy).with_options(weights={"WordPenalty": -9}).save_weights()
-    before = bleu()
+    good = bleu()
+    chiasm.load(copy).with_options(weights={"WordPenalty": -20}).save_weights()
+    assert bleu() < good - 10
     run("tune", *DEV, "-m", copy, "--threads", 1)
-    assert bleu() > before + 10
+    assert bleu() > good - 1
     assert len(contents(copy)) == len(json.loads((copy / "manifest.json").read_text())["files"]) + 1
 
 

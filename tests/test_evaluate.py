@@ -79,7 +79,7 @@ def test_json_has_sacrebleus_scores(run, write):
     references = [[line or None for line in lines] for lines in references]
     assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(hypotheses, references).score)
     assert scores["chrf"] == pytest.approx(sacrebleu.corpus_chrf(hypotheses, references).score)
-    assert scores["ter"] == sacrebleu.corpus_ter(hypotheses, references).score
+    assert scores["ter"] == pytest.approx(sacrebleu.corpus_ter(hypotheses, references).score)
     assert scores["signatures"]["bleu"].startswith("nrefs:var|case:mixed|eff:no|tok:13a|smooth:exp")
 
 

@@ -30,4 +30,4 @@ def test_a_derivation_of_4900_rules(command, write, run):
     options = "--grammar", write("grammar", f"{chain}[L4899] ||| a ||| b\n"), "--goal", "L0"
     line = run(command, *options, "--format", "json", input="a\n").stdout
     assert line.count('"children": [') == 4900
-    assert line.endswith("[" + "]}" * 4900 + ', "truncated": false}\n')
+    assert "[" + "]}" * 4900 + ', "truncated": false, ' in line and line.endswith("]}\n")

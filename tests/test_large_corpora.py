@@ -138,11 +138,13 @@ def test_the_saved_aligner_samples_jumps_but_counts_all_links(monkeypatch):
             assert {n - len(widths) // 2: widths[n] for n in np.flatnonzero(widths)} == expected
 
 
-def test_no_more_pairs_are_held_out_than_the_bound(train, monkeypatch):
-    monkeypatch.setattr(fitting, "_MOST_HELD_OUT", 55)
+@pytest.mark.parametrize(("bound", "held_out"), [(9, 9), (55, 12)])
+def test_a_tenth_of_the_different_sources_is_held_out(train, monkeypatch, bound, held_out):
+    monkeypatch.setattr(fitting, "_MOST_HELD_OUT", bound)
+    monkeypatch.setattr(fitting, "_LEAST_HELD_OUT", 5)
     model = train(*(side * 6 for side in NUMBERED), tune=True)
     training = chiasm.info(model.path)["training"]
-    assert (training["dev_sentences"], training["pairs"]) == (55, 720)
+    assert (training["dev_sentences"], training["pairs"]) == (held_out, 720)
     counts = Counter(p.count for n in range(120) for p in model.lookup(f"f{n}"))
     assert counts == {12: 120}  # The held-out pairs are back in the corpus.
 

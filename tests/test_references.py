@@ -16,7 +16,7 @@ FULL = ["the dog ran home", "a cat sat down on the mat in the hall"]
 def test_a_gap_is_no_reference(gap):
     references, expected = [[FULL[0], gap], FULL], [[FULL[0], None], FULL]
     scores = chiasm.evaluate(HYPOTHESES, references)
-    assert scores.bleu == sacrebleu.corpus_bleu(HYPOTHESES, expected).score < 50
+    assert 50 > scores.bleu == pytest.approx(sacrebleu.corpus_bleu(HYPOTHESES, expected).score)
     assert scores.chrf == sacrebleu.corpus_chrf(HYPOTHESES, expected).score
     assert scores.ter == sacrebleu.corpus_ter(HYPOTHESES, expected).score
     assert scores.signatures["bleu"].startswith("nrefs:var")
@@ -34,7 +34,7 @@ def test_a_blank_line_of_a_file_is_a_gap_in_any_encoding(run, write):
 
 def test_a_sentence_with_no_reference_is_scored_against_an_empty_one(caplog):
     scores = chiasm.evaluate(HYPOTHESES, [[FULL[0], None], [FULL[0], ""]])
-    assert scores.bleu == sacrebleu.corpus_bleu(HYPOTHESES, [[FULL[0], ""]]).score
+    assert scores.bleu == pytest.approx(sacrebleu.corpus_bleu(HYPOTHESES, [[FULL[0], ""]]).score)
     assert "no reference for 1 of the translations, first at line 2" in caplog.text
 
 

@@ -13,6 +13,9 @@ from chiasm.learn.tune.pool import Pool, Vector
 _STEPS, _RATE = 80, 0.1
 # Tuning fixes only the ratios of the weights. The search's scores are sharpened by this much.
 _SHARPNESS = 5
+# Weights that are far wrong are too sure to have a slope, so blurred scores are tried too. They
+# allow long moves, which must promise this many points more, since they fit chance as well.
+_BLURRED, _LEAST_LEAP = 0.2, 5
 # What a move by one standard deviation of a feature costs, in points of one sentence's score.
 _PRICE = 150
 # A feature that varies in fewer sentences keeps its weight: too little bounds it.
@@ -20,6 +23,11 @@ _LEAST_VARYING = 5
 
 
 def fitted(pool: Pool, metric: Metric, start: Vector) -> Vector:
+    step, leap = (_climbed(pool, metric, start, sharpness) for sharpness in (_SHARPNESS, _BLURRED))
+    return leap if score(pool, metric, leap) > score(pool, metric, step) + _LEAST_LEAP else step
+
+
+def _climbed(pool: Pool, metric: Metric, start: Vector, sharpness: float) -> Vector:
     """Climbs from `start` by Adam (Kingma and Ba 2015), with a penalty for leaving it.
 
     The lists say little about weights far from those that found them, so the penalty is what keeps
@@ -30,13 +38,13 @@ def fitted(pool: Pool, metric: Metric, start: Vector) -> Vector:
     units = np.where(is_free, 1 / np.maximum(pool.spreads, 1e-6), 0)
     move, mean, square = np.zeros((3, len(start)))
     for step in range(1, _STEPS + 1):
-        totals = np.array(pool.lists.expect((_SHARPNESS * start + units * move).tolist()))
+        totals = np.array(pool.lists.expect((sharpness * start + units * move).tolist()))
         slope = units * pool.lists.gradient(_derivatives(metric, totals).tolist(), len(start))
         slope = sentences * slope - _PRICE * move
         mean, square = 0.8 * mean + 0.2 * slope, 0.95 * square + 0.05 * slope**2
         size = np.sqrt(square / (1 - 0.95**step)) + 1e-9
         move += _RATE * min(1, 2 - 2 * step / _STEPS) * mean / (1 - 0.8**step) / size
-    return start + units * move / _SHARPNESS
+    return start + units * move / sharpness
 
 
 def score(pool: Pool, metric: Metric, weights: Vector) -> float:

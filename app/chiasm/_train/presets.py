@@ -52,7 +52,9 @@ class Preset:
         """Every corpus starts with the same weights. Their language models share one."""
         shares = {"LanguageModel": 1 - _CLASS_SHARE, "ClassModel": _CLASS_SHARE}
         weights = _WEIGHTS | _RULE_WEIGHTS | (shares if self.classes else {})
-        weights |= {SEQUENCES[units]: 0.2 for units in self.sequences}
+        for units in self.sequences:
+            weights[SEQUENCES[units]] = _SEQUENCE_WEIGHT
+            weights["WordPenalty"] += _LENGTH_OFFSETS[units]
         lm = {name: weights[name] / (1 + len(more_corpora)) for name in _LM_FEATURES if has_lms}
         for corpus in more_corpora:
             weights |= {f"{name}_{corpus}": weight for name, weight in (_RULE_WEIGHTS | lm).items()}
@@ -111,4 +113,6 @@ _RULE_WEIGHTS = {
     "Rules": -0.25,
     "TwoGaps": -0.2,
 }
-_CLASS_SHARE = 0.45
+_CLASS_SHARE, _SEQUENCE_WEIGHT = 0.45, 0.2
+# A sequence model charges for every word, which would shorten the output.
+_LENGTH_OFFSETS = {"characters": -2.0, "pairs": -0.5}
