@@ -1,6 +1,6 @@
 """Files that earlier releases wrote still open, and give the answers that they gave then.
 
-When a format changes, keep the old folders and add one: `python tests/test_stored.py v2`.
+When a format changes, keep the old folders and add one: `python tests/test_stored.py v3`.
 """
 
 import json
@@ -28,6 +28,7 @@ MODELS = {
     "tokenized": (40, {"tokenized": True}),
     "characters": (4, {"unit": "char"}),
     "induced": (12, {"rules": "both"}),
+    "corpora": (20, {"exact_matches": True}),
 }
 # These pairs are model-written. They give the raw model a compound and some literals.
 MORE_PAIRS = [
@@ -133,10 +134,12 @@ def test_stored_files_give_their_recorded_answers(folder, tmp_path):
     assert chiasm.info(copy, verify=True)["updated_pairs"] == 3
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_stored_model_translates_aligns_exports_and_takes_updates(folder, name, tmp_path):
-    recorded = json.loads((folder / f"{name}.json").read_bytes())
-    assert model_answers(folder / name, tmp_path) == recorded
+@pytest.mark.parametrize(
+    "name", [f"{v.name}/{m}" for v in VERSIONS for m in MODELS if (v / m).exists()]
+)
+def test_a_stored_model_translates_aligns_exports_and_takes_updates(name, tmp_path):
+    recorded = json.loads((STORED / f"{name}.json").read_bytes())
+    assert model_answers(STORED / name, tmp_path) == recorded
 
 
 @pytest.mark.parametrize("name", INDUCTIONS)
@@ -152,7 +155,7 @@ def test_a_stored_checkpoint_resumes_to_the_recorded_grammar(folder, name, tmp_p
 
 def test_the_formats_of_today_are_among_the_stored(tmp_path):
     store(tmp_path)
-    assert len(formats(tmp_path)) >= 12
+    assert len(formats(tmp_path)) >= 13
     assert formats(tmp_path) <= formats(STORED), __doc__
 
 
@@ -184,6 +187,9 @@ def store_model(folder, name, work):
     pairs = list(zip(example_lines("fr"), example_lines("en"), strict=True))[:count]
     if name == "tokenized":
         pairs = [[side.lower()[:-1].strip() + f" {side[-1]}" for side in pair] for pair in pairs]
+    if name == "corpora":
+        (work / "more.tsv").write_text("".join(f"{f}\t{e}\n" for f, e in MORE_PAIRS), "utf-8")
+        options = {**options, "corpora": [work / "more.tsv"]}
     if name != "raw":
         texts = write_sides(work, *zip(*pairs, strict=True))
         chiasm.train(*texts, folder / name, tune=False, **options)

@@ -81,7 +81,7 @@ def objects():
 
 
 # These JSON fields came after the recordings.
-LATER = {"confidence", "warnings", "matches"}
+LATER = {"confidence", "warnings", "matches", "chrf_plus_plus", "wer", "exact"}
 
 
 def values(thing):
@@ -109,7 +109,7 @@ def values(thing):
             return str(thing)
     assert is_dataclass(thing), thing
     public = (field.name for field in fields(thing) if not field.name.startswith("_"))
-    return {name: values(getattr(thing, name)) for name in public}
+    return values({name: getattr(thing, name) for name in public})
 
 
 def recorded():
