@@ -49,8 +49,10 @@ class Scores:
 
     def __str__(self) -> str:
         rows = [f"{t:4} {getattr(self, n):6.2f}  {self.signatures[n]}" for n, t in TITLES.items()]
-        more = f"chrF++ {self.chrf_plus_plus:.2f}, WER {self.wer:.2f}, exact {self.exact:.2f}"
-        return "\n".join([*rows, more])
+        return "\n".join([*rows, self._others()])
+
+    def _others(self) -> str:
+        return f"chrF++ {self.chrf_plus_plus:.2f}, WER {self.wer:.2f}, exact {self.exact:.2f}"
 
     def to_json(self) -> dict[str, Any]:
         return {name.replace("_plus_plus", "++"): value for name, value in asdict(self).items()}
@@ -70,7 +72,9 @@ class Ter(Exact):
 def metrics_for(tokenize: str) -> dict[str, Metric]:
     """In the order of the fields of `Scores`."""
     first: dict[str, Metric] = {"bleu": Bleu(sacrebleu_tokenizer(tokenize)), "chrf": Chrf()}
-    more: dict[str, Metric] = {"chrf++": Chrf(2), "wer": WordErrorRate(), "exact": Exact()}
+    # These two tokenisers are for scripts in which spaces do not part words.
+    wer = WordErrorRate(sacrebleu_tokenizer(tokenize) if tokenize in ("zh", "char") else str)
+    more: dict[str, Metric] = {"chrf++": Chrf(2), "wer": wer, "exact": Exact()}
     return {**first, "ter": Ter(_ter(tokenize)), **more}
 
 

@@ -123,14 +123,14 @@ class Exact:
 class WordErrorRate(Exact):
     """Word edits for each 100 words of the reference that needs the fewest."""
 
+    tokenize: Callable[[str], str] = str
+
     def __str__(self) -> str:
         return "WER"
 
     def statistics(self, translations: Texts, references: Texts) -> Rows:
-        wanted = [reference.split() for reference in references]
-        rows = [
-            min((_edits(t.split(), words), len(words)) for words in wanted) for t in translations
-        ]
+        given, wanted = ([self.tokenize(t).split() for t in s] for s in (translations, references))
+        rows = [min((_edits(own, words), len(words)) for words in wanted) for own in given]
         return np.array(rows, np.int32)
 
 

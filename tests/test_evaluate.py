@@ -66,6 +66,19 @@ def test_word_errors_and_exact_matches(run, write):
     assert 0 < scores["chrf++"] < 100
 
 
+@pytest.mark.parametrize("tokenize", ["zh", "char"])
+def test_word_errors_in_a_script_without_spaces(tokenize):
+    assert evaluate(["我喜欢狗。"], [["我喜欢猫。"]], tokenize=tokenize).wer == 20
+
+
+def test_a_comparison_has_word_errors_and_exact_matches(run, write):
+    files = write("h", "k a t\nd o\n"), (reference := write("r", "k a t\nd u\n"))
+    printed = run("evaluate", *files, "--baseline", reference).stdout
+    assert "WER 20.00, exact 50.00 (baseline: chrF++ 100.00, WER 0.00, exact 100.00)" in printed
+    scores = json.loads(run("evaluate", *files, "--baseline", reference, "--json").stdout)
+    assert (scores["exact"], scores["baseline"]["exact"]) == (50, 100)
+
+
 def test_tuning_for_chrf_gains_nothing_by_padding():
     translations, references = ["the dog ran", "the dog ran far home a the"], ["the dog ran home"]
     for metric, best in (Chrf(), 1), (metric_named("chrf"), 0):

@@ -58,9 +58,9 @@ def evaluate(
     output: str,
     encoding: str,
 ) -> None:
-    """Score translations against references: BLEU, chrF and TER.
+    """Score translations against references: BLEU, chrF, TER and more.
 
-    The scores are sacreBLEU's. Each REF is a whole set of references.
+    Those three are sacreBLEU's. Each REF is a whole set of references.
     With -m, HYP is a source text, which the model translates first.
     PO and XLIFF files, or folders of them, are matched entry by entry. With -m, one is enough.
     """
@@ -156,7 +156,8 @@ def _fitting_tokenizer(texts: Texts, translator: Translator) -> str | None:
 
 
 def _fields(comparison: Comparison, sentences: int) -> dict[str, object]:
-    baseline = {name: getattr(comparison.baseline, name) for name in metrics.TITLES}
+    baseline = comparison.baseline.to_json()
+    del baseline["signatures"]
     tests = {"p_values": comparison.p_values, "verdicts": verdicts(comparison, sentences)}
     return comparison.system.to_json() | {"baseline": baseline, **tests}
 
@@ -170,4 +171,5 @@ def _table(comparison: Comparison, sentences: int) -> str:
             f"{comparison.p_values[name]:.3f}  {found[name]:15}  "
             f"{comparison.system.signatures[name]}"
         )
+    rows.append(f"{comparison.system._others()} (baseline: {comparison.baseline._others()})")
     return "\n".join([*rows, conclusion(comparison, sentences)])
