@@ -13,7 +13,7 @@ import pytest
 import sacrebleu
 from serving import serving
 from test_explain import ARPA, GARDEN_PATH, RULES, WEIGHTS
-from tiny import PETS_DEV, pets_model
+from tiny import PETS, PETS_DEV, pets_model
 
 import chiasm
 
@@ -83,6 +83,17 @@ def test_a_bad_exact_match_goes_with_its_copies(tmp_path):
     model = pets_model(tmp_path, [(SOURCE, "the bad copy")] * 2 + [("hibou", "owl")] * 9, True)
     remedy = remedies(model)["remove"]
     assert {pair.target for pair in remedy.pairs} == {"the bad copy"}
+    shell(remedy.command, tmp_path)
+    assert chiasm.load(model.path).translate(SOURCE).text == WANTED
+
+
+def test_a_removal_is_tried_in_every_corpus_as_remove_makes_it(write, tmp_path):
+    pairs = [*PETS[:5], *[("hibou", "owl")] * 9, (SOURCE, "the bad copy")]
+    files = [write(f"{name}.tsv", "".join(f"{f}\t{e}\n" for f, e in pairs)) for name in "ab"]
+    options = {"tokenized": True, "exact_matches": True, "tune": False, "threads": 1}
+    model = chiasm.train(files[0], None, tmp_path / "model", corpora=files[1:], **options)
+    remedy = remedies(model)["remove"]
+    assert [pair.target for pair in remedy.pairs] == ["the bad copy"]
     shell(remedy.command, tmp_path)
     assert chiasm.load(model.path).translate(SOURCE).text == WANTED
 

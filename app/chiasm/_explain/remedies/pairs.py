@@ -23,6 +23,7 @@ _MOST_PAIRS = 4
 _MOST_DECODINGS = 10
 
 _Pairs = tuple[TrainingPair, ...]
+_Words = tuple[list[str], list[str]]
 
 
 def removal(goal: Goal, output: Translation, wanted: Derivation) -> Remedy | None:
@@ -40,16 +41,16 @@ def removal(goal: Goal, output: Translation, wanted: Derivation) -> Remedy | Non
 
 
 def without(pipeline: Pipeline, pairs: Iterable[TrainingPair]) -> Pipeline:
-    """Hides what `chiasm remove --line` would: these pairs, and their copies."""
-    places, hidden = [(pair.corpus, pair.line) for pair in pairs], set[tuple[str, int]]()
+    """Hides what `chiasm remove --line` would: these pairs, and their copies in any corpus."""
+    sides = [_words_at(pipeline, pair.corpus, pair.line) for pair in pairs]
+    hidden = set[tuple[str, int]]()
 
     def reduced(grammar: Grammar) -> Grammar:
-        if not (old := grammar.index):
+        if not ((old := grammar.index) and old.name):  # An update's index has no name.
             return grammar
-        lines = {copy for name, line in places if name == old.name for copy in _copies(old, line)}
-        if not lines:
+        if not (lines := {line for words in sides for line in _copies(old, words)}):
             return grammar
-        hidden.update((str(old.name), line) for line in lines)
+        hidden.update((old.name, line) for line in lines)
         new = Index(old.arrays, old.limits, old.sampling, old.name, {*old.removed, *lines})
         return replace(grammar, rules=new.rules, index=new)
 
@@ -100,16 +101,18 @@ def _size(path: Sequence[_Pairs]) -> int:
     return sum(map(len, path))
 
 
-def _copies(index: Index, line: int) -> list[int]:
-    def words(line: int) -> Sequence[list[str]]:
-        return pair[:2] if (pair := index.pair(line)) else ([], [])
+def _copies(index: Index, words: _Words) -> list[int]:
+    lines = index.lines_with(words[0])
+    return [line for line in lines if (pair := index.pair(line)) and pair[:2] == words]
 
-    return [other for other in index.lines_with(words(line)[0]) if words(other) == words(line)]
+
+def _words_at(pipeline: Pipeline, corpus: str, line: int) -> _Words:
+    indexes = (g.index for g in pipeline.system.grammars if g.index and g.index.name == corpus)
+    return next(filter(None, (index.pair(line) for index in indexes)), ([], [], []))[:2]
 
 
 def _pair_at(pipeline: Pipeline, corpus: str, line: int, rule: str) -> TrainingPair:
-    indexes = (g.index for g in pipeline.system.grammars if g.index and g.index.name == corpus)
-    source, target, _ = next(filter(None, (index.pair(line) for index in indexes)), ([], [], []))
+    source, target = _words_at(pipeline, corpus, line)
     texts = pipeline.source.render(source).text, pipeline.target.render(target).text
     return TrainingPair(corpus, line, *texts, rule)
 
