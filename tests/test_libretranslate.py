@@ -123,6 +123,12 @@ def test_html_as_mastodon_sends_it(client):
 def test_errors_have_libretranslates_statuses(client, changes, status, reason):
     response = client.post("translate", json=ASKED | changes)
     assert (response.status_code, reason in response.json()["error"]) == (status, True)
+    assert response.headers["content-type"] == "application/json; charset=utf-8"
+
+
+def test_an_error_names_the_field_as_it_was_sent(client):
+    error = client.post("translate", json=ASKED | {"q": 1}).json()["error"]
+    assert error == "q: Send a text, or a list of texts."
 
 
 def test_a_broken_form_is_refused(client):

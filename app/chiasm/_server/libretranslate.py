@@ -5,7 +5,14 @@ from typing import Literal
 from urllib.parse import parse_qsl
 
 import langcodes
-from pydantic import BaseModel, Field
+from pydantic import (
+    BaseModel,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
+from pydantic_core import PydanticCustomError
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -36,12 +43,21 @@ class _Asked(BaseModel):
     format: Literal["text", "html", ""] | None = None
     api_key: str | None = None
 
+    @field_validator("q", mode="wrap")
+    @classmethod
+    def _as_one_field(cls, value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        """Pydantic would blame each member of the union, under names such as `q.str`."""
+        try:
+            return validate(value)
+        except ValidationError:
+            raise PydanticCustomError("texts", "Send a text, or a list of texts") from None
+
     @property
     def texts(self) -> list[str]:
         return [self.q] if isinstance(self.q, str) else self.q
 
 
-class _Reply(JSONResponse):
+class Reply(JSONResponse):
     # Without the charset, OmegaT decodes the reply as Latin-1.
     media_type = "application/json; charset=utf-8"
 
@@ -56,11 +72,11 @@ def routes(served: Sequence[Served], key: str | None) -> list[Route]:
             raise InputError("Please contact the server operator to get an API key")
         if key and not is_key(asked.api_key or "", key):
             raise HTTPException(403, "Invalid API key")
-        return await run_in_threadpool(lambda: _Reply(_answer(asked, pipelines())))
+        return await run_in_threadpool(lambda: Reply(_answer(asked, pipelines())))
 
     _require_distinct(pipelines())
     return [
-        Route("/languages", lambda request: _Reply(_languages(pipelines()))),
+        Route("/languages", lambda request: Reply(_languages(pipelines()))),
         Route("/translate", translate, methods=["POST"], max_body_size=_MAX_BYTES),
     ]
 

@@ -8,12 +8,13 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from chiasm._api.translator import Translator
 from chiasm._server import MAX_REQUESTS, inspector, libretranslate, requests
 from chiasm._server.guards import BoundedWork, KeyAsPassword
 from chiasm._server.hosts import host_spellings
+from chiasm._server.libretranslate import Reply
 from chiasm._server.served import Served
 from chiasm.base.errors import InputError
 
@@ -48,9 +49,9 @@ def application(
 
 def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+        return Reply({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"])) or "The request"
-        return JSONResponse({"error": f"{field}: {first['msg']}."}, 400)
-    return JSONResponse({"error": str(error)}, 400)
+        return Reply({"error": f"{field}: {first['msg']}."}, 400)
+    return Reply({"error": str(error)}, 400)
