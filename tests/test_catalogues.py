@@ -97,6 +97,11 @@ def test_escapes_and_notes(copied):
     assert (message.string, message.user_comments) == ('a "b"\t\\ A', ["chiasm: Look here."])
 
 
+def test_a_plurals_notes_name_their_form(copied):
+    message = read_po(io.BytesIO(copied(TEMPLATE, "pl", notes=["Look."])))["One file"]
+    assert message.user_comments == [f"chiasm: msgstr[{form}]: Look." for form in range(3)]
+
+
 @pytest.mark.parametrize(
     ("name", "content"), [("a.po", PO), ("a.xlf", XLIFF_1), ("a.xlf", XLIFF_2)]
 )

@@ -82,13 +82,14 @@ def _completed_header(catalogue: Catalogue, language: str | None, needs_plurals:
 
 def _filled(entry: Entry, targets: Sequence[Target]) -> str:
     """The whole entry with these strings, marked fuzzy. Notes go before its own comments."""
-    notes = dict.fromkeys(" ".join(note.split()) for target in targets for note in target.notes)
     comments = entry.found["comments"] if entry.is_fuzzy else _with_fuzzy(entry.found["comments"])
-    strings = []
+    strings, notes = [], list[str]()
     for form, target in enumerate(targets):
         keyword = f"msgstr[{form}]" if entry.is_plural else "msgstr"
         strings.append(f"{keyword} {normalize(target.text.written())}")
-    remarks = "".join(f"# chiasm: {note}\n" for note in notes)
+        label = f"{keyword}: " if entry.is_plural else ""
+        notes += (label + " ".join(note.split()) for note in target.notes)
+    remarks = "".join(f"# chiasm: {note}\n" for note in dict.fromkeys(notes))
     return remarks + comments + entry.found["keys"] + "\n".join(strings)
 
 
