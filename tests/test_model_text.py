@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from tiny import write_sides
 
 import chiasm
 from chiasm._translate.sentences import split_sentences
@@ -16,6 +17,7 @@ from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
 from chiasm.text.preprocessor import Characters
 from chiasm.text.prose import Prose
+from chiasm.text.stored import preprocessor_from_json
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SIDES = EXAMPLES / "train.fr", EXAMPLES / "train.en"
@@ -103,6 +105,24 @@ def test_every_character_shares_a_link_within_its_own_pair():
     links = Links.of([[(0, 1), (1, 2)], [], [(1, 1)]])
     filled = link_every_character(links, source, target, (True, True))
     assert list(filled.lines()) == ["0-0 0-1 1-2 1-3", "", "0-0 0-1 1-1"]
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_a_source_of_characters_keeps_tags_and_spaces(tmp_path, tokenized):
+    words = ["".join(letters) for letters in product("abc", repeat=3)]
+    sounds = [" ".join(word.translate(str.maketrans("abc", "opk"))) for word in words]
+    options = {"unit": "source-char", "tokenized": tokenized, "tune": False, "threads": 1}
+    model = chiasm.train(*write_sides(tmp_path, words, sounds), tmp_path / "model", **options)
+    assert model.translate("<b>ab</b>c").text == "<b>o p</b> k"
+    assert model.translate("abc  cab").text == "o p k k o p"
+    assert model.translate("abc <b>cab</b> a").text == "o p k <b>k o p</b> o"
+
+
+def test_characters_have_markup_only_in_paired_tags():
+    assert Characters().words("<i>ab</i>c") == [*"abc"]
+    assert Characters().reversible("<i>a</i>") == [*"<i>a</i>"]
+    assert Characters().words("su&Al<b>") == [*"su&Al<b>"]
+    assert preprocessor_from_json({"characters": True}).words("<i>a</i>") == [*"<i>a</i>"]
 
 
 def test_characters_keep_spaces_and_marks():

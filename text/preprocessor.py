@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-from chiasm.text.markup import Marked
+from chiasm.text.markup import Marked, parse_markup
 from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.text.sentence import Sentence, Span, Token
 from chiasm.text.style import Style
@@ -109,14 +109,28 @@ class Preprocessor:
 
 
 class Characters(Preprocessor):
-    """Each character is a token, with its combining marks. A run of white space is one space."""
+    """Each character is a token, with its combining marks. A run of white space is one space.
+
+    Without `reads_tags`, as in models of earlier releases, tags are characters like any others.
+    """
 
     has_characters = True
 
+    def __init__(self, reads_tags: bool = True) -> None:
+        self._reads_tags = reads_tags
+
     def to_json(self) -> dict[str, Any]:
-        return {"characters": True}
+        return {"characters": True, "reads_tags": self._reads_tags}
+
+    def markup(self, line: str) -> Marked:
+        """Only a line with paired tags has markup: some romanisations use < and & as letters."""
+        marked = parse_markup(line) if self._reads_tags else Marked(line)
+        return marked if any(element.closing for element in marked.elements) else Marked(line)
 
     def words(self, line: str) -> list[str]:
+        return self.reversible(self.markup(line).text)
+
+    def reversible(self, line: str) -> list[str]:
         return self.truecase([line[start:end] for start, end in self.tokenize(line)])
 
     def tokenize(self, text: str) -> list[Span]:

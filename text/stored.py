@@ -11,7 +11,7 @@ def preprocessor_from_json(stored: Mapping[str, Any]) -> Preprocessor:
     if stored.get("verbatim"):
         return Preprocessor()
     if stored.get("characters"):
-        return Characters()
+        return Characters(stored.get("reads_tags", False))
     if "orthography" in stored:
         return Prose.from_json(stored)
     from chiasm.text.moses.prose import MosesProse  # Its patterns are slow to compile.

@@ -10,7 +10,7 @@ from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.text.markup import Marked
 from chiasm.text.placeholders import PLACEHOLDER
-from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import Constraint, Sentence
 from chiasm.text.style import Style
 
@@ -138,6 +138,10 @@ class Candidate:
             Style.of(source, words, exact, links) if source and target.is_prose else Style(exact)
         )
         whole = target.render(words, style)
+        if source and not target.has_characters and SPACE in words:
+            whole = (
+                _without_copied_spaces(whole) if any(map(str.isspace, source.written)) else whole
+            )
         tokens = [
             token
             for word, inner in zip(whole.tokens, given, strict=True)
@@ -145,3 +149,13 @@ class Candidate:
         ]
         sides = source, Sentence(whole.text, tokens)
         return Translation(whole.text, found.score, found.features, root, self.truncated, *sides)
+
+
+def _without_copied_spaces(target: Sentence) -> Sentence:
+    """A source of characters has a token for a space, which is copied if no rule translates it."""
+    written, gaps = target.written, target.gaps
+    for at, word in enumerate(target.words):
+        if word == SPACE:
+            written[at] = gaps[at] = ""
+            gaps[at + 1 : at + 2] = [" " * any(written[:at])]
+    return target.with_text(written, gaps)
