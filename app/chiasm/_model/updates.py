@@ -86,5 +86,6 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
         is_new = not any(g.rules.names.source_words.find(word) for g in (trained, *others))
         return is_new and any(grammar.rules.covers([word]) for grammar in grammars)
 
-    copying, every = PassThrough(is_exempt=is_taught), [trained, *others, *grammars]
+    copying = replace(system.pass_through or PassThrough(), is_exempt=is_taught)
+    every = [trained, *others, *grammars]
     return replace(system, grammars=every, lms=lms, weights=weights, pass_through=copying)
