@@ -7,27 +7,30 @@ smooth and nothing is random, so the result varies little with the lists.
 
 import numpy as np
 
-from chiasm.eval.statistics import Metric
+from chiasm.eval.statistics import Bleu, Metric
 from chiasm.learn.tune.pool import Pool, Vector
 
 _STEPS, _RATE = 80, 0.1
-# Tuning fixes only the ratios of the weights. The search's scores are sharpened by this much.
-_SHARPNESS = 5
 # Weights that are far wrong are too sure to have a slope, so blurred scores are tried too. They
 # allow long moves, which must promise this many points more, since they fit chance as well.
 _BLURRED, _LEAST_LEAP = 0.2, 5
-# What a move by one standard deviation of a feature costs, in points of one sentence's score.
-_PRICE = 150
 # A feature that varies in fewer sentences keeps its weight: too little bounds it.
 _LEAST_VARYING = 5
+# The next text's references will be a little longer or shorter than these. Output that is 1% too
+# long loses three times the BLEU of output that is 1% too short, so tuning aims short.
+_BLEU_LENGTH = 0.985
 
 
-def fitted(pool: Pool, metric: Metric, start: Vector) -> Vector:
-    step, leap = (_climbed(pool, metric, start, sharpness) for sharpness in (_SHARPNESS, _BLURRED))
+def fitted(pool: Pool, metric: Metric, start: Vector, sharpness: float, price: float) -> Vector:
+    """Only the weights' ratios matter to a ranking, so `sharpness` sets the scale of the scores.
+
+    Moving by one standard deviation of a feature costs `price` points of one sentence's score.
+    """
+    step, leap = (_climbed(pool, metric, start, own, price) for own in (sharpness, _BLURRED))
     return leap if score(pool, metric, leap) > score(pool, metric, step) + _LEAST_LEAP else step
 
 
-def _climbed(pool: Pool, metric: Metric, start: Vector, sharpness: float) -> Vector:
+def _climbed(pool: Pool, metric: Metric, start: Vector, sharpness: float, price: float) -> Vector:
     """Climbs from `start` by Adam (Kingma and Ba 2015), with a penalty for leaving it.
 
     The lists say little about weights far from those that found them, so the penalty is what keeps
@@ -40,7 +43,7 @@ def _climbed(pool: Pool, metric: Metric, start: Vector, sharpness: float) -> Vec
     for step in range(1, _STEPS + 1):
         totals = np.array(pool.lists.expect((sharpness * start + units * move).tolist()))
         slope = units * pool.lists.gradient(_derivatives(metric, totals).tolist(), len(start))
-        slope = sentences * slope - _PRICE * move
+        slope = sentences * slope - price * move
         mean, square = 0.8 * mean + 0.2 * slope, 0.95 * square + 0.05 * slope**2
         size = np.sqrt(square / (1 - 0.95**step)) + 1e-9
         move += _RATE * min(1, 2 - 2 * step / _STEPS) * mean / (1 - 0.8**step) / size
@@ -55,5 +58,7 @@ def score(pool: Pool, metric: Metric, weights: Vector) -> float:
 def _derivatives(metric: Metric, totals: Vector) -> Vector:
     """By finite differences. A count starts a little above 0, where every metric has a slope."""
     totals = totals + 0.1
+    if isinstance(metric, Bleu):
+        totals[1] *= _BLEU_LENGTH
     steps = 1e-6 * totals
     return (metric.score(totals + np.diag(steps)) - metric.score(totals)) / steps

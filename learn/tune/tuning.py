@@ -24,8 +24,8 @@ _LEAST_GAIN = 0.02
 _PASSES_WITHOUT_GAIN = 3
 # Rescorers may outweigh the search's score, but cannot turn its sign.
 _LEAST_BASE_WEIGHT = 0.001
-# Fixed lists cannot collapse, so their weights may move this many times as far.
-_RESCORING_ROUNDS = 3
+# Sharpness and price. Fixed lists cannot collapse, so the rescorers' weights may move further.
+_SEARCH_FIT, _RESCORING_FIT, _RESCORING_ROUNDS = (5, 150), (2, 15), 2
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def tune(
             break
         # After a pass that fell, its bad candidates in the pool steer the best weights away.
         old = np.array([tried[best].get(name, 0.0) for name in pool.names], np.float64)
-        new = fitted(pool, metric, old)
+        new = fitted(pool, metric, old, *_SEARCH_FIT)
         if score(pool, metric, new) < score(pool, metric, old) + _LEAST_GAIN:
             break
         has_moved = new != old
@@ -82,7 +82,7 @@ def tune_rescoring(lists: Iterable[Candidates], metric: Metric, tuned: Tuned) ->
     pool = Pool(lists, [BASE])
     weights = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
     for _ in range(_RESCORING_ROUNDS):
-        weights = fitted(pool, metric, weights)
+        weights = fitted(pool, metric, weights, *_RESCORING_FIT)
         weights = np.append(1, weights[1:] / max(weights[0], _LEAST_BASE_WEIGHT))
     log.info(f"Rescoring: {metric} {(reached := score(pool, metric, weights)):.2f}")
     return Tuned(

@@ -23,7 +23,7 @@ class Preset:
     tight: bool
     classes: bool
     pop_limit: int = 60
-    passes: int = 5
+    passes: int = 4
     metric: MetricName = "bleu"
     # The settings of each rescorer to learn, by its kind, and the size of the lists that they see.
     rescorers: Mapping[str, object] = field(default_factory=dict)
