@@ -19,6 +19,9 @@ PlainRule = tuple[
     Sequence[Link],
 ]
 
+# The features of a rule that stands in for the grammar's where only a network supports a word.
+NETWORK_RULES, NETWORK_WORDS = "NetworkRules", "NetworkWords"
+
 _LOOKS_LIKE_SYNTAX = re.compile(r"\\*(\|\|\||</?s>|\[[^,\[\]]+(,[-+]?[0-9]+)?\])")
 
 

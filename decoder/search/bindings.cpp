@@ -8,6 +8,8 @@ void bind_search(nb::module_& module) {
   nb::class_<KBestList>(module, "KBestList")
       .def(nb::init<const Hypergraph&, std::size_t, bool>(), "forest"_a, "count"_a, "distinct"_a,
            nb::keep_alive<1, 2>(), WithoutGil())
+      .def(nb::init<KBestList, const KBestList&>(), "first"_a, "second"_a, nb::keep_alive<1, 2>(),
+           nb::keep_alive<1, 3>())
       .def_ro("scores", &KBestList::scores)
       .def("words", &KBestList::words, "rank"_a)
       .def(

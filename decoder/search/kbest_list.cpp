@@ -29,8 +29,7 @@ void for_each_word(std::span<const Step> steps, Side side, Visit visit) {
 
 }  // namespace
 
-KBestList::KBestList(const Hypergraph& forest, std::size_t count, bool distinct)
-    : tables_(&forest.tables) {
+KBestList::KBestList(const Hypergraph& forest, std::size_t count, bool distinct) {
   const EdgeList edges(forest);
   const std::function target_of = [&](KBest::EdgeId edge) -> TargetSide {
     const auto [bundle, option] = edges.origins[edge];
@@ -41,6 +40,7 @@ KBestList::KBestList(const Hypergraph& forest, std::size_t count, bool distinct)
   for (const auto& derivation : kbest.best(count)) {
     scores.push_back(derivation.score);
     auto& own = steps.emplace_back();
+    tables_.push_back(&forest.tables);
     edges_.emplace_back();
     for (KBest::EdgeId edge : derivation.edges) {
       const auto [bundle, option] = edges_.back().emplace_back(edges.origins[edge]);
@@ -53,6 +53,13 @@ KBestList::KBestList(const Hypergraph& forest, std::size_t count, bool distinct)
       for (int children = rank_of(own[step].rule.source); children--;) end = own[end].end;
     }
   }
+}
+
+KBestList::KBestList(KBestList first, const KBestList& second) : KBestList(std::move(first)) {
+  std::ranges::copy(second.scores, std::back_inserter(scores));
+  std::ranges::copy(second.steps, std::back_inserter(steps));
+  std::ranges::copy(second.tables_, std::back_inserter(tables_));
+  std::ranges::copy(second.edges_, std::back_inserter(edges_));
 }
 
 std::vector<std::string_view> KBestList::words(std::size_t rank) const {
@@ -68,7 +75,7 @@ std::pair<std::vector<std::string>, std::vector<double>> KBestList::features(
   for (std::size_t rank : ranks) {
     auto& row = rows.emplace_back(names.size());
     for (EdgeList::Origin edge : edges_.at(rank)) {
-      for_each_feature(*tables_, edge, [&](std::string_view name, double value) {
+      for_each_feature(*tables_[rank], edge, [&](std::string_view name, double value) {
         const FeatureId feature = names.add(name);
         row.resize(names.size());
         row[feature] += value;

@@ -20,10 +20,12 @@ struct AlignedYields {
   std::vector<WordLink> links;         // Between positions in those two.
 };
 
-// It is valid while the forest lives.
+// It is valid while its forests live.
 class KBestList {
  public:
   KBestList(const Hypergraph& forest, std::size_t count, bool distinct);
+  // The derivations of both, one list after the other.
+  KBestList(KBestList first, const KBestList& second);
 
   std::vector<std::string_view> words(std::size_t rank) const;
   // The features' names, and a row of values for each of these derivations.
@@ -35,7 +37,8 @@ class KBestList {
   std::vector<std::vector<Step>> steps;
 
  private:
-  const SymbolTables* tables_;
+  // Of each derivation: its forest's tables, and its edges.
+  std::vector<const SymbolTables*> tables_;
   std::vector<std::vector<EdgeList::Origin>> edges_;
 };
 

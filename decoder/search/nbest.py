@@ -47,6 +47,12 @@ class NBest:
     def __len__(self) -> int:
         return len(self.ranks)
 
+    def __add__(self, other: Self) -> Self:
+        """The entries of two lists that have not been rescored, in that order."""
+        ranks = [*self.ranks, *(len(self.kbest.scores) + rank for rank in other.ranks)]
+        kbest = KBestList(self.kbest, other.kbest)
+        return replace(self, kbest=kbest, ranks=ranks, scores=[*self.scores, *other.scores])
+
     def words(self) -> list[list[str]]:
         """Each entry's target words."""
         return list(map(self.kbest.words, self.ranks))

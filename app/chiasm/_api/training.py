@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chiasm._api.model import Model, load
-from chiasm._train.options import Files, Options, Rules, Unit
+from chiasm._train.options import NEURAL_MINUTES, Files, Options, Rules, Unit
 from chiasm._train.presets import PresetName
 from chiasm._train.training import train_model
 from chiasm.base.errors import InputError, log
@@ -33,6 +33,8 @@ def train(
     corpora: Sequence[StrPath | tuple[StrPath, StrPath]] = (),
     exact_matches: bool | None = None,
     metric: MetricName | None = None,
+    neural: bool = False,
+    neural_minutes: float | None = None,
     drop_updates: bool = False,
     seed: int = 0,
     encoding: str = "utf-8",
@@ -47,6 +49,7 @@ def train(
     sentence gets its stored translation; that is the default for PO, XLIFF and TMX.
     `unit` says on which sides the tokens are characters, and `preset` how much time to spend.
     `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
+    `neural` adds a Transformer. `neural_minutes` is the time for all of training, and implies it.
     `scheduler` is a Dask cluster's address. A run that was stopped goes on from its last stage.
     The pairs that `update` added to an earlier model in `output` are kept, unless `drop_updates`.
     """
@@ -72,6 +75,7 @@ def train(
         seed,
         exact_matches,
         metric,
+        NEURAL_MINUTES if neural and neural_minutes is None else neural_minutes,
     )
     with working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Folder, Writer
 from chiasm._native import RuleTable
+from chiasm._translate.proposals import Proposer
 from chiasm._translate.search import LIST_SIZE, Search
 from chiasm.base.errors import InputError
 from chiasm.corpus.aligned import AlignedCorpus
@@ -22,6 +24,9 @@ from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.table import NgramTable
 
+if TYPE_CHECKING:
+    from chiasm.learn.neural.transformer.rescorer import Transformers
+
 
 class Stored(Protocol):
     def save(self, path: Path) -> None: ...
@@ -31,18 +36,31 @@ class Stored(Protocol):
 
 
 class StoredRescorer(Rescorer, Stored, Protocol):
-    @classmethod
-    def learn(cls, corpus: AlignedCorpus, settings: Any, seed: int, threads: int) -> Self:
-        """`settings` is whatever the preset holds for this kind."""
-
     def starting_weights(self) -> dict[str, float]:
         """A weight for each of its features, which stays if tuning finds no better one."""
 
 
+class PresetRescorer(StoredRescorer, Protocol):
+    @classmethod
+    def learn(cls, corpus: AlignedCorpus, settings: Any, seed: int, threads: int) -> Self:
+        """`settings` is whatever the preset holds for this kind."""
+
+
 # A rescorer's kind is also the role of its file, so no other file of a model may have that name.
-RESCORERS: dict[str, type[StoredRescorer]] = {"networks": NeuralFeatures}
+RESCORERS: dict[str, type[PresetRescorer]] = {"networks": NeuralFeatures}
+# The kind that `--neural` adds. It also proposes translations.
+TRANSFORMER = "transformer"
 # The feature of each kind of sequence model.
 SEQUENCES: dict[Units, str] = {"characters": "CharacterModel", "pairs": "JointModel"}
+
+
+def transformers(user: object = "--neural") -> type["Transformers"]:
+    """The class is imported on demand, since it needs an extra."""
+    if not all(map(find_spec, ["torch", "sentencepiece", "safetensors"])):
+        raise InputError(f"{user} needs PyTorch and its helpers. Run: pip install 'chiasm[neural]'")
+    from chiasm.learn.neural.transformer.rescorer import Transformers
+
+    return Transformers
 
 
 @dataclass(frozen=True)
@@ -63,9 +81,12 @@ class Components:
         if "classes" in folder.files:
             classes = ClassModel.load(folder.file("classes"), folder.file("class_lm"))
         kinds = folder.settings.get("rescorers", ["networks"] * ("networks" in folder.files))
-        for kind in sorted({*kinds} - {*RESCORERS}):
+        known: dict[str, type[StoredRescorer]] = {**RESCORERS}
+        if TRANSFORMER in kinds:
+            known[TRANSFORMER] = transformers(f"The model {folder.path} has a Transformer, which")
+        for kind in sorted({*kinds} - {*known}):
             raise InputError(f"{folder.path} has a rescorer of a new kind, {kind}. Upgrade chiasm.")
-        rescorers = {kind: RESCORERS[kind].load(folder.file(kind)) for kind in kinds}
+        rescorers = {kind: known[kind].load(folder.file(kind)) for kind in kinds}
         induced = load_grammar(folder.file("induced")) if "induced" in folder.files else None
         stored = (units for units in SEQUENCES if f"{units}_lm" in folder.files)
         sequences = {units: NgramTable.load(folder.file(f"{units}_lm")) for units in stored}
@@ -97,4 +118,5 @@ class Components:
             pop_limit=search["pop_limit"],
         )
         require_within("shortlist", size := search.get("shortlist") or LIST_SIZE, MAX_NBEST)
-        return Search(Decoder(system), list(self.rescorers.values()), size)
+        proposer = cast(Proposer | None, self.rescorers.get(TRANSFORMER))
+        return Search(Decoder(system), list(self.rescorers.values()), size, proposer)

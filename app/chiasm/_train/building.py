@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._model.components import RESCORERS, Components, StoredRescorer
+from chiasm._model.components import RESCORERS, TRANSFORMER, Components, StoredRescorer
 from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
+from chiasm._train.neural import is_enough_for_transformer, trained_transformers
 from chiasm._train.presets import Preset
 from chiasm._train.run import Run
+from chiasm._translate.proposals import PROPOSAL_WEIGHTS
 from chiasm.base.errors import log
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.selection import nearest
@@ -66,7 +68,6 @@ class Builder:
             "search": search,
             "metric": run.options.metric or self.preset.metric,
             "corpora": inputs.corpora,
-            "rescorers": list(self.preset.rescorers),
         }
 
     def starting_weights(self, rescorers: Rescorers) -> dict[str, float]:
@@ -74,6 +75,7 @@ class Builder:
         weights = self.preset.starting_weights(names[1:], has_lms=not self._inputs.lm)
         for rescorer in rescorers.values():
             weights |= rescorer.starting_weights()
+        weights |= PROPOSAL_WEIGHTS if TRANSFORMER in rescorers else {}
         return weights | (INDUCED_WEIGHTS if self._usage else {})
 
     def writers(self, components: Components) -> dict[str, Writer]:
@@ -81,11 +83,15 @@ class Builder:
         copy = partial(shutil.copyfile, self.run.options.files.lm or "")
         return {"lm": copy, **components.writers()}
 
-    def rescorers(self, chosen: Chosen) -> Rescorers:
-        run, corpus, learned = self.run, self._selected(chosen), {}
+    def rescorers(self, chosen: Chosen, dev_sentences: int) -> Rescorers:
+        run, corpus, learned = self.run, self._selected(chosen), dict[str, StoredRescorer]()
         for kind, settings in self.preset.rescorers.items():
             learn = partial(RESCORERS[kind].learn, corpus, settings, run.options.seed, run.threads)
             learned[kind] = run.stage(kind, RESCORERS[kind], learn)
+        if run.options.neural_minutes and is_enough_for_transformer(corpus):
+            # It comes first, so that no proposal is cut from a list before it has been scored.
+            learned = {TRANSFORMER: trained_transformers(run, corpus, dev_sentences), **learned}
+        self.settings["rescorers"] = list(learned)
         return learned
 
     def components(self, rescorers: Rescorers, chosen: Chosen = None) -> Components:

@@ -75,7 +75,10 @@ def fit(
 
     Held-out pairs are put back afterwards, except into the rescorers, which take long to train.
     """
-    run, rescorers = builder.run, builder.rescorers(dev.others if dev else None)
+    run = builder.run
+    rescorers = (
+        builder.rescorers(dev.others, len(dev.sources)) if dev else builder.rescorers(None, 0)
+    )
     weights, metric = builder.starting_weights(rescorers), builder.settings["metric"]
     if not dev:
         return builder.components(rescorers), weights, {}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ from chiasm.base.files import StrPath
 from chiasm.eval.statistics import MetricName
 from chiasm.formats.pairs import holds_memory
 from chiasm.text.languages import Languages
+
+NEURAL_MINUTES = 60
 
 Unit = Literal["word", "char", "source-char", "target-char"]
 # Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.
@@ -50,6 +53,8 @@ class Options:
     exact_matches: bool | None
     # None leaves it to the size of the corpus.
     metric: MetricName | None
+    # The time for the whole of training with a Transformer. None trains none.
+    neural_minutes: float | None
 
     def __post_init__(self) -> None:
         for value, kind, fault in (
@@ -60,6 +65,8 @@ class Options:
         ):
             if value not in get_args(kind):
                 raise InputError(f"{value!r} {fault}. Choose from {', '.join(get_args(kind))}.")
+        if self.neural_minutes is not None and not 0 < self.neural_minutes < math.inf:
+            raise InputError(f"--neural-minutes is {self.neural_minutes}. Give a number above 0.")
         if len(self.files.dev) > 2:
             raise InputError("The development set is one file of pairs, or two that match.")
         if self.induce and self.files.alignments:

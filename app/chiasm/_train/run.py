@@ -6,6 +6,7 @@ is there whole or not at all.
 
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -28,6 +29,7 @@ T = TypeVar("T", bound=Stored)
 class Run:
     def __init__(self, folder: Folder, options: Options, workers: Workers) -> None:
         self.options, self.workers, self.threads = options, workers, thread_count(workers)
+        self.start = time.monotonic()
         self._folder = replace(folder, settings={"run": options.fingerprint()})
         with suppress(InputError):  # With a damaged manifest, the work is done again.
             found = Folder.unchecked(folder.path)

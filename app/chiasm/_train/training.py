@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from chiasm._model.components import transformers
 from chiasm._model.folder import Folder, Writer, require_place_for_model
 from chiasm._train.building import Builder
 from chiasm._train.earlier import AddedPairs
@@ -31,6 +32,8 @@ from chiasm.text.preprocessor import unsplit
 
 def train_model(path: Path, options: Options, drop_updates: bool, workers: Workers) -> None:
     require_place_for_model(path)
+    if options.neural_minutes:
+        transformers()  # A missing extra stops the run before any work.
     with running(path, options, workers) as run:
         with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
             added = None if drop_updates else AddedPairs.read(path)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from chiasm._translate.proposals import Proposals, Proposer
 from chiasm._translate.sentences import joined, split_long
 from chiasm._translate.translation import Candidate, Translation
 from chiasm.base.errors import InputError
+from chiasm.base.lazy import cached_property
 from chiasm.decoder.search import mbr
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import Batch, Columns, NBest, Rescorer
@@ -51,6 +53,7 @@ class Search:
     stored: Sequence[Rescorer] = ()
     # How many of the best distinct translations the stored rescorers see.
     list_size: int = LIST_SIZE
+    proposer: Proposer | None = None
     reranker: Reranker | None = None
     mbr: bool = False
     # A configuration file can ask for distinct strings in every list.
@@ -59,6 +62,10 @@ class Search:
     @property
     def rescorers(self) -> list[Rescorer]:
         return [*self.stored, *filter(None, [self.reranker])]
+
+    @cached_property
+    def _proposals(self) -> Proposals | None:
+        return self.proposer and Proposals(self.proposer, self.decoder.system)
 
     def with_system(self, **changes: Any) -> Self:
         return replace(self, decoder=Decoder(replace(self.decoder.system, **changes)))
@@ -87,6 +94,8 @@ class Search:
         rescorers, weights = self.rescorers, self.decoder.system.weights
         sizes = [*(LIST_SIZE if r is self.reranker else self.list_size for r in rescorers), k]
         lists = [self.decoder.nbest(s, max(sizes), unique or bool(rescorers)) for s in segments]
+        if proposals := self._proposals:
+            lists = list(map(proposals.added_to, lists, segments))
         filled = [number for number, nbest in enumerate(lists) if nbest]
         for stage, rescorer in enumerate(rescorers if filled else (), 1):
             answers = rescorer([(segments[number].sentence, lists[number]) for number in filled])

@@ -1,16 +1,17 @@
 """Tunes a pipeline's weights: first the search's, and then those of its rescorers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from chiasm._translate.pipeline import Pipeline, Source
+from chiasm._translate.proposals import PROPOSAL_WEIGHTS
 from chiasm._translate.search import LIST_SIZE
 from chiasm.base.errors import InputError, log
 from chiasm.base.work import Workers, map_in_order, progress
-from chiasm.decoder.search.nbest import NBest
+from chiasm.decoder.search.nbest import Columns, NBest
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 from chiasm.eval.references import References, by_sentence
 from chiasm.eval.statistics import Metric, MetricName, Rows, metric_named
@@ -81,13 +82,19 @@ def _rescored(pipeline: Pipeline, metric: Metric, batch: _Batch) -> list[Candida
     for (segment, references), nbest in zip(
         batch, search.lists([s for s, _ in batch], size), strict=True
     ):
-        columns = {
-            BASE: np.take(nbest.kbest.scores, nbest.ranks) if nbest else [0],
-            **nbest.columns,
-        }
+        columns = _rescoring_features(nbest, pipeline.system.weights) if nbest else {BASE: [0]}
         statistics = _statistics(pipeline, metric, segment, nbest, references)
         found.append(Candidates(list(columns), np.column_stack([*columns.values()]), statistics))
     return found
+
+
+def _rescoring_features(nbest: NBest, weights: Mapping[str, float]) -> Columns:
+    """Only proposals have the marked rules, so the search's tuning never saw their features."""
+    names, rows = nbest.search_features()
+    marked = {name: rows[:, at] for at, name in enumerate(names) if name in PROPOSAL_WEIGHTS}
+    columns = {**nbest.columns, **marked}
+    added = sum(weights.get(name, 0.0) * column for name, column in columns.items())
+    return {BASE: np.array(nbest.scores) - added, **columns}
 
 
 def _statistics(

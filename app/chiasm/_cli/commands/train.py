@@ -6,7 +6,7 @@ import click
 
 import chiasm
 from chiasm._cli import options
-from chiasm._train.options import Rules, Unit
+from chiasm._train.options import NEURAL_MINUTES, Rules, Unit
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 from chiasm.eval.statistics import metric_named
@@ -46,6 +46,13 @@ class _Train(click.Command):
     default="default",
     show_default=True,
     help="Trade time, now and when translating, for quality.",
+)
+@click.option("--neural", is_flag=True, help="Train a Transformer too, and decode with both.")
+@click.option(
+    "--neural-minutes",
+    type=float,
+    metavar="N",
+    help=f"The time for all of training. Implies --neural.  [default: {NEURAL_MINUTES}]",
 )
 @click.option("--tokenized", is_flag=True, help="No tokenising or recasing, now or later.")
 @click.option(

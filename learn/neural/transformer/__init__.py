@@ -1,0 +1,1 @@
+"""A small Transformer that proposes and rescores translations. Only this folder imports torch."""

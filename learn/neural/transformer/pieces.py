@@ -1,0 +1,47 @@
+"""Subword pieces by byte-pair encoding (Sennrich et al. 2016), from the SentencePiece library."""
+
+import io
+import math
+from collections.abc import Sequence
+from typing import Self
+
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from chiasm.text.encoded import Text
+
+PAD, START, END, UNKNOWN = range(4)
+
+_MOST_MERGES = 8_000
+_SAMPLE_WORDS = 2_000_000
+
+
+class Pieces:
+    def __init__(self, stored: bytes) -> None:
+        self.stored, self._processor = stored, SentencePieceProcessor(model_proto=stored)
+
+    @classmethod
+    def learn(cls, text: Text) -> Self:
+        """A small text gets few pieces, so that the network sees each of them often."""
+        text, stored = text.select(text.spread(_SAMPLE_WORDS)), io.BytesIO()
+        letters = len({*"".join(text.frequencies())})
+        SentencePieceTrainer.train(
+            sentence_iterator=map(" ".join, text.sentences()),
+            model_writer=stored,
+            model_type="bpe",
+            vocab_size=letters + min(5 * math.isqrt(len(text.words)), _MOST_MERGES),
+            hard_vocab_limit=False,
+            character_coverage=1,
+            normalization_rule_name="identity",
+            **{"pad_id": PAD, "bos_id": START, "eos_id": END, "unk_id": UNKNOWN},
+            minloglevel=2,
+        )
+        return cls(stored.getvalue())
+
+    def __len__(self) -> int:
+        return len(self._processor)
+
+    def of(self, words: Sequence[str]) -> list[int]:
+        return list(self._processor.encode(" ".join(words)))
+
+    def words(self, pieces: Sequence[int]) -> list[str]:
+        return list(self._processor.decode(list(pieces)).split())
