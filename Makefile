@@ -28,7 +28,7 @@ dev: $(BIN)/pip
 	$(INSTALL) -e '.[test,lint]'
 
 test: dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # These two need GCC. FUZZ takes kinds of file and options, as in FUZZ="arpa --seconds 60".
 fuzz: sanitized-address

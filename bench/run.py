@@ -8,6 +8,7 @@ import catalogues
 import growth
 import induction
 import memory
+import neural
 import quality
 import search
 import small
@@ -31,6 +32,7 @@ PARTS = {
     "small": lambda bench, _: small.languages(bench, seeds=1),
     "small-seeds": lambda bench, _: small.languages(bench, seeds=3),
     "pronunciations": lambda bench, _: small.pronunciations(bench),
+    "neural": neural.run,
     "techniques": quality.techniques,
     "induced-systems": induction.systems,
     "induced-rules": induction.rules,

@@ -19,8 +19,10 @@ PlainRule = tuple[
     Sequence[Link],
 ]
 
-# The features of a rule that stands in for the grammar's where only a network supports a word.
-NETWORK_RULES, NETWORK_WORDS = "NetworkRules", "NetworkWords"
+# The feature of a rule that writes a word which only a network supports.
+NETWORK_WORD = "NetworkWord"
+# The feature of a rule from the pairs that `update` added.
+UPDATE_RULE = "UpdateRule"
 
 _LOOKS_LIKE_SYNTAX = re.compile(r"\\*(\|\|\||</?s>|\[[^,\[\]]+(,[-+]?[0-9]+)?\])")
 

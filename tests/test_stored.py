@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import pytest
-from tiny import EXAMPLES, example_lines, small_networks, tiny_model, write_sides
+from tiny import EXAMPLES, example_lines, small_networks, tiny_model, tiny_transformer, write_sides
 
 import chiasm
 
@@ -29,6 +29,7 @@ MODELS = {
     "characters": (4, {"unit": "char"}),
     "induced": (12, {"rules": "both"}),
     "corpora": (20, {"exact_matches": True}),
+    "transformer": (40, {"neural": True}),
 }
 # These pairs are model-written. They give the raw model a compound and some literals.
 MORE_PAIRS = [
@@ -192,7 +193,8 @@ def store_model(folder, name, work):
         options = {**options, "corpora": [work / "more.tsv"]}
     if name != "raw":
         texts = write_sides(work, *zip(*pairs, strict=True))
-        chiasm.train(*texts, folder / name, tune=False, **options)
+        with tiny_transformer(epochs=40):
+            chiasm.train(*texts, folder / name, tune=False, **options)
         return model_answers(folder / name, work)
     texts = write_sides(work, *zip(*pairs, *MORE_PAIRS, strict=True))
     with small_networks(4, 8), patch("chiasm._model.updating.SMALL_WORDS", 0):

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -29,6 +30,20 @@ def small_networks(vector_size=2, units=4):
     with (
         patch("chiasm._train.presets._LEAST_WORDS", 0),
         patch.multiple("chiasm.learn.neural.network", _VECTOR_SIZE=vector_size, _UNITS=units),
+    ):
+        yield
+
+
+@contextmanager
+def tiny_transformer(epochs, width=8):
+    """Any corpus gets a Transformer, which has this width and stops after these epochs."""
+    from chiasm.learn.neural.transformer import rescorer, training
+
+    sizes = {"width": width, "hidden": width, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+    with (
+        patch("chiasm._train.neural._LEAST_WORDS", 0),
+        patch.object(rescorer, "Shape", partial(rescorer.Shape, **sizes)),
+        patch.multiple(training, _MOST_EPOCHS=epochs, _WARM_UP_STEPS=5, BATCH_PIECES=400),
     ):
         yield
 

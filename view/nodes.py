@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import SIDES, Derivation, Side
-from chiasm.grammar.rule import Marker, Nonterminal, is_word
+from chiasm.grammar.rule import NETWORK_WORD, Marker, Nonterminal, is_word
 from chiasm.text.sentence import Span
 from chiasm.view.drawing import GREY, PALETTE, Anchor, Group, Label, Point
 from chiasm.view.lettering import subscripted, visible
@@ -97,7 +97,7 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
     """Flattened, a chain of glue rules is one node over all the pieces that it joins."""
     steps = list(derivation.walk())
     nodes = {
-        id(step): Node(number, visible(step.label), step.span, _is_glue(step, derivation.label))
+        id(step): Node(number, _label(step), step.span, _is_glue(step, derivation.label))
         for number, step in enumerate(steps)
     }
     merged: set[int] = set()
@@ -113,6 +113,10 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
             node.parts[side] = [*parts] or [Leaf("ε", node, is_word=False)]
     name_and_colour(root := nodes[id(derivation)])
     return Pair(root, derivation.links())
+
+
+def _label(step: Derivation) -> str:
+    return "NET" if NETWORK_WORD in step.rule.features else visible(step.label)
 
 
 def _parts(step: Derivation, side: Side, nodes: dict[int, Node]) -> list[Node | Leaf]:

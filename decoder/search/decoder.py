@@ -2,13 +2,14 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from chiasm import _native
 from chiasm._native import Hypergraph
 from chiasm.base.errors import InputError
+from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, PassThrough, System
@@ -42,10 +43,22 @@ class Decoder:
             return forest
         return forest.cube_prune(self._scorer, self.system.pop_limit or sys.maxsize, best_only)
 
+    def forced(self, segment: Segment, targets: Iterable[Sequence[str]]) -> Iterator[NBest]:
+        """A derivation of each target, if it has one. The words are fixed, so one pop will do."""
+        chart = self._chart(segment)
+        for words in targets:
+            forest = chart.parse_target(Lattice.of(words).native()).unroll(self.system.cycle_depth)
+            yield NBest.of(forest.cube_prune(self._scorer, 1, True))
+
     def parse(self, segment: Segment) -> Hypergraph:
         """The forest of every derivation, scored without the language models' probabilities."""
-        system, source, target = self.system, segment.lattice, segment.target
-        grammars = segment.grammars
+        chart = self._chart(segment)
+        if segment.target is not None:
+            chart = chart.parse_target(segment.target.native())
+        return chart.unroll(self.system.cycle_depth)
+
+    def _chart(self, segment: Segment) -> Hypergraph:
+        system, source, grammars = self.system, segment.lattice, segment.grammars
         if system.pass_through:
             words = [word for word in source.words if word not in segment.uncopied]
             grammars = [*grammars, self._copying(words, system.pass_through, grammars)]
@@ -59,9 +72,7 @@ class Decoder:
             weight = system.weights.get(feature.name, feature.default_weight)
             if weight and segment.sentence and (values := feature(segment.sentence)) is not None:
                 chart.add_span_feature(feature.name, weight, np.pad(values, int(system.markers)))
-        if target is not None:
-            chart = chart.parse_target(target.native())
-        return chart.unroll(system.cycle_depth)
+        return chart
 
     def _scored(self, grammar: Grammar) -> _native.ScoredGrammar:
         function = self.system.rule_features

@@ -70,7 +70,9 @@ function showOne(node, answer) {
 const noPairs = ({ features }) =>
   features.Correction || features.ExactMatch
     ? "This is a stored translation. It needs no search."
-    : "None: this rule glues, copies, or was given as it is.";
+    : features.NetworkWord
+      ? "None: only the Transformer supports this."
+      : "None: this rule glues, copies, or was given as it is.";
 
 function rivals({ rivals, rivals_from }) {
   if (!rivals.length) return make("p.quiet", "The search gave no other words for it.");

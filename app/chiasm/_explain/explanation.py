@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 from chiasm._explain.obstacles import Obstacle
 from chiasm._explain.remedy import Remedy
+from chiasm._translate.proposals import words_written_by
 from chiasm._translate.translation import Translation
+from chiasm.grammar.rule import NETWORK_WORD
 from chiasm.view.columns import columns
 from chiasm.view.features import meaning
 
@@ -82,7 +84,12 @@ class Explanation:
     def verdict(self) -> str:
         """The finding, in a few sentences."""
         is_judged = self.kind not in ("produced", "overruled")
-        return f"{self._finding()} {self._caveat * is_judged}".strip()
+        return " ".join(filter(None, [self._finding(), self._caveat * is_judged, self._support()]))
+
+    def _support(self) -> str:
+        root = self.output.derivation
+        words = ", ".join(map(repr, words_written_by(NETWORK_WORD, root))) if root else ""
+        return words and f"In the output, only the Transformer supports {words}."
 
     def _finding(self) -> str:
         if self.kind == "produced":

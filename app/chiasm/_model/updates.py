@@ -16,13 +16,14 @@ from chiasm._model.folder import Folder
 from chiasm._translate.memory.corrections import Corrections
 from chiasm.decoder.system import Count, Lm, PassThrough, System
 from chiasm.grammar.extract.index import Index
+from chiasm.grammar.rule import UPDATE_RULE
 from chiasm.lm.table import NgramTable
 
 PARTS = ("index", "lm", "aligner", "pairs")
 # Until the model is tuned again.
 _RULE_WEIGHT = -0.5
 
-_RULE = Count("UpdateRule", per_rule=1)
+_RULE = Count(UPDATE_RULE, per_rule=1)
 
 
 def role(layer: int, part: str) -> str:
@@ -79,7 +80,7 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
     # The factors multiply the word models' probabilities, so they start with those models' weight.
     share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name.startswith("LanguageModel"))
     lms += [Lm(layer.factors, "UpdateLM", None) for layer in layers]
-    weights = {"UpdateRule": _RULE_WEIGHT, "UpdateLM": share, **system.weights}
+    weights = {UPDATE_RULE: _RULE_WEIGHT, "UpdateLM": share, **system.weights}
 
     def is_taught(word: str) -> bool:
         """A taught word is never copied, even if a copy would score more than its rule."""

@@ -84,13 +84,13 @@ class Builder:
         return {"lm": copy, **components.writers()}
 
     def rescorers(self, chosen: Chosen, dev_sentences: int) -> Rescorers:
+        """A Transformer leaves nothing for the preset's rescorers to add."""
         run, corpus, learned = self.run, self._selected(chosen), dict[str, StoredRescorer]()
-        for kind, settings in self.preset.rescorers.items():
+        if run.options.neural_minutes and is_enough_for_transformer(corpus):
+            learned[TRANSFORMER] = trained_transformers(run, corpus, dev_sentences)
+        for kind, settings in () if learned else self.preset.rescorers.items():
             learn = partial(RESCORERS[kind].learn, corpus, settings, run.options.seed, run.threads)
             learned[kind] = run.stage(kind, RESCORERS[kind], learn)
-        if run.options.neural_minutes and is_enough_for_transformer(corpus):
-            # It comes first, so that no proposal is cut from a list before it has been scored.
-            learned = {TRANSFORMER: trained_transformers(run, corpus, dev_sentences), **learned}
         self.settings["rescorers"] = list(learned)
         return learned
 

@@ -8,7 +8,7 @@ from chiasm.base.errors import log
 from chiasm.corpus.aligned import AlignedCorpus
 
 # Tuning on a sentence takes about as long as training on this many pairs.
-_PAIRS_PER_DEV_SENTENCE = 110
+_PAIRS_PER_DEV_SENTENCE = 75
 _LEAST_WORDS = 100_000
 
 

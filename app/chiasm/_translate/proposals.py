@@ -1,26 +1,27 @@
 """Adds a network's own translations to an n-best list, each with a derivation.
 
-The derivation comes from parsing the pair (Dyer 2010). Where the grammar cannot reach, a marked
-rule replaces, drops or adds one word. Invariant: those rules reach any pair, and they are a last
-resort, so a word that one of them writes has no support in the grammar at that place.
+The derivation comes from parsing the pair. Where the grammar cannot reach, a marked rule replaces
+or adds one word. No marked rule drops a word, and a proposal that needs many is left out: those
+are the ones in which the network omits or invents something.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Protocol
 
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import Grammar, System
-from chiasm.grammar.rule import NETWORK_RULES, NETWORK_WORDS, Nonterminal, Rule
+from chiasm.decoder.system import Grammar
+from chiasm.grammar.rule import NETWORK_WORD, UPDATE_RULE, Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
 
-# The weights with which a proposal is parsed, and those from which tuning starts.
-_LAST_RESORT = {NETWORK_RULES: -10.0, NETWORK_WORDS: -5.0}
-PROPOSAL_WEIGHTS = {NETWORK_RULES: -1.0, NETWORK_WORDS: -1.0}
+# A marked rule costs far more than any of the grammar's, so it is a last resort.
+PROPOSAL_WEIGHTS = {NETWORK_WORD: -15.0}
+
+_MOST_MARKED = 1
 # Parsing a pair takes time in a high power of its length.
 _MOST_WORDS = 40
 
@@ -29,44 +30,40 @@ class Proposer(Protocol):
     def propose(self, source: Sequence[str]) -> list[list[str]]: ...
 
 
-class Proposals:
-    def __init__(self, proposer: Proposer, system: System) -> None:
-        self._proposer, self._weights = proposer, system.weights
-        # The target's words are fixed, so the language models have nothing to prune.
-        self._parser = Decoder(
-            replace(system, weights={**system.weights, **_LAST_RESORT}, pop_limit=1)
-        )
+def with_proposals(nbest: NBest, segment: Segment, decoder: Decoder, proposer: Proposer) -> NBest:
+    """The network has not seen the updates, so every entry keeps the words that those gave."""
+    taught = set[str]()
+    if nbest and UPDATE_RULE in decoder.system.weights:
+        taught.update(words_written_by(UPDATE_RULE, nbest.top(1).hypotheses()[0].derivation))
+    nbest = sum(_parsed(segment, decoder, proposer, nbest.words()), nbest)
+    return nbest.select([at for at, words in enumerate(nbest.words()) if taught.issubset(words)])
 
-    def added_to(self, nbest: NBest, segment: Segment) -> NBest:
-        """The network knows nothing of masks, and a pair or a lattice is the grammar's alone."""
-        source = segment.sentence.parts if segment.sentence else []
-        if segment.target or segment.uncopied or not 0 < len(source) <= _MOST_WORDS:
-            return nbest
-        listed = {(), *map(tuple, nbest.words())}
-        for words in dict.fromkeys(map(tuple, self._proposer.propose(source))):
-            if words not in listed:
-                nbest += self._parsed(segment, source, words)
-        return nbest
 
-    def _parsed(self, segment: Segment, source: Sequence[str], words: Sequence[str]) -> NBest:
-        marked = Grammar(table_of_rules(_marked_rules(source, words)))
-        pair = replace(segment, target=Lattice.of(words), grammars=[*segment.grammars, marked])
-        found = self._parser.nbest(pair, 1, False)
+def _parsed(
+    segment: Segment, decoder: Decoder, proposer: Proposer, listed: Sequence[Sequence[str]]
+) -> Iterator[NBest]:
+    """The network knows nothing of masks, and a pair or a lattice is the grammar's alone."""
+    source = segment.sentence.parts if segment.sentence else []
+    if segment.target or segment.uncopied or not 0 < len(source) <= _MOST_WORDS:
+        return
+    proposed = dict.fromkeys(map(tuple, proposer.propose(source)))
+    new = [words for words in proposed if list(words) not in listed]
+    marked = Grammar(table_of_rules(_marked_rules(source, [*dict.fromkeys(chain(*new))])))
+    for found in decoder.forced(replace(segment, grammars=[*segment.grammars, marked]), new):
         names, rows = found.search_features()
-        return replace(found, scores=(rows @ [self._weights.get(n, 0.0) for n in names]).tolist())
+        if found and dict(zip(names, rows[0], strict=True)).get(NETWORK_WORD, 0) <= _MOST_MARKED:
+            yield found
 
 
-def _marked_rules(source: Sequence[str], target: Sequence[str]) -> Iterator[Rule]:
-    dropping, writing = {NETWORK_RULES: 1}, {NETWORK_RULES: 1, NETWORK_WORDS: 1}
-    start = Nonterminal("S", 0)
-    for old in dict.fromkeys(source):
-        yield Rule("X", (old,), (), dropping)
-        yield from (Rule("X", (old,), (new,), writing, ((0, 0),)) for new in dict.fromkeys(target))
-    for new in dict.fromkeys(target):
-        yield from (Rule("S", (start,), side, writing) for side in [(start, new), (new, start)])
+def _marked_rules(source: Sequence[str], words: Sequence[str]) -> Iterator[Rule]:
+    features, start = {NETWORK_WORD: 1}, Nonterminal("S", 0)
+    for new in words:
+        yield from (Rule("X", (old,), (new,), features, ((0, 0),)) for old in dict.fromkeys(source))
+        yield Rule("S", (start,), (start, new), features)
+        yield Rule("S", (start,), (new, start), features)
 
 
-def unsupported_words(root: Derivation) -> list[str]:
-    """The target words that only the network supports."""
+def words_written_by(feature: str, root: Derivation) -> list[str]:
+    """The target words of the rules that have this feature."""
     leaves = ((node.rule, place) for node, place in root._leaves("target"))
-    return [str(rule.target[place]) for rule, place in leaves if NETWORK_RULES in rule.features]
+    return [str(rule.target[place]) for rule, place in leaves if feature in rule.features]

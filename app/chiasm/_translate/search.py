@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from chiasm._translate.proposals import Proposals, Proposer
+from chiasm._translate.proposals import Proposer, with_proposals
 from chiasm._translate.sentences import joined, split_long
 from chiasm._translate.translation import Candidate, Translation
 from chiasm.base.errors import InputError
-from chiasm.base.lazy import cached_property
 from chiasm.decoder.search import mbr
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import Batch, Columns, NBest, Rescorer
@@ -63,10 +62,6 @@ class Search:
     def rescorers(self) -> list[Rescorer]:
         return [*self.stored, *filter(None, [self.reranker])]
 
-    @cached_property
-    def _proposals(self) -> Proposals | None:
-        return self.proposer and Proposals(self.proposer, self.decoder.system)
-
     def with_system(self, **changes: Any) -> Self:
         return replace(self, decoder=Decoder(replace(self.decoder.system, **changes)))
 
@@ -94,8 +89,9 @@ class Search:
         rescorers, weights = self.rescorers, self.decoder.system.weights
         sizes = [*(LIST_SIZE if r is self.reranker else self.list_size for r in rescorers), k]
         lists = [self.decoder.nbest(s, max(sizes), unique or bool(rescorers)) for s in segments]
-        if proposals := self._proposals:
-            lists = list(map(proposals.added_to, lists, segments))
+        if self.proposer:
+            pairs = zip(lists, segments, strict=True)
+            lists = [with_proposals(*pair, self.decoder, self.proposer) for pair in pairs]
         filled = [number for number, nbest in enumerate(lists) if nbest]
         for stage, rescorer in enumerate(rescorers if filled else (), 1):
             answers = rescorer([(segments[number].sentence, lists[number]) for number in filled])

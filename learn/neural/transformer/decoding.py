@@ -1,28 +1,59 @@
-"""Scores given translations with a Transformer, and searches for its own."""
+"""Scores given translations with a Transformer, and searches for its own.
 
-from collections.abc import Sequence
+An n-best list and a beam share most of their prefixes, so the network reads each as a prefix tree.
+"""
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from chiasm.learn.neural.transformer.network import Transformer
-from chiasm.learn.neural.transformer.pieces import END, PAD, START, UNKNOWN
+from chiasm.learn.neural.transformer.pieces import END, PAD, START, UNKNOWN, Sentences
 
-# Attention is quadratic in a prefix tree's size, so a longer list is scored in parts.
-_TREE_PIECES = 2_000
+# Attention is quadratic in a tree's size, so a list is scored in parts of about this many pieces.
+_TREE_PIECES = 800
 
 
-def log_probs(network: Transformer, memory: Tensor, targets: Sequence[list[int]]) -> list[float]:
+def log_probs(network: Transformer, memory: Tensor, targets: Sentences) -> NDArray[np.float64]:
     """The natural logarithm of each target's probability, with its end."""
+    order, scores = sorted(range(len(targets)), key=lambda n: [*targets[n]]), np.zeros(len(targets))
     step = _TREE_PIECES // (1 + max(map(len, targets))) + 1
-    parts = (targets[at : at + step] for at in range(0, len(targets), step))
-    return [score for part in parts for score in _tree_log_probs(network, memory, part)]
+    for part in (order[at : at + step] for at in range(0, len(order), step)):
+        states, paths = _prefix_states(network, memory, [targets[n] for n in part])
+        table = network.logits(states).log_softmax(1).numpy()
+        for number, path in zip(part, paths, strict=True):
+            scores[number] = table[path, [*targets[number], END]].sum()
+    return scores
 
 
-def _tree_log_probs(
-    network: Transformer, memory: Tensor, targets: Sequence[list[int]]
-) -> list[float]:
-    """An n-best list shares most prefixes, so the network reads it as one prefix tree.
+def beam_search(network: Transformer, memory: Tensor, width: int) -> list[list[int]]:
+    """Up to `width` translations, best first by their mean log probability.
+
+    A finished translation keeps its place in the beam, which so narrows to nothing (Sutskever et
+    al. 2014). One that has not ended at twice the source's length is left out.
+    """
+    beam, finished = [(0.0, list[int]())], list[tuple[float, list[int]]]()
+    for length in range(1, 2 * memory.shape[1] + 5):
+        states, paths = _prefix_states(network, memory, [prefix for _, prefix in beam])
+        table = network.logits(states[[path[-1] for path in paths]]).log_softmax(1).numpy()
+        likeliest = np.argpartition(-table, min(width, table.shape[1] - 1))[:, :width].tolist()
+        longer = [
+            (score + float(row[piece]), [*prefix, piece])
+            for (score, prefix), row, pieces in zip(beam, table, likeliest, strict=True)
+            for piece in {*pieces} - {PAD, START, UNKNOWN}
+        ]
+        best = sorted(longer, reverse=True)[: width - len(finished)]
+        finished += [(score / length, own[:-1]) for score, own in best if own[-1] == END]
+        if not (beam := [(score, own) for score, own in best if own[-1] != END]):
+            break
+    return [target for _, target in sorted(finished, reverse=True)]
+
+
+def _prefix_states(
+    network: Transformer, memory: Tensor, targets: Sentences
+) -> tuple[Tensor, list[list[int]]]:
+    """A state for each distinct prefix, and for each target the rows of its own, shortest first.
 
     Invariant: a node attends to its own path alone, and so has the state of that prefix.
     """
@@ -30,35 +61,8 @@ def _tree_log_probs(
     for target, path in zip(targets, paths, strict=True):
         for piece in target:
             path.append(nodes.setdefault((path[-1], piece), len(nodes)))
-    sees = torch.eye(len(nodes), dtype=torch.bool).numpy()
+    sees = np.eye(len(nodes), dtype=bool)
     for (parent, _), node in list(nodes.items())[1:]:
         sees[node] |= sees[parent]
     pieces = torch.tensor([[piece for _, piece in nodes]])
-    [states] = network.decode(pieces, torch.from_numpy(sees), memory)
-    table = network.logits(states).log_softmax(1).numpy()
-    return [float(table[p, [*t, END]].sum()) for t, p in zip(targets, paths, strict=True)]
-
-
-def beam_search(network: Transformer, memory: Tensor, width: int) -> list[list[int]]:
-    """Up to `width` translations, best first by log probability for each piece.
-
-    A finished translation keeps its place in the beam, which so narrows to nothing (Sutskever et
-    al. 2014). One that has not ended at twice the source's length is left out.
-    """
-    prefixes, scores = torch.tensor([[START]]), torch.zeros(1)
-    finished: list[tuple[float, list[int]]] = []
-    for length in range(1, 2 * memory.shape[1] + 10):
-        sees = torch.ones(length, length, dtype=torch.bool).tril()
-        states = network.decode(prefixes, sees, memory.expand(len(prefixes), -1, -1))
-        totals = scores[:, None] + network.logits(states[:, -1]).log_softmax(1)
-        totals[:, [PAD, START, UNKNOWN]] = -torch.inf
-        scores, best = totals.flatten().topk(min(width - len(finished), totals.isfinite().sum()))
-        parents, pieces = best // totals.shape[1], best % totals.shape[1]
-        prefixes, ends = torch.column_stack([prefixes[parents], pieces]), pieces == END
-        finished += zip(
-            (scores[ends] / length).tolist(), prefixes[ends, 1:-1].tolist(), strict=True
-        )
-        prefixes, scores = prefixes[~ends], scores[~ends]
-        if not len(prefixes):
-            break
-    return [target for _, target in sorted(finished, reverse=True)]
+    return network.decode(pieces, torch.from_numpy(sees), memory)[0], paths

@@ -1,13 +1,11 @@
 """One network's optimisation, a batch at a time."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from chiasm.learn.neural.transformer.network import Transformer, padded
-from chiasm.learn.neural.transformer.pieces import END, PAD, START
+from chiasm.learn.neural.transformer.pieces import END, PAD, START, Sentences
 
 BATCH_PIECES = 1_500
 
@@ -33,8 +31,8 @@ class Learner:
 
     def step(
         self,
-        sources: Sequence[list[int]],
-        targets: Sequence[list[int]],
+        sources: Sentences,
+        targets: Sentences,
         rate: float,
         dropout: float,
     ) -> float:
@@ -53,7 +51,7 @@ class Learner:
         self._network.zero_grad()
         return loss.item() / sum(len(target) + 1 for target in targets)
 
-    def _loss(self, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> Tensor:
+    def _loss(self, sources: Sentences, targets: Sentences) -> Tensor:
         """Cross-entropy with label smoothing, summed over the target's pieces."""
         network, vectors = self._network, self._network.target.weight
         source = padded([[*own, END] for own in sources]).to(vectors.device)
@@ -62,7 +60,7 @@ class Learner:
         sees = given.new_ones(given.shape[1], given.shape[1], dtype=torch.bool).tril()
         states = network.decode(given, sees, network.encode(source), source == PAD)
         states, wanted = states[wanted != PAD], wanted[wanted != PAD]
-        chunks = zip(states.split(_CHUNK), wanted.split(_CHUNK), strict=True)
+        chunks = zip(torch.split(states, _CHUNK), torch.split(wanted, _CHUNK), strict=True)
         losses = (cross_entropy(network.logits(own), ids, reduction="sum") for own, ids in chunks)
         # The mean of a state's logits is its logit for the mean embedding, which is far cheaper.
         return sum(losses, _SMOOTHING * ((vectors[wanted] - vectors.mean(0)) * states).sum())

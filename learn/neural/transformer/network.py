@@ -3,13 +3,12 @@
 Layers normalise their input (Xiong et al. 2020), and the output shares the target's embeddings.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from chiasm.learn.neural.transformer.pieces import PAD
+from chiasm.learn.neural.transformer.pieces import PAD, Sentences
 
 
 @dataclass(frozen=True)
@@ -73,6 +72,6 @@ class Transformer(nn.Module):
         return self.dropout.forward(vectors * width**0.5 + waves)
 
 
-def padded(sentences: Sequence[Sequence[int]]) -> Tensor:
+def padded(sentences: Sentences) -> Tensor:
     longest = max(map(len, sentences))
     return torch.tensor([[*own, *[PAD] * (longest - len(own))] for own in sentences])

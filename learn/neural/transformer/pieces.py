@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
@@ -11,6 +11,14 @@ from chiasm.text.encoded import Text
 
 PAD, START, END, UNKNOWN = range(4)
 
+Sentences = Sequence[Sequence[int]]
+
+# No word has a tab, so none can be taken for a reserved piece.
+_RESERVED: dict[str, Any] = {
+    f"{name}_{field}": value
+    for name, number in {"pad": PAD, "bos": START, "eos": END, "unk": UNKNOWN}.items()
+    for field, value in {"id": number, "piece": f"\t{name}"}.items()
+}
 _MOST_MERGES = 8_000
 _SAMPLE_WORDS = 2_000_000
 
@@ -32,8 +40,8 @@ class Pieces:
             hard_vocab_limit=False,
             character_coverage=1,
             normalization_rule_name="identity",
-            **{"pad_id": PAD, "bos_id": START, "eos_id": END, "unk_id": UNKNOWN},
             minloglevel=2,
+            **_RESERVED,
         )
         return cls(stored.getvalue())
 

@@ -8,11 +8,13 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 import safetensors.torch
 import torch
+from numpy.typing import ArrayLike
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
@@ -56,7 +58,7 @@ class Transformers:
         return cls(source, target, networks, Progress())
 
     def starting_weights(self) -> dict[str, float]:
-        return dict.fromkeys(self.networks, 2.0) | {LENGTH: 1.0}
+        return dict.fromkeys(self.networks, 4.0) | {LENGTH: 4.5}
 
     @torch.inference_mode()
     def propose(self, source: Sequence[str]) -> list[list[str]]:
@@ -64,27 +66,27 @@ class Transformers:
         return [
             self.target.words(pieces[:: DIRECTIONS[name]])
             for name, network in self.networks.items()
-            for pieces in beam_search(network, self._memory(network, source), _BEAM)
+            for pieces in beam_search(network, _memory(network, self._source(source)), _BEAM)
         ]
 
     @torch.inference_mode()
     def scores(self, source: Sequence[str], targets: Sequence[Sequence[str]]) -> Columns:
         """Probabilities are in log10."""
         pieces = list(map(self.target.of, targets))
-        columns: dict[str, Sequence[float]] = {LENGTH: list(map(len, targets))}
+        columns: dict[str, ArrayLike] = {LENGTH: list(map(len, targets))}
         for name, network in self.networks.items():
             ordered = [own[:: DIRECTIONS[name]] for own in pieces]
-            found = log_probs(network, self._memory(network, source), ordered)
-            columns[name] = [value / math.log(10) for value in found]
+            columns[name] = log_probs(
+                network, _memory(network, self._source(source)), ordered
+            ) / math.log(10)
         return columns
 
     def __call__(self, batch: Batch) -> list[Columns]:
         return [self.scores(s.parts if s else _best_path(n), n.words()) for s, n in batch]
 
-    def _memory(self, network: Transformer, source: Sequence[str]) -> Tensor:
-        # Rounding depends on the number of threads, so each sentence gets one.
-        torch.set_num_threads(1)
-        return network.encode(torch.tensor([[*self.source.of(source), END]]))
+    def _source(self, words: Sequence[str]) -> tuple[int, ...]:
+        torch.set_num_threads(1)  # Rounding depends on the threads, so a sentence gets one.
+        return (*self.source.of(words), END)
 
     def save(self, path: Path) -> None:
         tensors = nn.ModuleDict(self.networks).state_dict()
@@ -110,6 +112,12 @@ class Transformers:
             raise
         except (*MALFORMED, RuntimeError, SafetensorError) as error:
             raise damaged(path, "it does not hold a whole Transformer") from error
+
+
+@lru_cache(16)
+def _memory(network: Transformer, source: tuple[int, ...]) -> Tensor:
+    """Proposing and scoring share the encoder's states."""
+    return network.encode(torch.tensor([source]))
 
 
 def _best_path(nbest: NBest) -> list[str]:

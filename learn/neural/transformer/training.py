@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -13,12 +14,13 @@ from numpy.typing import NDArray
 from chiasm.base.errors import log
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.learn.neural.transformer.learner import BATCH_PIECES, Learner
+from chiasm.learn.neural.transformer.pieces import Sentences
 from chiasm.learn.neural.transformer.rescorer import DIRECTIONS, Transformers
 
 # More passes would only learn the corpus by heart.
 _MOST_EPOCHS = 80
 # A CPU would not get through more words than these, and they bound the memory.
-_MOST_WORDS = 20_000_000
+_MOST_WORDS = 10_000_000
 _WARM_UP_STEPS, _DECAYING_SHARE = 60, 0.8
 # Dropout grows with each doubling of the epochs: text that is new cannot be overfitted.
 _DROPOUT_GROWTH = 0.045
@@ -46,8 +48,8 @@ def train(
     Both networks take the same batch at once. The learning rate falls to 0 as the budget runs out.
     """
     corpus = corpus.select(corpus.target.spread(_MOST_WORDS))
-    sources = list(map(model.source.of, corpus.source.sentences()))
-    targets = list(map(model.target.of, corpus.target.sentences()))
+    sources = [array("i", model.source.of(words)) for words in corpus.source.sentences()]
+    targets = [array("i", model.target.of(words)) for words in corpus.target.sentences()]
     device, done = "cuda" if torch.cuda.is_available() else "cpu", model.progress
     learners = {name: Learner(network.to(device)) for name, network in model.networks.items()}
 
@@ -86,7 +88,7 @@ def _set_up_thread(threads: int) -> None:
 
 
 def _batches(
-    sources: Sequence[list[int]], targets: Sequence[list[int]], random: np.random.Generator
+    sources: Sentences, targets: Sentences, random: np.random.Generator
 ) -> Iterator[NDArray[np.int64]]:
     """Epoch after epoch. The pairs of a batch are alike in length, so that little is padding."""
     lengths = 1 + np.array([[*map(len, sources)], [*map(len, targets)]])
