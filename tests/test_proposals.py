@@ -10,6 +10,7 @@ from tiny import pets_model
 import chiasm
 from chiasm._translate.proposals import PROPOSAL_WEIGHTS, words_written_by
 from chiasm.grammar.rule import NETWORK_WORD
+from chiasm.view.brackets import brackets
 
 
 def proposing(model, text, **options):
@@ -71,7 +72,8 @@ def test_a_proposal_that_omits_or_invents_is_left_out(pets, text):
 def test_the_tree_and_explain_show_the_networks_words(pets):
     model = proposing(pets, "the kitten sleeps")
     rows = str(chiasm.draw_tree(model.translate("le chat dort"))).splitlines()
-    assert [row.split()[-3:] for row in rows if "NET" in row] == [["chat", "→", "kitten"]]
+    assert [row.split()[-3:] for row in rows if "─ NET" in row] == [["chat", "→", "kitten"]]
+    assert "(NET{1-2} kitten)" in brackets(model.translate("le chat dort").derivation, "target")
     for wanted in "the kitten sleeps", "the cat sleeps":
         verdict = model.explain("le chat dort", wanted).verdict
         assert verdict.endswith("only the Transformer supports 'kitten'.")
@@ -86,3 +88,10 @@ def test_a_correction_overrules_a_proposal_in_another_sentence(tmp_path):
     model = proposing(pets_model(tmp_path).update("le yak dort", "the bison sleeps"), "a cat eats")
     assert model.translate("un yak mange").text == "a bison eats"
     assert model.translate("un chat dort").text == "a cat eats"
+
+
+def test_explain_blames_a_correction_that_overrules_the_network(tmp_path):
+    updated = pets_model(tmp_path).update("le chat dort", "the moggy sleeps")
+    model = proposing(updated, "the cat eats").with_options(weights={"UpdateRule": 9})
+    why = model.explain("le chat mange", "the cat eats")
+    assert (why.output.text, why.kind) == ("the moggy eats", "overruled")

@@ -11,6 +11,7 @@ torch = pytest.importorskip("torch")
 from chiasm.learn.neural.transformer import decoding, learner, training  # noqa: E402
 from chiasm.learn.neural.transformer.network import Shape, Transformer  # noqa: E402
 from chiasm.learn.neural.transformer.pieces import END, START, Pieces  # noqa: E402
+from chiasm.learn.neural.transformer.rescorer import DIRECTIONS, Progress, Transformers  # noqa: E402
 from chiasm.text.encoded import Text  # noqa: E402
 
 SOURCE = [4, 5, 5]
@@ -95,9 +96,18 @@ def test_an_epoch_has_each_pair_once_in_batches_of_bounded_size():
 
 
 def test_pieces_give_back_words_as_they_are_spelled():
-    words = ["ﬁn", "Ａ", "{}", "<s>", "<unk>", "²", "ne+'a", "é", "e\u0301", "猫"]
+    words = ["ﬁn", "Ａ", "{}", "<s>", "<unk>", "²", "ne+'a", "é", "e\u0301", "猫", "▁l’", "{▁a▁}"]
     pieces = Pieces.learn(Text.of([words, words[::-1]]))
     assert pieces.words(pieces.of(words)) == words
+
+
+def test_a_very_long_word_gets_no_proposals_and_is_scored_by_its_start():
+    pieces = Pieces.learn(Text.of([["a", "b"]]))
+    own = Transformer(Shape(len(pieces), len(pieces), width=8, hidden=8)).eval()
+    model = Transformers(pieces, pieces, dict.fromkeys(DIRECTIONS, own), Progress())
+    assert model.propose(["ab" * 100]) == []
+    short, long = model.scores(["ab" * 500], [["ab" * 500], ["ab" * 600]])["TransformerForward"]
+    assert short == long < 0
 
 
 def test_a_budget_leaves_time_for_tuning_but_at_least_half_for_training():

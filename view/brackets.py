@@ -4,6 +4,7 @@ import re
 
 from chiasm.decoder.derivation import Derivation, Side
 from chiasm.grammar.rule import Nonterminal
+from chiasm.view.nodes import label_of
 
 # A bracket or a word's own -LRB or -RRB, with the backslashes before it.
 _BRACKET = re.compile(r"(\\*)([()]|-(?=[LR]RB))")
@@ -17,7 +18,7 @@ def brackets(root: Derivation, side: Side) -> str:
         if isinstance(item := stack.pop(), str):
             written.append(item)
             continue
-        written.append(f" ({_escaped(item.label)}{{{item.span[0]}-{item.span[1]}}}")
+        written.append(f" ({_escaped(label_of(item))}{{{item.span[0]}-{item.span[1]}}}")
         stack.append(")")
         for symbol in reversed(getattr(item.rule, side)):
             is_child = isinstance(symbol, Nonterminal)

@@ -97,7 +97,7 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
     """Flattened, a chain of glue rules is one node over all the pieces that it joins."""
     steps = list(derivation.walk())
     nodes = {
-        id(step): Node(number, _label(step), step.span, _is_glue(step, derivation.label))
+        id(step): Node(number, visible(label_of(step)), step.span, _is_glue(step, derivation.label))
         for number, step in enumerate(steps)
     }
     merged: set[int] = set()
@@ -115,8 +115,9 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
     return Pair(root, derivation.links())
 
 
-def _label(step: Derivation) -> str:
-    return "NET" if NETWORK_WORD in step.rule.features else visible(step.label)
+def label_of(step: Derivation) -> str:
+    """A rule that writes a word which only a network supports stands out as NET."""
+    return "NET" if NETWORK_WORD in step.rule.features else step.label
 
 
 def _parts(step: Derivation, side: Side, nodes: dict[int, Node]) -> list[Node | Leaf]:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from chiasm._explain.explanation import MAX_POP_LIMIT, TIE, Explanation, Kind, Limit, differences
 from chiasm._explain.obstacles import find_obstacles
 from chiasm._translate.pipeline import Pipeline, Source
+from chiasm._translate.proposals import taught_words
 from chiasm._translate.search import Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
@@ -70,6 +71,8 @@ def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanat
 
     if wanted.score <= best.score + TIE:
         return compared("model", best)
+    if _lacks_taught_word(pipeline.search, source, words):
+        return Explanation("overruled", _parsed(wanted), words, output, wanted)
     for limit in _wider(pipeline.system.pop_limit):
         wider = pipeline.with_options(pop_limit=limit)
         found = _best(wider, source) or best
@@ -108,6 +111,13 @@ def _listed_gap(search: Search, source: Segment, words: Sequence[str]) -> float 
     [nbest] = search.lists([source], search.list_size, True)
     listed = zip(nbest.words(), nbest.scores, strict=True)
     return next((nbest.scores[0] - score for own, score in listed if own == words), None)
+
+
+def _lacks_taught_word(search: Search, source: Segment, words: Sequence[str]) -> bool:
+    """A Transformer may choose only among translations that keep the words of the updates."""
+    if not search.proposer:
+        return False
+    return not taught_words(search.decoder.nbest(source, search.list_size, True)).issubset(words)
 
 
 def _wider(pop_limit: int) -> Iterator[int]:

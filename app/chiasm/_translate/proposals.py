@@ -32,11 +32,15 @@ class Proposer(Protocol):
 
 def with_proposals(nbest: NBest, segment: Segment, decoder: Decoder, proposer: Proposer) -> NBest:
     """The network has not seen the updates, so every entry keeps the words that those gave."""
-    taught = set[str]()
-    if nbest and UPDATE_RULE in decoder.system.weights:
-        taught.update(words_written_by(UPDATE_RULE, nbest.top(1).hypotheses()[0].derivation))
+    taught = taught_words(nbest)
     nbest = sum(_parsed(segment, decoder, proposer, nbest.words()), nbest)
     return nbest.select([at for at, words in enumerate(nbest.words()) if taught.issubset(words)])
+
+
+def taught_words(nbest: NBest) -> set[str]:
+    """The words that the rules of updates wrote in the search's best translation."""
+    best = nbest.top(1).hypotheses()
+    return {word for own in best for word in words_written_by(UPDATE_RULE, own.derivation)}
 
 
 def _parsed(

@@ -21,6 +21,10 @@ _RESERVED: dict[str, Any] = {
 }
 _MOST_MERGES = 8_000
 _SAMPLE_WORDS = 2_000_000
+# Attention is quadratic, and one long word can have any number of pieces.
+_MOST_PIECES = 600
+# SentencePiece reads this mark of our tokens as a space, so a noncharacter stands in for it.
+_MARK, _STAND_IN = "▁", "\ufdd0"
 
 
 class Pieces:
@@ -33,7 +37,7 @@ class Pieces:
         text, stored = text.select(text.spread(_SAMPLE_WORDS)), io.BytesIO()
         letters = len({*"".join(text.frequencies())})
         SentencePieceTrainer.train(
-            sentence_iterator=map(" ".join, text.sentences()),
+            sentence_iterator=map(_line, text.sentences()),
             model_writer=stored,
             model_type="bpe",
             vocab_size=letters + min(5 * math.isqrt(len(text.words)), _MOST_MERGES),
@@ -49,7 +53,12 @@ class Pieces:
         return len(self._processor)
 
     def of(self, words: Sequence[str]) -> list[int]:
-        return list(self._processor.encode(" ".join(words)))
+        """The networks read only the start of a sentence that has too many pieces."""
+        return list(self._processor.encode(_line(words))[:_MOST_PIECES])
 
     def words(self, pieces: Sequence[int]) -> list[str]:
-        return list(self._processor.decode(list(pieces)).split())
+        return list(self._processor.decode(list(pieces)).replace(_STAND_IN, _MARK).split())
+
+
+def _line(words: Sequence[str]) -> str:
+    return " ".join(words).replace(_MARK, _STAND_IN)

@@ -32,6 +32,8 @@ LENGTH = "TransformerLength"
 
 _VERSION = 1
 _BEAM = 5
+# Each step of the beam reads its prefixes again, so a longer source could take minutes.
+_MOST_SEARCHED_PIECES = 120
 
 
 @dataclass
@@ -63,10 +65,12 @@ class Transformers:
     @torch.inference_mode()
     def propose(self, source: Sequence[str]) -> list[list[str]]:
         """Each network's best translations, best first."""
+        if len(pieces := self._source(source)) > _MOST_SEARCHED_PIECES:
+            return []
         return [
-            self.target.words(pieces[:: DIRECTIONS[name]])
+            self.target.words(target[:: DIRECTIONS[name]])
             for name, network in self.networks.items()
-            for pieces in beam_search(network, _memory(network, self._source(source)), _BEAM)
+            for target in beam_search(network, _memory(network, pieces), _BEAM)
         ]
 
     @torch.inference_mode()
