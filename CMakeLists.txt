@@ -17,6 +17,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      base/*.cpp corpus/*.cpp grammar/*.cpp lm/*.cpp decoder/*.cpp eval/*.cpp learn/*.cpp)
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP app/chiasm/native.cpp ${sources})
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
+# Most of the time to compile a file would go on these.
+target_precompile_headers(_native PRIVATE <algorithm> <cmath> <functional> <memory> <numeric>
+                          <span> <string> <unordered_map> <vector>)
 target_link_libraries(_native PRIVATE Threads::Threads)
 if(NOT MSVC)
   # Fused multiply-adds would make scores, and so ties, differ between architectures.

@@ -90,7 +90,7 @@ def test_the_page_and_the_terminal_give_one_verdict(page, run, write, tmp_path, 
         for name, p in (("system", 0.2), ("baseline", noise), ("references", 0))
     )
     arguments = "evaluate", system, references, "--baseline", baseline
-    _, *table, conclusion = run(*arguments, "--html", tmp_path / "r.html").stdout.splitlines()
+    _, *table, _, conclusion = run(*arguments, "--html", tmp_path / "r.html").stdout.splitlines()
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto((tmp_path / "r.html").as_uri())
     assert page.inner_text("#conclusion") == conclusion

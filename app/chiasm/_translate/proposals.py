@@ -51,7 +51,8 @@ def _parsed(
     if segment.target or segment.uncopied or not 0 < len(source) <= _MOST_WORDS:
         return
     proposed = dict.fromkeys(map(tuple, proposer.propose(source)))
-    new = [words for words in proposed if list(words) not in listed]
+    if not (new := [words for words in proposed if list(words) not in listed]):
+        return
     marked = Grammar(table_of_rules(_marked_rules(source, [*dict.fromkeys(chain(*new))])))
     for found in decoder.forced(replace(segment, grammars=[*segment.grammars, marked]), new):
         names, rows = found.search_features()

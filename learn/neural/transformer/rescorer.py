@@ -6,7 +6,8 @@ Each is weakest at the end that it writes last, so they gain most together (Liu 
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -36,6 +37,14 @@ _BEAM = 5
 _MOST_SEARCHED_PIECES = 120
 
 
+@contextmanager
+def _inference() -> Iterator[None]:
+    """Rounding depends on the number of threads, so each sentence gets one."""
+    torch.set_num_threads(1)
+    with torch.inference_mode():
+        yield
+
+
 @dataclass
 class Progress:
     """How far training has come. `share` goes from 0 to 1."""
@@ -62,7 +71,7 @@ class Transformers:
     def starting_weights(self) -> dict[str, float]:
         return dict.fromkeys(self.networks, 4.0) | {LENGTH: 4.5}
 
-    @torch.inference_mode()
+    @_inference()
     def propose(self, source: Sequence[str]) -> list[list[str]]:
         """Each network's best translations, best first."""
         if len(pieces := self._source(source)) > _MOST_SEARCHED_PIECES:
@@ -73,7 +82,7 @@ class Transformers:
             for target in beam_search(network, _memory(network, pieces), _BEAM)
         ]
 
-    @torch.inference_mode()
+    @_inference()
     def scores(self, source: Sequence[str], targets: Sequence[Sequence[str]]) -> Columns:
         """Probabilities are in log10."""
         pieces = list(map(self.target.of, targets))
@@ -89,7 +98,6 @@ class Transformers:
         return [self.scores(s.parts if s else _best_path(n), n.words()) for s, n in batch]
 
     def _source(self, words: Sequence[str]) -> tuple[int, ...]:
-        torch.set_num_threads(1)  # Rounding depends on the threads, so a sentence gets one.
         return (*self.source.of(words), END)
 
     def save(self, path: Path) -> None:

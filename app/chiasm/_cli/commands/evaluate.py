@@ -58,9 +58,9 @@ def evaluate(
     output: str,
     encoding: str,
 ) -> None:
-    """Score translations against references: BLEU, chrF, TER and more.
+    """Score translations against references, by BLEU and more.
 
-    Those three are sacreBLEU's. Each REF is a whole set of references.
+    BLEU, chrF and TER are sacreBLEU's. Each REF is a whole set of references.
     With -m, HYP is a source text, which the model translates first.
     PO and XLIFF files, or folders of them, are matched entry by entry. With -m, one is enough.
     """
