@@ -66,6 +66,7 @@ def test_the_way_from_catalogues_to_a_connected_tool(example):
     assert b"Exporter" in subprocess.check_output(["/bin/sh", "-ec", teaching])
     if not shutil.which("curl"):
         pytest.skip("needs curl on PATH")
+    pytest.importorskip("uvicorn")
     serve, ask = connecting.splitlines()
     with serving(*serve.split()[2:-1]) as address:
         ask = ask.replace("http://127.0.0.1:8765/", address) + " --noproxy '*'"
