@@ -15,7 +15,7 @@ from chiasm.base.files import read_lines
 CORPUS = CORPORA["Multi30k into German, tokenised"]
 RUNS = {
     **{preset: ("--preset", preset) for preset in ("fast", "default", "best")},
-    **{f"neural-{minutes}": ("--neural-minutes", minutes) for minutes in (15, 60)},
+    **{f"neural-{minutes}": ("--neural-minutes", minutes) for minutes in (15, 45)},
 }
 PUBLISHED_BLEU = 41.02
 
@@ -65,7 +65,7 @@ def plot(curves: Mapping[str, Sequence[tuple[float, float]]], path: Path) -> Non
         PUBLISHED_BLEU, color="grey", linestyle=":", label="published Transformer, on a GPU"
     )
     axes.set(xscale="log", xlabel="minutes of training on two cores", ylabel="test BLEU")
-    axes.set_xticks([0.5, 1, 2, 5, 15, 60], ["0.5", "1", "2", "5", "15", "60"])
+    axes.set_xticks([0.5, 1, 2, 5, 15, 45], ["0.5", "1", "2", "5", "15", "45"])
     axes.legend(fontsize=8)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "chiasm"}):
         figure.savefig(path, metadata={"Date": None})

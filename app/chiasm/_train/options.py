@@ -19,7 +19,7 @@ from chiasm.eval.statistics import MetricName
 from chiasm.formats.pairs import holds_memory
 from chiasm.text.languages import Languages
 
-NEURAL_MINUTES = 60
+NEURAL_MINUTES = 45
 
 Unit = Literal["word", "char", "source-char", "target-char"]
 # Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.
