@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from chiasm._model.components import SEQUENCES
+from chiasm.corpus.align.monotone import looks_like_spellings
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import POP_LIMIT
 from chiasm.eval.statistics import MetricName
@@ -34,19 +36,23 @@ class Preset:
     realigns: bool = False
     # What changes for a small corpus of words.
     if_small: Mapping[str, Any] = field(default_factory=dict)
+    # What changes for spellings. Their tokens are of few kinds, so networks can learn from a
+    # little text, given more epochs.
+    if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
-    def suited_to(self, words: int, characters: tuple[bool, bool]) -> Self:
+    def suited_to(self, corpus: AlignedCorpus, characters: tuple[bool, bool]) -> Self:
         """`characters` says which sides' tokens are characters."""
-        preset = self
+        preset, words, least = self, len(corpus.target.words), _LEAST_WORDS
+        if characters[0] and looks_like_spellings(corpus.source, corpus.target):
+            preset, least = replace(preset, **self.if_spellings), _LEAST_WORDS // 20
         if any(characters):
-            preset = replace(self, sequences={"pairs": 7})
+            preset = replace(preset, sequences={"pairs": 7})
         elif words < _SMALL_WORDS:
-            preset = replace(self, **self.if_small)
-        if words >= _LEAST_WORDS:
-            return preset
-        # Few long n-grams match here, so BLEU is nearly blind. There is time for a wide search.
-        wide = max(preset.pop_limit, POP_LIMIT)
-        return replace(preset, classes=False, rescorers={}, metric="chrf++", pop_limit=wide)
+            preset = replace(preset, **self.if_small)
+        if words < _LEAST_WORDS:
+            # Few long n-grams match here, so BLEU is nearly blind. There is time for a wide search.
+            preset = replace(preset, metric="chrf++", pop_limit=max(preset.pop_limit, POP_LIMIT))
+        return preset if words >= least else replace(preset, classes=False, rescorers={})
 
     def starting_weights(self, more_corpora: Sequence[str], has_lms: bool) -> dict[str, float]:
         """Every corpus starts with the same weights. Their language models share one."""
@@ -70,6 +76,7 @@ PRESETS: dict[PresetName, Preset] = {
         rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
         sequences={"pairs": 4},
         if_small={"sequences": _SMALL_SEQUENCES},
+        if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
     "best": Preset(
         tight=False,
@@ -80,6 +87,7 @@ PRESETS: dict[PresetName, Preset] = {
         list_size=300,
         sequences={"pairs": 4},
         if_small={"sequences": _SMALL_SEQUENCES, "realigns": True, "pop_limit": 50},
+        if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 40, 2_000_000)}},
     ),
 }
 
