@@ -1,6 +1,6 @@
 """Truecasing: a word that opens a sentence is written as it usually is inside one."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Self
 
@@ -11,23 +11,32 @@ from chiasm._native import FIRST_WORD, SENTENCE_END
 from chiasm.base.lazy import cached_property
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.placeholders import is_placeholder
+from chiasm.text.style import Style
 
 _SENTENCE_ENDS = frozenset(".?!")
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200c\u200d\u2060"))
 # A habit of case counts if it has this share of the uses. A form also counts if it is common.
 _LEAST_SHARE, _COMMON = 0.1, 20
+# Where a larger share of words have a capital, as German's nouns do, an opener may well have one.
+_MOST_TITLED = 0.2
 
 
 class Casing:
     """How one corpus writes case.
 
     `forms` are its words. Of those that differ only in case, the usual one is last.
-    `capitals` says whether its sentences may start with a capital.
+    `capitals` says whether its sentences may start with a capital. `openers` are the forms whose
+    capital may be only that, since they never stand inside a sentence.
     """
 
-    def __init__(self, language: str | None, forms: Sequence[str], capitals: bool) -> None:
-        self.forms = forms
-        self.capitals = capitals
+    def __init__(
+        self,
+        language: str | None,
+        forms: Sequence[str],
+        capitals: bool,
+        openers: Iterable[str] = (),
+    ) -> None:
+        self.forms, self.capitals, self.openers = forms, capitals, frozenset(openers)
         self._has_dotless_i = language in ("tr", "az")
         self._lower = _lower_with_dotless_i if self._has_dotless_i else str.lower
 
@@ -69,7 +78,12 @@ class Casing:
         is_acronym = np.array([word[1:].isupper() for word in words])
         recased[openings] = np.where(is_acronym, kept, usual)[text.words[openings]]
         forms = [words[w] for w in ranked if kept[w] == w]
-        return cls(language, forms, capitals), Text(text.vocabulary, recased)
+        is_title = np.array([word.istitle() for word in words])
+        openers = np.flatnonzero(is_title & (kept == own) & (opening > 0) & (inside == 0)).tolist()
+        if inside[is_title].sum() > _MOST_TITLED * inside[[*map(str.isalpha, words)]].sum():
+            openers = []
+        casing = cls(language, forms, capitals, (words[w] for w in openers))
+        return casing, Text(text.vocabulary, recased)
 
     def knows(self, word: str) -> bool:
         return self._lower(word) in self._usual
@@ -81,13 +95,15 @@ class Casing:
             result[at] = self._opening_form(tokens[at])
         return result
 
-    def recase(self, tokens: Sequence[str], first: bool, upper: Collection[int]) -> list[str]:
-        """Capitalises each sentence, the first only if `first`, and the words at `upper` whole."""
-        result = list(tokens)
-        for at in islice(_openings(tokens), not first, None) if self.capitals else ():
+    def recase(self, tokens: Sequence[str], style: Style) -> list[str]:
+        result, skipped = list(tokens), not style.starts_with_capital
+        for at in style.lower:
+            if tokens[at] in self.openers:
+                result[at] = self._lower(tokens[at])
+        for at in islice(_openings(tokens), skipped, None) if self.capitals else ():
             if not tokens[at][1:2].isupper():  # iPhone
                 result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]
-        for at in upper:
+        for at in style.upper:
             result[at] = self._dotted(tokens[at]).upper()
         return result
 

@@ -53,7 +53,7 @@ class RawText(Preprocessor):
 
     def _spelled(self, words: Sequence[str], style: Style) -> list[str]:
         styled = [word if word == "'" else word.replace("'", self._apostrophe) for word in words]
-        cased = self._casing.recase(styled, style.starts_with_capital, style.upper)
+        cased = self._casing.recase(styled, style)
         pairs = zip(words, cased, strict=True)
         return [old if old in style.exact or is_placeholder(old) else new for old, new in pairs]
 
@@ -105,13 +105,19 @@ class Prose(RawText):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        casing = Casing(stored["language"], stored["forms"], stored["capitals"])
+        casing = Casing(
+            stored["language"], stored["forms"], stored["capitals"], stored.get("openers", ())
+        )
         steps = casing, stored["apostrophe"], Spacing(stored["gaps"]), stored["masks_placeholders"]
         return cls(Orthography(**stored["orthography"]), *steps)
 
     def to_json(self) -> dict[str, Any]:
-        own = {"orthography": asdict(self._orthography), "gaps": self._spacing.gaps}
-        return {**super().to_json(), **own, "masks_placeholders": self.masks_placeholders}
+        return super().to_json() | {
+            "orthography": asdict(self._orthography),
+            "gaps": self._spacing.gaps,
+            "openers": sorted(self._casing.openers),
+            "masks_placeholders": self.masks_placeholders,
+        }
 
     def words(self, line: str) -> list[str]:
         text = parse_markup(line).text

@@ -19,6 +19,8 @@ class Style:
     upper: Collection[int] = ()
     # The source's gap, before each word that is a copied symbol or follows one.
     gaps: Mapping[int, str] = field(default_factory=dict)
+    # These words translate no name, so a capital that the corpus leaves in doubt is dropped.
+    lower: Collection[int] = ()
 
     @classmethod
     def of(
@@ -31,12 +33,14 @@ class Style:
         """`links` joins the source's tokens to the words. A plain sentence never asks for them."""
         shouted = _shouted(source)
         has_symbols = not all(word.isalpha() or word in (".", ",") for word in words)
-        linked = list(links()) if shouted or has_symbols else []
+        titled = {j for j, word in enumerate(words) if word.istitle()}
+        linked = list(links()) if shouted or has_symbols or titled else []
         upper: Collection[int] = {j for i, j in linked if i in shouted}
         if shouted and is_upper(source):
             upper = range(len(words))
         gaps = _copied_gaps(source, words, linked) if has_symbols else {}
-        return cls(exact, not starts_in_lower_case(source), upper, gaps)
+        lower = titled - {j for i, j in linked if j in titled and _may_be_name(source, i)}
+        return cls(exact, not starts_in_lower_case(source), upper, gaps, lower)
 
 
 def is_upper(sentence: Sentence) -> bool:
@@ -48,6 +52,12 @@ def starts_in_lower_case(sentence: Sentence) -> bool:
     first = next((word for word in sentence.written if any(map(str.isalnum, word))), "")
     is_lower = first[:1].islower() and not first[1:2].isupper()
     return sentence.is_cased and is_lower and not is_placeholder(first)
+
+
+def _may_be_name(sentence: Sentence, at: int) -> bool:
+    """A word of a script without case may be one."""
+    token = sentence.tokens[at]
+    return not (token.word.islower() or sentence.text[token.start : token.end].islower())
 
 
 def _shouted(sentence: Sentence) -> set[int]:
