@@ -77,6 +77,8 @@ class PassThrough:
     is_exempt: Callable[[str], bool] = lambda word: False
     # Whether a copied name, number or symbol has a feature of its own, and any other its length.
     by_shape: bool = False
+    # Gives a word that has no rule other spellings too, each with its score.
+    transliterate: Callable[[str], Mapping[str, float]] | None = None
 
 
 @dataclass(frozen=True)

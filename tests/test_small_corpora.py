@@ -40,22 +40,25 @@ def test_the_monotone_aligner_sums_and_maximises_over_every_path(seed):
         if sum(sizes) == tokens:
             steps = np.arange(letters), np.array(sizes), 0, np.cumsum(sizes)
             paths[sizes] = np.prod(chances[steps] * monotone._LENGTH_ODDS[list(sizes)])
-    expected = np.zeros_like(chances)
+    expected, noise = np.zeros_like(chances), seed % 2 * rng.random(1) * max(paths.values())
     for sizes, chance in paths.items():
-        expected[range(letters), sizes, 0, np.cumsum(sizes)] += chance / sum(paths.values())
-    assert monotone._posteriors(chances) == pytest.approx(expected)
+        expected[range(letters), sizes, 0, np.cumsum(sizes)] += chance / (
+            sum(paths.values()) + noise[0]
+        )
+    assert monotone._posteriors(chances, noise) == pytest.approx(expected)
     owners = np.repeat(range(letters), max(paths, key=paths.get))
-    assert sorted(*monotone._best_paths(chances)) == [(i, j) for j, i in enumerate(owners)]
+    assert sorted(*monotone._best_paths(chances, noise)) == [(i, j) for j, i in enumerate(owners)]
 
 
 def test_a_lexicon_teaches_the_sounds_of_new_words(tmp_path, caplog):
-    words = lexicon(400)
+    words = lexicon(600)
     texts = write_sides(tmp_path, words[40:], map(sounds, words[40:]))
     chiasm.train(*texts, tmp_path / "words", tune=False)
     assert "--unit source-char" in caplog.text
     caplog.clear()
     model = chiasm.train(*texts, tmp_path / "model", unit="source-char", metric="exact")
     assert "--unit" not in caplog.text
+    assert "NeuralForward" in model.weights
     assert [model.translate(word).text for word in words[:40]] == [*map(sounds, words[:40])]
 
 

@@ -37,6 +37,8 @@ _MEANINGS = {
     "TransformerBackward": "a Transformer's log probability, written from the right",
     "TransformerForward": "a Transformer's log probability, written from the left",
     "TransformerLength": "target words, to offset the Transformers' brevity",
+    "Transliterated": "unknown names that are respelled",
+    "Transliteration": "log odds of each name's spelling, against the likeliest",
     "TwoGaps": "rules with two gaps",
     "UnlinkedE": "target words with no link",
     "UnlinkedF": "source words with no link",

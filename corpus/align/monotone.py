@@ -18,6 +18,9 @@ Floats = NDArray[np.float64]
 # A character starts with these chances of writing 0, 1, 2 and 3 tokens, and keeps them as a prior.
 _LENGTH_ODDS = np.array([0.3, 1, 0.3, 0.05])
 _PASSES = 12
+# Among noisy pairs, a string loses this much of its count, so that a pair cannot confirm itself.
+# Most of those pairs are noise, at these odds.
+_DISCOUNT, _NOISE_ODDS = 2, 10
 # Words have few characters and seldom a space. Sentences are reordered, and need the other aligner.
 _LONGEST_MEAN, _MOST_TOKEN_TYPES = 25, 500
 
@@ -28,22 +31,31 @@ def looks_like_spellings(source: Text, target: Text) -> bool:
     return bool(is_short and np.count_nonzero(target.counts()) < _MOST_TOKEN_TYPES)
 
 
-def align_monotone(source: Text, target: Text) -> Links:
-    """A pair whose target is over three times as long as its source gets no links."""
+def align_monotone(source: Text, target: Text, is_noisy: bool = False) -> Links:
+    """A pair whose target is over three times as long as its source gets no links.
+
+    If the pairs are noisy, neither does one whose target is likelier as independent letters. EM
+    then learns mostly from the others (Sajjad, Fraser and Schmid 2012).
+    """
     shapes = np.column_stack([source.lengths, target.lengths])
     groups = [np.flatnonzero((shapes == shape).all(axis=1)) for shape in np.unique(shapes, axis=0)]
     keys = [_keys(_rows(source, group), _rows(target, group)) for group in groups]
     events = np.unique(np.concatenate([np.unique(own) for own in keys]))
     grids = [np.searchsorted(events, own).astype(np.int32) for own in keys]
     characters, chances = events >> 42, np.ones(len(events))
+    letters = is_noisy * target.counts() / len(target.words)
+    noises = [_NOISE_ODDS * letters[_rows(target, group)].prod(axis=1) for group in groups]
     for _ in range(_PASSES):
         counts = np.full(len(events), 1e-9)
-        for grid in grids:
-            counts += np.bincount(grid.ravel(), _posteriors(chances[grid]).ravel(), len(events))
+        for grid, noise in zip(grids, noises, strict=True):
+            posteriors = _posteriors(chances[grid], noise)
+            counts += np.bincount(grid.ravel(), posteriors.ravel(), len(events))
+        if is_noisy:
+            counts = np.maximum(counts - _DISCOUNT, 1e-3 * counts)
         chances = counts / np.bincount(characters, counts)[characters]
     links: list[list[Link]] = [[] for _ in range(len(source))]
-    for group, grid in zip(groups, grids, strict=True):
-        for number, own in zip(group.tolist(), _best_paths(chances[grid]), strict=True):
+    for group, grid, noise in zip(groups, grids, noises, strict=True):
+        for number, own in zip(group.tolist(), _best_paths(chances[grid], noise), strict=True):
             links[number] = own
     return Links.of(links)
 
@@ -71,7 +83,7 @@ def _steps(chances: Floats, before: Floats) -> Floats:
     return steps
 
 
-def _posteriors(chances: Floats) -> Floats:
+def _posteriors(chances: Floats, noise: Floats) -> Floats:
     _, _, pairs, positions = chances.shape
     forward, steps = np.zeros((pairs, positions)), []
     forward[:, 0] = 1
@@ -80,7 +92,7 @@ def _posteriors(chances: Floats) -> Floats:
         forward = steps[-1].sum(axis=0)
     # Going back, each position's posterior is shared among the steps that lead to it.
     posterior = np.zeros_like(forward)
-    posterior[:, -1] = 1
+    posterior[:, -1] = forward[:, -1] / np.maximum(forward[:, -1] + noise, 1e-300)
     for own in reversed(steps):
         own *= posterior / np.maximum(own.sum(axis=0), 1e-300)
         posterior = np.zeros_like(posterior)
@@ -89,14 +101,14 @@ def _posteriors(chances: Floats) -> Floats:
     return np.array(steps)
 
 
-def _best_paths(chances: Floats) -> Iterator[list[Link]]:
+def _best_paths(chances: Floats, noise: Floats) -> Iterator[list[Link]]:
     _, _, pairs, positions = chances.shape
     best, choices = np.zeros((pairs, positions)), list[list[list[int]]]()
     best[:, 0] = 1
     for own in chances:
         steps = _steps(own, best)
         best, choices = steps.max(axis=0), [*choices, steps.argmax(axis=0).tolist()]
-    for pair, is_reached in enumerate(best[:, -1] > 0):
+    for pair, is_reached in enumerate(best[:, -1] > noise):
         end, links = positions - 1, list[Link]()
         for i in reversed(range(len(choices))) if is_reached else ():
             start = end - choices[i][pair][end]

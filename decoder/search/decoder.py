@@ -97,18 +97,25 @@ class Decoder:
         return _native.ScoredGrammar(grammar.rules, self._scorer, settings)
 
     def _copying(self, words: list[str], how: PassThrough, more: Sequence[Grammar]) -> Grammar:
+        def is_uncovered(word: str) -> bool:
+            return not any(g.rules.covers([word]) for g in (*self.system.grammars, *more))
+
+        def spellings(word: str) -> Iterator[tuple[str, list[tuple[str, float]]]]:
+            shape = [_shape(word)] * how.by_shape
+            yield word + how.suffix, shape
+            if how.transliterate and (found := how.transliterate(word)) and is_uncovered(word):
+                for new, odds in found.items():
+                    yield new, [*shape, ("Transliterated", 1), ("Transliteration", odds)]
+
         words = [word for word in dict.fromkeys(words) if not how.is_exempt(word)]
-        if how.only_uncovered:
-            grammars = [*self.system.grammars, *more]
-            words = [word for word in words if not any(g.rules.covers([word]) for g in grammars)]
-
-        def shape(word: str) -> list[tuple[str, float]]:
-            is_plain = word.isalpha() and word.islower()
-            return [("CopiedLetters", len(word)) if is_plain else ("CopiedName", 1)] * how.by_shape
-
         rules: list[PlainRule] = [
-            (label, (), [word], [word + how.suffix], [(how.feature, value), *shape(word)], [(0, 0)])
-            for word in words
+            (label, (), [word], [new], [(how.feature, value), *features], [(0, 0)])
+            for word in (filter(is_uncovered, words) if how.only_uncovered else words)
+            for new, features in spellings(word)
             for label, value in how.labels.items()
         ]
         return Grammar(_native.rule_table(rules), counts=how.counts)
+
+
+def _shape(word: str) -> tuple[str, float]:
+    return ("CopiedLetters", len(word)) if word.isalpha() and word.islower() else ("CopiedName", 1)

@@ -64,7 +64,7 @@ def blame(pipeline: Pipeline, output: Translation, reference: str) -> Iterator[B
         right = sum(min(need[str(word)] / have[str(word)], 1) for word in words)
         wrong = len(words) - right
         if _is_unknown(pipeline, node):
-            yield Blame("word", str(words[0]), wrong, right)
+            yield Blame("word", str(node.rule.source[0]), wrong, right)
             continue
         yield Blame("rule", str(node.rule).partition(" ||| ")[2], wrong, right)
         for p in (pairs := pairs_behind(pipeline, node, _MOST_PAIRS)):

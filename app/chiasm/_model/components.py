@@ -21,6 +21,7 @@ from chiasm.decoder.search.nbest import Rescorer
 from chiasm.decoder.system import MAX_NBEST, Grammar, Lm, PassThrough, System, glue, require_within
 from chiasm.grammar.table import load_grammar, save_grammar
 from chiasm.learn.neural.rescorer import NeuralFeatures
+from chiasm.learn.transliteration import Transliterator
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.table import NgramTable
 
@@ -74,6 +75,8 @@ class Components:
     induced: RuleTable | None
     # N-gram models of other units than words.
     sequences: Mapping[Units, NgramTable]
+    # The model of how names are respelled.
+    graphones: NgramTable | None
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -90,7 +93,10 @@ class Components:
         induced = load_grammar(folder.file("induced")) if "induced" in folder.files else None
         stored = (units for units in SEQUENCES if f"{units}_lm" in folder.files)
         sequences = {units: NgramTable.load(folder.file(f"{units}_lm")) for units in stored}
-        return cls(Corpus.all_in(folder), classes, rescorers, induced, sequences)
+        graphones = (
+            NgramTable.load(folder.file("graphones")) if "graphones" in folder.files else None
+        )
+        return cls(Corpus.all_in(folder), classes, rescorers, induced, sequences, graphones)
 
     def writers(self) -> dict[str, Writer]:
         writers = {role: write for c in self.corpora for role, write in c.writers().items()}
@@ -98,6 +104,8 @@ class Components:
             writers |= {"classes": self.classes.save_classes, "class_lm": self.classes.ngrams.save}
         writers |= {kind: rescorer.save for kind, rescorer in self.rescorers.items()}
         writers |= {f"{units}_lm": table.save for units, table in self.sequences.items()}
+        if self.graphones:
+            writers["graphones"] = self.graphones.save
         if self.induced:
             writers["induced"] = partial(save_grammar, self.induced)
         return writers
@@ -108,11 +116,12 @@ class Components:
         grammars = extracted if search.get("extracts", True) else []
         lms = [lm for corpus in self.corpora for lm in corpus.lms]
         lms += [Lm(lm, SEQUENCES[units], None, units=units) for units, lm in self.sequences.items()]
+        respell = Transliterator(self.graphones) if self.graphones else None
         system = System(
             [*grammars, *([Grammar(self.induced, *limits)] if self.induced else []), glue()],
             weights,
             lms + ([Lm(self.classes, "ClassModel", None)] if self.classes else []),
-            pass_through=PassThrough(by_shape="CopiedName" in weights),
+            pass_through=PassThrough(by_shape="CopiedName" in weights, transliterate=respell),
             features=[TaggedConstituents()],
             unary_anywhere=False,
             pop_limit=search["pop_limit"],

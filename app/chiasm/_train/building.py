@@ -26,6 +26,7 @@ from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index, Sampling
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
+from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, learn_graphones
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate, estimate_ngrams
 from chiasm.lm.table import NgramTable
@@ -56,6 +57,8 @@ class Builder:
     ) -> None:
         self.run, self.preset, self._inputs, self._usage = run, preset, inputs, usage
         self._corpus, self._alignments = corpora[0], [corpus.links for corpus in corpora[1:]]
+        has_words = not any(run.options.characters)
+        self._graphones = learn_graphones(self._corpus) if has_words else None
         # A model keeps the settings that it was tuned with.
         search = {
             "max_span": MAX_SPAN,
@@ -76,6 +79,7 @@ class Builder:
         for rescorer in rescorers.values():
             weights |= rescorer.starting_weights()
         weights |= PROPOSAL_WEIGHTS if TRANSFORMER in rescorers else {}
+        weights |= TRANSLITERATION_WEIGHTS if self._graphones else {}
         return weights | (INDUCED_WEIGHTS if self._usage else {})
 
     def writers(self, components: Components) -> dict[str, Writer]:
@@ -102,7 +106,7 @@ class Builder:
         usage = self._usage if chosen is None else self._usage and self._usage.select(chosen)
         induced = scored_table(usage, corpus.source, corpus.target) if usage else None
         sequences = {units: self._sequence_model(units, corpus) for units in self.preset.sequences}
-        return Components(corpora, classes, rescorers, induced, sequences)
+        return Components(corpora, classes, rescorers, induced, sequences, self._graphones)
 
     def _own(self, number: int, chosen: Chosen) -> Corpus:
         """One corpus's index and language model. `--mono` and `--lm` are for the first's."""

@@ -1,0 +1,94 @@
+"""Learns how the target language respells names, from the links of a corpus.
+
+Durrani et al. (2014), "Integrating an Unsupervised Transliteration Model into Statistical Machine
+Translation". The model counts n-grams of *graphones*: a letter, followed by the letters that it
+writes (Bisani and Ney 2008). Its vocabulary is also its grammar, so one file holds both.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+
+from chiasm.corpus.align.monotone import align_monotone, looks_like_spellings
+from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.corpus.links import Link
+from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.segment import Segment
+from chiasm.decoder.system import Grammar, Lm, System, glue
+from chiasm.grammar.rule import Rule
+from chiasm.grammar.table import table_of_rules
+from chiasm.lm.kneser_ney import estimate_ngrams
+from chiasm.lm.table import NgramTable
+from chiasm.text.encoded import Text, spellings
+
+TRANSLITERATION_WEIGHTS = {"Transliterated": 1.0, "Transliteration": 1.0}
+
+_ORDER, _CHOICES, _POP_LIMIT = 4, 5, 20
+_LETTERS = regex.compile(r"[\p{L}\p{M}]{3,25}")
+# These bound the time. The rarest words come first, since they are the most like unknown ones.
+_MOST_WORDS, _MOST_PAIRS = 2_000_000, 20_000
+# A language that respells fewer of its names is taken to copy them.
+_LEAST_RESPELLED, _LEAST_SHARE = 50, 0.25
+
+
+def learn_graphones(corpus: AlignedCorpus) -> NgramTable | None:
+    """None unless the corpus commonly respells names."""
+    corpus = corpus.select(corpus.source.spread(_MOST_WORDS))
+    if len(pairs := _linked_names(corpus)) < _LEAST_RESPELLED:
+        return None
+    source, target = (Text.of(list(pair[side].lower()) for pair in pairs) for side in (0, 1))
+    if not looks_like_spellings(source, target):
+        return None
+    links = align_monotone(source, target, is_noisy=True).sentences()
+    mined = {pair: own for pair, own in zip(pairs, links, strict=True) if own}
+    # Every capitalised word counts, so that German's nouns are not taken for names.
+    names = {old for old, _ in pairs} | {*filter(str.istitle, corpus.source.frequencies())}
+    respelled = {old for old, new in mined if old != new}
+    if len(respelled) < max(_LEAST_RESPELLED, _LEAST_SHARE * len(names)):
+        return None
+    text = Text.of(_graphones(old.lower(), new.lower(), own) for (old, new), own in mined.items())
+    return NgramTable.of(estimate_ngrams(text, _ORDER, threads=1, warn=False))
+
+
+def _linked_names(corpus: AlignedCorpus) -> list[tuple[str, str]]:
+    source, target, links = corpus.source, corpus.target, corpus.links
+    sides = zip((source, target), links.pairs.T, strict=True)
+    olds, news = (text.words[text.starts[links.sentence_numbers] + at] for text, at in sides)
+    keys = np.unique(olds.astype(np.int64) << 32 | news)
+    keys = keys[np.argsort(source.counts()[keys >> 32], kind="stable")]
+    pairs = ((source.vocabulary[k >> 32], target.vocabulary[k & 0xFFFFFFFF]) for k in keys.tolist())
+    return [pair for pair in pairs if all(map(_may_be_name, pair))][:_MOST_PAIRS]
+
+
+def _may_be_name(word: str) -> bool:
+    """In a script without case, any word may be one. An acronym is not spelled by its sounds."""
+    return bool(_LETTERS.fullmatch(word) and (word.istitle() or word.lower() == word.upper()))
+
+
+def _graphones(old: str, new: str, links: Sequence[Link]) -> list[str]:
+    graphones = list(old)
+    for i, j in links:
+        graphones[i] += new[j]
+    return graphones
+
+
+class Transliterator:
+    """Respells only names. Any other word is easier to recognise as a copy."""
+
+    def __init__(self, graphones: NgramTable) -> None:
+        known = spellings(graphones.ngrams.vocabulary)
+        rules = table_of_rules(Rule("X", (graphone[0],), (graphone,)) for graphone in known)
+        grammars, weights = [Grammar(rules), glue()], {"LanguageModel": 1}
+        self._decoder = Decoder(System(grammars, weights, [Lm(graphones)], pop_limit=_POP_LIMIT))
+
+    def __call__(self, word: str) -> dict[str, float]:
+        """The likeliest spellings, each with its log10 odds against the best."""
+        if not _may_be_name(word):
+            return {}
+        found = self._decoder.nbest(Segment.of(list(word.lower())), _CHOICES, True)
+        odds: dict[str, float] = {}
+        for graphones, score in zip(found.words(), found.scores, strict=True):
+            if new := "".join(graphone[1:] for graphone in graphones):
+                odds.setdefault(new.capitalize(), score - found.scores[0])
+        return odds
