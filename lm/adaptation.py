@@ -24,7 +24,8 @@ from chiasm.text.encoded import Text, spellings
 ORDER = 4
 # The prior a, in words of new text: for single words, and for each distinct word after a context.
 WORD_PRIOR = 3000
-CONTEXT_PRIOR = 3
+# With a weaker second prior, a misaligned pair's words cost so little that they pad the output.
+CONTEXT_PRIOR = 8
 # The search charges a word that the old model lacks about this factor more, by LanguageModel_OOV.
 UNKNOWN_PENALTY = 10
 
@@ -32,21 +33,23 @@ _PART_SIZE = 1 << 20
 
 
 def factors(
-    text: Text, models: Sequence[LanguageModel], frequency: Callable[[str], float]
+    text: Text, models: Sequence[LanguageModel], frequency: Callable[[str], float] | None = None
 ) -> NgramTable:
     """`models` are the old model, and then the tables that have adapted it so far.
 
     `frequency` is a word's share of the old text. Kneser-Ney's unigrams count contexts instead,
-    and would make the commonest words look commoner in any new text.
+    and would make the commonest words look commoner in any new text. A model of other units than
+    words has none, and the search charges it nothing more for an unknown one.
     """
     counts = Counts(text, ORDER, _PART_SIZE, threads=1)
     ngrams, occurrences = counts.ngrams.mapped(), counts.occurrences.mapped()
     old, *adapted = (10 ** np.fromiter(_scores(m, text, counts), np.float64) for m in models)
-    # By word id: <unk>, <s>, </s>, and then the text's words.
-    shares = [0, 0, len(text) / len(text.words), *map(frequency, spellings(text.vocabulary))]
-    old[1 : 1 + len(shares)] = np.maximum(old[1 : 1 + len(shares)], shares)
-    is_unknown = [models[0].word_id(word) == UNKNOWN for word in spellings(text.vocabulary)]
-    old[np.array([False] * 3 + is_unknown)[ngrams["word"]]] /= UNKNOWN_PENALTY
+    if frequency:
+        # By word id: <unk>, <s>, </s>, and then the text's words.
+        shares = [0, 0, len(text) / len(text.words), *map(frequency, spellings(text.vocabulary))]
+        old[1 : 1 + len(shares)] = np.maximum(old[1 : 1 + len(shares)], shares)
+        is_unknown = [models[0].word_id(word) == UNKNOWN for word in spellings(text.vocabulary)]
+        old[np.array([False] * 3 + is_unknown)[ngrams["word"]]] /= UNKNOWN_PENALTY
     # An ARPA file may give the unknown word next to no probability.
     old = np.maximum(np.prod([old, *adapted], axis=0), 1e-12)
 

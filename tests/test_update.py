@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -15,6 +16,7 @@ from random import Random
 import pytest
 
 import chiasm
+from chiasm._explain.provenance import shares
 from chiasm._model import updating
 from chiasm._model.folder import Folder
 from chiasm._model.updates import Layer
@@ -120,6 +122,20 @@ def test_the_inspector_shows_all_layers_as_one_language_model(path, monkeypatch)
     [words] = (lm["words"] for lm in view["language_models"] if lm["feature"] == "UpdateLM")
     total = view["translations"][0]["features"]["UpdateLM"]
     assert sum(word["score"] for word in words) == pytest.approx(total, abs=1e-3)
+
+
+@pytest.mark.parametrize("feature", ["CharacterModel", "JointModel"])
+def test_the_sequence_models_learn_the_added_pairs(path, monkeypatch, feature):
+    monkeypatch.setattr(updating, "SMALL_WORDS", 0)
+    model = chiasm.load(path).update(["Je vois le quokka."] * 2, ["I see the wallaby."] * 2)
+    found, system = model.translate("Il voit le quokka."), model._pipeline.system
+    trained, _ = (lm for lm in system.lms if lm.name == feature)
+    alone = shares(replace(system, lms=[trained]), found.derivation)
+    assert found.features[feature] > sum(node.get(feature, 0) for node in alone) + 0.3
+    model = model.update(*NEW)
+    assert model.translate("Il voit le quokka.") == chiasm.load(path).translate(
+        "Il voit le quokka."
+    )
 
 
 def test_explain_says_when_the_output_is_not_from_one_plain_search(path):

@@ -64,6 +64,11 @@ def transformers(user: object = "--neural") -> type["Transformers"]:
     return Transformers
 
 
+def sequence_models(folder: Folder, prefix: str = "") -> dict[Units, NgramTable]:
+    roles = {units: f"{prefix}{units}_lm" for units in SEQUENCES}
+    return {u: NgramTable.load(folder.file(r)) for u, r in roles.items() if r in folder.files}
+
+
 @dataclass(frozen=True)
 class Components:
     """The manifest's list of files says which of these a model has."""
@@ -91,12 +96,12 @@ class Components:
             raise InputError(f"{folder.path} has a rescorer of a new kind, {kind}. Upgrade chiasm.")
         rescorers = {kind: known[kind].load(folder.file(kind)) for kind in kinds}
         induced = load_grammar(folder.file("induced")) if "induced" in folder.files else None
-        stored = (units for units in SEQUENCES if f"{units}_lm" in folder.files)
-        sequences = {units: NgramTable.load(folder.file(f"{units}_lm")) for units in stored}
         graphones = (
             NgramTable.load(folder.file("graphones")) if "graphones" in folder.files else None
         )
-        return cls(Corpus.all_in(folder), classes, rescorers, induced, sequences, graphones)
+        return cls(
+            Corpus.all_in(folder), classes, rescorers, induced, sequence_models(folder), graphones
+        )
 
     def writers(self) -> dict[str, Writer]:
         writers = {role: write for c in self.corpora for role, write in c.writers().items()}

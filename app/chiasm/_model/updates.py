@@ -6,20 +6,22 @@ themselves. As in Denkowski, Dyer and Lavie (2014), "Learning from Post-Editing"
 the rules that come from them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, takewhile
 from typing import Self
 
+from chiasm._model.components import SEQUENCES, sequence_models
 from chiasm._model.corpora import REMOVED
 from chiasm._model.folder import Folder
 from chiasm._translate.memory.corrections import Corrections
+from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import Count, Lm, PassThrough, System
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import UPDATE_RULE
 from chiasm.lm.table import NgramTable
 
-PARTS = ("index", "lm", "aligner", "pairs")
+PARTS = ("index", "lm", "aligner", "pairs", *(f"{units}_lm" for units in SEQUENCES))
 # Until the model is tuned again.
 _RULE_WEIGHT = -0.5
 
@@ -51,6 +53,8 @@ class Layer:
     index: Index
     factors: NgramTable
     pairs: Corrections
+    # Factors for each of the model's sequence models.
+    sequences: Mapping[Units, NgramTable]
 
     @classmethod
     def all_in(cls, folder: Folder) -> list[Self]:
@@ -59,6 +63,7 @@ class Layer:
                 Index.load(folder.file(role(number, "index"))),
                 NgramTable.load(folder.file(role(number, "lm"))),
                 Corrections.load(folder.file(role(number, "pairs"))),
+                sequence_models(folder, role(number, "")),
             )
             for number in layer_numbers(folder)
         ]
@@ -76,10 +81,13 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
         replace(trained, rules=layer.index.rules, counts=counts, index=layer.index)
         for layer in layers
     ]
-    lms = [lm for lm in system.lms if lm.name != "UpdateLM"]
+    # A sequence model's factors share its feature, and come after it.
+    lms = [*{lm.name: lm for lm in system.lms[::-1] if lm.name != "UpdateLM"}.values()][::-1]
     # The factors multiply the word models' probabilities, so they start with those models' weight.
     share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name.startswith("LanguageModel"))
-    lms += [Lm(layer.factors, "UpdateLM", None) for layer in layers]
+    for layer in layers:
+        lms.append(Lm(layer.factors, "UpdateLM", None))
+        lms += [Lm(lm, SEQUENCES[u], None, units=u) for u, lm in layer.sequences.items()]
     weights = {UPDATE_RULE: _RULE_WEIGHT, "UpdateLM": share, **system.weights}
 
     def is_taught(word: str) -> bool:

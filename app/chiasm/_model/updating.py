@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from chiasm._model.aligning import saved_lexicon
+from chiasm._model.components import sequence_models
 from chiasm._model.folder import Folder, Writer
 from chiasm._model.updates import PARTS, Layer, role
-from chiasm._native import LanguageModel
 from chiasm._translate.memory.corrections import Corrections
 from chiasm._translate.memory.entries import Entry, EntryMaker
 from chiasm._translate.memory.lookup import lost_placeholders
@@ -23,6 +23,7 @@ from chiasm.corpus.align.placeholders import tied
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.checks import warn_if_swapped, warn_of_copies
 from chiasm.corpus.links import Links
+from chiasm.decoder.features.sequences import text_of_units
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
@@ -68,10 +69,8 @@ def with_layer(folder: Folder, merged: dict[int, Entry], removed: Collection[int
         dropped |= {role(len(layers), part) for part in PARTS}
     if not (merged := {key: pair for key, pair in merged.items() if key not in removed}):
         return folder.without(dropped)
-    lms = [load_lm(folder.file("lm")), *(layer.factors for layer in layers)]
-    trained = Lexicon.load(folder.file("aligner"))
-    parts = _layer([*merged.values()], Index.load(folder.file("index")), lms, trained)
-    return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in PARTS})
+    parts = _layer([*merged.values()], folder, layers)
+    return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in parts})
 
 
 def entry_maker(folder: Folder) -> EntryMaker:
@@ -119,19 +118,21 @@ def _aligned(
         yield replace(pair, links=own)
 
 
-def _layer(
-    pairs: list[Entry], trained: Index, lms: Sequence[LanguageModel], lexicon: Lexicon
-) -> dict[str, Writer]:
+def _layer(pairs: list[Entry], folder: Folder, older: Sequence[Layer]) -> dict[str, Writer]:
     pairs = sorted(pairs, key=lambda pair: pair.key)
-    (source, target), links = _texts(pairs), Links.of(pair.links for pair in pairs)
-    return {
-        "index": Index.of(
-            AlignedCorpus(source, target, links), trained.limits, trained.sampling
-        ).save,
-        "lm": factors(target, lms, lexicon.target.share).save,
-        "aligner": Lexicon.of(source, target, links).save,
+    corpus = AlignedCorpus(*_texts(pairs), Links.of(pair.links for pair in pairs))
+    trained, lexicon = Index.load(folder.file("index")), Lexicon.load(folder.file("aligner"))
+    lms = [load_lm(folder.file("lm")), *(layer.factors for layer in older)]
+    writers: dict[str, Writer] = {
+        "index": Index.of(corpus, trained.limits, trained.sampling).save,
+        "lm": factors(corpus.target, lms, lexicon.target.share).save,
+        "aligner": Lexicon.of(corpus.source, corpus.target, corpus.links).save,
         "pairs": Corrections.of(pairs).save,
     }
+    for units, lm in sequence_models(folder).items():
+        lms = [lm, *(layer.sequences[units] for layer in older if units in layer.sequences)]
+        writers[f"{units}_lm"] = factors(text_of_units(units, corpus), lms).save
+    return writers
 
 
 def _texts(pairs: Sequence[Entry]) -> tuple[Text, Text]:
