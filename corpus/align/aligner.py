@@ -28,9 +28,8 @@ DEFAULT_HEURISTIC = "grow-diag-final-and"
 # The HMM's time is cubic in a pair's length.
 MAX_ALIGNED_WORDS = 500
 
-_DIAGONAL_PASSES = 4
-_HMM_PASSES = 2
-_ADAPTING_PASSES = 2
+# The passes of the diagonal model and of the HMM. New pairs need fewer, beside the known counts.
+_PASSES, _ADAPTING_PASSES = (4, 2), (3, 1)
 # Counts are summed within a batch and then in the batches' order, whatever the number of threads.
 _BATCH_PAIRS = 1000
 
@@ -61,9 +60,7 @@ def align(
         return link_every_character(links, source, target, characters).spread(usable)
     if known:
         known, source, target = known.for_new_pairs(source, target)
-        model = _adapt(known, source, target, threads)
-    else:
-        model = train_model(source, target, threads)
+    model = train_model(source, target, threads, known)
     links = link_pairs(model, source, target, heuristic=heuristic, threads=threads)
     return link_every_character(links, source, target, characters).spread(usable)
 
@@ -119,34 +116,26 @@ def _warn_of_skipped(usable: NDArray[np.bool_]) -> None:
         )
 
 
-def train_model(source: Text, target: Text, threads: Workers) -> AlignmentModel:
-    """The diagonal model comes first: it has fewer bad optima, and gives the HMM its start."""
-    stems = Vocabulary()
-    languages = Language.of(source, stems), Language.of(target, stems)
-    model = estimate(Counts(), *languages, hmm=False)
-    passes = _DIAGONAL_PASSES + _HMM_PASSES
-    for number in range(1, passes + 1):
-        task = f"Learning links, pass {number} of {passes}"
-        counts = Counts()
-        for expected in _map_batches(partial(expect, model), source, target, task, threads):
-            counts.add(*expected)
-        model = estimate(counts, *languages, hmm=number >= _DIAGONAL_PASSES)
-    return model
+def train_model(
+    source: Text, target: Text, threads: Workers, known: Lexicon | None = None
+) -> AlignmentModel:
+    """The diagonal model comes first: it has fewer bad optima, and gives the HMM its start.
 
-
-def _adapt(known: Lexicon, source: Text, target: Text, threads: Workers) -> AlignmentModel:
-    """Incremental EM (Neal and Hinton 1998): the new pairs' counts change, and the others stay.
-
-    The first pass knows nothing, which gives every word pair a chance, however new.
+    The `known` counts stay, as in incremental EM (Neal and Hinton 1998). The first pass knows
+    nothing, which gives every word pair a chance, however new.
     """
-    languages = known.source.language, known.target.language
+    if known:
+        languages = known.source.language, known.target.language
+    else:
+        languages = Language.of(source, stems := Vocabulary()), Language.of(target, stems)
     model = estimate(Counts(), *languages, hmm=False)
-    for number in range(1, _ADAPTING_PASSES + 1):
-        task = f"Learning links, pass {number} of {_ADAPTING_PASSES}"
-        counts = known.counts()
+    diagonal, hmm = _ADAPTING_PASSES if known else _PASSES
+    for number in range(1, diagonal + hmm + 1):
+        task = f"Learning links, pass {number} of {diagonal + hmm}"
+        counts = known.counts() if known else Counts()
         for expected in _map_batches(partial(expect, model), source, target, task, threads):
             counts.add(*expected)
-        model = estimate(counts, *languages, hmm=True)
+        model = estimate(counts, *languages, hmm=number >= diagonal)
     return model
 
 
