@@ -6,6 +6,7 @@ writes (Bisani and Ney 2008). Its vocabulary is also its grammar, so one file ho
 """
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import regex
@@ -74,7 +75,7 @@ def _graphones(old: str, new: str, links: Sequence[Link]) -> list[str]:
 
 
 class Transliterator:
-    """Respells only names. Any other word is easier to recognise as a copy."""
+    """Respells only what may be a name. Any other word is easier to recognise as a copy."""
 
     def __init__(self, graphones: NgramTable) -> None:
         known = spellings(graphones.ngrams.vocabulary)
@@ -90,5 +91,5 @@ class Transliterator:
         odds: dict[str, float] = {}
         for graphones, score in zip(found.words(), found.scores, strict=True):
             if new := "".join(graphone[1:] for graphone in graphones):
-                odds.setdefault(new.capitalize(), score - found.scores[0])
+                odds.setdefault(normalize("NFC", new.capitalize()), score - found.scores[0])
         return odds

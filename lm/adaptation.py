@@ -24,7 +24,7 @@ from chiasm.text.encoded import Text, spellings
 ORDER = 4
 # The prior a, in words of new text: for single words, and for each distinct word after a context.
 WORD_PRIOR = 3000
-# With a weaker second prior, a misaligned pair's words cost so little that they pad the output.
+# Below this, the words of a misaligned pair cost so little that they pad the output.
 CONTEXT_PRIOR = 8
 # The search charges a word that the old model lacks about this factor more, by LanguageModel_OOV.
 UNKNOWN_PENALTY = 10
@@ -38,8 +38,8 @@ def factors(
     """`models` are the old model, and then the tables that have adapted it so far.
 
     `frequency` is a word's share of the old text. Kneser-Ney's unigrams count contexts instead,
-    and would make the commonest words look commoner in any new text. A model of other units than
-    words has none, and the search charges it nothing more for an unknown one.
+    and would make the commonest words look commoner in any new text. A model of characters or pairs
+    gets no `frequency`, and no penalty for its unknown units.
     """
     counts = Counts(text, ORDER, _PART_SIZE, threads=1)
     ngrams, occurrences = counts.ngrams.mapped(), counts.occurrences.mapped()

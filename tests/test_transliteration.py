@@ -63,6 +63,11 @@ def test_a_language_that_copies_names_gets_no_transliteration(tmp_path):
     assert "Transliterated" not in trained(tmp_path, str).weights
 
 
+def test_a_capital_with_a_dot_is_one_character(tmp_path):
+    model = trained(tmp_path, lambda name: f"İ{name.lower()}")
+    assert model.translate(f"je vois {NEW[0]} ici").text.split()[1].startswith("İ")
+
+
 def test_mining_keeps_the_respelled_pairs_and_drops_the_unrelated():
     words, rng = [name.lower() for name in names(600)], Random(1)
     others = [
@@ -91,3 +96,5 @@ def test_a_word_seen_only_at_the_start_takes_the_case_of_its_source(tmp_path, no
     assert model.translate("remove file").text == f"{expected} {noun}"
     assert model.translate("Remove file").text == f"Usuń {noun}"
     assert model.translate("Now open Tom").text == "Teraz otwórz Tomek"
+    model = model.update(["Click remove"], ["Kliknij Usuń"])
+    assert model.translate("Now remove file").text == f"Teraz Usuń {noun}"

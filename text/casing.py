@@ -78,7 +78,7 @@ class Casing:
         is_acronym = np.array([word[1:].isupper() for word in words])
         recased[openings] = np.where(is_acronym, kept, usual)[text.words[openings]]
         forms = [words[w] for w in ranked if kept[w] == w]
-        is_title = np.array([word.istitle() for word in words])
+        is_title = np.array([word.istitle() and len(word) > 1 for word in words])
         openers = np.flatnonzero(is_title & (kept == own) & (opening > 0) & (inside == 0)).tolist()
         if inside[is_title].sum() > _MOST_TITLED * inside[[*map(str.isalpha, words)]].sum():
             openers = []
@@ -96,11 +96,12 @@ class Casing:
         return result
 
     def recase(self, tokens: Sequence[str], style: Style) -> list[str]:
-        result, skipped = list(tokens), not style.starts_with_capital
+        """Drops the capitals that are in doubt, and then gives those of the style."""
+        result, first = list(tokens), 0 if style.starts_with_capital else 1
         for at in style.lower:
             if tokens[at] in self.openers:
                 result[at] = self._lower(tokens[at])
-        for at in islice(_openings(tokens), skipped, None) if self.capitals else ():
+        for at in islice(_openings(tokens), first, None) if self.capitals else ():
             if not tokens[at][1:2].isupper():  # iPhone
                 result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]
         for at in style.upper:

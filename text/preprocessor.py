@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, repeat
 from operator import add
-from typing import Any
+from typing import Any, Self
 
 import regex
 
@@ -78,6 +78,10 @@ class Preprocessor:
     def knows(self, word: str) -> bool:
         """Whether the training text has this word in any case, where that is recorded."""
         return False
+
+    def having_seen(self, inner_words: Iterable[str]) -> Self:
+        """The preprocessor with the case of these words settled: they stood inside sentences."""
+        return self
 
     def tokenize(self, text: str) -> list[Span]:
         return [token.span() for token in _NOT_SPACE.finditer(text)]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import asdict
 from itertools import pairwise
 from typing import Any, Self
@@ -50,6 +51,12 @@ class RawText(Preprocessor):
 
     def knows(self, word: str) -> bool:
         return self._casing.knows(word)
+
+    def having_seen(self, inner_words: Iterable[str]) -> Self:
+        new = copy(self)
+        new._casing = copy(self._casing)
+        new._casing.openers = self._casing.openers.difference(inner_words)
+        return new
 
     def _spelled(self, words: Sequence[str], style: Style) -> list[str]:
         styled = [word if word == "'" else word.replace("'", self._apostrophe) for word in words]

@@ -30,7 +30,7 @@ class Style:
         exact: Collection[str],
         links: Callable[[], Iterable[tuple[int, int]]],
     ) -> Self:
-        """`links` joins the source's tokens to the words. A plain sentence never asks for them."""
+        """`links` joins the source's tokens to the words. Only case and symbols need them."""
         shouted = _shouted(source)
         has_symbols = not all(word.isalpha() or word in (".", ",") for word in words)
         titled = {j for j, word in enumerate(words) if word.istitle()}

@@ -43,8 +43,8 @@ def align_monotone(source: Text, target: Text, is_noisy: bool = False) -> Links:
     events = np.unique(np.concatenate([np.unique(own) for own in keys]))
     grids = [np.searchsorted(events, own).astype(np.int32) for own in keys]
     characters, chances = events >> 42, np.ones(len(events))
-    letters = is_noisy * target.counts() / len(target.words)
-    noises = [_NOISE_ODDS * letters[_rows(target, group)].prod(axis=1) for group in groups]
+    letters, odds = target.counts() / len(target.words), _NOISE_ODDS if is_noisy else 0
+    noises = [odds * letters[_rows(target, group)].prod(axis=1) for group in groups]
     for _ in range(_PASSES):
         counts = np.full(len(events), 1e-9)
         for grid, noise in zip(grids, noises, strict=True):

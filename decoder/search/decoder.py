@@ -100,7 +100,7 @@ class Decoder:
         def is_uncovered(word: str) -> bool:
             return not any(g.rules.covers([word]) for g in (*self.system.grammars, *more))
 
-        def spellings(word: str) -> Iterator[tuple[str, list[tuple[str, float]]]]:
+        def outputs(word: str) -> Iterator[tuple[str, list[tuple[str, float]]]]:
             shape = [_shape(word)] * how.by_shape
             yield word + how.suffix, shape
             if how.transliterate and (found := how.transliterate(word)) and is_uncovered(word):
@@ -111,7 +111,7 @@ class Decoder:
         rules: list[PlainRule] = [
             (label, (), [word], [new], [(how.feature, value), *features], [(0, 0)])
             for word in (filter(is_uncovered, words) if how.only_uncovered else words)
-            for new, features in spellings(word)
+            for new, features in outputs(word)
             for label, value in how.labels.items()
         ]
         return Grammar(_native.rule_table(rules), counts=how.counts)

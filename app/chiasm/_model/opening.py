@@ -44,7 +44,8 @@ def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
             system = replace(system, weights={"UpdateLM": 0.5, **system.weights})
         search = replace(pipeline.search, decoder=Decoder(with_layers(system, layers)))
         memory = replace(pipeline.memory, corrections=[layer.pairs for layer in layers])
-        pipeline = replace(pipeline, search=search, memory=memory)
+        target = pipeline.target.having_seen(w for layer in layers for w in layer.inner_words())
+        pipeline = replace(pipeline, search=search, memory=memory, target=target)
 
     def is_taught(word: str) -> bool:
         return any(layer.index.rules.names.source_words.find(word) for layer in layers)

@@ -6,7 +6,7 @@ themselves. As in Denkowski, Dyer and Lavie (2014), "Learning from Post-Editing"
 the rules that come from them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, takewhile
 from typing import Self
@@ -14,6 +14,7 @@ from typing import Self
 from chiasm._model.components import SEQUENCES, sequence_models
 from chiasm._model.corpora import REMOVED
 from chiasm._model.folder import Folder
+from chiasm._native import FIRST_WORD
 from chiasm._translate.memory.corrections import Corrections
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import Count, Lm, PassThrough, System
@@ -68,6 +69,11 @@ class Layer:
             for number in layer_numbers(folder)
         ]
 
+    def inner_words(self) -> Iterator[str]:
+        """The target words that stand after the first of a line."""
+        words, spelling = self.index.arrays["target_words"], self.index.rules.names.target_words
+        return map(spelling.__getitem__, {*words[1:][words[:-1] >= FIRST_WORD].tolist()})
+
     @property
     def words(self) -> int:
         return len(self.index.arrays["target_words"])
@@ -81,8 +87,9 @@ def with_layers(system: System, layers: Sequence[Layer]) -> System:
         replace(trained, rules=layer.index.rules, counts=counts, index=layer.index)
         for layer in layers
     ]
-    # A sequence model's factors share its feature, and come after it.
-    lms = [*{lm.name: lm for lm in system.lms[::-1] if lm.name != "UpdateLM"}.values()][::-1]
+    # A sequence model's factors share its name, so only the first of each name is a trained one.
+    names = [lm.name for lm in system.lms]
+    lms = [system.lms[names.index(name)] for name in dict.fromkeys(names) if name != "UpdateLM"]
     # The factors multiply the word models' probabilities, so they start with those models' weight.
     share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name.startswith("LanguageModel"))
     for layer in layers:

@@ -18,6 +18,8 @@ PresetName = Literal["fast", "default", "best"]
 # In target words. Below the first, there is too little text for classes and networks. Below the
 # second, words are sparse enough for the techniques of small corpora to gain, and they cost little.
 _LEAST_WORDS, _SMALL_WORDS = 50_000, 250_000
+# Spellings have so few kinds of token that networks can learn from this many, given more epochs.
+_LEAST_SPELLED = 2_500
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,14 @@ class Preset:
     realigns: bool = False
     # What changes for a small corpus of words.
     if_small: Mapping[str, Any] = field(default_factory=dict)
-    # What changes for spellings. Their tokens are of few kinds, so networks can learn from a
-    # little text, given more epochs.
+    # What changes for a lexicon of spellings.
     if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
     def suited_to(self, corpus: AlignedCorpus, characters: tuple[bool, bool]) -> Self:
         """`characters` says which sides' tokens are characters."""
         preset, words, least = self, len(corpus.target.words), _LEAST_WORDS
         if characters[0] and looks_like_spellings(corpus.source, corpus.target):
-            preset, least = replace(preset, **self.if_spellings), _LEAST_WORDS // 20
+            preset, least = replace(preset, **self.if_spellings), min(least, _LEAST_SPELLED)
         if any(characters):
             preset = replace(preset, sequences={"pairs": 7})
         elif words < _SMALL_WORDS:
