@@ -6,7 +6,7 @@ themselves. As in Denkowski, Dyer and Lavie (2014), "Learning from Post-Editing"
 the rules that come from them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, takewhile
 from typing import Self
@@ -16,6 +16,7 @@ from chiasm._model.corpora import REMOVED
 from chiasm._model.folder import Folder
 from chiasm._native import FIRST_WORD
 from chiasm._translate.memory.corrections import Corrections
+from chiasm.base.errors import malformed_as
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import Count, Lm, PassThrough, System
 from chiasm.grammar.extract.index import Index
@@ -69,10 +70,11 @@ class Layer:
             for number in layer_numbers(folder)
         ]
 
-    def inner_words(self) -> Iterator[str]:
+    def inner_words(self) -> list[str]:
         """The target words that stand after the first of a line."""
         words, spelling = self.index.arrays["target_words"], self.index.rules.names.target_words
-        return map(spelling.__getitem__, {*words[1:][words[:-1] >= FIRST_WORD].tolist()})
+        with malformed_as("The model's index is damaged. Train again."):
+            return [spelling[word] for word in {*words[1:][words[:-1] >= FIRST_WORD].tolist()}]
 
     @property
     def words(self) -> int:
