@@ -3,6 +3,11 @@ project(chiasm LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+# On Windows the C++ library is linked in, since Python does not come with it.
+set(CMAKE_MSVC_RUNTIME_LIBRARY MultiThreaded)
+if(CMAKE_OSX_DEPLOYMENT_TARGET AND CMAKE_OSX_DEPLOYMENT_TARGET VERSION_LESS 13.3)
+  set(CMAKE_OSX_DEPLOYMENT_TARGET 13.3)  # The first macOS whose std::to_chars takes a float.
+endif()
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module
              OPTIONAL_COMPONENTS Development.SABIModule)
@@ -13,17 +18,44 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+file(GLOB_RECURSE core CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.cpp corpus/*.cpp grammar/*.cpp lm/*.cpp decoder/*.cpp eval/*.cpp learn/*.cpp)
-nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP app/chiasm/native.cpp ${sources})
+set(bindings ${core} app/chiasm/native.cpp)
+list(FILTER bindings INCLUDE REGEX "(bindings|examples|native)[.]cpp")
+list(REMOVE_ITEM core ${bindings})
+
+if(SKBUILD_STATE STREQUAL "editable")
+  # Each file is compiled alone, so that a change is quick to build.
+  nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP ${core} ${bindings})
+  target_precompile_headers(_native PRIVATE <algorithm> <cmath> <functional> <memory> <numeric>
+                            <span> <string> <unordered_map> <vector>)
+else()
+  # A unity build: half of a file's time would go on headers and templates that others use too.
+  foreach(unit core bindings)
+    list(JOIN ${unit} "\"\n#include \"" includes)
+    file(CONFIGURE OUTPUT ${unit}.cpp CONTENT "#include \"${includes}\"\n")
+  endforeach()
+  # The core comes first, because the linker keeps the first copy of an inline function.
+  nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP
+                      ${PROJECT_BINARY_DIR}/core.cpp ${PROJECT_BINARY_DIR}/bindings.cpp)
+  # The bindings hold no inner loop, so they are optimised less.
+  set_source_files_properties(${PROJECT_BINARY_DIR}/bindings.cpp PROPERTIES COMPILE_OPTIONS
+                              $<$<CXX_COMPILER_ID:GNU>:-O1>)
+endif()
+get_target_property(nanobind _native LINK_LIBRARIES)
+set_target_properties(${nanobind} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
-# Most of the time to compile a file would go on these.
-target_precompile_headers(_native PRIVATE <algorithm> <cmath> <functional> <memory> <numeric>
-                          <span> <string> <unordered_map> <vector>)
 target_link_libraries(_native PRIVATE Threads::Threads)
-if(NOT MSVC)
+if(MSVC)
+  target_compile_options(_native PRIVATE /utf-8)
+else()
   # Fused multiply-adds would make scores, and so ties, differ between architectures.
   target_compile_options(_native PRIVATE -Wall -Wextra -ffp-contract=off)
+endif()
+if(MINGW)
+  target_compile_options(_native PRIVATE -Wa,-mbig-obj)
+  target_link_options(_native PRIVATE -static)
 endif()
 
 install(TARGETS _native LIBRARY DESTINATION chiasm)

@@ -38,6 +38,12 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
+#ifdef _LIBCPP_VERSION
+// The libc++ of macOS has no std::from_chars for a double.
+template <>
+std::optional<double> parse_number(std::string_view text);
+#endif
+
 // The shortest spelling that reads back as the same number.
 template <class Number>
 void append_number(std::string& out, Number number) {

@@ -102,7 +102,7 @@ std::pair<std::size_t, std::vector<Example>> find_examples(const CorpusIndex& in
   }
   if (!has_rules(index, source)) return {};
   auto instances = instances_of(index, source, target);
-  std::ranges::sort(instances, {}, [&](const Extractor::Instance& at) {
+  std::ranges::stable_sort(instances, {}, [&](const Extractor::Instance& at) {
     return Pair(sentence_around(index.bitext().corpus.source, at.source).size(), at.source.begin);
   });
   std::vector<Example> examples;

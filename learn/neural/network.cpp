@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/flat_map.hpp"
 #include "base/hash.hpp"
@@ -18,8 +17,15 @@ void add(std::span<float> sum, std::span<const float> row, float times = 1) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += times * row[i];
 }
 
+// The order of the sum is spelled out, since std::transform_reduce's differs between libraries.
 float dot(std::span<const float> first, std::span<const float> second) {
-  return std::transform_reduce(first.begin(), first.end(), second.begin(), 0.0f);
+  const auto term = [&](std::size_t i) { return first[i] * second[i]; };
+  float sum = 0;
+  std::size_t i = 0;
+  for (; i + 4 <= first.size(); i += 4)
+    sum += (term(i) + term(i + 1)) + (term(i + 2) + term(i + 3));
+  for (; i < first.size(); ++i) sum += term(i);
+  return sum;
 }
 
 }  // namespace
