@@ -1,38 +1,111 @@
-"""Locks, checksums, and writes that outlast a power cut."""
+"""Locks, checksums, and writes that outlast a power cut.
+
+Windows can neither delete nor replace a file while any process has it open or mapped.
+"""
 
 import errno
+import gc
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from chiasm.base.errors import InputError, log
-from chiasm.base.files import StrPath
+from chiasm.base.files import WINDOWS, StrPath
+
+if sys.platform != "win32":
+    import fcntl
+
+R = TypeVar("R")
+
+_POLL_SECONDS = 0.05
+_PATIENT_TRIES = 40
+_SHARING_VIOLATION = 32
 
 
 @contextmanager
 def lock(path: Path, refusal: str | None = None) -> Iterator[None]:
-    """Locks the folder itself, so that even a killed process leaves no lock behind.
+    """Locks a folder. The lock ends with its process, even one that is killed.
 
     If another process has the lock, this raises the `refusal`, or else says so and waits.
     """
-    import portalocker
+    with ExitStack() as held:
 
-    with _descriptor(path) as descriptor:
-        try:
-            portalocker.lock(descriptor, portalocker.LOCK_EX | portalocker.LOCK_NB)
-        except portalocker.AlreadyLocked:
+        def take() -> bool:
+            try:
+                patiently(lambda: held.enter_context((_lock_file if WINDOWS else _flock)(path)))
+            except BlockingIOError:
+                return False
+            except OSError as error:
+                raise InputError(
+                    f"{path}: chiasm cannot lock this folder ({error.strerror}), so a model cannot "
+                    "be changed safely here. Work on a copy on a local disk."
+                ) from error
+            return True
+
+        if not take():
             if refusal:
-                raise InputError(refusal) from None
+                raise InputError(refusal)
             log.warning(f"Waiting for another command to finish changing {path}.")
-            portalocker.lock(descriptor, portalocker.LOCK_EX)
-        except portalocker.LockException as error:
-            raise InputError(
-                f"{path}: this file system cannot lock a folder ({error.__cause__ or error}), so a "
-                "model cannot be changed safely here. Work on a copy on a local disk."
-            ) from error
+            while not take():
+                time.sleep(_POLL_SECONDS)
         yield
+
+
+@contextmanager
+def _flock(folder: Path) -> Iterator[None]:
+    with _descriptor(folder) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+
+
+@contextmanager
+def _lock_file(folder: Path) -> Iterator[None]:
+    """Windows cannot open a folder. Its lock is a file that is open, and so cannot be deleted."""
+    path = folder / ".chiasm-lock"
+    try:
+        path.unlink(missing_ok=True)
+        file = path.open("xb")
+    except OSError as error:
+        if error.errno == errno.EEXIST or getattr(error, "winerror", 0) == _SHARING_VIOLATION:
+            raise BlockingIOError from error
+        raise
+    try:
+        with file:
+            yield
+    finally:
+        with suppress(OSError):  # The next writer may have taken it already.
+            path.unlink()
+
+
+def patiently(act: Callable[[], R]) -> R:
+    """On Windows, tries again while a reader or a virus scanner has a file open for a moment."""
+    for _ in range(_PATIENT_TRIES if WINDOWS else 0):
+        with suppress(PermissionError):
+            return act()
+        time.sleep(_POLL_SECONDS)
+    return act()
+
+
+def remove_unless_open(paths: Iterable[Path]) -> bool:
+    """Whether all the files are gone. Only Windows keeps one that is open."""
+
+    def stays(path: Path) -> bool:
+        try:
+            path.unlink()
+        except PermissionError:
+            if not WINDOWS:
+                raise
+            return True
+        return False
+
+    if staying := list(filter(stays, paths)):
+        gc.collect()  # A cycle of garbage may be all that keeps a file mapped.
+    return not list(filter(stays, staying))
 
 
 def checksum(path: Path) -> str:
@@ -42,17 +115,17 @@ def checksum(path: Path) -> str:
 
 def sync_file(path: Path) -> None:
     with path.open("r+b") as file:
-        os.fsync(file.fileno())
+        _sync(file.fileno())
 
 
 def sync_folder(path: Path) -> None:
     """A file's name belongs to its folder, so syncing the file does not keep a new or changed one.
 
-    Some network file systems cannot sync a folder, and none can sync one that may not be listed.
+    Windows and some network file systems cannot sync a folder, nor any one that may not be listed.
     """
     try:
         with _descriptor(path) as descriptor:
-            os.fsync(descriptor)
+            _sync(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.EACCES):
             raise
@@ -85,6 +158,15 @@ def made(path: Path) -> Iterator[None]:
 def remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
+
+
+def _sync(descriptor: int) -> None:
+    """The fsync of macOS leaves the data in the drive's cache."""
+    if sys.platform == "darwin":
+        with suppress(OSError):  # A network file system may have only fsync.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from chiasm.base.errors import InputError, log
 
 StrPath = str | os.PathLike[str]
 
+WINDOWS = os.name == "nt"
 MAX_LINE_LENGTH = 16 << 20
 
 _BLOCK_BYTES = 1 << 20
@@ -34,7 +35,7 @@ def name_of(path: StrPath) -> str:
 def reading(path: StrPath) -> Iterator[IO[bytes]]:
     """The file's bytes, uncompressed. A failure to read them is an `InputError`."""
     if path == "-" and sys.stdin.isatty():
-        log.info("Reading what you type. Ctrl-D ends it.")
+        log.info(f"Reading what you type. {'Ctrl-Z and Enter' if WINDOWS else 'Ctrl-D'} ends it.")
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else xopen(path, "rb", threads=0) as file:
             yield file

@@ -15,9 +15,9 @@ from typing import IO, Any
 
 from xopen import xopen
 
-from chiasm.base.disk import sync_file, sync_folder
+from chiasm.base.disk import patiently, sync_file, sync_folder
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.files import WINDOWS, StrPath, name_of
 
 NO_SPACE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 MANIFEST = "manifest.json"
@@ -50,8 +50,13 @@ def require_not_input(path: StrPath, *inputs: StrPath | None) -> None:
 def writing(path: StrPath) -> Iterator[IO[bytes]]:
     """A file, compressed as its name says, that replaces `path` when the block ends well."""
     if _is_standard_output(path):
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        try:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            if WINDOWS and error.errno == errno.EINVAL and not error.filename:  # A closed pipe.
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
     elif _is_stream(path):
         with Path(path).open("wb") as file:
             yield file
@@ -69,7 +74,10 @@ def replacing(path: StrPath) -> Iterator[Path]:
             shutil.copymode(final, temporary)
         yield temporary
         sync_file(temporary)
-        temporary.replace(final)
+        try:
+            patiently(lambda: temporary.replace(final))
+        except PermissionError as error:
+            raise unwritable(path, "a program has it open" if WINDOWS else error) from error
         sync_folder(final.parent)
 
 
@@ -126,7 +134,7 @@ def _temporary(path: StrPath) -> Iterator[Path]:
 
 
 def _obstacle(path: StrPath, final: Path) -> str | None:
-    if final.is_dir() or os.fspath(path).endswith(os.sep):
+    if final.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         return "it is a folder, not a file"
     if final.is_symlink():
         return "its links go round in a circle"

@@ -248,7 +248,7 @@ def test_train_leaves_alone_what_the_user_calls_unfinished(kind, run):
 @pytest.mark.parametrize(
     ("broken", "code", "message"),
     [
-        ("portalocker.portalocker.LOCKER", errno.ENOLCK, "cannot lock"),
+        ("fcntl.flock", errno.ENOLCK, "cannot lock"),
         ("os.mkdir", errno.EROFS, "Choose another place"),
     ],
 )

@@ -6,9 +6,11 @@ import socket
 import sys
 import time
 from contextlib import suppress
+from io import TextIOWrapper
 from threading import Thread
 
 from chiasm._cli import INTERRUPTED, main
+from chiasm.base.files import WINDOWS
 from chiasm.base.output import discard_unfinished
 
 # How long Ctrl-C waits for the work to unwind and tidy up after itself.
@@ -16,6 +18,9 @@ _GRACE_SECONDS = 0.4
 
 
 def run() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if WINDOWS and isinstance(stream, TextIOWrapper):  # A pipe would get the ANSI code page.
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     alarm, bell = socket.socketpair()
     bell.setblocking(False)
     signal.set_wakeup_fd(bell.detach())
@@ -23,7 +28,8 @@ def run() -> None:
     # Commands put their systems here. Freeing the caches entry by entry would take up to a second.
     never_freed: list[object] = []
     try:
-        main(prog_name="chiasm", obj=never_freed)
+        # On Windows, click would take a sentence with * or ? for a pattern of file names.
+        main(prog_name="chiasm", obj=never_freed, windows_expand_args=False)
     except SystemExit as stop:
         with suppress(OSError):
             sys.stdout.flush()

@@ -50,7 +50,8 @@ class Checkpoint:
                 f"{self.path}: this is from an unfinished run, which differs in: "
                 f"{', '.join(changed)}. Repeat that run's command to resume it, or remove the file."
             )
-        return state, meta["trace"]
+        # Copies, since Windows cannot replace a file while it is mapped.
+        return {name: array.copy() for name, array in state.items()}, meta["trace"]
 
 
 def _checksum(state: Arrays, meta: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from typing import TypeVar
 import click
 
 from chiasm._cli import options
+from chiasm.base.files import WINDOWS
 from chiasm.view.picture import Figure, Kind, Picture, format_of
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -29,7 +30,13 @@ def chosen_format(layout: str | None, output: str) -> str:
 def write_figures(figures: Iterable[Figure], kind: Kind, layout: str, output: str) -> None:
     """Text comes as it is ready. Any other format is one document, which waits for the last."""
     if layout == "text":
-        colour = output == "-" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        colour = output == "-" and _has_colour()
         options.write_lines((f"{figure.text(kind, colour)}\n" for figure in figures), output)
     else:
         options.write_lines([Picture(kind, list(figures)).render(layout)], output)
+
+
+def _has_colour() -> bool:
+    """The old console of Windows would print the escape codes. Its successors name themselves."""
+    is_old = WINDOWS and not os.environ.keys() & {"WT_SESSION", "TERM", "TERM_PROGRAM"}
+    return sys.stdout.isatty() and not is_old and not os.environ.get("NO_COLOR")

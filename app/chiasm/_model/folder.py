@@ -17,7 +17,7 @@ from typing import Any, Self, TypeVar
 
 from chiasm._model.journal import Journal, journalled, unsettled
 from chiasm.base.arrays import SMALL_BYTES
-from chiasm.base.disk import checksum, lock, made, sync_file, sync_folder
+from chiasm.base.disk import checksum, lock, made, patiently, sync_file, sync_folder
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.files import StrPath, unreadable
 from chiasm.base.output import MANIFEST, model_manifest
@@ -34,6 +34,8 @@ R = TypeVar("R")
 Writer = Callable[[Path], object]
 
 _FILE_NAME = re.compile(r"[a-z][a-z_0-9]*-[0-9a-f]{12}(\.[a-z]+)?")
+# The file managers of Windows and macOS make these, as well as .DS_Store.
+_HIDDEN_NAMES = {"desktop.ini", "Thumbs.db", "Icon\r"}
 
 
 @dataclass(frozen=True)
@@ -175,10 +177,10 @@ class Folder:
             "files": self.files,
         }
         draft = self.journal.scratch / "manifest"
-        draft.write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        draft.write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")
         sync_file(draft)
         sync_folder(self.path)  # Before a manifest names the new files.
-        draft.replace(self.path / MANIFEST)
+        patiently(lambda: draft.replace(self.path / MANIFEST))
         sync_folder(self.path)  # Before the files of the old manifest go.
 
     def _add(self, role: str, write: Writer) -> dict[str, Any]:
@@ -187,11 +189,15 @@ class Folder:
         sync_file(draft)
         digest = checksum(draft)
         final = self.path / f"{draft.stem}-{digest[:12]}{draft.suffix}"
-        is_taken = os.path.lexists(final) and final.name not in self.journal.names
-        if is_taken and checksum(final) != digest:
+        is_there = final.is_file() and checksum(final) == digest
+        if os.path.lexists(final) and not is_there and final.name not in self.journal.names:
             raise foreign_file(final)
         self.journal.record([final.name])
-        return {"name": final.name, "size": draft.replace(final).stat().st_size, "sha256": digest}
+        if is_there:  # A reader may have it mapped, and then Windows cannot replace it.
+            draft.unlink()
+        else:
+            patiently(lambda: draft.replace(final))
+        return {"name": final.name, "size": final.stat().st_size, "sha256": digest}
 
 
 def require_place_for_model(path: Path) -> None:
@@ -207,7 +213,7 @@ def require_place_for_model(path: Path) -> None:
 
 
 def _foreign_names(path: Path) -> set[str]:
-    names = {file.name for file in path.glob("[!.]*")} - unsettled(path)
+    names = {file.name for file in path.glob("[!.]*")} - unsettled(path) - _HIDDEN_NAMES
     stages = path / STAGES
     is_own = stages.is_dir() and (model_manifest(stages) or not _foreign_names(stages))
     return names - {STAGES} if is_own else names
@@ -225,6 +231,6 @@ def _read_manifest(path: StrPath) -> bytes:
         cause = f"it has no {MANIFEST}" if Path(path).is_dir() else "there is no such folder"
         raise InputError(f"{path}: not a model: {cause}. Give a folder that `train` wrote.")
     try:
-        return manifest.read_bytes()
+        return patiently(manifest.read_bytes)
     except OSError as error:
         raise unreadable(manifest, error) from error

@@ -2,7 +2,8 @@
 
 A writer works in a scratch folder with a random name. Its journal there lists each file before that
 file enters the model's folder or leaves the manifest. Invariant: chiasm deletes a file only if a
-journal lists it and the manifest does not. A killed writer's journal is settled by the next one.
+journal lists it and the manifest does not. A killed writer's journal is settled by the next one,
+and so is one that lists a file which Windows could not delete because a reader had it mapped.
 """
 
 import os
@@ -11,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from chiasm.base.disk import remove_unless_open
 from chiasm.base.output import filling, model_manifest, unwritable, writing
 
 _PREFIX = ".chiasm-"
@@ -38,13 +40,14 @@ def journalled(folder: Path) -> Iterator[Journal]:
         raise unwritable(folder, error) from error
     try:
         for other in folder.glob(f"{_PREFIX}*/"):
-            _settle(other)
+            if _listed(other) is not None and _settle(other):
+                shutil.rmtree(other, ignore_errors=True)
         with filling(folder):
             (journal := Journal(scratch)).record([])
             yield journal
     finally:
-        _settle(scratch)
-        shutil.rmtree(scratch, ignore_errors=True)
+        if _settle(scratch):
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def unsettled(folder: Path) -> set[str]:
@@ -52,14 +55,11 @@ def unsettled(folder: Path) -> set[str]:
     return {name for scratch in folder.glob(f"{_PREFIX}*/") for name in _listed(scratch) or ()}
 
 
-def _settle(scratch: Path) -> None:
-    if (names := _listed(scratch)) is None:
-        return
+def _settle(scratch: Path) -> bool:
+    """Deletes the journal's files that the manifest does not list, and says whether all went."""
     manifest = model_manifest(scratch.parent) or b""
-    for path in scratch.parent.iterdir():
-        if path.name in names and path.name.encode() not in manifest:
-            path.unlink()
-    shutil.rmtree(scratch)
+    names = [name for name in _listed(scratch) or () if name.encode() not in manifest]
+    return remove_unless_open(path for path in scratch.parent.iterdir() if path.name in names)
 
 
 def _listed(scratch: Path) -> list[str] | None:

@@ -1,21 +1,31 @@
 """Makes a change in a scratch copy of a model, to see what it would do."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from chiasm._model.folder import Folder
-from chiasm.base.output import MANIFEST
+
+
+@dataclass(frozen=True)
+class _Overlay(Folder):
+    """Holds only new files. A model's files never change, so the others stay where they are."""
+
+    original: Path = field(kw_only=True)
+
+    def file(self, role: str) -> Path:
+        own = super().file(role)
+        return own if own.exists() else self.original / own.name
 
 
 @contextmanager
 def rehearsal(path: Path) -> Iterator[Folder]:
-    """A folder that can be edited. A model's files never change, so links stand in for them."""
-    with TemporaryDirectory() as scratch:
-        shutil.copyfile(path / MANIFEST, Path(scratch, MANIFEST))
-        for file in Folder.unchecked(Path(scratch)).files.values():
-            Path(scratch, file["name"]).symlink_to((path / file["name"]).absolute())
-        with Folder.editing(scratch) as folder:
-            yield folder
+    """A folder that can be edited."""
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        Folder.replacing(Path(scratch)) as empty,
+    ):
+        model = replace(Folder.open(path), path=empty.path, journal=empty.journal)
+        yield _Overlay(**vars(model), original=path)

@@ -35,22 +35,27 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
     if options.neural_minutes:
         transformers()  # A missing extra stops the run before any work.
     with running(path, options, workers) as run:
-        with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
-            added = None if drop_updates else AddedPairs.read(path)
-        try:
-            inputs = read_inputs(run)
-            if added:
-                added.require_languages(inputs.preprocessors)
-            writers, settings = _learn(run, inputs)
-        except InputError:
-            run.discard()
-            raise
-        with Folder.replacing(path) as folder:
-            folder = replace(folder, settings=settings).with_files(writers)
-            # The pairs are read again under the lock, since an update may have come meanwhile.
-            if not drop_updates and (added := AddedPairs.read(path)):
-                folder = added.added_to(folder, run.threads)
-            folder.commit()
+        _train(path, run, drop_updates)
+
+
+def _train(path: Path, run: Run, drop_updates: bool) -> None:
+    """Its return unmaps the stages, which Windows could not delete before."""
+    with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
+        added = None if drop_updates else AddedPairs.read(path)
+    try:
+        inputs = read_inputs(run)
+        if added:
+            added.require_languages(inputs.preprocessors)
+        writers, settings = _learn(run, inputs)
+    except InputError:
+        run.discard()
+        raise
+    with Folder.replacing(path) as folder:
+        folder = replace(folder, settings=settings).with_files(writers)
+        # The pairs are read again under the lock, since an update may have come meanwhile.
+        if not drop_updates and (added := AddedPairs.read(path)):
+            folder = added.added_to(folder, run.threads)
+        folder.commit()
 
 
 def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]:

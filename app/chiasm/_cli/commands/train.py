@@ -1,5 +1,6 @@
 import shlex
 import time
+from subprocess import list2cmdline
 from typing import Any, get_args
 
 import click
@@ -9,6 +10,7 @@ from chiasm._cli import options
 from chiasm._train.options import NEURAL_MINUTES, Rules, Unit
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
+from chiasm.base.files import WINDOWS
 from chiasm.eval.statistics import metric_named
 
 
@@ -108,9 +110,10 @@ def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:
     if "dev_sentences" in record:
         title = metric_named(metric := model._pipeline.metric)
         tuning = f"{title} {record[f'dev_{metric}']:.2f} on {record['dev_sentences']:,} sentences"
+    quoted = list2cmdline([output]) if WINDOWS else shlex.quote(output)
     log.info(
         f"\nWrote {output} ({size / 1e6:,.1f} MB) in {time.monotonic() - start:,.0f} s.\n"
         f"  Pairs:   {record['pairs']:,} used, {record['skipped']:,} skipped\n"
         f"  Tuning:  {tuning}\n"
-        f"Next: chiasm translate -m {shlex.quote(output)} FILE"
+        f"Next: chiasm translate -m {quoted} FILE"
     )
