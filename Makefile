@@ -1,20 +1,25 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 # Without build isolation, CMake's folder stays valid and only changed files are compiled again.
 INSTALL := $(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build/cmake
 STUB := $(BIN)/python -m nanobind.stubgen -q -m chiasm._native -o
-CPP := $(shell find app base corpus grammar lm decoder eval learn -name '*.[ch]pp')
+CPP = $(shell find app base corpus grammar lm decoder eval learn -name '*.[ch]pp')
 # Python itself is not sanitised, so the runtime is preloaded, and libstdc++ for it to see throws.
 SANITIZED = ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1 \
 	LD_PRELOAD="$$($(CXX) -print-file-name=lib$(2).so) libstdc++.so.6" ../build/$(1)/bin/python
 
-.PHONY: demo test fuzz races lint format dev
+.PHONY: demo test test-windows test-arm test-libc++ fuzz races lint format dev
 
-$(BIN)/pip:
+$(BIN):
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -U pip 'scikit-build-core>=0.11' 'nanobind>=2.4,<3' setuptools
+	$(BIN)/python -m pip install -q -U pip "scikit-build-core>=0.11" "nanobind>=2.4,<3" setuptools
 
-demo: $(BIN)/pip
+demo: | $(BIN)
 	$(INSTALL) -e .
 	$(BIN)/chiasm train examples/train.fr examples/train.en --dev examples/dev.fr examples/dev.en \
 		-o build/demo-model
@@ -24,11 +29,15 @@ demo: $(BIN)/pip
 	head -n 1 examples/test.fr | $(BIN)/chiasm tree -m build/demo-model
 
 # An editable install. Run it again after changing C++ or adding a file.
-dev: $(BIN)/pip
-	$(INSTALL) -e '.[test,lint]'
+dev: | $(BIN)
+	$(INSTALL) -e ".[test,lint]"
 
 test: dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# docs/platforms.md says what these need. TESTS takes pytest's arguments.
+test-windows test-arm test-libc++: test-%: dev
+	cross/run $* $(TESTS)
 
 # These two need GCC. FUZZ takes kinds of file and options, as in FUZZ="arpa --seconds 60".
 fuzz: sanitized-address

@@ -134,6 +134,8 @@ def _temporary(path: StrPath) -> Iterator[Path]:
 
 
 def _obstacle(path: StrPath, final: Path) -> str | None:
+    with suppress(FileNotFoundError):
+        final.lstat()  # It fails on a name that Windows forbids, such as one with a `?`.
     if final.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         return "it is a folder, not a file"
     if final.is_symlink():

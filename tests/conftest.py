@@ -1,4 +1,6 @@
+import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,16 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=4, help="times to kill each command that writes")
+
+
+# These import packages that the emulated platforms go without.
+_NEEDS = {"test_inspector.py": "playwright", "test_notebook.py": "nbclient"}
+collect_ignore = [file for file, package in _NEEDS.items() if not find_spec(package)]
+
+
+def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("needs POSIX")
 
 
 @pytest.fixture(scope="session")
@@ -59,9 +71,7 @@ def browser():
     """Not for the whole session, since Playwright holds this thread's event loop while it runs."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 

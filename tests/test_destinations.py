@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import click
 import pytest
+from serving import IS_POSIX
 from tiny import example_lines
 
 import chiasm
@@ -119,14 +120,18 @@ def test_these_tests_know_every_command_that_writes():
 @pytest.mark.parametrize("command", FILE_COMMANDS)
 def test_a_command_refuses_a_bad_output_before_it_reads(command, run):
     inputs = [word for word in command.split() if Path(word).is_file()]
-    Path("link").symlink_to((inputs or model_files())[0])
-    Path("loop").symlink_to("loop")
+    if IS_POSIX:
+        Path("link").symlink_to((inputs or model_files())[0])
+        Path(impossible := "loop").symlink_to("loop")
+    else:
+        Path("link").hardlink_to((inputs or model_files())[0])
+        impossible = "what?"
     before = snapshot()
     for outputs, cause in [
         (inputs and [*inputs, "link", f"model/../{inputs[0]}"], "also an input"),
         (model_files(), "part of a model"),
         (["model", "new/"], "is a folder"),
-        (["nowhere/out", "a.fr/out", "loop", "x" * 300], "cannot be written"),
+        (["nowhere/out", "a.fr/out", impossible, "x" * 300], "cannot be written"),
     ]:
         for output in outputs:
             # `explain` knows that its arguments are files only once it has opened its system.
@@ -144,7 +149,7 @@ def test_a_command_replaces_the_named_file_and_no_other(command, run):
     before = snapshot()
     run(*command.split(), "-o", "model/out")
     assert {path for path, _ in snapshot().items() ^ before.items()} == {Path("model/out")}
-    assert Path("model/out").stat().st_mode & 0o777 == 0o600
+    assert Path("model/out").stat().st_mode & 0o777 == 0o600 or not IS_POSIX
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -175,6 +180,7 @@ def test_a_file_that_a_configuration_or_a_line_names_is_an_input(run):
 
 
 @pytest.mark.parametrize("call", ["-o a.fr < a.fr", "a.fr >> a.fr"])
+@pytest.mark.posix
 def test_a_redirection_does_not_hide_an_input(call):
     before = snapshot()
     shell = "sh", "-c", f'"$0" -m chiasm tokenize {call}', sys.executable
@@ -248,7 +254,7 @@ def test_train_leaves_alone_what_the_user_calls_unfinished(kind, run):
 @pytest.mark.parametrize(
     ("broken", "code", "message"),
     [
-        ("fcntl.flock", errno.ENOLCK, "cannot lock"),
+        pytest.param("fcntl.flock", errno.ENOLCK, "cannot lock", marks=pytest.mark.posix),
         ("os.mkdir", errno.EROFS, "Choose another place"),
     ],
 )
@@ -279,9 +285,11 @@ def test_a_flipped_bit_in_the_manifests_settings_is_found():
 @pytest.mark.parametrize("text", ["grammar", "lm.arpa"])
 def test_a_packed_file_is_synced_and_has_a_checksum(text, run):
     synced = []
-    with patch("os.fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino)):
+    with patch(
+        "chiasm.base.disk._sync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino)
+    ):
         chiasm.pack(text, packed := Path("packed"))
-    assert synced == [packed.stat().st_ino, Path().stat().st_ino]
+    assert synced == [packed.stat().st_ino, *[Path().stat().st_ino] * IS_POSIX]
     assert "matches" in run("info", packed, "--verify").stdout
 
     content = packed.read_bytes()

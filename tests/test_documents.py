@@ -270,6 +270,7 @@ def test_an_archive_unpacks_only_to_the_limit(rewritten, monkeypatch):
         rewritten("a.docx", samples.docx(samples.WORD_BODY + " " * (1 << 20)))
 
 
+@pytest.mark.posix
 def test_the_manuals_example(tmp_path, monkeypatch):
     page = (ROOT / "docs/documents.md").read_text("utf-8")
     code, printed = re.search(r"```sh\n(.*?)```\s*```\n(.*?)```", page, re.DOTALL).groups()

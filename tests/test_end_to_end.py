@@ -156,7 +156,7 @@ def test_a_save_interrupted_at_any_file_changes_nothing(small, copy, monkeypatch
                 raise KeyboardInterrupt
             allowed.pop()
 
-        monkeypatch.setattr(os, "fsync", sync)
+        monkeypatch.setattr("chiasm.base.disk._sync", sync)
         with pytest.raises(KeyboardInterrupt):
             chiasm.train(*small, folder, tune=False, tokenized=True, threads=1)
         assert contents(copy) == before

@@ -6,7 +6,6 @@
 import multiprocessing
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -18,6 +17,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from serving import INTERRUPTIBLE
 from tiny import EXAMPLES
 
 import chiasm
@@ -86,6 +86,7 @@ def at_each_step_of_writing(act):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.posix
 def test_a_killed_command_leaves_the_earlier_model_or_the_new_one(command, restore, run, request):
     arguments, steps, random = COMMANDS[command].split(), count(), Random(0)
     earlier = restore()
@@ -126,10 +127,13 @@ def test_a_killed_command_leaves_the_earlier_model_or_the_new_one(command, resto
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("room", [0, 100, 700])
+@pytest.mark.posix
 def test_a_full_disk_leaves_the_earlier_model_and_says_so(command, room, restore, run):
     earlier, files = restore(), sorted(path.name for path in Path("earlier").iterdir())
 
     def short_of_space():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
         message = run(*COMMANDS[command].split(), status=2).stderr.splitlines()[-1]
         assert "cannot be written: File too large. Free some space" in message
@@ -142,12 +146,9 @@ def test_a_full_disk_leaves_the_earlier_model_and_says_so(command, room, restore
 
 @contextmanager
 def started(*arguments):
-    def heed_interrupts():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits "ignore".
-
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     command = [sys.executable, "-m", "chiasm", *map(str, arguments)]
-    with subprocess.Popen(command, bufsize=0, preexec_fn=heed_interrupts, **pipes) as process:
+    with subprocess.Popen(command, bufsize=0, **INTERRUPTIBLE, **pipes) as process:
         try:
             yield process
         finally:
@@ -155,6 +156,7 @@ def started(*arguments):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.posix
 def test_ctrl_c_stops_a_compiled_search_and_leaves_no_file(threads, write, tmp_path):
     grammar = write(
         "grammar", "[S] ||| [S,1] [S,2] [S,3] [S,4] ||| [4] [3] [2] [1]\n[S] ||| a ||| b"
@@ -193,6 +195,7 @@ def test_a_file_of_separators_alone_has_no_pairs(write, run, tmp_path):
     assert "no pair" in run("train", pairs, "-o", tmp_path / "model", status=2).stderr
 
 
+@pytest.mark.posix
 def test_a_commit_syncs_each_name_before_anything_relies_on_it(tmp_path, monkeypatch):
     path, seen = tmp_path / "new" / "model", []
 
@@ -201,7 +204,7 @@ def test_a_commit_syncs_each_name_before_anything_relies_on_it(tmp_path, monkeyp
             if os.path.samestat(os.fstat(descriptor), folder.stat()):
                 seen.append(sorted(re.sub("-[0-9a-f]+", "", p.name) for p in folder.iterdir()))
 
-    monkeypatch.setattr(os, "fsync", fsync)
+    monkeypatch.setattr("chiasm.base.disk._sync", fsync)
     with Folder.replacing(path) as folder:
         folder.with_files({"old": lambda file: file.write_text("a")}).commit()
     assert seen[:2] == [["model"], ["new"]]

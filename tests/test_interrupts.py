@@ -34,6 +34,7 @@ except KeyboardInterrupt:
         "translator.tune([endless] * 4, [['x'] * 4], threads=2)",
     ],
 )
+@pytest.mark.posix
 def test_a_signal_ends_a_search_that_would_not_end(call, write):
     """The last word is never matched, after the gaps have tried each way to split the others."""
     gaps = " ".join(f"[X,{n}]" for n in range(1, 7))
@@ -76,6 +77,7 @@ def holds_in_a_child(check):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.posix
 def test_children_translate_though_threads_were_searching(model):
     lines, stop = example_lines("fr")[:100], Event()
     expected = model.translate(lines[0])
@@ -95,6 +97,7 @@ def test_children_translate_though_threads_were_searching(model):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.posix
 def test_a_fork_waits_for_a_lazy_attribute():
     begun, forking = Event(), Event()
 

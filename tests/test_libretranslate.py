@@ -25,7 +25,9 @@ def models(tmp_path_factory):
         tmp_path_factory.mktemp("models"),
         [EXAMPLES / "train.fr", EXAMPLES / "train.en"],
     )
-    (german := folder / "pairs.de-en.tsv").write_text("Der Hund schläft.\tThe dog sleeps.\n" * 3)
+    (german := folder / "pairs.de-en.tsv").write_text(
+        "Der Hund schläft.\tThe dog sleeps.\n" * 3, "utf-8"
+    )
     corpora = enumerate([files, files[::-1], [german]])
     return [chiasm.train(*c, output=folder / f"{n}", tune=False, threads=1) for n, c in corpora]
 

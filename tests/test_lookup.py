@@ -63,7 +63,7 @@ def spelled(match):
 
 def test_trace_accounts_for_the_score_and_for_every_count(demo):
     ranks = set()
-    for line in (EXAMPLES / "test.fr").read_text().splitlines():
+    for line in (EXAMPLES / "test.fr").read_text("utf-8").splitlines():
         best = demo.translate(line)
         trace = demo.trace(best.derivation, examples=1000)
         assert sum(entry.score for entry in trace) == pytest.approx(best.score, abs=1e-3)

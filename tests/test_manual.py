@@ -23,7 +23,7 @@ def read(page):
 @pytest.fixture
 def example(tmp_path, monkeypatch):
     """Runs the page's example of training in this language, and returns what it printed."""
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
@@ -38,6 +38,7 @@ def example(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.posix
 def test_the_quick_start_in_a_shell(example):
     printed = example("README.md", "sh", "/bin/sh", "-ec")
     assert float(re.match(r"BLEU +(\S+)", printed)[1]) > 60
@@ -57,6 +58,7 @@ def test_the_example_of_the_python_api(example):
     assert float(printed[-1]) > 50
 
 
+@pytest.mark.posix
 def test_the_way_from_catalogues_to_a_connected_tool(example):
     page = read("docs/localising.md")
     filled = example("docs/localising.md", "sh", "/bin/sh", "-ec")

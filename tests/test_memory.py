@@ -86,7 +86,7 @@ def test_a_correction_comes_first_then_the_context_then_the_commonest(train, wri
     def filled(model):
         asked = [("state", "Open", ""), ("", "Open", ""), ("other", "Save", ""), ("", "Save", "")]
         model.translate_file(write("new.po", catalogue(asked)), out := write("out.po", ""))
-        return [line[8:-1] for line in out.read_text().splitlines() if "msgstr" in line][1:]
+        return [line[8:-1] for line in out.read_text("utf-8").splitlines() if "msgstr" in line][1:]
 
     assert filled(model := train()) == ["Offen", "Öffnen", "Speichern", "Sichern"]
     assert filled(model := model.update("Open", "Auf")) == ["Auf", "Auf", "Speichern", "Sichern"]

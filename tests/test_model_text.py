@@ -44,7 +44,9 @@ def test_the_text_steps_from_python(model):
     assert list(chiasm.detokenize(["it &apos;s cold ."], "en")) == ["it's cold."]
     assert model.tokenize("The cat.", side="target") == ["the", "cat", "."]
     assert model.detokenize(["il", "voit", "!"], side="source") == "Il voit !"
-    french, english = (list(chiasm.tokenize(side.read_text().splitlines())) for side in SIDES)
+    french, english = (
+        list(chiasm.tokenize(side.read_text("utf-8").splitlines())) for side in SIDES
+    )
     links = chiasm.align(["le chat noir", *french], ["the black cat", *english])
     assert links[0] == [(0, 0), (1, 2), (2, 1)]
 

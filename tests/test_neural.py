@@ -138,7 +138,7 @@ def test_training_does_not_depend_on_threads(model, tmp_path):
 
 
 def test_rescored_lists_are_in_order_and_add_up(model):
-    for line in (EXAMPLES / "test.fr").read_text().splitlines()[:5]:
+    for line in (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:5]:
         found = model.nbest(f"xyzzy {line}", 20)
         assert found[0] == model.translate(f"xyzzy {line}")
         assert [t.score for t in found] == sorted((t.score for t in found), reverse=True)
@@ -154,7 +154,7 @@ def test_rescored_lists_are_in_order_and_add_up(model):
 
 def test_a_translation_is_scored_by_its_own_words_and_links(model):
     [neural] = model._pipeline.search.stored
-    for t in model.nbest((EXAMPLES / "test.fr").read_text().splitlines()[0], 30):
+    for t in model.nbest((EXAMPLES / "test.fr").read_text("utf-8").splitlines()[0], 30):
         source, target = (
             list(map(getattr(neural, side).find, t.derivation.words(side)))
             for side in ("source", "target")

@@ -142,7 +142,7 @@ def test_a_translation_memory_cannot_read_other_files(write):
 
 
 def lines_of(name, count=None):
-    return (EXAMPLES / name).read_text().splitlines()[:count]
+    return (EXAMPLES / name).read_text("utf-8").splitlines()[:count]
 
 
 def test_one_file_trains_and_updates_as_two_do(run, write, tmp_path):
@@ -156,7 +156,9 @@ def test_one_file_trains_and_updates_as_two_do(run, write, tmp_path):
     for folder, files in ("one", one), ("two", two):
         run("train", *files["train"], "--dev", *files["dev"], "-o", tmp_path / folder)
         assert "swapped" not in run("update", *files["test"], "-m", tmp_path / folder).stderr
-    manifests = [(tmp_path / folder / "manifest.json").read_text() for folder in ("one", "two")]
+    manifests = [
+        (tmp_path / folder / "manifest.json").read_text("utf-8") for folder in ("one", "two")
+    ]
     assert manifests[0] == manifests[1] and '"dev_sentences": 10' in manifests[0]
     assert "look swapped" in run("update", *two["test"][::-1], "-m", tmp_path / "two").stderr
 

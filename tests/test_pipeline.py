@@ -98,7 +98,7 @@ def test_a_rescorer_gets_batches_with_their_sentences_and_is_tuned(write):
     assert "Letters" in tuned.weights and tuned.translate("a").text == "zzz"
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=pytest.mark.posix), "spawn"])
 def test_a_pool_of_processes_translates_as_one_does(model, method, write):
     grammar = write("g", GRAMMAR)
     config = write("cdec.ini", "formalism=scfg\ngrammar=g\nadd_pass_through_rules=true\n")
@@ -117,7 +117,7 @@ def test_a_pool_says_so_if_the_model_has_changed(tmp_path):
     model = chiasm.load(shutil.copytree(STORED / "v1/raw", tmp_path / "model"))
     model.update("Un lama.", "A llama.")
     with (
-        multiprocessing.get_context("fork").Pool(1) as pool,
+        multiprocessing.Pool(1) as pool,
         pytest.raises(chiasm.InputError, match="updated or trained since it was opened"),
     ):
         pool.map(model.translate, ["Un lama."])

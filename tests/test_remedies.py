@@ -52,6 +52,8 @@ def ask(client, route, **fields):
 
 
 def shell(command, folder):
+    if os.name != "posix":
+        pytest.skip("needs bash")
     path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     options = {"cwd": folder, "env": os.environ | path, "capture_output": True, "text": True}
     done = subprocess.run(["bash", "-c", command], input=SOURCE, check=True, **options)
@@ -59,7 +61,7 @@ def shell(command, folder):
 
 
 def files_of(folder):
-    return json.loads((folder / "manifest.json").read_text())["files"]
+    return json.loads((folder / "manifest.json").read_text("utf-8"))["files"]
 
 
 @pytest.mark.parametrize("kind", ["remove", "glossary", "weight", "correction"])

@@ -1,12 +1,12 @@
 """A second `train` goes on from the stages that the first one finished."""
 
 import logging
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from serving import KILLED
 
 import chiasm
 from chiasm._model.folder import STAGES
@@ -19,7 +19,7 @@ ROLES = ["text", "links", "networks", "weights.json"]
 
 
 def head(name, lines):
-    return "".join((EXAMPLES / name).read_text().splitlines(keepends=True)[:lines])
+    return "".join((EXAMPLES / name).read_text("utf-8").splitlines(keepends=True)[:lines])
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_other_inputs_or_options_start_again(train, corpus, tmp_path):
     folder = tmp_path / "model"
     train(folder, "links")
     assert train(folder, "links", seed=1) == []
-    corpus[1].write_text(corpus[1].read_text().replace("the", "thy", 1))
+    corpus[1].write_text(corpus[1].read_text("utf-8").replace("the", "thy", 1), "utf-8")
     assert train(folder, "links", seed=1) == []
     corpus[1].touch()
     assert train(folder, "links", seed=1) == ["text", "links"]
@@ -117,7 +117,7 @@ def test_a_killed_run_keeps_the_earlier_model_and_is_resumed(corpus, run, tmp_pa
         "chiasm.train(*sys.argv[1:])"
     )
     killed = subprocess.run([sys.executable, "-c", script, *corpus, folder], check=False)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == KILLED
     assert files_of(folder) == before | {STAGES: False}
     assert "Resuming with the links" in run("train", *corpus, "-o", folder).stderr
     run("train", *corpus, "-o", tmp_path / "straight")

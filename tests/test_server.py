@@ -39,7 +39,7 @@ def ask(client, route, **fields):
 
 
 def test_eight_clients_get_the_command_lines_results(client, model, run, write):
-    lines = (EXAMPLES / "test.fr").read_text().splitlines()[:12]
+    lines = (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:12]
 
     def from_command_line(n):
         options = "--weights", write("weights", f"WordPenalty {-n}"), "--pop-limit", 10 + n
@@ -151,7 +151,7 @@ def test_rivals_match_enumeration(write, seed):
 
 
 def test_the_top_nodes_rivals_are_the_n_best_list(client, model):
-    for line in (EXAMPLES / "test.fr").read_text().splitlines()[:8]:
+    for line in (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:8]:
         best, *others = model.nbest(line, 7, unique=True)
         found = ask(client, "node", text=line, node=0)
         assert found["rivals_from"] == best.text

@@ -125,7 +125,7 @@ def test_links_index_the_users_tokens(model, run, tmp_path):
     assert run("tokenize", "-m", model.path, "--parts", input=source).stdout == "hund leine rote\n"
 
     run("export", "-m", model.path, "-o", tmp_path / "out")
-    last = [(tmp_path / "out" / n).read_text().splitlines()[-1] for n in ("source", "links")]
+    last = [(tmp_path / "out" / n).read_text("utf-8").splitlines()[-1] for n in ("source", "links")]
     assert last == ["rote hausboot", "0-0 1-1 1-2"]
 
 

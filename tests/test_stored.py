@@ -139,6 +139,8 @@ def test_stored_files_give_their_recorded_answers(folder, tmp_path):
     "name", [f"{v.name}/{m}" for v in VERSIONS for m in MODELS if (v / m).exists()]
 )
 def test_a_stored_model_translates_aligns_exports_and_takes_updates(name, tmp_path):
+    if any((STORED / name).glob("transformer*")):
+        pytest.importorskip("torch")
     recorded = json.loads((STORED / f"{name}.json").read_bytes())
     assert model_answers(STORED / name, tmp_path) == recorded
 
@@ -155,6 +157,7 @@ def test_a_stored_checkpoint_resumes_to_the_recorded_grammar(folder, name, tmp_p
 
 
 def test_the_formats_of_today_are_among_the_stored(tmp_path):
+    pytest.importorskip("torch")
     store(tmp_path)
     assert len(formats(tmp_path)) >= 13
     assert formats(tmp_path) <= formats(STORED), __doc__

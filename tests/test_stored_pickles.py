@@ -16,6 +16,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from serving import IS_POSIX
 from test_stored import SENTENCE, STORED, induce
 
 import chiasm
@@ -119,6 +120,8 @@ def recorded():
 
 @pytest.mark.parametrize("path", sorted(PICKLES.glob("*.pickle")), ids=lambda path: path.stem)
 def test_a_stored_pickle_gives_its_recorded_values(path, tmp_path, monkeypatch):
+    if b"PosixPath" in path.read_bytes() and not IS_POSIX:
+        pytest.skip("it holds a path of Linux")
     write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
     loaded = pickle.loads(path.read_bytes())

@@ -3,7 +3,6 @@
 import json
 import math
 import shutil
-import signal
 import subprocess
 import sys
 from collections import Counter
@@ -14,6 +13,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from serving import IS_POSIX, KILLED
 
 import chiasm
 from chiasm._explain.provenance import shares
@@ -109,7 +109,7 @@ def test_layers_stay_few_and_lose_nothing(path, monkeypatch):
         sizes = [layer.words for layer in Layer.all_in(Folder.open(path))]
         assert all(older >= updating.GROWTH * newer for older, newer in pairwise(sizes))
         most = max(most, len(sizes))
-    assert most > 1 and holds_only_what_it_lists(path)
+    assert most > 1 and (holds_only_what_it_lists(path) or not IS_POSIX)
     assert {source: model.translate(source).text for source in latest} == latest
 
 
@@ -182,7 +182,7 @@ def dying(self, new):
     return os.kill(os.getpid(), 9) if new.name == "manifest.json" else replace(self, new)
 pathlib.Path.replace = dying
 chiasm.load({str(path)!r}).update(*{NEW!r})"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", script]).returncode == KILLED
     assert contents(path).items() > before.items()
     model = chiasm.load(path)
     assert model.translate(NEW[0]).text != NEW[1]
@@ -214,6 +214,7 @@ def test_updates_and_tuning_at_once_lose_nothing(path):
     assert model.weights["Glue"] == 0.125
 
 
+@pytest.mark.posix
 def test_a_reader_that_meets_a_commit_starts_again(path):
     writer, pending = chiasm.load(path).update(*NEW), [("Un chat.", "One cat.")]
 

@@ -58,11 +58,16 @@ KBest::Derivation KBest::derivation_of(Choice top) {
 
 // Valid until the node is asked again. Null if it has no such derivation.
 const KBest::Choice* KBest::choice(NodeId node, std::size_t rank) {
+#ifdef _WIN32
+  constexpr int kMaxDepth = 2000;  // Python's threads have stacks of only 2 MB there.
+#else
   constexpr int kMaxDepth = 5000;  // The stack holds that many calls.
+#endif
   Frontier& own = frontier(node);
   if (rank < own.found.size()) return &own.found[rank];
   if (++depth_ > kMaxDepth) {
-    throw TooLarge("A derivation is over 5,000 rules deep. Lower --cycle-depth.");
+    throw TooLarge("A derivation is over " + std::to_string(kMaxDepth / 1000) +
+                   ",000 rules deep. Lower --cycle-depth.");
   }
   while (own.found.size() <= rank) {
     poll_();

@@ -42,6 +42,8 @@ class Checkpoint:
         if not self.path.exists():
             return None
         state, meta = _FORMAT.load(self.path)
+        # Copies, since Windows cannot replace a file while it is mapped.
+        state = {name: array.copy() for name, array in state.items()}
         if meta.pop("sha256", None) != _checksum(state, meta):
             raise InputError(f"{self.path}: this file is damaged. Remove it to start again.")
         saved = meta["run"]
@@ -50,8 +52,7 @@ class Checkpoint:
                 f"{self.path}: this is from an unfinished run, which differs in: "
                 f"{', '.join(changed)}. Repeat that run's command to resume it, or remove the file."
             )
-        # Copies, since Windows cannot replace a file while it is mapped.
-        return {name: array.copy() for name, array in state.items()}, meta["trace"]
+        return state, meta["trace"]
 
 
 def _checksum(state: Arrays, meta: dict[str, Any]) -> str:

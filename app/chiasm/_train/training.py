@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from traceback import clear_frames
 from typing import Any
 
 from chiasm._model.components import transformers
@@ -35,7 +36,11 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
     if options.neural_minutes:
         transformers()  # A missing extra stops the run before any work.
     with running(path, options, workers) as run:
-        _train(path, run, drop_updates)
+        try:
+            _train(path, run, drop_updates)
+        except InputError as error:
+            clear_frames(error.__traceback__)  # They would keep the stages mapped.
+            raise
 
 
 def _train(path: Path, run: Run, drop_updates: bool) -> None:
