@@ -74,6 +74,7 @@ void bind_decoder(nb::module_& module) {
 
   nb::class_<Hypergraph>(module, "Hypergraph")
       .def_ro("truncated", &Hypergraph::truncated)
+      .def_prop_ro("bundle_count", [](const Hypergraph& self) { return self.bundles.size(); })
       .def("__bool__", [](const Hypergraph& self) { return !self.nodes.empty(); })
       .def(
           "add_span_feature",
@@ -83,7 +84,8 @@ void bind_decoder(nb::module_& module) {
           "name"_a, "weight"_a, "values"_a)
       .def("parse_target", &parse_target, "target"_a, WithoutGil())
       .def("unroll", &unroll, "cycle_depth"_a, WithoutGil())
-      .def("cube_prune", &cube_prune, "scorer"_a, "pop_limit"_a, "best_only"_a, WithoutGil())
+      .def("cube_prune", &cube_prune, "scorer"_a, "pop_limit"_a, "beam"_a, "best_only"_a,
+           WithoutGil())
       .def(
           "expected_links",
           [](const Hypergraph& self, ArrayIn<double> posteriors, bool all_pairs) {

@@ -110,6 +110,8 @@ class System:
     unary_anywhere: bool = True
     # 0 is an exact search.
     pop_limit: int = POP_LIMIT
+    # What each doubling of the pop limit adds to the beams of search/beams.hpp. 0 is no beam.
+    beam: float = 0
     cycle_depth: int = CYCLE_DEPTH
 
     def __post_init__(self) -> None:

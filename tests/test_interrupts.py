@@ -57,7 +57,7 @@ def test_each_stage_heeds_a_cancellation(model):
             lambda: decoder.parse(segment),
             lambda: forest.parse_target(Lattice.of(["a"]).native()),
             lambda: forest.unroll(0),
-            lambda: forest.cube_prune(decoder._scorer, 10, False),
+            lambda: forest.cube_prune(decoder._scorer, 10, 0, False),
             lambda: _native.KBestList(forest, 10, True),
             lambda: _native.forest_arrays(forest),
         ):

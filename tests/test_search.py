@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import brute_force
@@ -11,6 +11,7 @@ import pytest
 from test_lm_queries import WORDS, arpa, expected_scores, random_model
 
 from chiasm import Lattice, Translator
+from chiasm.decoder.search.decoder import Decoder
 
 LM_NAMES = ["LanguageModel", "LanguageModel_1"]
 SEEDS = range(30)
@@ -145,6 +146,32 @@ def test_search_without_a_pop_limit_is_exact(case):
     assert scores(three) == pytest.approx(scores(expected[:3]), abs=1e-6)
     for k in 1, 3, 1000:
         assert_best_strings(translator.nbest(case.source, k, unique=True), expected, k)
+
+
+def test_beams_keep_true_derivations_and_when_wide_change_nothing(case, monkeypatch):
+    monkeypatch.setattr("chiasm.decoder.search.decoder._SMALL_FOREST", 0)
+    system = case.translator._pipeline.system
+    segment, expected = case.translator._pipeline.analyse(case.source), case.expected()
+
+    def found(beam):
+        decoder = Decoder(replace(system, beam=beam, pop_limit=3))
+        return [Found.of(one) for one in decoder.nbest(segment, 1000, False).hypotheses()]
+
+    narrow = found(1e-6)
+    assert narrow and Counter(one.key for one in narrow) <= Counter(one.key for one in expected)
+    assert found(1e6) == found(0)
+
+
+def test_a_beam_drops_a_hopeless_rule_unless_the_forest_is_small(write):
+    rules = "[X] ||| f ||| a ||| F=0\n[X] ||| f ||| b ||| F=-50\n"
+    lm = write("lm.arpa", arpa(random_model(Random(0), 1, "kenlm"), 1))
+    system = Translator.from_grammar(
+        write("grammar", rules), {"F": 1, "LanguageModel": 1}, lm, pass_through=False
+    )
+    narrow = system.with_options(pop_limit=10)
+    assert len(narrow.nbest("f f", 100)) == 4
+    assert [t.text for t in narrow.nbest("f " * 60, 100)] == [" ".join("a" * 60)]
+    assert len(system.nbest("f " * 60, 100)) == 100
 
 
 def test_pruned_search_gives_true_derivations_with_true_scores(case):

@@ -97,7 +97,7 @@ def test_the_recorded_score_is_that_of_the_text_that_the_user_gets(best):
 
 def test_the_search_scores_sequences_as_their_models_score_whole_translations(best):
     model = best[0]
-    for line in (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:10]:
+    for line in *(EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:10], "Paul ? Marie .":
         for found in model.nbest(line, 3):
             for lm in model._pipeline.system.lms:
                 scores = [word.score for word in word_scores(lm, found.derivation)]

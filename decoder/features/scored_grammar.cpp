@@ -101,17 +101,18 @@ void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
   }
 }
 
-const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern,
-                                      GroupMemory& memory) const {
+const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory,
+                                      Caches caches) const {
   const Hash key = hash_range(pattern);
   if (auto found = cache_.find(key)) return *memory.cached.emplace_back(std::move(found));
-  const RuleGroup& group = make_group(source_->rules(cursor, pattern), pattern, memory.arena);
+  const RuleGroup& group =
+      make_group(source_->rules(cursor, pattern), pattern, memory.arena, caches);
   if (group.rules.size() >= kWorthCaching || settings_.more_features) cache_.add(key, group);
   return group;
 }
 
-const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern,
-                                           Arena& arena) const {
+const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern, Arena& arena,
+                                           Caches caches) const {
   const RuleArrays rules = set.owner ? set.rules.copy_to(arena) : set.rules;
   RuleGroup& group = arena.add(RuleGroup{this, arena.copy(pattern), rules, set.owner != nullptr});
   const int rank = rank_of(pattern);
@@ -124,7 +125,7 @@ const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern,
     double own = 0;
     for_each_value(rule, [&](Feature feature, double value) { own += feature.weight * value; });
     require_intact(std::isfinite(own));
-    const float estimate = own + score_runs(rule, runs.subspan(i * runs_each, runs_each));
+    const float estimate = own + score_runs(rule, runs.subspan(i * runs_each, runs_each), caches);
     options[i] = {own, i, estimate};
   }
   std::ranges::sort(options, {}, [](auto& o) { return std::pair(-o.estimate, o.rule); });
@@ -147,32 +148,32 @@ PlainRule ScoredGrammar::plain(const Rule& rule) const {
 }
 
 // What the target word at this place adds to the sequence of one language model.
-Scored ScoredGrammar::fragment(std::size_t lm, const Rule& rule, std::size_t place) const {
-  const LanguageModel& model = *scorer_->lms[lm].model;
+Scored ScoredGrammar::fragment(std::size_t lm, const Rule& rule, std::size_t place,
+                               JoinCache& cache) const {
   switch (scorer_->lms[lm].sequence) {
     case Sequence::kWords:
-      return model.fragment(lms_[lm].id_of_word[rule.target[place]]);
+      return cache.model().fragment(lms_[lm].id_of_word[rule.target[place]]);
     case Sequence::kCharacters:
-      return spelled(names().target_words[rule.target[place]], model);
+      return characters_at(rule, place, names(), cache);
     default:
-      thread_local std::string token;
-      write_pair(rule, place, names(), token);
-      return model.fragment(model.word_id(token));
+      return pair_at(rule, place, names(), cache);
   }
 }
 
 // Fills in the rule's runs and returns their weighted score. Sentence markers are left out: the
 // search puts its own around every output.
-double ScoredGrammar::score_runs(const Rule& rule, std::span<Run> runs) const {
+double ScoredGrammar::score_runs(const Rule& rule, std::span<Run> runs, Caches caches) const {
   double total = 0;
   auto run = runs.begin();
-  for (std::size_t m = 0; m < lms_.size(); ++m, ++run) {
-    for (std::size_t place = 0; place < rule.target.size(); ++place) {
-      const Symbol symbol = rule.target[place];
-      if (is_nonterminal(symbol)) (++run)->after = number_of(symbol);
-      if (symbol < kFirstWord) continue;
-      total +=
-          lms_[m].weight * append(run->words, fragment(m, rule, place), *scorer_->lms[m].model);
+  for (std::size_t lm = 0; lm < lms_.size(); ++lm) {
+    for (std::size_t place = 0; place <= rule.target.size(); ++place, ++run) {
+      Concatenation words(*caches[lm]);
+      if (place > 0) run->after = number_of(rule.target[place - 1]);
+      for (; place < rule.target.size() && !is_nonterminal(rule.target[place]); ++place) {
+        if (rule.target[place] < kFirstWord) continue;
+        total += lms_[lm].weight * words.append(fragment(lm, rule, place, *caches[lm]));
+      }
+      run->words = words.scored();
     }
   }
   return total;

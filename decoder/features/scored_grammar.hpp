@@ -58,6 +58,10 @@ struct RuleList {
   const Run* runs;
 
   Rule rule(std::size_t option) const;
+  // How much lower the next option's estimate is.
+  float step_after(std::size_t option) const {
+    return options[option].estimate - options[option + 1].estimate;
+  }
   const Run* runs_of(std::size_t option, std::size_t lm, std::size_t lms) const {
     return runs + (options[option].rule * lms + lm) * (rank + 1);
   }
@@ -99,7 +103,8 @@ class ScoredGrammar {
   const Names& names() const { return source_->names(); }
   const GrammarSettings& settings() const { return settings_; }
 
-  const RuleGroup& rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory) const;
+  const RuleGroup& rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory,
+                         Caches caches) const;
   // The features behind an option's score.
   void for_each_feature(const Rule& rule,
                         const std::function<void(std::string_view, double)>& visit) const;
@@ -116,11 +121,12 @@ class ScoredGrammar {
     std::vector<WordId> id_of_word;
   };
 
-  const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena) const;
+  const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena,
+                              Caches caches) const;
   Feature weighted(std::string_view name) const { return {name, scorer_->weight(name)}; }
   void for_each_value(const Rule& rule, auto visit) const;
-  Scored fragment(std::size_t lm, const Rule& rule, std::size_t place) const;
-  double score_runs(const Rule& rule, std::span<Run> runs) const;
+  Scored fragment(std::size_t lm, const Rule& rule, std::size_t place, JoinCache& cache) const;
+  double score_runs(const Rule& rule, std::span<Run> runs, Caches caches) const;
 
   const std::shared_ptr<const RuleSource> source_;
   const std::shared_ptr<const Scorer> scorer_;

@@ -16,6 +16,9 @@ struct LmFeature {
   Sequence sequence;
 };
 
+// One for each language model.
+using Caches = std::span<JoinCache* const>;
+
 struct Scorer {
   std::unordered_map<std::string, double> weights;
   std::vector<LmFeature> lms;
@@ -27,6 +30,13 @@ struct Scorer {
 
   // What a unit of log10 P adds to the score.
   double weight(const LmFeature& lm) const { return weight(lm.name) * lm.scale; }
+
+  // The calling thread's own.
+  std::vector<JoinCache*> caches() const {
+    std::vector<JoinCache*> caches;
+    for (const LmFeature& lm : lms) caches.push_back(&JoinCache::of(lm.model));
+    return caches;
+  }
 };
 
 }  // namespace chiasm

@@ -4,8 +4,8 @@
 // feature as it does the language model, in the same loop. A new one only says what a word adds.
 #pragma once
 
+#include "decoder/features/join_cache.hpp"
 #include "grammar/rule.hpp"
-#include "lm/language_model.hpp"
 
 namespace chiasm {
 
@@ -19,16 +19,8 @@ enum class Sequence {
   kPairs,
 };
 
-// In a pair's token, this comes before each source word.
-inline constexpr char kPairSeparator = '\x1f';
-inline constexpr std::string_view kSpace = "<sp>";
-
-// Appends a fragment to another, and returns what that adds to the log probability.
-float append(Scored& fragment, const Scored& next, const LanguageModel& model);
-
-Scored spelled(std::string_view word, const LanguageModel& model);
-
-// The token of the target word at this place in the rule.
-void write_pair(const Rule& rule, std::size_t place, const Names& names, std::string& token);
+// What the target word at this place in the rule adds to a sequence of characters, or of pairs.
+Scored characters_at(const Rule& rule, std::size_t place, const Names& names, JoinCache& cache);
+Scored pair_at(const Rule& rule, std::size_t place, const Names& names, JoinCache& cache);
 
 }  // namespace chiasm

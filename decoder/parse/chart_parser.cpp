@@ -17,7 +17,7 @@ class ChartParser {
               std::shared_ptr<SymbolTables::Rules> rules)
       : input_(input),
         scorer_(scorer),
-        patterns_(*rules, input.words, chart_.tables.labels),
+        patterns_(*rules, scorer, input.words, chart_.tables.labels),
         items_to_(input.end() + 1),
         nodes_from_(input.end() + 1) {
     chart_.tables.rules = std::move(rules);

@@ -25,8 +25,9 @@ class PatternWalk {
   };
 
   // Adds to `rules` the groups that it hands out, and to `labels` their left-hand sides.
-  PatternWalk(SymbolTables::Rules& rules, const Vocabulary& words, Vocabulary& labels)
-      : rules_(rules), words_(words), labels_(labels) {
+  PatternWalk(SymbolTables::Rules& rules, const Scorer& scorer, const Vocabulary& words,
+              Vocabulary& labels)
+      : rules_(rules), caches_(scorer.caches()), words_(words), labels_(labels) {
     for (const auto& grammar : rules.grammars) {
       if (const auto match = grammar->source().match(0, {}))
         add({grammar.get(), *match, PatternId(patterns_.size())});
@@ -47,7 +48,8 @@ class PatternWalk {
   const RuleGroup& rules(PatternId id) {
     Pattern& pattern = patterns_[id];
     if (!pattern.rules) {
-      pattern.rules = &pattern.grammar->rules(pattern.match.cursor, spell(id), rules_.groups);
+      pattern.rules =
+          &pattern.grammar->rules(pattern.match.cursor, spell(id), rules_.groups, caches_);
     }
     return *pattern.rules;
   }
@@ -93,6 +95,7 @@ class PatternWalk {
   }
 
   SymbolTables::Rules& rules_;
+  const std::vector<JoinCache*> caches_;
   const Vocabulary& words_;
   Vocabulary& labels_;
   std::vector<Pattern> patterns_;

@@ -1,24 +1,36 @@
 #include "decoder/search/cube_pruning.hpp"
 
+#include <cmath>
+
 #include "base/flat_map.hpp"
 #include "base/interrupts.hpp"
 #include "base/prefetch.hpp"
 #include "decoder/limits.hpp"
+#include "decoder/search/beams.hpp"
 #include "decoder/search/heap.hpp"
 #include "decoder/search/hypotheses.hpp"
 
 namespace chiasm {
 namespace {
 
+// Whatever its beam, a node gets one in this many of the pops, so that n-best lists stay varied.
+constexpr std::size_t kLeastShare = 10;
+
 class CubePruner {
  public:
   CubePruner(const Hypergraph& forest, const Scorer& scorer, bool best_only)
-      : forest_(forest), scorer_(scorer), best_only_(best_only), hypotheses_(forest, scorer) {}
+      : forest_(forest),
+        scorer_(scorer),
+        best_only_(best_only),
+        unit_(beam_unit(scorer)),
+        hypotheses_(forest, scorer) {}
 
-  Hypergraph run(std::size_t pop_limit) {
+  Hypergraph run(std::size_t pop_limit, double beam) {
+    const auto widths = beam * unit_ > 0 ? beam_widths(forest_, unit_, beam * unit_)
+                                         : std::vector<float>(forest_.nodes.size(), INFINITY);
     for (NodeId node = 0; node <= forest_.goal(); ++node) {
       const std::size_t room = kMaxSize + 1 - edges_.size();
-      explore(node, node == forest_.goal() ? room : std::min(pop_limit, room));
+      explore(node, node == forest_.goal() ? room : std::min(pop_limit, room), widths[node]);
       require_small(edges_.size() + popped_.size(), "Give a lower --pop-limit, other than 0.");
       recombine(node);
       hypotheses_.finish_node();
@@ -32,18 +44,23 @@ class CubePruner {
     Cell cell;
   };
 
-  void explore(NodeId node, std::size_t pop_limit) {
+  void explore(NodeId node, std::size_t pop_limit, float beam) {
     heap_.clear(), popped_.clear();
     for (auto bundle = forest_.starts[node]; bundle < forest_.starts[node + 1]; ++bundle) {
       poll_();
       prefetch_rules(bundle);
       push(hypotheses_.corner(bundle));
     }
-    while (!heap_.empty()) {
+    for (double best = -INFINITY; !heap_.empty();) {
       poll_();
-      popped_.push_back(heap_.pop());
+      const Candidate next = heap_.pop();
+      best = std::max(best, hypotheses_.score(next));
+      const bool is_owed = popped_.size() * kLeastShare < pop_limit;
+      const double margin = is_owed ? INFINITY : beam - (best - hypotheses_.score(next));
+      if (margin < 0) break;
+      popped_.push_back(next);
       if (popped_.size() == pop_limit) break;
-      push_neighbours(hypotheses_.cell(popped_.back()));
+      push_neighbours(hypotheses_.cell(next), margin + unit_);
     }
   }
 
@@ -62,15 +79,19 @@ class CubePruner {
 
   // A cell has one predecessor, so none is pushed twice: the rule moves freely, the first tail
   // only under the first rule, and the second only at the start of both (Gesmundo and Henderson
-  // 2010, "Faster Cube Pruning").
-  void push_neighbours(Cell cell) {
+  // 2010, "Faster Cube Pruning"). A step that is expected to lose over `slack` is not worth
+  // scoring.
+  void push_neighbours(Cell cell, double slack) {
     const Bundle& bundle = forest_.bundles[cell.bundle];
     const auto [first, second] = cell.tails;
     const auto has_next = [&](int i) {
       return cell.tails[i] != kNoNode &&
-             cell.tails[i] + 1 < hypotheses_.first_of(bundle.tails[i] + 1);
+             cell.tails[i] + 1 < hypotheses_.first_of(bundle.tails[i] + 1) &&
+             hypotheses_.step_after(cell.tails[i]) <= slack;
     };
-    if (cell.option + 1 < bundle.last) push({cell.bundle, cell.option + 1, cell.tails});
+    if (cell.option + 1 < bundle.last && bundle.rules->step_after(cell.option) <= slack) {
+      push({cell.bundle, cell.option + 1, cell.tails});
+    }
     if (cell.option != bundle.first) return;
     if (has_next(0)) push({cell.bundle, cell.option, {first + 1, second}});
     if (has_next(1) && first == hypotheses_.first_of(bundle.tails[0])) {
@@ -152,6 +173,7 @@ class CubePruner {
   const Hypergraph& forest_;
   const Scorer& scorer_;
   const bool best_only_;
+  const double unit_;
   Hypotheses hypotheses_;
   InterruptPoll poll_;
   std::vector<Edge> edges_;
@@ -166,8 +188,8 @@ class CubePruner {
 }  // namespace
 
 Hypergraph cube_prune(const Hypergraph& forest, const Scorer& scorer, std::size_t pop_limit,
-                      bool best_only) {
-  return CubePruner(forest, scorer, best_only).run(pop_limit);
+                      double beam, bool best_only) {
+  return CubePruner(forest, scorer, best_only).run(pop_limit, beam);
 }
 
 }  // namespace chiasm

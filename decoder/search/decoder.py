@@ -17,6 +17,8 @@ from chiasm.grammar.rule import PlainRule, Rule
 
 _CACHE_BYTES = 12 << 20
 _ANY_SPAN = 1 << 30
+# With so few bundles, a search costs little without beams, and its n-best list is more often exact.
+_SMALL_FOREST = 100
 
 
 class Decoder:
@@ -41,14 +43,18 @@ class Decoder:
         forest = self.parse(segment)
         if not self.system.lms:
             return forest
-        return forest.cube_prune(self._scorer, self.system.pop_limit or sys.maxsize, best_only)
+        pop_limit = self.system.pop_limit or sys.maxsize
+        is_small = forest.bundle_count <= max(pop_limit, _SMALL_FOREST)
+        # The length is about a logarithm, but a true one may round differently on another platform.
+        beam = 0 if is_small else self.system.beam * pop_limit.bit_length()
+        return forest.cube_prune(self._scorer, pop_limit, beam, best_only)
 
     def forced(self, segment: Segment, targets: Iterable[Sequence[str]]) -> Iterator[NBest]:
         """A derivation of each target, if it has one. The words are fixed, so one pop will do."""
         chart = self._chart(segment)
         for words in targets:
             forest = chart.parse_target(Lattice.of(words).native()).unroll(self.system.cycle_depth)
-            yield NBest.of(forest.cube_prune(self._scorer, 1, True))
+            yield NBest.of(forest.cube_prune(self._scorer, 1, 0, True))
 
     def parse(self, segment: Segment) -> Hypergraph:
         """The forest of every derivation, scored without the language models' probabilities."""

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "decoder/forest/hypergraph.hpp"
-#include "decoder/search/join_cache.hpp"
 
 namespace chiasm {
 
@@ -47,17 +46,20 @@ class Hypotheses {
 
   Candidate propose(Cell cell);
   Cell cell(Candidate candidate) const { return proposals_[candidate.id()].cell; }
+  double score(Candidate candidate) const { return proposals_[candidate.id()].score; }
   // For each language model, the candidate's state, and the log probability that its edge adds.
   std::span<const State> states(Candidate c) const { return row(proposed_states_, c.id()); }
   std::span<const float> log_probs(Candidate c) const { return row(log_probs_, c.id()); }
 
   NodeId size() const { return scores_.size(); }
+  // How much lower the hypothesis after this one scores.
+  double step_after(NodeId kept) const { return scores_[kept] - scores_[kept + 1]; }
   void keep(Candidate candidate);
   void finish_node();
 
  private:
   struct Lm {
-    JoinCache joins;
+    JoinCache& joins;
     double weight;
     State start;
     Scored end;

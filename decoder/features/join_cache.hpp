@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "base/hash.hpp"
@@ -11,26 +12,38 @@ namespace chiasm {
 // which a join does not look at, so most joins are found here.
 class JoinCache {
  public:
-  explicit JoinCache(const LanguageModel& model) : model_(model), slots_(1 << kBits) {}
+  // The calling thread's cache for the model. It lasts from sentence to sentence.
+  static JoinCache& of(const std::shared_ptr<const LanguageModel>& model);
+
+  explicit JoinCache(const std::shared_ptr<const LanguageModel>& model)
+      : model_(*model), owner_(model), slots_(1 << kBits) {}
+
+  const LanguageModel& model() const { return model_; }
 
   // The model's join, but only those parts of the result that depend on the meeting ends.
   const Scored& join(NgramId left, bool closed, NgramId right, const State& second) {
     const auto key =
         pair_key(closed ? right | kClosed : left, second.left | kClosed * second.closed);
+    return remembered(key, [&] { return model_.join({left, closed, right}, second); });
+  }
+
+  // Any other fragment of this model can be kept too, under a hash of what it spells.
+  const Scored& remembered(std::uint64_t key, auto score) {
     Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> (64 - kBits)];
-    if (slot.key != key) slot = {key, model_.join({left, closed, right}, second)};
-    return slot.joined;
+    if (slot.key != key) slot = {key, score()};
+    return slot.scored;
   }
 
  private:
-  static constexpr int kBits = 13;
+  static constexpr int kBits = 14;
   static constexpr std::uint32_t kClosed = 1u << 31;
   struct Slot {
     std::uint64_t key = 0;  // No join has this key: it would be of two empty fragments.
-    Scored joined;
+    Scored scored;
   };
 
   const LanguageModel& model_;
+  std::weak_ptr<const LanguageModel> owner_;
   std::vector<Slot> slots_;
 };
 
@@ -40,26 +53,29 @@ class Concatenation {
  public:
   explicit Concatenation(JoinCache& joins) : joins_(joins) {}
 
-  void append(const Scored& next) {
+  // Each returns what it adds to the log probability.
+  float append(const Scored& next) {
     log_prob_ += next.log_prob;
-    append(next.state);
+    return next.log_prob + append(next.state);
   }
 
-  void append(const State& next) {
-    if (next.left == kEmptyNgram && !next.closed) return;
+  float append(const State& next) {
+    if (next.left == kEmptyNgram && !next.closed) return 0;
     if (left_ == kEmptyNgram && !closed_) {
       left_ = next.left, closed_ = next.closed, right_ = next.right;
-      return;
+      return 0;
     }
     const Scored& joined = joins_.join(left_, closed_, right_, next);
     log_prob_ += joined.log_prob;
     left_ = closed_ ? left_ : joined.state.left;
     closed_ |= joined.state.closed;
     right_ = next.closed ? next.right : joined.state.right;
+    return joined.log_prob;
   }
 
   float log_prob() const { return log_prob_; }
   State state() const { return {left_, closed_, right_}; }
+  Scored scored() const { return {log_prob_, state()}; }
 
  private:
   JoinCache& joins_;
