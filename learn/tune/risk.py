@@ -17,8 +17,9 @@ _BLURRED, _LEAST_LEAP = 0.2, 5
 # A feature that varies in fewer sentences keeps its weight: too little bounds it.
 _LEAST_VARYING = 5
 # The next text's references will be a little longer or shorter than these. Output that is 1% too
-# long loses three times the BLEU of output that is 1% too short, so tuning aims short.
-_BLEU_LENGTH = 0.985
+# long loses three times the BLEU of output that is 1% too short, so tuning aims short, by
+# about the standard error of a development set's length.
+_BLEU_LENGTH = 0.995
 
 
 def fitted(pool: Pool, metric: Metric, start: Vector, sharpness: float, price: float) -> Vector:
