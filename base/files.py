@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, nullcontext
 from itertools import count
-from typing import IO
+from typing import IO, Any
 
 from xopen import xopen
 
@@ -159,10 +159,10 @@ def require_parallel(*inputs: tuple[StrPath, Sized]) -> None:
             )
 
 
-def shared_length(*inputs: tuple[StrPath, Sequence[object]]) -> int:
+def shared_length(*inputs: tuple[StrPath, Any]) -> int:
     """The inputs' common number of lines. Extra blank lines at the end are ignored.
 
-    Each line is given as something that is false if the line is blank.
+    Each input is a list or array, with a line as something that is false if the line is blank.
     """
     count = min(len(lines) for _, lines in inputs)
     require_parallel(*(i for i in inputs if len(i[1]) == count or any(i[1][count:])))

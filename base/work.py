@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
+from itertools import islice
 from numbers import Integral
 from queue import Queue
 from threading import Thread, get_ident, main_thread
@@ -77,6 +78,14 @@ def map_in_order(work: Callable[[T], R], items: Iterable[T], workers: Workers) -
         yield from _in_order(_on_threads(work, threads), items, threads)
     else:
         yield from map(work, items)
+
+
+def map_in_waves(work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
+    """`map` over workers that never run ahead, for items that take much memory."""
+    rest, threads = iter(items), workers.threads() if is_cluster(workers) else thread_count(workers)
+    with workers.running(work) if is_cluster(workers) else _on_threads(work, threads) as start:
+        while wave := list(map(start, islice(rest, threads))):
+            yield from (result() for result in wave)
 
 
 @contextmanager

@@ -145,7 +145,7 @@ def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
         found = np.array([counts[list(map(names.find, words))] for names, counts in known])
         shares = found / [[max(counts.sum(), 1)] for _, counts in known] + 1e-12
         odds = np.log(shares[side] / shares[1 - side]).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
-        return np.add.reduceat(odds.astype(np.float32)[text.words], text.starts[:-1]) > 1
+        return text.sums(odds.astype(np.float32)) > 1
 
     return is_like(pairs[0], 1) & is_like(pairs[1], 0)
 
@@ -193,11 +193,7 @@ def _pair(texts: Texts, number: int) -> tuple[str, str]:
 def _fingerprints(texts: Texts, known: Texts) -> NDArray[np.int64]:
     """A hash of each pair: its two sums of word ids, as the `known` text numbers them."""
     source, target = (
-        np.add.reduceat(
-            text.words if text is ids else text.renumbered(ids.vocabulary.find),
-            text.starts[:-1],
-            dtype=np.int32,
-        ).astype(np.int64)
+        text.sums(text.ids_in(ids.vocabulary.find)).astype(np.int64)
         for text, ids in zip(texts, known, strict=True)
     )
     return source << 32 ^ target

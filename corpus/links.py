@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count, islice, takewhile
 from typing import Self
 
 import numpy as np
@@ -12,12 +13,15 @@ from numpy.typing import NDArray
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines, shared_length
+from chiasm.base.spilling import gathered, slices, spilled
 from chiasm.text.compounds import Split
 from chiasm.text.encoded import Text
 
 Link = tuple[int, int]
+Rows = NDArray[np.int32]
 
 _FORMAT = ArrayFormat("set of word links", version=1)
+_BLOCK_PAIRS = 10_000
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
@@ -25,7 +29,7 @@ _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 class Links:
     """Pair `n` has the rows `pairs[starts[n]:starts[n + 1]]`: (source, target), sorted, from 0."""
 
-    pairs: NDArray[np.int32]
+    pairs: Rows
     starts: NDArray[np.int64]
 
     @classmethod
@@ -37,23 +41,40 @@ class Links:
         return cls(np.array(positions, np.int32).reshape(-1, 2), np.array(starts, np.int64))
 
     @classmethod
+    def of_blocks(cls, blocks: Iterable[tuple[Rows, NDArray[np.int64]]]) -> Self:
+        """Each block has the rows of some pairs, and how many each pair has."""
+        counts = [np.zeros(1, np.int64)]
+
+        def rows() -> Iterator[Rows]:
+            for pairs, own in blocks:
+                counts.append(own)
+                yield pairs.reshape(-1, 2)
+
+        return cls(gathered(rows(), (np.int32, 2)), spilled(np.concatenate(counts).cumsum()))
+
+    @classmethod
     def read(cls, path: StrPath, source: Text, target: Text, source_path: StrPath) -> Self:
         """The links of a file, checked against the text that they link."""
         lines = enumerate(read_lines(path), 1)
-        links = cls.of(_parse(line, f"{name_of(path)}:{number}") for number, line in lines)
-        shared_length(
-            (source_path, source.lengths.tolist()), (path, np.diff(links.starts).tolist())
-        )
+        parsed = (_parse(line, f"{name_of(path)}:{number}") for number, line in lines)
+        blocks = takewhile(len, (cls.of(islice(parsed, _BLOCK_PAIRS)) for _ in count()))
+        links = cls.of_blocks(block.as_block() for block in blocks)
+        shared_length((source_path, source.lengths), (path, np.diff(links.starts)))
         links = cls(links.pairs, links.starts.take(np.arange(len(source) + 1), mode="clip"))
-        sizes = np.column_stack([source.lengths, target.lengths])[links.sentence_numbers]
-        for row in np.flatnonzero((links.pairs >= sizes).any(axis=1))[:1]:
-            (i, j), (m, n) = links.pairs[row], sizes[row]
-            raise InputError(
-                f"{name_of(path)}:{links.sentence_numbers[row] + 1}: link {i}-{j} is out of range "
-                f"for a pair of {m} and {n} words. Links count from 0, source first, and must "
-                "come from the same tokenised text."
-            )
+        for cut in slices(len(links), _BLOCK_PAIRS):
+            part, lengths = links.part(cut), (source.part(cut).lengths, target.part(cut).lengths)
+            sizes = np.column_stack(lengths)[part.sentence_numbers]
+            for row in np.flatnonzero((part.pairs >= sizes).any(axis=1))[:1]:
+                (i, j), (m, n) = part.pairs[row], sizes[row]
+                raise InputError(
+                    f"{name_of(path)}:{cut.start + part.sentence_numbers[row] + 1}: link {i}-{j} "
+                    f"is out of range for a pair of {m} and {n} words. Links count from 0, source "
+                    "first, and must come from the same tokenised text."
+                )
         return links
+
+    def as_block(self) -> tuple[Rows, NDArray[np.int64]]:
+        return self.pairs, np.diff(self.starts)
 
     def save(self, path: StrPath) -> None:
         _FORMAT.save(path, {"pairs": self.pairs, "starts": self.starts})
@@ -78,9 +99,18 @@ class Links:
         return map(self.sentence, range(len(self)))
 
     def select(self, chosen: NDArray[np.bool_]) -> Self:
-        counts = np.diff(self.starts)
-        starts = np.concatenate([[0], np.cumsum(counts[chosen])])
-        return type(self)(self.pairs[np.repeat(chosen, counts)], starts)
+        if chosen.all():
+            return self
+
+        def selected(cut: slice) -> tuple[Rows, NDArray[np.int64]]:
+            counts = np.diff((part := self.part(cut)).starts)
+            return part.pairs[np.repeat(chosen[cut], counts)], counts[chosen[cut]]
+
+        return self.of_blocks(map(selected, slices(len(self), _BLOCK_PAIRS)))
+
+    def part(self, cut: slice) -> Self:
+        starts = self.starts[cut.start : cut.stop + 1]
+        return type(self)(self.pairs[starts[0] : starts[-1]], starts - starts[0])
 
     def spread(self, chosen: NDArray[np.bool_]) -> Self:
         """Undoes `select`: these pairs stand where `chosen` is true, and the rest have no links."""

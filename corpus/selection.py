@@ -23,7 +23,7 @@ def nearest(text: Text, wanted: Iterable[str], share: float) -> NDArray[np.bool_
     }
     grams = list(map(_trigrams, spellings(text.vocabulary, first=0)))
     sums, sizes = (
-        np.add.reduceat(np.array(values)[text.words], text.starts[:-1])
+        text.sums(np.array(values))
         for values in ([sum(odds.get(g, 0) for g in own) for own in grams], list(map(len, grams)))
     )
     order = np.argsort(-sums / sizes, kind="stable")

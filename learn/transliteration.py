@@ -53,9 +53,7 @@ def learn_graphones(corpus: AlignedCorpus) -> NgramTable | None:
 
 
 def _linked_names(corpus: AlignedCorpus) -> list[tuple[str, str]]:
-    source, target, links = corpus.source, corpus.target, corpus.links
-    sides = zip((source, target), links.pairs.T, strict=True)
-    olds, news = (text.words[text.starts[links.sentence_numbers] + at] for text, at in sides)
+    source, target, (olds, news) = corpus.source, corpus.target, corpus.linked_words()
     keys = np.unique(olds.astype(np.int64) << 32 | news)
     keys = keys[np.argsort(source.counts()[keys >> 32], kind="stable")]
     pairs = ((source.vocabulary[k >> 32], target.vocabulary[k & 0xFFFFFFFF]) for k in keys.tolist())

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, SENTENCE_START, UNKNOWN, LanguageModel
 from chiasm.lm.counts import Counts
-from chiasm.lm.ngrams import Ngrams
+from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
 
@@ -42,7 +42,8 @@ def factors(
     gets no `frequency`, and no penalty for its unknown units.
     """
     counts = Counts(text, ORDER, _PART_SIZE, threads=1)
-    ngrams, occurrences = counts.ngrams.mapped(), counts.occurrences.mapped()
+    ngrams, occurrences = np.zeros(counts.levels[-1].stop, NGRAM), counts.ngrams.mapped()["count"]
+    ngrams[["context", "word", "suffix"]] = counts.ngrams.mapped()[["context", "word", "suffix"]]
     old, *adapted = (10 ** np.fromiter(_scores(m, text, counts), np.float64) for m in models)
     if frequency:
         # By word id: <unk>, <s>, </s>, and then the text's words.
@@ -56,7 +57,7 @@ def factors(
     factor = np.ones(len(ngrams))
     for order, level in enumerate(counts.levels[1:], 1):
         own = slice(level.start, level.stop)
-        context = ngrams["context"][own]
+        context, ngrams["order"][own] = ngrams["context"][own], order
         prior = WORD_PRIOR if order == 1 else CONTEXT_PRIOR * np.bincount(context)[context]
         total = _sum_by(context, occurrences[own]) + prior
         factor[own] = (occurrences[own] / old[own] + prior * factor[ngrams["suffix"][own]]) / total

@@ -10,9 +10,8 @@ from chiasm._native import ArpaReader, Vocabulary, arpa_lines
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_blocks
 from chiasm.base.output import writing
-from chiasm.base.work import progress
+from chiasm.base.work import map_in_waves, progress
 from chiasm.lm.ngrams import NGRAM, Ngrams
-from chiasm.lm.spilling import map_in_waves
 
 _IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\s")
 

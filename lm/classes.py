@@ -39,13 +39,17 @@ class ClassModel(_native.ClassModel):
         self.ngrams, self._words, self._members = ngrams, words, members
 
     @classmethod
-    def of(cls, text: Text, classes: int, order: int, threads: int | None = None) -> Self:
+    def of(
+        cls, text: Text, classes: int, order: int, threads: int | None = None, prunes: bool = False
+    ) -> Self:
         class_of = induce_classes(text, classes)
         names = Vocabulary()
         names.add_all([str(number) for number in range(FIRST_WORD, FIRST_WORD + classes)])
         # No class is rare, so the lowest order always takes the fallback discounts.
         classed = Text(names, class_of[text.words])
-        ngrams = NgramTable.of(estimate_ngrams(classed, order, threads=threads, warn=False))
+        ngrams = NgramTable.of(
+            estimate_ngrams(classed, order, threads=threads, warn=False, prunes=prunes)
+        )
 
         counts = text.counts()
         rarest = counts[FIRST_WORD:][counts[FIRST_WORD:] > 0].min()

@@ -1,22 +1,29 @@
-"""Finds and counts the n-grams of a text."""
+"""Finds and counts the n-grams of a text, by a merge sort on disk."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.base.errors import InputError
-from chiasm.base.work import Workers, progress
-from chiasm.lm.ngrams import NGRAM
-from chiasm.lm.spilling import SpilledArray, map_in_waves
+from chiasm.base.spilling import SpilledArray
+from chiasm.base.work import Workers, map_in_waves, progress
 from chiasm.text.encoded import Text
 
 # An n-gram is named by a signed 32-bit number.
 MAX_NGRAMS = 2**31 - 1
 
+# As in `NGRAM`, an n-gram is named by its place in the array.
+COUNTED = np.dtype([("word", "<i4"), ("context", "<i4"), ("suffix", "<i4"), ("count", "<i4")])
+
 _SAMPLES_A_PART = 256
+
+Ids = NDArray[np.int32]
+Counted = NDArray[np.void]
 
 
 @dataclass(frozen=True)
@@ -35,68 +42,77 @@ class Level:
         return slice(part.start - self.start, part.stop - self.start)
 
 
+class _Block(NamedTuple):
+    """Whole sentences. The n-gram that ends at word p is named `names[which[p]]`."""
+
+    words: Ids
+    which: Ids
+    names: Ids
+
+
 class Counts:
     """A text's n-grams on disk, sorted by order, context and word, and how often each occurs.
 
-    Each order is found from the one before. Invariant: `ending[p]` names the n-gram that ends at
-    word p, or is 0 if that would start before the sentence's <s>. One order up, p's n-gram is the
-    pair (`ending[p - 1]`, word p) and its suffix is `ending[p]`, so a sort key is two integers at
-    any order. About `part_size` positions, a range of contexts, are sorted at a time.
+    Each order is found from the one before. The n-gram that ends at word p is the pair of the
+    shorter one that ends at p - 1 and word p, so a sort key is two integers at any order.
+    Each block of the text is sorted into a *run*, and then the runs are merged, a range of contexts
+    at a time. Both steps take about `part_size` items, and read each item once.
     """
 
     def __init__(self, text: Text, order: int, part_size: int, threads: Workers) -> None:
-        self.ngrams = SpilledArray(NGRAM)
-        self.occurrences = SpilledArray(np.int32)
+        self.ngrams = SpilledArray(COUNTED)
         self.levels: list[Level] = []  # Indexed by order; the empty n-gram is order 0.
         self._part_size, self._threads = part_size, threads
 
-        self._add_level([self._add(np.zeros(1, NGRAM), np.zeros(1, np.int32))])
-        self._count_words(text)
-        ending = text.words + 1
+        unigrams = np.zeros(len(text.vocabulary), COUNTED)
+        unigrams["word"], unigrams["count"] = np.arange(len(unigrams)), text.counts()
+        self._add_level([self._add(np.zeros(1, COUNTED))])
+        self._add_level([self._add(unigrams)])
+        self._words = [text.part(cut).words for cut in text.cuts(part_size)]
+        blocks = (_Block(words, words, unigrams["word"] + 1) for words in self._words)
         for _ in progress(range(2, order + 1), "Counting n-grams", unit="order"):
-            self._count_next_order(text.words, ending)
+            blocks = self._count_next_order(blocks)  # type: ignore[assignment]
 
-    def _count_words(self, text: Text) -> None:
-        unigrams = np.zeros(len(text.vocabulary), NGRAM)
-        unigrams["word"], unigrams["order"] = np.arange(len(unigrams)), 1
-        self._add_level([self._add(unigrams, text.counts())])
+    def _count_next_order(self, blocks: Iterator[_Block]) -> Iterator[_Block]:
+        entries, which, names = (
+            SpilledArray(COUNTED),
+            SpilledArray(np.int32),
+            SpilledArray(np.int32),
+        )
+        sort = _bigram_run if len(self.levels) == 2 else _run
+        runs, words = [], []
+        for run, own in map_in_waves(sort, blocks, self._threads):
+            runs.append(entries.append(run))
+            words.append(which.append(own))
 
-    def _count_next_order(self, words: NDArray[np.int32], ending: NDArray[np.int32]) -> None:
-        order = len(self.levels)
-        contexts = np.roll(ending, 1)
-        contexts[np.roll(words == SENTENCE_END, 1)] = SENTENCE_START + 1 if order == 2 else 0
+        bounds = self._bounds(entries, runs)
+        ranges = (_joined(entries, *pair) for pair in pairwise(bounds))
+        parts, firsts = [], []
+        for ngrams, own in map_in_waves(_merged, ranges, self._threads):
+            parts.append(self._add(ngrams))
+            firsts.append(names.append(parts[-1].start + own).start)
+        self._add_level([part for part in parts if part.stop > part.start])
 
-        def sort_part(
-            bounds: tuple[int, int],
-        ) -> tuple[NDArray[np.void], NDArray[np.intp], NDArray[np.intp]]:
-            """The n-grams of these contexts, their positions, and which n-gram is at each."""
-            positions = _positions_between(contexts, *bounds)
-            keys = contexts[positions].astype(np.int64) << 32 | words[positions]
-            keys, which = np.unique(keys, return_inverse=True)
-            ngrams = np.zeros(len(keys), NGRAM)
-            ngrams["context"], ngrams["word"] = keys >> 32, keys & 0xFFFFFFFF
-            ngrams["suffix"][which] = ending[positions]
-            ngrams["order"] = order
-            return ngrams, positions, which
+        # `names` has a stretch for each range, and in that one for each run.
+        sizes = np.diff(bounds, axis=0)
+        ends = np.array(firsts)[:, None] + sizes.cumsum(axis=1)
+        return (
+            _Block(own, which.mapped()[place], np.append(_joined(names, end - size, end), 0))
+            for own, place, end, size in zip(self._words, words, ends.T, sizes.T, strict=True)
+        )
 
-        parts = []
-        ranges = self._context_ranges(contexts)
-        for ngrams, positions, which in map_in_waves(sort_part, ranges, self._threads):
-            if len(ngrams):
-                parts.append(self._add(ngrams, np.bincount(which)))
-                ending[positions] = parts[-1].start + which
-        ending[contexts == 0] = 0
-        self._add_level(parts)
-
-    def _context_ranges(self, contexts: NDArray[np.int32]) -> list[tuple[int, int]]:
+    def _bounds(self, entries: SpilledArray, runs: Sequence[slice]) -> NDArray[np.int64]:
+        """For each cut between ranges of contexts, where it falls in each run."""
         step = max(1, self._part_size // _SAMPLES_A_PART)
-        cuts = np.sort(contexts[::step])[:: self._part_size // step].tolist()
-        return list(pairwise(sorted({1, *cuts[1:], self.levels[-1].stop} - {0})))
+        sample = np.concatenate([entries.mapped()["context"][run][::step].copy() for run in runs])
+        inner = np.unique(np.sort(sample)[:: self._part_size // step][1:])
+        cuts = [0, *inner, self.levels[-1].stop]
+        return np.column_stack(
+            [run.start + entries.mapped()["context"][run].searchsorted(cuts) for run in runs]
+        )
 
-    def _add(self, ngrams: NDArray[np.void], occurrences: NDArray[np.integer]) -> slice:
-        self.occurrences.append(occurrences)
-        part = self.ngrams.append(ngrams)
-        if part.stop > MAX_NGRAMS:
+    def _add(self, ngrams: Counted) -> slice:
+        if (part := self.ngrams.append(ngrams)).stop > MAX_NGRAMS:
             raise InputError(
                 f"The text has over {MAX_NGRAMS:,} different n-grams. Use less of it or a lower "
                 "order, or give `train` a pruned model by --lm."
@@ -108,10 +124,32 @@ class Counts:
         self.levels.append(Level(start, parts[-1].stop if parts else start, parts))
 
 
-def _positions_between(values: NDArray[np.int32], low: int, high: int) -> NDArray[np.intp]:
-    # In blocks, so that no thread holds a mask as long as the text.
-    size = 1 << 18
-    blocks = ((start, values[start : start + size]) for start in range(0, len(values), size))
-    return np.concatenate(
-        [start + np.flatnonzero((low <= block) & (block < high)) for start, block in blocks]
-    )
+def _run(block: _Block, before_sentence: int = 0) -> tuple[Counted, Ids]:
+    """The block's n-grams of the next order, and which of them ends at each word, or else -1."""
+    shorter = block.names[block.which]
+    contexts = np.roll(shorter, 1)
+    contexts[np.roll(block.words == SENTENCE_END, 1)] = before_sentence
+    places = np.flatnonzero(contexts)
+    each = np.column_stack([block.words, contexts, shorter, np.ones_like(shorter)])
+    which = np.full(len(shorter), -1, np.int32)
+    run, which[places] = _merged(each.astype(np.int32, copy=False).view(COUNTED)[places, 0])
+    return run, which
+
+
+def _bigram_run(block: _Block) -> tuple[Counted, Ids]:
+    return _run(block, before_sentence=SENTENCE_START + 1)
+
+
+def _merged(entries: Counted) -> tuple[Counted, Ids]:
+    """The different n-grams in order, with their summed counts, and which of them each entry is."""
+    keys = entries.view("<i8")[::2]  # The context is the high half, and the word the low.
+    different, which = np.unique(keys, return_inverse=True)
+    ngrams = np.zeros(len(different), COUNTED)
+    ngrams.view("<i8")[::2], ngrams["suffix"][which] = different, entries["suffix"]
+    ngrams["count"] = np.bincount(which, entries["count"])
+    return ngrams, which.astype(np.int32)
+
+
+def _joined(array: SpilledArray, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Counted:
+    whole = array.mapped()
+    return np.concatenate([whole[start:end] for start, end in zip(starts, ends, strict=True)])

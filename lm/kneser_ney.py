@@ -7,26 +7,30 @@ Estimation". With adjusted counts a and discounts D, for a word w after a contex
 
 where backoff(h) is the mass that the discounts took from h, so every context sums to 1. The
 recursion ends in the uniform distribution over all words but <s>, the unknown word included.
+A pruned n-gram's discount is its whole count.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import HIGHEST_ORDER, SENTENCE_START
 from chiasm.base.errors import InputError, log
-from chiasm.base.work import Workers, progress, thread_count
-from chiasm.lm.counts import Counts
-from chiasm.lm.ngrams import Ngrams
-from chiasm.lm.spilling import map_in_waves
+from chiasm.base.spilling import SpilledArray, share
+from chiasm.base.work import Workers, map_in_waves, progress, thread_count
+from chiasm.lm.counts import Counted, Counts
+from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
 
 # For counts of 0, 1, 2, and 3 or more.
 _FALLBACK_DISCOUNTS = (0, 0.5, 1, 1.5)
+_LOWEST_PRUNED_ORDER = 3
 
 # Memory, as measured: for the interpreter, for each word of text, and for each position of a part.
 _BASE_BYTES, _WORD_BYTES, _POSITION_BYTES = 80 << 20, 16, 150
-# Smaller parts mean more scans of the text, and larger ones sort more slowly.
+# Smaller parts mean more pieces to merge, and larger ones sort more slowly.
 _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 
 
@@ -42,8 +46,12 @@ def estimate_ngrams(
     memory: int | None = None,
     threads: Workers = None,
     warn: bool = True,
+    prunes: bool = False,
 ) -> Ngrams:
-    """Estimates into a temporary file, which is all that ARPA needs. `memory` is in bytes."""
+    """Estimates into a temporary file, which is all that ARPA needs. `memory` is in bytes.
+
+    `prunes` drops the n-grams of three words or more that occur once.
+    """
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"The order of a language model is 1 to {HIGHEST_ORDER}, not {order}.")
     if not len(text.words):
@@ -51,25 +59,81 @@ def estimate_ngrams(
     # A shared vocabulary may hold words that this text lacks, and may grow later.
     text, local = text.compacted(), thread_count(threads)
     counts = Counts(text, order, _part_size(text, memory, local), threads)
-
-    probabilities = np.full(1, 1 / (len(text.vocabulary) - 1), np.float32)
-    sparse_orders = []
+    model = _Smoother(counts, prunes, local)
     for n in progress(range(1, order + 1), "Smoothing n-grams", unit="order"):
-        adjusted = _adjusted_counts(counts, n)
-        discounts = _discounts(adjusted)
-        if discounts is None:
-            sparse_orders.append(str(n))
-            discounts = np.array(_FALLBACK_DISCOUNTS)
-        probabilities = _interpolate(counts, n, adjusted, discounts, probabilities, local)
-    if sparse_orders and warn:
+        model.add_order(n)
+    if model.sparse_orders and warn:
         log.warning(
             "The text is too small or too repetitive to estimate Kneser-Ney discounts of order "
-            f"{', '.join(sparse_orders)}. Using the fallback discounts 0.5, 1 and 1.5."
+            f"{', '.join(map(str, model.sparse_orders))}. Using the fallback discounts 0.5, 1 "
+            "and 1.5."
         )
-    counts.ngrams.mapped()["log_prob"][SENTENCE_START + 1] = -99  # It is never predicted.
-    return Ngrams(
-        text.vocabulary, [len(level) for level in counts.levels[1:]], counts.ngrams.mapped
-    )
+    model.write(order, None)
+    return Ngrams(text.vocabulary, model.sizes[1:], model.ngrams.mapped)
+
+
+@dataclass
+class _Smoother:
+    """An order is written once the next has been scored, since that gives its backoffs."""
+
+    counts: Counts
+    prunes: bool
+    threads: int
+
+    def __post_init__(self) -> None:
+        self.ngrams, self.sizes, self.sparse_orders = SpilledArray(NGRAM), list[int](), list[int]()
+        # For the last order that was scored, p(w | h). For the last written, each one's new name.
+        self._probabilities = np.full(1, 1 / (len(self.counts.levels[1]) - 1), np.float32)
+        self._names = np.zeros(1, np.int32)
+
+    def add_order(self, order: int) -> None:
+        adjusted = _adjusted_counts(self.counts, order)
+        if (discounts := _discounts(adjusted)) is None:
+            self.sparse_orders.append(order)
+            discounts = np.array(_FALLBACK_DISCOUNTS)
+        level, below = self.counts.levels[order], self.counts.levels[order - 1]
+        probabilities, backoffs = np.empty(len(level), np.float32), np.zeros(len(below), np.float32)
+
+        def score(part: slice) -> None:
+            ngrams, own = self.counts.ngrams.mapped()[part], level.within(part)
+            first, count = ngrams["context"][0], adjusted[own]
+            context = ngrams["context"] - first
+            discount = np.where(self._kept(ngrams, order), discounts[np.minimum(count, 3)], count)
+            total, taken = np.bincount(context, count), np.bincount(context, discount)
+            shared = taken[context] * self._probabilities[ngrams["suffix"] - below.start]
+            probabilities[own] = (count - discount + shared) / total[context]
+            used = np.flatnonzero(total)
+            backoffs[first - below.start + used] = np.log10(taken[used] / total[used])
+
+        list(map_in_waves(score, level.parts, self.threads))
+        self.write(order - 1, backoffs)
+        self._probabilities = probabilities
+
+    def write(self, order: int, backoffs: NDArray[np.float32] | None) -> None:
+        """Pruning keeps an n-gram's context and suffix, since they occur at least as often."""
+        level, below = self.counts.levels[order], self.counts.levels[max(order - 1, 0)]
+        names, first = np.zeros(len(level), np.int32), sum(self.sizes)
+        written = slice(first, first)
+        for part in level.parts:
+            counted = self.counts.ngrams.mapped()[part]
+            own = level.within(part).start + (kept := np.flatnonzero(self._kept(counted, order)))
+            ngrams, counted = np.zeros(len(kept), NGRAM), counted[kept]
+            ngrams["word"], ngrams["order"] = counted["word"], order
+            for link in "context", "suffix":
+                ngrams[link] = self._names[counted[link] - below.start]
+            ngrams["log_prob"] = (
+                np.log10(self._probabilities[own], dtype=np.float64) if order else 0
+            )
+            ngrams["backoff"] = 0 if backoffs is None else backoffs[own]
+            if order == 1:
+                ngrams["log_prob"][SENTENCE_START] = -99  # It is never predicted.
+            written = self.ngrams.append(ngrams)
+            names[own] = np.arange(written.start, written.stop)
+        self.sizes.append(written.stop - first)
+        self._names = names
+
+    def _kept(self, ngrams: Counted, order: int) -> NDArray[np.bool_]:
+        return np.asarray(ngrams["count"] >= 2 * (self.prunes and order >= _LOWEST_PRUNED_ORDER))
 
 
 def _adjusted_counts(counts: Counts, order: int) -> NDArray[np.int32]:
@@ -84,7 +148,7 @@ def _adjusted_counts(counts: Counts, order: int) -> NDArray[np.int32]:
             np.add.at(adjusted, counts.ngrams.mapped()["suffix"][part] - level.start, np.int32(1))
     for part in level.parts:
         preceding = adjusted[level.within(part)]
-        np.copyto(preceding, counts.occurrences.mapped()[part], where=preceding == 0)
+        np.copyto(preceding, counts.ngrams.mapped()["count"][part], where=preceding == 0)
     return adjusted
 
 
@@ -98,40 +162,13 @@ def _discounts(adjusted: NDArray[np.int32]) -> NDArray[np.float64] | None:
     return np.append(0, discounts) if (discounts > 0).all() else None
 
 
-def _interpolate(
-    counts: Counts,
-    order: int,
-    adjusted: NDArray[np.int32],
-    discounts: NDArray[np.float64],
-    lower: NDArray[np.float32],
-    threads: int,
-) -> NDArray[np.float32]:
-    """Scores one order and its contexts. `lower` and the result are whole levels of p(w | h)."""
-    level, below = counts.levels[order], counts.levels[order - 1]
-    probabilities = np.empty(len(level), np.float32)
-
-    def score(part: slice) -> None:
-        ngrams, own = counts.ngrams.mapped(), level.within(part)
-        first_context = ngrams["context"][part.start]
-        context = ngrams["context"][part] - first_context
-        discount = discounts[np.minimum(adjusted[own], 3)]
-        total, taken = np.bincount(context, adjusted[own]), np.bincount(context, discount)
-        shared = taken[context] * lower[ngrams["suffix"][part] - below.start]
-        probabilities[own] = (adjusted[own] - discount + shared) / total[context]
-        ngrams["log_prob"][part] = np.log10(probabilities[own], dtype=np.float64)
-        used = np.flatnonzero(total)
-        ngrams["backoff"][first_context + used] = np.log10(taken[used] / total[used])
-
-    list(map_in_waves(score, level.parts, threads))
-    return probabilities
-
-
 def _part_size(text: Text, memory: int | None, threads: int) -> int:
+    """Parts take what `memory` leaves, or else a fifth of the budget of a whole training run."""
+    each = threads * _POSITION_BYTES
     if memory is None:
-        return _LARGEST_PART
+        return share(5, each * _LARGEST_PART) // each
     fixed = _BASE_BYTES + _WORD_BYTES * len(text.words)
-    size = (memory - fixed) // (threads * _POSITION_BYTES)
-    if size < _SMALLEST_PART:
-        least = fixed + threads * _POSITION_BYTES * _SMALLEST_PART
+    if (size := (memory - fixed) // each) < _SMALLEST_PART:
+        least = fixed + each * _SMALLEST_PART
         log.warning(f"Estimating this language model needs about {least >> 20} MB, above --memory.")
     return min(max(size, _SMALLEST_PART), _LARGEST_PART)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import Vocabulary
+from chiasm.base.spilling import slices
 
 # `struct Ngram` in ngram.hpp, which says what the fields mean.
 NGRAM = np.dtype(
@@ -40,4 +41,4 @@ class Ngrams:
         return len(self.counts)
 
     def parts(self) -> list[slice]:
-        return [slice(start, start + _PART) for start in range(0, len(self.array()), _PART)]
+        return slices(len(self.array()), _PART)

@@ -7,6 +7,7 @@ import numpy as np
 from chiasm import _native
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.files import StrPath, name_of
+from chiasm.base.spilling import require_memory, spilled
 from chiasm.base.work import progress
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.ngrams import NGRAM, Ngrams
@@ -26,12 +27,14 @@ class NgramTable(_native.NgramTable):
     @classmethod
     def of(cls, ngrams: Ngrams) -> Self:
         words = len(ngrams.vocabulary)
-        slots = np.zeros(1 + words + int(sum(ngrams.counts[1:]) / _LOAD) + 1, NGRAM)
-        slot_of = np.zeros(len(ngrams.array()), np.uint32)
+        size, listed = 1 + words + int(sum(ngrams.counts[1:]) / _LOAD) + 1, len(ngrams.array())
+        require_memory(NGRAM.itemsize * size + 4 * listed, "The language model")
+        slots, slot_of = np.zeros(size, NGRAM), np.zeros(listed, np.uint32)
         for order in progress(range(1, ngrams.order + 1), "Packing n-grams", unit="order"):
             for part in ngrams.parts():
-                listed = ngrams.array()[part].view(np.uint8)
-                _native.fill_slots(listed, part.start, order, words, slot_of, slots.view(np.uint8))
+                own = ngrams.array()[part].view(np.uint8)
+                _native.fill_slots(own, part.start, order, words, slot_of, slots.view(np.uint8))
+        slots = spilled(slots)
         return cls(Ngrams(ngrams.vocabulary, ngrams.counts, lambda: slots, ngrams.name))
 
     @classmethod

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import replace
+from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,9 +11,12 @@ from tiny import example_lines, small_networks, write_sides
 
 import chiasm
 from chiasm._train import building, fitting, presets
-from chiasm.corpus.align import lexicon
+from chiasm.corpus.align import aligner, lexicon
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
-from chiasm.grammar.extract import index
+from chiasm.grammar.extract.bitext import Limits
+from chiasm.grammar.extract.extraction import indexed_rules
+from chiasm.grammar.extract.index import Index, Sampling
 from chiasm.learn.neural import rescorer as neural
 from chiasm.lm import adaptation, ngrams
 from chiasm.text import encoded as text
@@ -46,19 +51,73 @@ def networks_of(model):
     return neural.NeuralFeatures.load(file_of(model, "networks"))
 
 
-@pytest.mark.parametrize(("threshold", "sample"), [(3 * 400, 300), (3 * 400 - 1, 100)])
-def test_rules_come_from_a_smaller_sample(threshold, sample, train, monkeypatch):
-    monkeypatch.setattr(index, "_LARGE_WORDS", threshold)
-    model = train([f"a f{n}" for n in range(400)], [f"{'xy'[n >= 300]} e{n}" for n in range(400)])
-    monkeypatch.undo()  # The sample's size must come from the model's files.
+@pytest.mark.parametrize(
+    ("small", "large", "sample"), [(1201, 1201, 300), (1200, 1200, 100), (0, 1199, 50)]
+)
+def test_rules_come_from_a_smaller_sample(small, large, sample, train):
+    with patch.multiple(presets, _SMALL_WORDS=small, _LARGE_WORDS=large):
+        model = train(
+            [f"a f{n}" for n in range(400)], [f"{'xy'[n >= 300]} e{n}" for n in range(400)]
+        )
     counts = {p.rule.target: p.count for p in chiasm.load(model.path).lookup("a")}
     assert sum(counts.values()) == sample
     assert counts["y",] == pytest.approx(sample / 4, rel=0.2)
 
 
-def test_a_large_corpus_also_bounds_the_search_for_gapped_patterns():
-    assert index.Sampling.for_corpus(2_000_000) == index.Sampling(occurrences=300, tries=3000)
-    assert index.Sampling.for_corpus(2_000_001) == index.Sampling(occurrences=100, tries=600)
+def rules_of(index):
+    """Of a rule's occurrences, that with the least sum of lexical costs gives both of them."""
+    rules = {}
+    for line in "".join(indexed_rules(index)).splitlines():
+        _, source, target, values, *_ = line.split(" ||| ")
+        own = {name: float(value) for name, value in (v.split("=") for v in values.split())}
+        rules[source, target] = {"Lex": own.pop("LexEgivenF") + own.pop("LexFgivenE"), **own}
+    return rules
+
+
+def random_corpus(rng, link_share):
+    sides = [
+        [rng.choices("abcdef", k=rng.randint(1, 40)) for _ in range(30)]
+        for _ in ("source", "target")
+    ]
+    links = (
+        [(i, j) for i in range(len(f)) for j in range(len(e)) if rng.random() < link_share(i, j)]
+        for f, e in zip(*sides, strict=True)
+    )
+    return AlignedCorpus(*map(Text.of, sides), Links.of(links))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_compact_index_has_the_same_links_and_rules(seed, tmp_path):
+    corpus = random_corpus(Random(seed), lambda i, j: 0.7 * (i == j) + 0.1 * (abs(i - j) == 1))
+    # These long pairs take the target positions past 16 bits.
+    filler = Text.of([["x"]] * 50), Text.of([["y"] * 1500] * 50), Links.of([[(0, 1499)]] * 50)
+    corpus = AlignedCorpus(*filler) + corpus
+    wide = Index.of(corpus, Limits(6, 3), Sampling(rules=9999))
+    Index.of(corpus, Limits(6, 3), Sampling(rules=9999), is_compact=True).save(tmp_path / "index")
+    compact = Index.load(tmp_path / "index")
+    assert compact.arrays["link_targets"].dtype == np.uint16
+    assert [*compact.corpus().links.sentences()] == [*corpus.links.sentences()]
+    assert compact.pair(60) == wide.pair(60)
+    expected, found = map(rules_of, (wide, compact))
+    assert found.keys() == expected.keys() and len(found) > 500
+    for rule, features in found.items():
+        assert features == expected[rule] | {"Lex": pytest.approx(expected[rule]["Lex"], abs=0.15)}
+
+
+def test_an_index_with_too_many_links_for_the_compact_layout_stays_wide():
+    corpus = random_corpus(Random(0), lambda i, j: 0.9)
+    index = Index.of(corpus, Limits(), Sampling(), is_compact=True)
+    assert index.arrays["link_targets"].dtype == np.uint32
+    assert [*index.corpus().links.sentences()] == [*corpus.links.sentences()]
+
+
+def test_only_the_aligners_last_pass_reads_every_pair(monkeypatch):
+    texts = [Text.of(line.split() for line in side) for side in NUMBERED]
+    monkeypatch.setattr(aligner, "_EARLY_WORDS", POSITIONS // 4)
+    with patch.object(aligner, "expect", side_effect=aligner.expect) as passes:
+        links = aligner.align(*texts, threads=1)
+    assert [len(call.args[1]) for call in passes.mock_calls] == [POSITIONS // 4] * 5 + [POSITIONS]
+    assert all((2, 2) in own and len(own) >= 3 for own in links.sentences())
 
 
 @pytest.mark.parametrize(("threshold", "is_large"), [(POSITIONS, True), (POSITIONS + 1, False)])
@@ -127,9 +186,9 @@ def test_the_saved_aligner_samples_jumps_but_counts_all_links(monkeypatch):
     texts = Text.of([["a", "b"]] * 30), Text.of([["x", "y"]] * 30)
     straight, crossed = [(0, 0), (1, 1)], [(0, 1), (1, 0)]
     links = Links.of(crossed if n % 3 else straight for n in range(30))
-    whole = lexicon.Lexicon.of(*texts, links)
+    whole = lexicon.Lexicon.of(AlignedCorpus(*texts, links))
     monkeypatch.setattr(lexicon, "_JUMP_PAIRS", 11)
-    sampled = lexicon.Lexicon.of(*texts, links)
+    sampled = lexicon.Lexicon.of(AlignedCorpus(*texts, links))
     assert sorted(sampled.links) == [10, 10, 20, 20]
     for all_pairs, every_third in (whole.source, sampled.source), (whole.target, sampled.target):
         # A straight pair takes three jumps of 1, and a crossed one two of 2 and one of -1.
@@ -140,7 +199,7 @@ def test_the_saved_aligner_samples_jumps_but_counts_all_links(monkeypatch):
 
 @pytest.mark.parametrize(("bound", "held_out"), [(9, 9), (55, 12)])
 def test_a_tenth_of_the_different_sources_is_held_out(train, monkeypatch, bound, held_out):
-    monkeypatch.setattr(fitting, "_MOST_HELD_OUT", bound)
+    monkeypatch.setattr(fitting, "MOST_HELD_OUT", bound)
     monkeypatch.setattr(fitting, "_LEAST_HELD_OUT", 5)
     model = train(*(side * 6 for side in NUMBERED), tune=True)
     training = chiasm.info(model.path)["training"]

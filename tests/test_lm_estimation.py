@@ -11,6 +11,7 @@ from chiasm._native import UNKNOWN
 from chiasm.lm import kneser_ney
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.models import load_lm, word_scores
+from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
 
 
@@ -20,7 +21,7 @@ def random_sentences(rng, count):
     return [rng.choices(words, weights, k=rng.randint(0, 7)) for _ in range(count)]
 
 
-def textbook_model(sentences, order):
+def textbook_model(sentences, order, prunes=False):
     """p(last word | the others), straight from the definition."""
     padded = [("<s>", *sentence, "</s>") for sentence in sentences]
     raw = Counter(
@@ -41,14 +42,18 @@ def textbook_model(sentences, order):
             found = estimated if min(estimated) > 0 else found
         return [0, *found][min(times, 3)]
 
+    def lost(ngram):
+        is_pruned = prunes and len(ngram) >= 3 and raw[ngram] == 1
+        return count[ngram] if is_pruned else discount(len(ngram), count.get(ngram, 0))
+
     def probability(ngram):
         if not ngram:
             return 1 / (sum(len(g) == 1 for g in count) + 1)
-        rivals = [c for g, c in count.items() if g[:-1] == ngram[:-1]]
+        rivals = [g for g in count if g[:-1] == ngram[:-1]]
         if not rivals:
             return probability(ngram[1:])
-        own, taken = count.get(ngram, 0), sum(discount(len(ngram), c) for c in rivals)
-        return (own - discount(len(ngram), own) + taken * probability(ngram[1:])) / sum(rivals)
+        own, shared = count.get(ngram, 0) - lost(ngram), sum(map(lost, rivals))
+        return (own + shared * probability(ngram[1:])) / sum(count[g] for g in rivals)
 
     return probability
 
@@ -64,12 +69,14 @@ def entries(arpa):
     return {words: (float(p), float(b[0]) if b else 0) for p, words, *b in fields}
 
 
+@pytest.mark.parametrize("prunes", [False, True])
 @pytest.mark.parametrize("seed", range(30))
-def test_estimates_follow_the_definition(seed, monkeypatch):
+def test_estimates_follow_the_definition(seed, prunes, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(kneser_ney, "_LARGEST_PART", rng.choice([7, 50, 10_000]))
     sentences, order = random_sentences(rng, rng.choice([1, 10, 150])), rng.randint(1, 7)
-    lm, probability = estimate(Text.of(sentences), order), textbook_model(sentences, order)
+    lm = NgramTable.of(kneser_ney.estimate_ngrams(Text.of(sentences), order, prunes=prunes))
+    probability = textbook_model(sentences, order, prunes)
     words = {word for sentence in sentences for word in sentence}
     for sentence in sentences[:3] + random_sentences(rng, 3):
         padded = ("<s>", *sentence, "</s>")

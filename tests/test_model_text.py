@@ -13,6 +13,7 @@ import chiasm
 from chiasm._translate.sentences import split_sentences
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
 from chiasm.text.preprocessor import Characters
@@ -67,7 +68,7 @@ def test_the_lexicon_counts_links_and_jumps(seed, tmp_path):
         [(i, j) for i, j in product(range(len(f)), range(len(e))) if random.random() < 0.1]
         for f, e in zip(*sides, strict=True)
     ]
-    Lexicon.of(*map(Text.of, sides), Links.of(links)).save(tmp_path / "saved")
+    Lexicon.of(AlignedCorpus(*map(Text.of, sides), Links.of(links))).save(tmp_path / "saved")
     lexicon = Lexicon.load(tmp_path / "saved")
 
     pairs, jumps = Counter(), np.zeros(17)

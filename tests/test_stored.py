@@ -7,13 +7,21 @@ import json
 import logging
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import pytest
-from tiny import EXAMPLES, example_lines, small_networks, tiny_model, tiny_transformer, write_sides
+from tiny import (
+    EXAMPLES,
+    as_if_large,
+    example_lines,
+    small_networks,
+    tiny_model,
+    tiny_transformer,
+    write_sides,
+)
 
 import chiasm
 
@@ -30,6 +38,7 @@ MODELS = {
     "induced": (12, {"rules": "both"}),
     "corpora": (20, {"exact_matches": True}),
     "transformer": (40, {"neural": True}),
+    "compact": (60, {}),
 }
 # These pairs are model-written. They give the raw model a compound and some literals.
 MORE_PAIRS = [
@@ -196,7 +205,7 @@ def store_model(folder, name, work):
         options = {**options, "corpora": [work / "more.tsv"]}
     if name != "raw":
         texts = write_sides(work, *zip(*pairs, strict=True))
-        with tiny_transformer(epochs=40):
+        with tiny_transformer(epochs=40), as_if_large() if name == "compact" else nullcontext():
             chiasm.train(*texts, folder / name, tune=False, **options)
         return model_answers(folder / name, work)
     texts = write_sides(work, *zip(*pairs, *MORE_PAIRS, strict=True))

@@ -97,3 +97,13 @@ def pets_model(folder, more=(), exact_matches=False):
     with Folder.editing(path) as model:
         model.with_files({"dev.json": lambda file: file.write_text(json.dumps(dev))}).commit()
     return chiasm.load(path)
+
+
+@contextmanager
+def as_if_large():
+    """Any corpus gets the settings of a large one."""
+    with (
+        patch.multiple("chiasm._train.presets", _SMALL_WORDS=0, _LARGE_WORDS=0),
+        patch("chiasm._train.building._LEAST_SAVING", 0),
+    ):
+        yield

@@ -1,6 +1,6 @@
 """Truecasing: a word that opens a sentence is written as it usually is inside one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Self
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, SENTENCE_END
 from chiasm.base.lazy import cached_property
+from chiasm.base.spilling import gathered
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.style import Style
@@ -58,8 +59,9 @@ class Casing:
         Folding suits a source side, where a rare form would hide its word's translations.
         """
         words = spellings(text.vocabulary, first=0)
-        openings = _opening_positions(text, words)
-        opening = np.bincount(text.words[openings], minlength=len(words))
+        openings, opening = _opening_finder(words), np.zeros(len(words), np.int64)
+        for block in text.blocks():
+            np.add.at(opening, block.words[openings(block)], 1)
         inside = text.counts() - opening
 
         ranked = [w for w in np.lexsort((opening, inside)).tolist() if w >= FIRST_WORD]
@@ -74,16 +76,20 @@ class Casing:
         usual[ranked] = [text.vocabulary.find(draft._usual_form(words[w])) for w in ranked]
         least = np.clip(_LEAST_SHARE * inside[usual], 1, _COMMON) if folds_rare_forms else 1
         kept = np.where(inside >= least, own, usual)
-        recased = kept[text.words]
-        is_acronym = np.array([word[1:].isupper() for word in words])
-        recased[openings] = np.where(is_acronym, kept, usual)[text.words[openings]]
+        at_opening = np.where([word[1:].isupper() for word in words], kept, usual)
+
+        def recased(block: Text) -> NDArray[np.int32]:
+            ids, places = kept[block.words], openings(block)
+            ids[places] = at_opening[block.words[places]]
+            return np.asarray(ids)
+
         forms = [words[w] for w in ranked if kept[w] == w]
         is_title = np.array([word.istitle() and len(word) > 1 for word in words])
         openers = np.flatnonzero(is_title & (kept == own) & (opening > 0) & (inside == 0)).tolist()
         if inside[is_title].sum() > _MOST_TITLED * inside[[*map(str.isalpha, words)]].sum():
             openers = []
         casing = cls(language, forms, capitals, (words[w] for w in openers))
-        return casing, Text(text.vocabulary, recased)
+        return casing, Text(text.vocabulary, gathered(map(recased, text.blocks()), np.int32))
 
     def knows(self, word: str) -> bool:
         return self._lower(word) in self._usual
@@ -140,15 +146,19 @@ def _openings(tokens: Sequence[str]) -> Iterator[int]:
             yield at
 
 
-def _opening_positions(text: Text, words: Sequence[str]) -> NDArray[np.int64]:
-    """The vectorised form of `_openings`, for a whole text."""
+def _opening_finder(words: Sequence[str]) -> Callable[[Text], NDArray[np.int64]]:
+    """The vectorised form of `_openings`, for texts with these words."""
     is_word = np.array([w >= FIRST_WORD and _is_word(word) for w, word in enumerate(words)])
     is_end = np.array([word in _SENTENCE_ENDS for word in words])
     is_skipped = ~is_word
     is_skipped[SENTENCE_END] = False
-    firsts = text.starts[:-1].copy()
-    moving = np.arange(len(firsts))
-    while len(moving := moving[is_skipped[text.words[firsts[moving]]]]):
-        firsts[moving] += 1
-    positions = np.union1d(firsts, np.flatnonzero(is_end[text.words]) + 1)
-    return np.compress(is_word[text.words[positions]], positions)
+
+    def openings(text: Text) -> NDArray[np.int64]:
+        firsts = text.starts[:-1].copy()
+        moving = np.arange(len(firsts))
+        while len(moving := moving[is_skipped[text.words[firsts[moving]]]]):
+            firsts[moving] += 1
+        positions = np.union1d(firsts, np.flatnonzero(is_end[text.words]) + 1)
+        return np.compress(is_word[text.words[positions]], positions)
+
+    return openings

@@ -47,10 +47,18 @@ _Find = Callable[[str], str | None]
 
 @dataclass(frozen=True)
 class Split:
-    """A text of parts. `owners` has, for each position in it, the token's place in its sentence."""
+    """A text of tokens, how many parts each of its ids has, and the text of those parts."""
 
+    tokens: Text
+    sizes: NDArray[np.int32]
     text: Text
-    owners: NDArray[np.int32]
+
+    @property
+    def owners(self) -> NDArray[np.int32]:
+        """For each position in `text`, the token's place in its sentence."""
+        places = np.arange(len(self.tokens.words), dtype=np.int32)
+        places -= np.repeat(self.tokens.starts[:-1].astype(np.int32), self.tokens.lengths + 1)
+        return np.repeat(places, self.sizes[self.tokens.words])
 
 
 class Splitter(ABC):
@@ -63,10 +71,7 @@ class Splitter(ABC):
         return self.parts(word)
 
     def split(self, text: Text) -> Split:
-        sizes, parts = text.expansion(self.parts)
-        places = np.arange(len(text.words), dtype=np.int32)
-        places -= np.repeat(text.starts[:-1].astype(np.int32), text.lengths + 1)
-        return Split(parts, np.repeat(places, sizes))
+        return Split(text, *text.expansion(self.parts))
 
 
 class CodePoints(Splitter):
@@ -111,7 +116,7 @@ class CompoundSplitter(Splitter):
 
         counts = counts * list(map(stays, spellings(words, first=0)))
         text = cls(words, counts, spares_capitals).split(source).text
-        parts = text.renumbered(words.add)
+        parts = np.array(words.add_all(spellings(text.vocabulary)), np.intp)
         counts = np.pad(counts, (0, len(words) - len(counts)))
         counts[parts[counts[parts] == 0]] = 1
         return cls(words, counts, spares_capitals), text

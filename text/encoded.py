@@ -1,11 +1,12 @@
 """Tokenised text as integers."""
 
+import zlib
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, chain, islice
+from functools import cached_property, partial
+from itertools import accumulate, chain, islice, pairwise, starmap
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +15,11 @@ from numpy.typing import NDArray
 from chiasm._native import FIRST_WORD, SENTENCE_END, Vocabulary
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.files import StrPath, read_lines, shared_length
+from chiasm.base.spilling import gathered, slices
 from chiasm.base.work import Workers, is_cluster, map_in_order
 
-_FORMAT = ArrayFormat("tokenised text", version=1)
+# Version 1 has plain `words`, and version 2 `deflated` ones.
+_FORMAT = ArrayFormat("tokenised text", version=2)
 
 _BATCH_LINES = 10_000
 
@@ -41,13 +44,11 @@ class Text:
         cls, lines: Iterable[str], tokenize: Callable[[str], Sequence[str]], workers: Workers
     ) -> Self:
         """A cluster takes batches of lines. Threads would gain nothing, since this is Python."""
-        if not is_cluster(workers):
-            return cls.of(map(tokenize, lines))
         rest, vocabulary = iter(lines), Vocabulary()
         batches = iter(lambda: list(islice(rest, _BATCH_LINES)), [])
+        workers = workers if is_cluster(workers) else 1
         texts = map_in_order(lambda batch: Text.of(map(tokenize, batch)), batches, workers)
-        words = [text.renumbered(vocabulary.add) for text in texts]
-        return cls(vocabulary, np.concatenate([np.zeros(0, np.int32), *words]))
+        return cls(vocabulary, gathered((t.renumbered(vocabulary.add) for t in texts), np.int32))
 
     @classmethod
     def read(cls, path: StrPath, encoding: str = "utf-8") -> Self:
@@ -56,16 +57,22 @@ class Text:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        arrays = _FORMAT.load(path)[0]
-        return cls(Vocabulary(arrays["vocabulary"]), arrays["words"])
+        with _FORMAT.checking(path) as (arrays, _):
+            words = arrays["words"] if "words" in arrays else _inflated(arrays["deflated"])
+            return cls(Vocabulary(arrays["vocabulary"]), words)
 
     def save(self, path: StrPath) -> None:
-        _FORMAT.save(path, {"vocabulary": self.vocabulary.to_array(), "words": self.words})
+        deflated = gathered((np.frombuffer(b, np.uint8) for b in _deflated(self.words)), np.uint8)
+        _FORMAT.save(path, {"vocabulary": self.vocabulary.to_array(), "deflated": deflated})
 
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """Where each sentence starts in `words`, and last the size of `words`."""
-        return np.concatenate([[0], np.flatnonzero(self.words == SENTENCE_END) + 1])
+        ends = (
+            block.start + 1 + np.flatnonzero(self.words[block] == SENTENCE_END)
+            for block in slices(len(self.words))
+        )
+        return gathered(chain([np.zeros(1)], ends), np.int64)
 
     @property
     def lengths(self) -> NDArray[np.int64]:
@@ -74,7 +81,8 @@ class Text:
     def counts(self) -> NDArray[np.int64]:
         """How often each id of the vocabulary occurs, `SENTENCE_END` included."""
         counts = np.zeros(len(self.vocabulary), np.int64)
-        np.add.at(counts, self.words, 1)  # bincount would copy the text into 64 bits.
+        for block in slices(len(self.words)):
+            np.add.at(counts, self.words[block], 1)
         return counts
 
     def frequencies(self) -> Counter[str]:
@@ -93,20 +101,35 @@ class Text:
         if not len(other):
             return self
         vocabulary = Vocabulary(self.vocabulary.to_array())
-        return Text(vocabulary, np.concatenate([self.words, other.renumbered(vocabulary.add)]))
+        return Text(vocabulary, gathered([self.words, other.renumbered(vocabulary.add)], np.int32))
 
     def renumbered(self, id_of: Callable[[str], int]) -> NDArray[np.int32]:
         """The words in the ids of another vocabulary."""
+        return self.looked_up(self.ids_in(id_of))
+
+    def ids_in(self, id_of: Callable[[str], int]) -> NDArray[np.int32]:
+        """For each id of the vocabulary, the word's id in another."""
         ids = np.arange(len(self.vocabulary), dtype=np.int32)
         ids[FIRST_WORD:] = list(map(id_of, spellings(self.vocabulary)))
-        return ids[self.words]
+        return ids
+
+    def looked_up(self, table: NDArray[Any]) -> NDArray[Any]:
+        """Each word's entry in a table by id."""
+        return gathered((table[self.words[part]] for part in slices(len(self.words))), table.dtype)
+
+    def sums(self, table: NDArray[Any]) -> NDArray[Any]:
+        """For each sentence, the sum of its words' entries and that of its end."""
+        add = partial(np.add.reduceat, dtype=table.dtype)
+        return gathered((add(table[b.words], b.starts[:-1]) for b in self.blocks()), table.dtype)
 
     def compacted(self, spelling: Callable[[str], str] = str) -> "Text":
         """The text in a new vocabulary of only the words that occur, each spelled anew."""
         vocabulary, ids = Vocabulary(), np.arange(len(self.vocabulary), dtype=np.int32)
         seen = FIRST_WORD + np.flatnonzero(self.counts()[FIRST_WORD:])
         ids[seen] = vocabulary.add_all([spelling(self.vocabulary[word]) for word in seen.tolist()])
-        return Text(vocabulary, self.words if np.array_equal(ids[seen], seen) else ids[self.words])
+        return Text(
+            vocabulary, self.words if np.array_equal(ids[seen], seen) else self.looked_up(ids)
+        )
 
     def respelled(self, spelling: Callable[[str], str]) -> "Text":
         """Like `compacted`, but a text in which no word changes stays as it is."""
@@ -114,7 +137,7 @@ class Text:
         return self if is_same else self.compacted(spelling)
 
     def expansion(self, parts_of: Callable[[str], list[str]]) -> tuple[NDArray[np.int32], "Text"]:
-        """Replaces each token by its parts. Returns how many each has, and the new text."""
+        """Replaces each token by its parts. Returns how many each id has, and the new text."""
         vocabulary, occurs = Vocabulary(), self.counts() > 0
         parts = [[word] for word in range(FIRST_WORD)] + [
             vocabulary.add_all(parts_of(self.vocabulary[word])) if occurs[word] else []
@@ -122,12 +145,16 @@ class Text:
         ]
         sizes = np.array(list(map(len, parts)), np.int32)
         table = np.fromiter(chain.from_iterable(parts), np.int32)
-        # Each token's parts are a run of the table.
-        repeats = sizes[self.words]
-        shifts = (np.cumsum(sizes, dtype=np.int32) - sizes)[self.words]
-        shifts -= np.cumsum(repeats, dtype=np.int32) - repeats
-        words = table[np.arange(repeats.sum(), dtype=np.int32) + np.repeat(shifts, repeats)]
-        return repeats, Text(vocabulary, words)
+        firsts = np.cumsum(sizes) - sizes
+
+        def expanded(words: NDArray[np.int32]) -> NDArray[np.int32]:
+            """Each token's parts are a run of the table."""
+            repeats = sizes[words]
+            shifts = firsts[words] - (np.cumsum(repeats) - repeats)
+            return np.asarray(table[np.arange(repeats.sum()) + np.repeat(shifts, repeats)])
+
+        blocks = (expanded(self.words[block]) for block in slices(len(self.words)))
+        return sizes, Text(vocabulary, gathered(blocks, np.int32))
 
     def sentence(self, number: int) -> list[str]:
         ids = self.words[self.starts[number] : self.starts[number + 1] - 1]
@@ -135,6 +162,20 @@ class Text:
 
     def sentences(self) -> Iterator[list[str]]:
         return map(self.sentence, range(len(self)))
+
+    def cuts(self, words: int | None = None) -> list[slice]:
+        """Runs of whole sentences that have about this many words each, or else a block's."""
+        firsts = self.starts.searchsorted([run.start for run in slices(len(self.words), words)])
+        return list(starmap(slice, pairwise(sorted({*firsts.tolist(), len(self)}))))
+
+    def part(self, cut: slice) -> Self:
+        """These sentences, with no copy."""
+        return type(self)(
+            self.vocabulary, self.words[self.starts[cut.start] : self.starts[cut.stop]]
+        )
+
+    def blocks(self) -> Iterator[Self]:
+        return map(self.part, self.cuts())
 
     def split(self, sizes: Iterable[int]) -> list["Text"]:
         """Runs of this many sentences each, which share the vocabulary."""
@@ -148,12 +189,16 @@ class Text:
 
     def select(self, chosen: NDArray[np.bool_]) -> Self:
         """The sentences where `chosen` is true, with the same vocabulary."""
-        return type(self)(self.vocabulary, self.words[np.repeat(chosen, self.lengths + 1)])
+        if chosen.all():
+            return self
+        parts = ((self.part(cut), chosen[cut]) for cut in self.cuts())
+        blocks = (part.words[np.repeat(own, part.lengths + 1)] for part, own in parts)
+        return type(self)(self.vocabulary, gathered(blocks, np.int32))
 
 
 def matching(*named: tuple[StrPath, Text]) -> list[Text]:
     """Texts that must match line for line, without the blank lines that some have at the end."""
-    count = shared_length(*((name, text.lengths.tolist()) for name, text in named))
+    count = shared_length(*((name, text.lengths) for name, text in named))
     return [Text(text.vocabulary, text.words[: text.starts[count]]) for _, text in named]
 
 
@@ -166,6 +211,19 @@ def read_sides(source: StrPath, target: StrPath, encoding: str = "utf-8") -> tup
 def spellings(vocabulary: Vocabulary, first: int = FIRST_WORD) -> list[str]:
     """Its words in order, from the id `first`: by default, all but the reserved ones."""
     return [vocabulary[word] for word in range(first, len(vocabulary))]
+
+
+def _deflated(words: NDArray[np.int32]) -> Iterator[bytes]:
+    stream = zlib.compressobj(level=1)
+    yield from (stream.compress(words[block].data) for block in slices(len(words)))
+    yield stream.flush()
+
+
+def _inflated(deflated: NDArray[np.uint8]) -> NDArray[np.int32]:
+    try:
+        return np.frombuffer(zlib.decompress(deflated.data), np.int32)
+    except zlib.error as error:
+        raise ValueError(error) from error
 
 
 def _unpickled(vocabulary: NDArray[np.uint8], words: NDArray[np.int32]) -> Text:

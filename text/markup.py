@@ -1,6 +1,7 @@
 """Inline markup, kept beside the text and not in it, so that the words are translated alone."""
 
 import html
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ _KINDS = {
 }
 _MARKUP = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
 # That pattern is slow to compile and to run, so a quick test comes first.
-_MAY_HOLD_MARKUP = regex.compile(r"[<&_\\]")
+_MAY_HOLD_MARKUP = re.compile(r"[<&_\\]")
 _SOFT_BREAKS = r"\n", BREAKS[0]
 _BREAKING_TAG = regex.compile(r"(?i)[bh]r|p|div|li|[uod]l|d[dt]|t[dhr]|table|h\d|option|blockquote")
 # Any other tag with no partner may be a word, as <Enter> is.

@@ -1,5 +1,6 @@
 """Finds the text that no language translates: placeholders, code, addresses and numbers."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
@@ -65,8 +66,13 @@ CODE = rf"{_ONE_CODE}(?:[-.,:/_=]?(?=[%{{$]){_ONE_CODE})*+"
 _NUMBER = r"(?:(?<![\w)])[-−+])?(?:\d{1,3}(?:\p{Zs}\d{3}(?!\d))++|\d++)"
 _NUMBERS = rf"{_NUMBER}(?:\p{{Bidi_Control}}*+[-–.,:/'’_=×]?{_NUMBER})*+"
 
-# The patterns above are slow to compile and to run, so a quick test comes first.
-_MAY_HOLD_CODE = regex.compile(rf"[{{%@$#<`&\\/\[{OBJECTS}]|--|\(\)|[:;]-?[()DP]|\w\.[a-z]|WWW\.")
+# The patterns above are slow to compile and to run, so a quick test comes first. It reads every
+# line of a corpus, and `re` skips quickly to a pattern that starts with a set of characters.
+_CODE_SIGNS = rf"{{%@$#<`&\\/\[{OBJECTS}"
+_MAY_HOLD_CODE = re.compile(
+    rf"[-(:;.{_CODE_SIGNS}](?:(?<=[{_CODE_SIGNS}])|(?<=-)-|(?<=\()\)|(?<=[:;])-?[()DP]"
+    r"|(?<=\S\.)[a-z]|(?<=WWW\.))"
+)
 _DIGIT = regex.compile(r"\d")
 _UNNUMBERED = regex.compile(r"%[-+#0-9.*]*+[A-Za-z@]|\{[}:!%]|<(?!code>)")
 

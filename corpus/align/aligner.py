@@ -30,6 +30,8 @@ MAX_ALIGNED_WORDS = 500
 
 # The passes of the diagonal model and of the HMM. New pairs need fewer, beside the known counts.
 _PASSES, _ADAPTING_PASSES = (4, 2), (3, 1)
+# Only the last pass reads more words than this. The earlier ones learn what is common.
+_EARLY_WORDS = 3_000_000
 # Counts are summed within a batch and then in the batches' order, whatever the number of threads.
 _BATCH_PAIRS = 1000
 
@@ -87,8 +89,7 @@ def link_pairs(
 ) -> Links:
     """The model's links for text in its own vocabularies, with no empty sentence."""
     decode = partial(_links, model, HEURISTICS[heuristic])
-    pairs, sizes = zip(*_map_batches(decode, source, target, "Aligning", threads), strict=True)
-    return Links(np.concatenate(pairs).reshape(-1, 2), np.cumsum(np.concatenate([[0], *sizes])))
+    return Links.of_blocks(_map_batches(decode, source, target, "Aligning", threads))
 
 
 def _links(
@@ -130,10 +131,13 @@ def train_model(
         languages = Language.of(source, stems := Vocabulary()), Language.of(target, stems)
     model = estimate(Counts(), *languages, hmm=False)
     diagonal, hmm = _ADAPTING_PASSES if known else _PASSES
+    chosen = source.spread(_EARLY_WORDS)
+    sample = source.select(chosen), target.select(chosen)
     for number in range(1, diagonal + hmm + 1):
+        texts = (source, target) if number == diagonal + hmm else sample
         task = f"Learning links, pass {number} of {diagonal + hmm}"
         counts = known.counts() if known else Counts()
-        for expected in _map_batches(partial(expect, model), source, target, task, threads):
+        for expected in _map_batches(partial(expect, model), *texts, task, threads):
             counts.add(*expected)
         model = estimate(counts, *languages, hmm=number >= diagonal)
     return model

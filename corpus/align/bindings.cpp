@@ -38,6 +38,15 @@ void bind_pair_table(nb::module_& module) {
               self.add(sources.data()[k], targets.data()[k], counts.data()[k]);
           },
           "sources"_a, "targets"_a, "counts"_a, WithoutGil())
+      .def(
+          "find",
+          [](const PairTable& self, ArrayIn<WordId> sources, ArrayIn<WordId> targets) {
+            std::vector<float> counts(sources.size());
+            for (std::size_t k = 0; k < counts.size(); ++k)
+              counts[k] = self[sources.data()[k]].count(targets.data()[k]);
+            return to_numpy(std::move(counts));
+          },
+          "sources"_a, "targets"_a)
       .def("to_arrays", [](const PairTable& self) {
         std::vector<WordId> sources, targets;
         std::vector<float> counts;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/vectorised.hpp"
+
 namespace chiasm {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr float kDiagonalTension = 4;
 
 }  // namespace
 
-Posteriors forward_backward(const Matrix& emissions, const Matrix& transitions) {
+CHIASM_VECTORISED Posteriors forward_backward(const Matrix& emissions, const Matrix& transitions) {
   const int n = emissions.rows(), m = emissions.columns() - 1;
   Posteriors posteriors{Matrix(n, m), Matrix(m + 1, m + 1)};
   auto& [links, jumps] = posteriors;

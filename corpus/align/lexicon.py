@@ -11,6 +11,7 @@ from chiasm._native import FAR_JUMP, FIRST_WORD, SENTENCE_END, PairTable, Vocabu
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
 from chiasm.corpus.align.model import JUMP_WORDS, Counts, Language, stem
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text, spellings
 
@@ -39,7 +40,7 @@ class LanguageCounts:
     ) -> tuple[Self, NDArray[np.int32]]:
         """This side with more words, and their ids in it. It adds their stems to `stems`."""
         vocabulary, old = Vocabulary(self.vocabulary.to_array()), self.language
-        ids = Text(words, np.arange(len(words), dtype=np.int32)).renumbered(vocabulary.add)
+        ids = Text(words, np.zeros(0, np.int32)).ids_in(vocabulary.add)
         new = list(map(stem, spellings(vocabulary, first=len(self.vocabulary))))
         language = Language(
             np.pad(old.frequencies, (0, len(new))),
@@ -89,22 +90,19 @@ class Lexicon:
     links: NDArray[np.float32]
 
     @classmethod
-    def of(cls, source: Text, target: Text, links: Links) -> Self:
-        numbers = links.sentence_numbers
-        sources = source.starts[numbers].astype(np.uint32) + links.pairs[:, 0].astype(np.uint32)
-        targets = target.starts[numbers].astype(np.uint32) + links.pairs[:, 1].astype(np.uint32)
-        keys = source.words[sources].astype(np.int64) << 32 | target.words[targets]
-        keys, counts = np.unique(keys, return_counts=True)
-        stems, sampled = Vocabulary(), numbers % (len(source) // _JUMP_PAIRS + 1) == 0
-
-        def side(text: Text, own: NDArray[np.uint32], other: NDArray[np.uint32]) -> LanguageCounts:
-            language = Language.of(text, stems)
-            jumps = _count_jumps(text, language, own[sampled], other[sampled], numbers[sampled])
-            return LanguageCounts(text.vocabulary, language, jumps)
-
-        sides = side(source, sources, targets), side(target, targets, sources)
-        words = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-        return cls(*sides, stems, *words, counts.astype(np.float32))
+    def of(cls, corpus: AlignedCorpus) -> Self:
+        stems, step = Vocabulary(), len(corpus.source) // _JUMP_PAIRS + 1
+        languages = [Language.of(text, stems) for text in corpus.sides]
+        forward, reverse = Counts().source_jumps, Counts().target_jumps
+        for block in corpus.select(np.arange(len(corpus.source)) % step == 0).blocks():
+            (i, j), numbers = block.linked_positions(), block.links.sentence_numbers
+            forward += _count_jumps(block.source, languages[0], i, j, numbers)
+            reverse += _count_jumps(block.target, languages[1], j, i, numbers)
+        source = LanguageCounts(corpus.source.vocabulary, languages[0], forward)
+        target = LanguageCounts(corpus.target.vocabulary, languages[1], reverse)
+        sources, targets, links = corpus.link_counts.to_arrays()
+        order = np.lexsort((targets, sources))
+        return cls(source, target, stems, sources[order], targets[order], links[order])
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -142,7 +140,7 @@ class Lexicon:
 
         Their words are counted in. Only links that share a stem with one of those words are kept.
         """
-        both = self + self.of(source, target, Links.of([()] * len(source)))
+        both = self + self.of(AlignedCorpus(source, target, Links.of([()] * len(source))))
         source, target = (
             Text(side.vocabulary, text.renumbered(side.vocabulary.find))
             for side, text in ((both.source, source), (both.target, target))
@@ -177,8 +175,8 @@ class Lexicon:
 def _count_jumps(
     given: Text,
     language: Language,
-    own: NDArray[np.uint32],
-    other: NDArray[np.uint32],
+    own: NDArray[np.int64],
+    other: NDArray[np.int64],
     numbers: NDArray[np.int32],
 ) -> NDArray[np.float64]:
     """Follows the other side's words through the positions in `given` that they are linked to.
@@ -186,7 +184,7 @@ def _count_jumps(
     Link n joins positions `own[n]` and `other[n]` of the whole texts, in pair `numbers[n]`.
     """
     _, first_links = np.unique(other, return_index=True)
-    path, numbers = own[first_links].astype(np.int64), numbers[first_links]
+    path, numbers = own[first_links], numbers[first_links]
     # Each pair's path starts before its first word and ends after its last. Both are a separator.
     is_first, is_last = np.diff(numbers, prepend=-1) != 0, np.diff(numbers, append=-1) != 0
     before = np.where(is_first, given.starts[numbers] - 1, np.roll(path, 1))

@@ -1,6 +1,7 @@
 """Links placeholders by their spelling, which the aligner cannot see once they are masked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,16 +32,22 @@ def tied(links: Sequence[Link], units: Sequence[Words], words: Sequence[Words]) 
 
 def with_tied_placeholders(corpus: AlignedCorpus, spelled: Sequence[Text]) -> AlignedCorpus:
     """`tied` for each pair whose source has a placeholder."""
-    sides, links = (corpus.source, corpus.target), corpus.links
-    if not (word := corpus.source.vocabulary.find(PLACEHOLDER)):
+    if not corpus.source.vocabulary.find(PLACEHOLDER):
         return corpus
-    places = np.flatnonzero(corpus.source.words == word)
+    blocks = zip(corpus.blocks(), corpus.source.cuts(), strict=True)
+    links = (_tied_block(block, [text.part(cut) for text in spelled]) for block, cut in blocks)
+    return replace(corpus, links=Links.of_blocks(own.as_block() for own in links))
+
+
+def _tied_block(corpus: AlignedCorpus, spelled: Sequence[Text]) -> Links:
+    sides, links = corpus.sides, corpus.links
+    places = np.flatnonzero(corpus.source.words == corpus.source.vocabulary.find(PLACEHOLDER))
     numbers = np.unique(np.searchsorted(corpus.source.starts, places, "right") - 1)
     changed = Links.of(
         tied(links.sentence(n), [t.sentence(n) for t in sides], [t.sentence(n) for t in spelled])
         for n in numbers.tolist()
     )
-    return AlignedCorpus(*sides, links.replaced(numbers, changed))
+    return links.replaced(numbers, changed) if len(numbers) else links
 
 
 def _places(units: Words) -> list[int]:

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chiasm._native import Vocabulary
+from chiasm.base.spilling import gathered
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link
 from chiasm.text.encoded import Text
@@ -35,14 +37,16 @@ def text_of_units(units: Units, corpus: AlignedCorpus) -> Text:
 
 
 def _pairs(corpus: AlignedCorpus) -> Text:
+    vocabulary = Vocabulary(corpus.target.vocabulary.to_array())
+    blocks = (_pairs_of_block(block, vocabulary) for block in corpus.blocks())
+    return Text(vocabulary, gathered(blocks, np.int32))
+
+
+def _pairs_of_block(corpus: AlignedCorpus, vocabulary: Vocabulary) -> NDArray[np.int32]:
     """Each round adds one more linked word to the tokens that have one left."""
-    source, target, numbers = corpus.source, corpus.target, corpus.links.sentence_numbers
-    order = np.argsort(at := target.starts[numbers] + corpus.links.pairs[:, 1], kind="stable")
-    places, linked = (
-        at[order],
-        source.words[source.starts[numbers] + corpus.links.pairs[:, 0]][order],
-    )
-    vocabulary, tokens = Vocabulary(target.vocabulary.to_array()), target.words.copy()
+    source, (origins, places) = corpus.source, corpus.linked_positions()
+    order, tokens = np.argsort(places, kind="stable"), corpus.target.words.copy()
+    places, linked = places[order], source.words[origins[order]]
     while len(places):
         is_next = np.diff(places, prepend=-1) > 0
         own = places[is_next]
@@ -55,4 +59,4 @@ def _pairs(corpus: AlignedCorpus) -> Text:
         ]
         tokens[own] = np.array(vocabulary.add_all(names), np.int32)[which]
         places, linked = places[~is_next], linked[~is_next]
-    return Text(vocabulary, tokens)
+    return tokens

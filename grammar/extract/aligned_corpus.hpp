@@ -33,12 +33,37 @@ struct Token {
   float lexical_cost;          // This word's term in a lexical weight, as -log10.
 };
 
+// A large corpus has the *compact* layout, which keeps only the low bits of a count or a position.
+// Each run of kWordsABase words has a *base*, a whole number that is at most a little lower.
+struct CompactToken {
+  std::uint8_t links_before, cost_steps;
+};
+inline constexpr Position kWordsABase = 16;
+inline constexpr float kCostStep = 1.0f / 32;
+
+template <class Low>
+std::uint32_t widened(Low low, std::uint32_t base) {
+  return base + static_cast<Low>(low - base);
+}
+
+// It has `tokens`, or else `compact_tokens` and their `bases`.
 struct CorpusSide {
   std::span<const WordId> words;
   std::span<const Token> tokens;
+  std::span<const CompactToken> compact_tokens;
+  std::span<const std::uint32_t> bases;
+
+  std::uint32_t links_before(Position position) const {
+    if (bases.empty()) return tokens[position].links_before;
+    return widened(compact_tokens[position].links_before, bases[position / kWordsABase]);
+  }
+  float lexical_cost(Position position) const {
+    return bases.empty() ? tokens[position].lexical_cost
+                         : kCostStep * compact_tokens[position].cost_steps;
+  }
 
   std::uint32_t links_in(Span span) const {
-    return tokens[span.end].links_before - tokens[span.begin].links_before;
+    return links_before(span.end) - links_before(span.begin);
   }
   bool is_linked(Position position) const { return links_in({position, position + 1}) > 0; }
   // False at the edges of a sentence, and so also for the position before 0.
@@ -49,17 +74,28 @@ struct CorpusSide {
 
 struct AlignedCorpus {
   CorpusSide source, target;
-  std::span<const Position> link_targets;  // In the order of their source words.
+  // In the order of their source words. The compact ones have bases by source position.
+  std::span<const Position> link_targets;
+  std::span<const std::uint16_t> compact_targets;
+  std::span<const Position> link_bases;
 
-  std::span<const Position> targets_of(Span span) const {
-    return slice(link_targets, source.tokens[span.begin].links_before,
-                 source.tokens[span.end].links_before);
+  // The target end of a link. `from` is its source word, or an earlier one of the same sentence.
+  Position target_of(std::uint32_t link, Position from) const {
+    if (link_bases.empty()) return link_targets[link];
+    return widened(compact_targets[link], link_bases[from / kWordsABase]);
+  }
+
+  // The span lies inside one sentence.
+  void for_each_target(Span span, auto visit) const {
+    const std::uint32_t first = source.links_before(span.begin),
+                        end = source.links_before(span.end);
+    require_intact(first <= end && end <= link_targets.size() + compact_targets.size());
+    for (std::uint32_t link = first; link < end; ++link) visit(target_of(link, span.begin));
   }
 
   Projection project(Span span) const {
     Projection result;
-    for (Position position : targets_of(span))
-      result = result + Projection{{position, position + 1}, 1};
+    for_each_target(span, [&](Position j) { result = result + Projection{{j, j + 1}, 1}; });
     require_intact(result.links == 0 ||
                    (result.span.begin < result.span.end && result.span.end < target.words.size()));
     return result;

@@ -1,5 +1,6 @@
 """A word-aligned corpus in the layout of aligned_corpus.hpp, with its lexical weights."""
 
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -8,8 +9,8 @@ from numpy.typing import NDArray
 from chiasm._native import SENTENCE_END, Bitext, ExtractionLimits, Vocabulary
 from chiasm.base.arrays import Arrays
 from chiasm.base.errors import InputError
-from chiasm.corpus.links import Links
-from chiasm.text.encoded import Text
+from chiasm.base.spilling import gathered
+from chiasm.corpus.aligned import AlignedCorpus
 
 TOKEN = np.dtype([("links_before", np.uint32), ("lexical_cost", np.float32)])
 
@@ -43,66 +44,62 @@ class Limits:
         return ExtractionLimits(*astuple(self))
 
 
-def bitext_arrays(source: Text, target: Text, links: Links) -> Arrays:
+def bitext_arrays(corpus: AlignedCorpus) -> Arrays:
+    source, target, links = corpus.source, corpus.target, corpus.links
     if max(len(source.words), len(target.words), len(links.pairs)) > MAX_POSITIONS:
         raise InputError(f"A corpus holds up to {MAX_POSITIONS:,} tokens a side. Use fewer pairs.")
-    numbers = links.sentence_numbers
-    sources = (source.starts[numbers] + links.pairs[:, 0]).astype(np.uint32)
-    targets = (target.starts[numbers] + links.pairs[:, 1]).astype(np.uint32)
-    keys = source.words[sources].astype(np.int64) << 32 | target.words[targets]
-    pairs, counts = np.unique(keys, return_counts=True)
-    pair_counts = counts.astype(np.float32)[np.searchsorted(pairs, keys)]
-    del keys
+    blocks = zip(corpus.blocks(), source.cuts(), strict=True)
+    ends = (target.starts[cut.start] + block.linked_positions()[1] for block, cut in blocks)
+    weights = _LexicalWeights(corpus)
     return {
         "source_vocabulary": source.vocabulary.to_array(),
         "target_vocabulary": target.vocabulary.to_array(),
         "source_words": source.words,
-        "source_tokens": _tokens(source, sources, target, targets, pair_counts).view(np.uint32),
+        "source_tokens": gathered(weights.tokens(0), np.uint32),
         "target_words": target.words,
-        "target_tokens": _tokens(target, targets, source, sources, pair_counts).view(np.uint32),
-        "link_targets": targets,
+        "target_tokens": gathered(weights.tokens(1), np.uint32),
+        "link_targets": gathered(ends, np.uint32),
     }
 
 
 def open_bitext(arrays: Arrays, limits: Limits) -> Bitext:
-    return Bitext(
-        Vocabulary(arrays["source_vocabulary"]),
-        Vocabulary(arrays["target_vocabulary"]),
-        arrays["source_words"],
-        arrays["source_tokens"],
-        arrays["target_words"],
-        arrays["target_tokens"],
-        arrays["link_targets"],
-        limits.native(),
-    )
+    words = Vocabulary(arrays["source_vocabulary"]), Vocabulary(arrays["target_vocabulary"])
+    return Bitext(*words, {name: a.view(np.uint8) for name, a in arrays.items()}, limits.native())
 
 
-def _tokens(
-    text: Text,
-    ends: NDArray[np.uint32],
-    other: Text,
-    other_ends: NDArray[np.uint32],
-    pair_counts: NDArray[np.float32],
-) -> NDArray[np.void]:
+class _LexicalWeights:
     """Each word's factor of a lexical weight: its mean probability given the words it is linked to.
 
     Koehn, Och and Marcu (2003), "Statistical Phrase-Based Translation", section 4.4. An unlinked
     word counts as linked to NULL. A rule holds all the links of its words, so its lexical weight is
-    the product of these factors.
+    the product of these factors. Side 0 is the source, and side 1 the target.
     """
-    other_fertility = np.bincount(other_ends, minlength=len(other.words))
-    other_counts = np.bincount(other.words, np.maximum(other_fertility, 1)).astype(np.float32)
-    del other_fertility
-    probabilities = pair_counts / other_counts[other.words[other_ends]]
-    fertility = np.bincount(ends, minlength=len(text.words)).astype(np.uint32)
-    factors = np.bincount(ends, probabilities, len(text.words)) / np.maximum(fertility, 1)
 
-    unlinked = (fertility == 0) & (text.words != SENTENCE_END)
-    words = text.words[unlinked]
-    factors[unlinked] = np.bincount(words)[words] / max(len(words), 1)
-    factors[text.words == SENTENCE_END] = 1
+    def __init__(self, corpus: AlignedCorpus) -> None:
+        # For each side and word, its links, and its occurrences that have none.
+        self._corpus, self._unlinked = corpus, [text.counts() for text in corpus.sides]
+        self._linked = list(map(np.zeros_like, self._unlinked))
+        for block in corpus.blocks():
+            for side, ends in enumerate(block.linked_positions()):
+                words = block.sides[side].words
+                np.add.at(self._linked[side], words[ends], 1)
+                np.subtract.at(self._unlinked[side], words[np.flatnonzero(np.bincount(ends))], 1)
+        for unlinked in self._unlinked:
+            unlinked[SENTENCE_END] = 0
 
-    tokens = np.zeros(len(text.words), TOKEN)
-    tokens["links_before"][1:] = np.cumsum(fertility[:-1], dtype=np.uint32)
-    tokens["lexical_cost"] = 0 - np.log10(factors)  # Negation would give -0.
-    return tokens
+    def tokens(self, side: int) -> Iterator[NDArray[np.uint32]]:
+        given_counts = (self._linked[1 - side] + self._unlinked[1 - side]).astype(np.float32)
+        if_unlinked = self._unlinked[side] / max(self._unlinked[side].sum(), 1)
+        if_unlinked[SENTENCE_END], links_before = 1, 0
+        for block in self._corpus.blocks():
+            words, ends = block.sides[side].words, block.linked_positions()[side]
+            linked = block.linked_words()
+            probabilities = self._corpus.link_counts.find(*linked) / given_counts[linked[1 - side]]
+            fertility = np.bincount(ends, minlength=len(words))
+            means = np.bincount(ends, probabilities, len(words)) / np.maximum(fertility, 1)
+            tokens = np.zeros(len(words), TOKEN)
+            tokens["links_before"] = links_before + fertility.cumsum() - fertility
+            # Negation would give -0.
+            tokens["lexical_cost"] = 0 - np.log10(np.where(fertility, means, if_unlinked[words]))
+            links_before += len(ends)
+            yield tokens.view(np.uint32)

@@ -5,28 +5,30 @@
 namespace chiasm {
 namespace {
 
+void prefetch_words(const CorpusSide& side, Span span) {
+  constexpr Position kMargin = 3;  // Most gaps at the edges are no wider.
+  const Position first = span.begin - kMargin, last = span.end + kMargin;
+  prefetch(side.words, first, last);
+  prefetch(side.tokens, first, last);
+  prefetch(side.compact_tokens, span.begin);
+  prefetch(side.bases, span.begin / kWordsABase);
+}
+
 // Extraction follows a chain of three arrays from each occurrence. Taking one link of every chain
 // at a time lets the cache misses overlap.
 void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occurrences) {
-  constexpr Position kMargin = 3;  // Most gaps at the edges are no wider.
-  const auto fetch = [](auto items, Span span) {
-    prefetch(items, span.begin - kMargin, span.end + kMargin);
-  };
-  const auto links_of = [&](Span span) {
-    return Span{corpus.source.tokens[span.begin].links_before,
-                corpus.source.tokens[span.end].links_before};
-  };
+  for (const Occurrence& at : occurrences) prefetch_words(corpus.source, at.span);
   for (const Occurrence& at : occurrences) {
-    fetch(corpus.source.tokens, at.span);
-    fetch(corpus.source.words, at.span);
+    const std::uint32_t link = corpus.source.links_before(at.span.begin);
+    prefetch(corpus.link_targets, link - 3, link + at.span.size() + 3);
+    prefetch(corpus.compact_targets, link);
+    prefetch(corpus.link_bases, at.span.begin / kWordsABase);
   }
-  for (const Occurrence& at : occurrences) fetch(corpus.link_targets, links_of(at.span));
   for (const Occurrence& at : occurrences) {
-    const auto targets = corpus.targets_of(at.span);
-    if (targets.empty()) continue;
-    const auto [first, last] = std::minmax(targets.front(), targets.back());
-    fetch(corpus.target.tokens, {first, last});
-    fetch(corpus.target.words, {first, last});
+    const std::uint32_t link = corpus.source.links_before(at.span.begin);
+    if (link >= corpus.link_targets.size() + corpus.compact_targets.size()) continue;
+    const Position first = corpus.target_of(link, at.span.begin);
+    prefetch_words(corpus.target, {first, first + at.span.size()});
   }
 }
 

@@ -63,9 +63,8 @@ Example example_of(const Bitext& bitext, const Extractor::Instance& at) {
   const Span target = sentence_around(corpus.target, at.target);
   std::vector<Pair> links;
   for (Position i = source.begin; i < source.end; ++i) {
-    for (Position j : corpus.targets_of({i, i + 1})) {
-      links.emplace_back(i - source.begin, j - target.begin);
-    }
+    corpus.for_each_target(
+        {i, i + 1}, [&](Position j) { links.emplace_back(i - source.begin, j - target.begin); });
   }
   return {marked(corpus.source, bitext.names.source_words, at.source,
                  std::span(at.source_gaps).first(at.rank)),

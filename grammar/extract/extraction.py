@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import Pattern, PatternTree
 from chiasm.base.work import map_in_order, progress
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
 from chiasm.grammar.extract.index import Index
@@ -32,7 +33,7 @@ def extract(
 
     A first pass counts the target sides of all rules, so that a filter does not change p(f|e).
     """
-    bitext = open_bitext(bitext_arrays(source, target, links), limits)
+    bitext = open_bitext(bitext_arrays(AlignedCorpus(source, target, links)), limits)
     whole = PatternTree(source.words, None, limits.native())
     tasks = progress(_tasks(whole), "Counting rules", unit="pattern")
     totals = _summed(map_in_order(lambda task: whole.count_targets(bitext, *task), tasks, threads))

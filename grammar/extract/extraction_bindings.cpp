@@ -5,11 +5,51 @@
 namespace chiasm {
 namespace {
 
-CorpusSide side_of(const ArrayIn<WordId>& words, const ArrayIn<std::uint32_t>& tokens) {
-  const CorpusSide side{view(words), view_as<Token>(tokens)};
-  require_intact(side.words.size() == side.tokens.size() &&
-                 (side.words.empty() || side.words.back() == kSentenceEnd));
-  return side;
+// The arrays of bitext.py, or of compact.py, by their names. One that is absent is empty.
+class NamedArrays {
+ public:
+  explicit NamedArrays(std::unordered_map<std::string, ArrayIn<std::uint8_t>> arrays)
+      : arrays_(std::move(arrays)), is_compact_(arrays_.contains("link_bases")) {}
+
+  AlignedCorpus corpus() const {
+    const AlignedCorpus corpus{
+        side("source"), side("target"), get<Position>("link_targets", !is_compact_),
+        get<std::uint16_t>("link_targets", is_compact_), get<Position>("link_bases")};
+    require_intact(corpus.link_bases.size() == corpus.source.bases.size());
+    return corpus;
+  }
+
+ private:
+  template <class T>
+  std::span<const T> get(const std::string& name, bool is_wanted = true) const {
+    const auto found = arrays_.find(name);
+    return is_wanted && found != arrays_.end() ? view_as<T>(found->second) : std::span<const T>();
+  }
+
+  CorpusSide side(const std::string& name) const {
+    const CorpusSide side{get<WordId>(name + "_words"), get<Token>(name + "_tokens", !is_compact_),
+                          get<CompactToken>(name + "_tokens", is_compact_),
+                          get<std::uint32_t>(name + "_bases", is_compact_)};
+    const std::size_t size = side.words.size();
+    require_intact(size == side.tokens.size() + side.compact_tokens.size() &&
+                   side.bases.size() == is_compact_ * ((size + kWordsABase - 1) / kWordsABase) &&
+                   (size == 0 || side.words.back() == kSentenceEnd));
+    return side;
+  }
+
+  std::unordered_map<std::string, ArrayIn<std::uint8_t>> arrays_;
+  bool is_compact_;
+};
+
+// The two ends of each link from these source positions.
+std::vector<std::array<Position, 2>> links_from(const Bitext& bitext,
+                                                std::span<const Position> places) {
+  std::vector<std::array<Position, 2>> links;
+  for (Position i : places) {
+    if (!bitext.corpus.source.is_word(i)) continue;
+    bitext.corpus.for_each_target({i, i + 1}, [&](Position j) { links.push_back({i, j}); });
+  }
+  return links;
 }
 
 void bind_index(nb::module_& module) {
@@ -21,26 +61,29 @@ void bind_index(nb::module_& module) {
       .def(
           "__init__",
           [](Bitext* self, Vocabulary source_vocabulary, Vocabulary target_vocabulary,
-             ArrayIn<WordId> source_words, ArrayIn<std::uint32_t> source_tokens,
-             ArrayIn<WordId> target_words, ArrayIn<std::uint32_t> target_tokens,
-             ArrayIn<Position> link_targets, ExtractionLimits limits) {
-            new (self) Bitext{
-                extracted_names(std::move(source_vocabulary), std::move(target_vocabulary),
-                                limits.shapes),
-                {side_of(source_words, source_tokens), side_of(target_words, target_tokens),
-                 view(link_targets)},
-                limits,
-                keep_alive(source_words, source_tokens, target_words, target_tokens, link_targets)};
+             std::unordered_map<std::string, ArrayIn<std::uint8_t>> named,
+             ExtractionLimits limits) {
+            const auto arrays = std::make_shared<NamedArrays>(std::move(named));
+            new (self) Bitext{extracted_names(std::move(source_vocabulary),
+                                              std::move(target_vocabulary), limits.shapes),
+                              arrays->corpus(), limits, arrays};
           },
-          "source_vocabulary"_a, "target_vocabulary"_a, "source_words"_a, "source_tokens"_a,
-          "target_words"_a, "target_tokens"_a, "link_targets"_a, "limits"_a);
+          "source_vocabulary"_a, "target_vocabulary"_a, "arrays"_a, "limits"_a)
+      .def(
+          "links_from",
+          [](const Bitext& self, ArrayIn<Position> places) {
+            return to_numpy_as<Position>(links_from(self, view(places)));
+          },
+          "places"_a);
+  module.attr("WORDS_A_BASE") = kWordsABase;
+  module.attr("COST_STEP") = kCostStep;
 
   module.def(
       "sort_suffixes",
-      [](ArrayIn<WordId> words, int depth) {
-        return to_numpy(without_gil([&] { return sort_suffixes(view(words), depth); }));
+      [](ArrayIn<WordId> words, int depth, WordId first, WordId end) {
+        return to_numpy(without_gil([&] { return sort_suffixes(view(words), depth, first, end); }));
       },
-      "words"_a, "depth"_a);
+      "words"_a, "depth"_a, "first"_a, "end"_a);
 
   nb::class_<CorpusIndex, RuleSource>(module, "CorpusIndex")
       .def(

@@ -101,7 +101,7 @@ bool Extractor::visit(const Occurrence& occurrence, Symbols pattern) {
 
   source_cost_ = 0;
   for_each_word(core.source, gaps,
-                [&](Position i) { source_cost_ += corpus_.source.tokens[i].lexical_cost; });
+                [&](Position i) { source_cost_ += corpus_.source.lexical_cost(i); });
   try_rule(core, nullptr, nullptr, 0);
   if (!limits_.allow(size + 1, rank + 1)) return true;
 
@@ -185,7 +185,7 @@ void Extractor::count(const Instance& instance, int edges) {
       instance.target, std::span(instance.target_gaps).first(instance.rank),
       [&](Position j) {
         target = combine(target, corpus_.target.words[j]);
-        target_cost += corpus_.target.tokens[j].lexical_cost;
+        target_cost += corpus_.target.lexical_cost(j);
       },
       [&](int gap) { target = combine(target, nonterminal(gap)); });
 
@@ -240,11 +240,11 @@ void Extractor::write_shape(const Tally& tally) {
   // A gap has moved if it lies before a linked word or gap on one side and after it on the other.
   bool reorders = rule.rank == 2 && rule.target_gaps[1].begin < rule.target_gaps[0].begin;
   for_each_word(rule.source, std::span(rule.source_gaps).first(rule.rank), [&](Position i) {
-    for (Position j : corpus_.targets_of({i, i + 1})) {
+    corpus_.for_each_target({i, i + 1}, [&](Position j) {
       for (int gap = 0; gap < rule.rank; ++gap) {
         reorders |= (i < rule.source_gaps[gap].begin) != (j < rule.target_gaps[gap].begin);
       }
-    }
+    });
   });
   const std::array<float, kShapeFeatures.size()> values{
       unlinked(corpus_.source, rule.source, rule.source_gaps),  // UnlinkedF
@@ -265,10 +265,10 @@ void Extractor::write_target_and_links(const Instance& instance) {
       [&](Position j) { rules_.targets.push_back(corpus_.target.words[j]); },
       [&](int gap) { rules_.targets.push_back(nonterminal(gap)); });
   for_each_word(instance.source, source_gaps, [&](Position i) {
-    for (Position j : corpus_.targets_of({i, i + 1})) {
+    corpus_.for_each_target({i, i + 1}, [&](Position j) {
       rules_.links.push_back(
           {place_of(i, instance.source, source_gaps), place_of(j, instance.target, target_gaps)});
-    }
+    });
   });
 }
 

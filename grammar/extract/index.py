@@ -2,26 +2,33 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._native import SENTENCE_END, CorpusIndex, Vocabulary, sort_suffixes
+from chiasm._native import FIRST_WORD, SENTENCE_END, CorpusIndex, Vocabulary, sort_suffixes
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
+from chiasm.base.spilling import gathered, share
+from chiasm.base.work import map_in_waves
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
-from chiasm.grammar.extract.bitext import TOKEN, Limits, bitext_arrays, open_bitext
+from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
+from chiasm.grammar.extract.compact import compacted
 from chiasm.text.encoded import Text
 
-_FORMAT = ArrayFormat("corpus index", version=1)
+# Version 2 may have the compact layout.
+_FORMAT = ArrayFormat("corpus index", version=2)
 _DAMAGED = "The model's index is damaged. Train again."
 _CACHE_BYTES = 320 << 20
-_LARGE_WORDS = 2_000_000
+# The suffixes are sorted in this many parts, each of which scans the text.
+_SORTED_PARTS = 16
 _TYPES = {"*_words": np.int32, "*_tokens": np.uint32, "link_targets": np.uint32}
+_COMPACT_TYPES = _TYPES | {"*_tokens": np.uint8, "link_targets": np.uint16, "*_bases": np.uint32}
 
 
 @dataclass(frozen=True)
@@ -31,11 +38,6 @@ class Sampling:
     occurrences: int = 300
     tries: int = 3000
     rules: int = 40
-
-    @classmethod
-    def for_corpus(cls, words: int) -> Self:
-        """On Europarl the smaller sample gives the same BLEU in 60% of the time."""
-        return cls(100, 600) if words > _LARGE_WORDS else cls()
 
 
 class Index:
@@ -55,13 +57,14 @@ class Index:
         self.arrays, self.limits, self.sampling = arrays, limits, sampling
         self.name, self.removed = name, removed
         hidden = [self._span(n) for n in np.flatnonzero(~self.is_kept).tolist()] if removed else []
+        self._bitext = open_bitext(arrays, limits)
         self.rules = CorpusIndex(
-            open_bitext(arrays, limits),
+            self._bitext,
             arrays["suffixes"],
             sampling.occurrences,
             sampling.tries,
             sampling.rules,
-            _CACHE_BYTES,
+            share(8, _CACHE_BYTES),
             np.array(hidden, np.uint32),
         )
 
@@ -74,6 +77,8 @@ class Index:
         name: str | None = None,
         lines: NDArray[np.uint32] | None = None,
         more_links: Sequence[Links] = (),
+        is_compact: bool = False,
+        threads: int = 1,
     ) -> Self:
         """`lines` has each pair's line in its file, since some may have been skipped.
 
@@ -81,14 +86,16 @@ class Index:
         """
         corpus = sum((replace(corpus, links=links) for links in more_links), corpus)
         lines = None if lines is None else np.tile(lines, 1 + len(more_links))
-        arrays = dict(bitext_arrays(corpus.source, corpus.target, corpus.links))
-        arrays["suffixes"] = sort_suffixes(corpus.source.words, limits.max_symbols)
+        arrays = dict(
+            compacted(bitext_arrays(corpus), corpus) if is_compact else bitext_arrays(corpus)
+        )
+        arrays["suffixes"] = _suffixes(corpus.source, limits.max_symbols, threads)
         return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
 
     @classmethod
     def load(cls, path: StrPath, name: str | None = None, removed: Collection[int] = ()) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
-            require_types(arrays, _TYPES)
+            require_types(arrays, _COMPACT_TYPES if "link_bases" in arrays else _TYPES)
             return cls(
                 arrays, Limits(**meta["limits"]), Sampling(**meta["sampling"]), name, removed
             )
@@ -137,12 +144,14 @@ class Index:
             return None
         with malformed_as(_DAMAGED):
             (start, end), (source, target) = self._span(number), self.texts
-            before = self.arrays["source_tokens"].view(TOKEN)["links_before"][start : end + 1]
-            sources = np.repeat(np.arange(end - start), np.diff(before)).tolist()
-            targets = self.arrays["link_targets"][before[0] : before[-1]] - target.starts[number]
-            links = list(zip(sources, targets.tolist(), strict=True))
+            rows = self.links_from(np.arange(start, end)) - (start, target.starts[number])
+            links = [(i, j) for i, j in rows.tolist()]
             words = source.sentence(number), target.sentence(number)
         return (*words, links) if self._lines[number] == line else None
+
+    def links_from(self, places: NDArray[np.integer]) -> NDArray[np.uint32]:
+        """A row for each link from these source positions, with its two ends in the whole texts."""
+        return self._bitext.links_from(places.astype(np.uint32)).reshape(-1, 2)
 
     def _span(self, number: int) -> tuple[int, int]:
         start, end = self.texts[0].starts[number : number + 2].tolist()
@@ -173,18 +182,20 @@ class Index:
         return Text(vocabulary, words)
 
     def _links(self, source: Text, target: Text) -> Links:
-        before = self.arrays["source_tokens"].view(TOKEN)["links_before"].astype(np.int64)
-        if before.max(initial=0) != len(self.arrays["link_targets"]):
+        ends = self.links_from(np.arange(len(source.words)))
+        if len(ends) != len(self.arrays["link_targets"]) or len(source) != len(target):
             raise ValueError("the links are miscounted")
-        before = np.append(before, before[-1:])
-        starts = before[source.starts]
-        numbers = np.repeat(np.arange(len(source)), np.diff(starts))
-        sources = np.repeat(np.arange(len(source.words)), np.diff(before)) - source.starts[numbers]
-        targets = self.arrays["link_targets"] - target.starts[numbers]
-        if len(source) != len(target) or not np.all(
-            (sources < source.lengths[numbers])
-            & (targets >= 0)
-            & (targets < target.lengths[numbers])
-        ):
+        numbers = source.starts.searchsorted(ends[:, 0], "right") - 1
+        pairs = ends - np.column_stack([source.starts[numbers], target.starts[numbers]])
+        if not np.all((pairs[:, 1] >= 0) & (pairs[:, 1] < target.lengths[numbers])):
             raise ValueError("a link leaves its pair")
-        return Links(np.column_stack([sources, targets]).astype(np.int32), starts)
+        return Links(pairs.astype(np.int32), ends[:, 0].searchsorted(source.starts))
+
+
+def _suffixes(text: Text, depth: int, threads: int) -> NDArray[np.uint32]:
+    """Each part has the suffixes that start with a range of ids."""
+    before = np.append(0, text.counts()[FIRST_WORD:].cumsum())
+    cuts = FIRST_WORD + before.searchsorted(np.linspace(0, before[-1], _SORTED_PARTS + 1))
+    ranges = pairwise(sorted({*cuts.tolist()}))
+    parts = map_in_waves(lambda ids: sort_suffixes(text.words, depth, *ids), ranges, threads)
+    return gathered(parts, np.uint32)

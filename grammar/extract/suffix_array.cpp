@@ -30,11 +30,13 @@ void sort_from(std::span<const WordId> words, std::span<std::uint64_t> keyed, in
 
 }  // namespace
 
-std::vector<Position> sort_suffixes(std::span<const WordId> words, int depth) {
+std::vector<Position> sort_suffixes(std::span<const WordId> words, int depth, WordId first,
+                                    WordId end) {
+  const auto is_wanted = [&](WordId word) { return word >= first && word < end; };
   std::vector<std::uint64_t> keyed;
-  keyed.reserve(words.size());
+  keyed.reserve(std::ranges::count_if(words, is_wanted));
   for (Position position = 0; position < words.size(); ++position) {
-    if (words[position] != kSentenceEnd) keyed.push_back(position);
+    if (is_wanted(words[position])) keyed.push_back(position);
   }
   sort_from(words, keyed, 0, depth);
   return {keyed.begin(), keyed.end()};

@@ -8,8 +8,9 @@
 
 namespace chiasm {
 
-// The positions of a text's words, sorted by the `depth` words that start there.
-std::vector<Position> sort_suffixes(std::span<const WordId> words, int depth);
+// The positions of the words with ids from `first` to `end`, sorted by the `depth` words there.
+std::vector<Position> sort_suffixes(std::span<const WordId> words, int depth, WordId first,
+                                    WordId end);
 
 struct SuffixArray {
   std::span<const WordId> words;

@@ -5,15 +5,12 @@
 
 #include "base/flat_map.hpp"
 #include "base/hash.hpp"
+#include "base/vectorised.hpp"
 
 namespace chiasm {
 namespace {
 
-// With glibc, the loader picks the widest version that the CPU has. All give the same sums.
-#if defined(__x86_64__) && defined(__GLIBC__)
-__attribute__((target_clones("avx2", "default")))
-#endif
-void add(std::span<float> sum, std::span<const float> row, float times = 1) {
+CHIASM_VECTORISED void add(std::span<float> sum, std::span<const float> row, float times = 1) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += times * row[i];
 }
 

@@ -11,18 +11,19 @@ from chiasm._native import FIRST_WORD, SENTENCE_END, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath
+from chiasm.base.spilling import gathered
 from chiasm.base.work import map_in_order, progress
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.search.nbest import Batch, Columns, NBest
-from chiasm.learn.neural.contexts import VIEWS, Pairs
-from chiasm.learn.neural.network import Network
+from chiasm.learn.neural.contexts import VIEWS, Pairs, View
+from chiasm.learn.neural.network import Examples, Ids, Network
 from chiasm.text.encoded import Text
 
 # Log probabilities favour short translations. This count of words makes up for it.
 LENGTH = "NeuralLength"
 
 _FORMAT = ArrayFormat("set of neural networks", version=1)
-_MOST_WORDS = 30_000
+_MOST_WORDS = 15_000
 # The networks learn from at most this many words, which bounds their memory.
 _CORPUS_WORDS = 5_000_000
 
@@ -50,24 +51,22 @@ class NeuralFeatures:
 
         log.info(f"Training {len(settings.views)} networks")
         corpus = corpus.select(corpus.target.spread(min(settings.draws, _CORPUS_WORDS)))
-        source, target, links, names = corpus.source, corpus.target, corpus.links, settings.views
-        draws = min(settings.epochs * len(target.words), settings.draws)
-        known = _common_words(source), _common_words(target)
-        size, numbers = max(map(len, known)), links.sentence_numbers
-        starts = np.column_stack([source.starts[numbers], target.starts[numbers]]).astype(np.int32)
-        ids = source.renumbered(known[0].find), target.renumbered(known[1].find)
-        pairs = Pairs(*ids, starts + links.pairs)
+        draws = min(settings.epochs * len(corpus.target.words), settings.draws)
+        known, names = [_common_words(side) for side in corpus.sides], settings.views
+        size = max(map(len, known))
+        ids = [side.ids_in(words.find) for side, words in zip(corpus.sides, known, strict=True)]
+        examples = {name: _examples(VIEWS[name], corpus, ids) for name in names}
 
         def fit(name: str) -> Network:
             random = np.random.default_rng([seed, *name.encode()])
-            return Network.fit(VIEWS[name].examples(pairs), 2 * size, size, draws, random)
+            return Network.fit(examples[name], 2 * size, size, draws, random)
 
         # Each network has one thread, since the rounding of BLAS depends on how many it uses.
         with threadpool_limits(1, "blas"):
             networks = progress(
                 map_in_order(fit, names, threads), "Training", len(names), "network"
             )
-            return cls(*known, dict(zip(names, networks, strict=True)))
+            return cls(known[0], known[1], dict(zip(names, networks, strict=True)))
 
     def starting_weights(self) -> dict[str, float]:
         return dict.fromkeys(self.networks, 0.8 / len(self.networks)) | {LENGTH: 0.1}
@@ -110,8 +109,22 @@ class NeuralFeatures:
             return cls(Vocabulary(arrays["source"]), Vocabulary(arrays["target"]), networks)
 
 
+def _examples(view: View, corpus: AlignedCorpus, ids: Sequence[Ids]) -> Examples:
+    """`ids` turn each side's words into the networks' own."""
+
+    def rows(block: AlignedCorpus) -> Ids:
+        links = np.column_stack(block.linked_positions()).astype(np.int32)
+        pairs = Pairs(ids[0][block.source.words], ids[1][block.target.words], links)
+        contexts, words = view.examples(pairs)
+        return np.column_stack([contexts, words]).ravel()
+
+    table = gathered(map(rows, corpus.blocks()), np.int32)
+    table = table.reshape(len(corpus.sides[not view.by_source].words), -1)
+    return Examples(table[:, :-1], table[:, -1])
+
+
 def _common_words(text: Text) -> Vocabulary:
-    counts = np.bincount(text.words)[FIRST_WORD:]
+    counts = text.counts()[FIRST_WORD:]
     commonest = np.argsort(-counts, kind="stable")[:_MOST_WORDS]
     vocabulary = Vocabulary()
     vocabulary.add_all(

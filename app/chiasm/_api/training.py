@@ -9,6 +9,7 @@ from chiasm._train.presets import PresetName
 from chiasm._train.training import train_model
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, listed
+from chiasm.base.spilling import within
 from chiasm.base.work import working
 from chiasm.eval.statistics import MetricName
 
@@ -40,6 +41,7 @@ def train(
     encoding: str = "utf-8",
     threads: int | None = None,
     scheduler: str | None = None,
+    memory: int | None = None,
 ) -> Model:
     """Learns a model from two files that match line for line, or one of pairs, into `output`.
 
@@ -51,6 +53,7 @@ def train(
     `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
     `neural` adds a Transformer. `neural_minutes` is the time for all of training, and implies it.
     `scheduler` is a Dask cluster's address. A run that was stopped goes on from its last stage.
+    `memory` is a budget in bytes. What does not fit in it goes to temporary files.
     The pairs that `update` added to an earlier model in `output` are kept, unless `drop_updates`.
     """
     if output is None:
@@ -77,6 +80,6 @@ def train(
         metric,
         NEURAL_MINUTES if neural and neural_minutes is None else neural_minutes,
     )
-    with working(threads, scheduler) as workers:
+    with within(memory), working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)
     return load(output)

@@ -76,3 +76,10 @@ def contradicted(command: click.Command, args: list[str], parent: click.Context)
             if is_given and value is not None and first.setdefault(name, f"{value}") != f"{value}":
                 return option.opts[-1]
     return None
+
+
+def size(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])i?B?", text, re.IGNORECASE)
+    if not match:
+        raise ValueError(f"'{text}' is not a size. Give a number and a unit, as in 500M or 2G.")
+    return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))

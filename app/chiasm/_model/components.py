@@ -130,6 +130,7 @@ class Components:
             features=[TaggedConstituents()],
             unary_anywhere=False,
             pop_limit=search["pop_limit"],
+            beam=float(search.get("beam", 0)),
         )
         require_within("shortlist", size := search.get("shortlist") or LIST_SIZE, MAX_NBEST)
         proposer = cast(Proposer | None, self.rescorers.get(TRANSFORMER))

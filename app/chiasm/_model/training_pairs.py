@@ -102,4 +102,4 @@ def _squeezed(text: str) -> str:
 def _lengths(text: Text) -> NDArray[np.int64]:
     words = [len(_squeezed(word)) for word in spellings(text.vocabulary)]
     table = np.array([0] * (len(text.vocabulary) - len(words)) + words, np.int32)
-    return np.add.reduceat(table[text.words], text.starts[:-1], dtype=np.int64)
+    return text.sums(table).astype(np.int64)

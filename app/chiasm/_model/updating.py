@@ -126,7 +126,7 @@ def _layer(pairs: list[Entry], folder: Folder, older: Sequence[Layer]) -> dict[s
     writers: dict[str, Writer] = {
         "index": Index.of(corpus, trained.limits, trained.sampling).save,
         "lm": factors(corpus.target, lms, lexicon.target.share).save,
-        "aligner": Lexicon.of(corpus.source, corpus.target, corpus.links).save,
+        "aligner": Lexicon.of(corpus).save,
         "pairs": Corrections.of(pairs).save,
     }
     for units, lm in sequence_models(folder).items():

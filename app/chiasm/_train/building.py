@@ -23,12 +23,12 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.selection import nearest
 from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.grammar.extract.bitext import Limits
-from chiasm.grammar.extract.index import Index, Sampling
+from chiasm.grammar.extract.index import Index
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
 from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, learn_graphones
 from chiasm.lm.classes import ClassModel
-from chiasm.lm.kneser_ney import estimate, estimate_ngrams
+from chiasm.lm.kneser_ney import estimate_ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
 
@@ -36,12 +36,13 @@ Rescorers = Mapping[str, StoredRescorer]
 # True for each training pair to learn from. None means all, which avoids copying the corpus.
 Chosen = NDArray[np.bool_] | None
 
-MAX_SPAN, TABLE_LIMIT = 15, 20
-_SYMBOLS, _MOST_SYMBOLS = 5, 7
+_TABLE_LIMIT, _MOST_SYMBOLS = 20, 7
 _LM_ORDER, _CHARACTER_LM_ORDER, _CLASS_ORDER = 4, 7, 6
 # The class model learns from at most this many words, which bounds its memory.
 _CLASS_WORDS = 3_000_000
 _NEAREST_SHARE = 0.4
+# Beside a large corpus, one with fewer words keeps all its n-grams.
+_LEAST_SAVING = 1_000_000
 
 
 class Builder:
@@ -61,9 +62,10 @@ class Builder:
         self._graphones = learn_graphones(self._corpus) if has_words else None
         # A model keeps the settings that it was tuned with.
         search = {
-            "max_span": MAX_SPAN,
-            "table_limit": TABLE_LIMIT,
+            "max_span": preset.max_span,
+            "table_limit": _TABLE_LIMIT,
             "pop_limit": self.preset.pop_limit,
+            "beam": self.preset.beam,
             "shortlist": self.preset.list_size,
             "extracts": run.options.rules != "induced",
         }
@@ -118,18 +120,20 @@ class Builder:
             corpus = AlignedCorpus(
                 corpus.source.compacted(), corpus.target.compacted(), corpus.links
             )
+        preset, run = self.preset, self.run
+        is_frugal = preset.saves_space and len(corpus.target.words) > _LEAST_SAVING
         if not inputs.lm:
-            order = _CHARACTER_LM_ORDER if self.run.options.characters[1] else _LM_ORDER
+            order = _CHARACTER_LM_ORDER if run.options.characters[1] else _LM_ORDER
             text = corpus.target if number else corpus.target + inputs.mono
-            lm = estimate(text, order, threads=self.run.workers)
+            lm = NgramTable.of(estimate_ngrams(text, order, threads=run.workers, prunes=is_frugal))
         # Compound splitting lengthens the source, so the limit on a rule's symbols grows too.
         growth = len(self._corpus.source.words) / len(inputs.texts[0].words)
-        symbols = min(round(_SYMBOLS * growth), _MOST_SYMBOLS)
-        limits = Limits(MAX_SPAN, symbols, tight=self.preset.tight, shapes=True)
-        sampling, name = Sampling.for_corpus(len(corpus.source.words)), inputs.corpora[number][0]
-        lines = inputs.lines if chosen is None else inputs.lines[chosen]
+        symbols = min(round(preset.max_symbols * growth), _MOST_SYMBOLS)
+        limits = Limits(preset.max_span, symbols, tight=preset.tight, shapes=True)
+        name, lines = inputs.corpora[number][0], inputs.lines[... if chosen is None else chosen]
         more = [links if chosen is None else links.select(chosen) for links in self._alignments]
-        return Corpus(number, Index.of(corpus, limits, sampling, name, lines, more), lm)
+        index = Index.of(corpus, limits, preset.sampling, name, lines, more, is_frugal, run.threads)
+        return Corpus(number, index, lm)
 
     def _sequence_model(self, units: Units, corpus: AlignedCorpus) -> NgramTable:
         """A corpus may mix spellings or dialects. The development set shows which is wanted."""
@@ -145,4 +149,6 @@ class Builder:
     def _classes(self, text: Text) -> ClassModel:
         text = text.select(text.spread(_CLASS_WORDS))
         vocabulary = np.count_nonzero(np.bincount(text.words))
-        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads)
+        return ClassModel.of(
+            text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads, self.preset.saves_space
+        )

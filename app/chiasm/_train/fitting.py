@@ -23,7 +23,7 @@ from chiasm.text.preprocessor import PartsOf, Preprocessor
 
 TextSteps = tuple[Preprocessor, Preprocessor, PartsOf]
 
-_MOST_HELD_OUT = 1000
+MOST_HELD_OUT = 1000
 # With fewer sentences, tuning overfits and does worse than the default weights.
 _LEAST_HELD_OUT = 50
 
@@ -47,7 +47,7 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
     # Among several corpora, a small one is most likely to be the user's own kind of text.
     sizes = np.bincount(inputs.owners)
     own = min(range(len(sizes)), key=lambda n: (sizes[n] < 10 * _LEAST_HELD_OUT, sizes[n]))
-    if (count := min(sizes[own] // 10, _MOST_HELD_OUT)) < _LEAST_HELD_OUT:
+    if (count := min(sizes[own] // 10, MOST_HELD_OUT)) < _LEAST_HELD_OUT:
         log.warning(
             f"{sizes[own]} pairs are too few to hold some out for tuning, so the weights are the "
             "defaults. To tune, give --dev."
@@ -56,9 +56,7 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
     # Pairs with the same source get the same lot, so that no held-out pair has a twin in training.
     source = inputs.texts[0]
     words = np.random.default_rng(options.seed).integers(1 << 32, size=len(source.vocabulary))
-    lots = np.add.reduceat(
-        words.astype(np.uint32)[source.words], source.starts[:-1], dtype=np.uint32
-    )
+    lots = source.sums(words.astype(np.uint32))
     drawn, places = np.unique(np.where(inputs.owners == own, lots, np.inf), return_index=True)
     count = min(count, max(len(drawn) // 10, 1))
     sources, references = (

@@ -10,6 +10,7 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import POP_LIMIT
 from chiasm.eval.statistics import MetricName
+from chiasm.grammar.extract.index import Sampling
 from chiasm.learn.neural.contexts import VIEWS
 from chiasm.learn.neural.rescorer import Schedule
 
@@ -18,26 +19,48 @@ PresetName = Literal["fast", "default", "best"]
 # In target words. Below the first, there is too little text for classes and networks. Below the
 # second, words are sparse enough for the techniques of small corpora to gain, and they cost little.
 _LEAST_WORDS, _SMALL_WORDS = 50_000, 250_000
+# Above this, a model's size is worth a little of its quality.
+_LARGE_WORDS = 10_000_000
 # Spellings have so few kinds of token that networks can learn from this many, given more epochs.
 _LEAST_SPELLED = 2_500
+
+# A small corpus is quick to search whatever the limits, and a rule of characters covers little.
+_THOROUGH: Mapping[str, Any] = {"max_span": 15, "max_symbols": 5, "sampling": Sampling(), "beam": 0}
+# On Multi30k and Europarl, three times this sample gains under 0.1 BLEU.
+_QUICK_SAMPLING = Sampling(100, 600, 12)
+_THRIFTY = {
+    "saves_space": True,
+    "sequences": {},
+    "passes": 3,
+    "max_span": 10,
+    "sampling": Sampling(50, 300, 12),
+}
 
 
 @dataclass(frozen=True)
 class Preset:
     tight: bool
     classes: bool
-    pop_limit: int = 60
+    # The most words that a rule covers, and the most symbols of its source side.
+    max_span: int = 12
+    max_symbols: int = 5
+    sampling: Sampling = _QUICK_SAMPLING
+    pop_limit: int = 30
+    beam: float = 0.5
     passes: int = 4
     metric: MetricName = "bleu"
     # The settings of each rescorer to learn, by its kind, and the size of the lists that they see.
     rescorers: Mapping[str, object] = field(default_factory=dict)
-    list_size: int = 100
+    list_size: int = 50
     # The order of each n-gram model of other units than words.
     sequences: Mapping[Units, int] = field(default_factory=dict)
     # Whether rules come from several alignments.
     realigns: bool = False
+    # Whether the language models are pruned, and the index compact.
+    saves_space: bool = False
     # What changes for a small corpus of words.
     if_small: Mapping[str, Any] = field(default_factory=dict)
+    if_large: Mapping[str, Any] = field(default_factory=lambda: _THRIFTY)
     # What changes for a lexicon of spellings.
     if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -46,10 +69,19 @@ class Preset:
         preset, words, least = self, len(corpus.target.words), _LEAST_WORDS
         if characters[0] and looks_like_spellings(corpus.source, corpus.target):
             preset, least = replace(preset, **self.if_spellings), min(least, _LEAST_SPELLED)
+        if any(characters) or words < _SMALL_WORDS:
+            preset = replace(
+                preset,
+                **_THOROUGH,
+                pop_limit=max(preset.pop_limit, 60),
+                list_size=max(preset.list_size, 100),
+            )
         if any(characters):
             preset = replace(preset, sequences={"pairs": 7})
         elif words < _SMALL_WORDS:
             preset = replace(preset, **self.if_small)
+        elif words > _LARGE_WORDS:
+            preset = replace(preset, **self.if_large)
         if words < _LEAST_WORDS:
             # Few long n-grams match here, so BLEU is nearly blind. There is time for a wide search.
             preset = replace(preset, metric="chrf++", pop_limit=max(preset.pop_limit, POP_LIMIT))
@@ -70,7 +102,15 @@ class Preset:
 
 _SMALL_SEQUENCES = {"characters": 6, "pairs": 3}
 PRESETS: dict[PresetName, Preset] = {
-    "fast": Preset(tight=True, classes=False),
+    "fast": Preset(
+        tight=True,
+        classes=False,
+        max_span=10,
+        max_symbols=4,
+        sampling=Sampling(100, 600, 10),
+        pop_limit=15,
+        beam=0.7,
+    ),
     "default": Preset(
         tight=True,
         classes=True,
@@ -82,12 +122,15 @@ PRESETS: dict[PresetName, Preset] = {
     "best": Preset(
         tight=False,
         classes=True,
+        max_span=15,
+        sampling=Sampling(),
         pop_limit=200,
         passes=8,
         rescorers={"networks": Schedule([*VIEWS], 5, 20_000_000)},
         list_size=300,
         sequences={"pairs": 4},
         if_small={"sequences": _SMALL_SEQUENCES, "realigns": True, "pop_limit": 50},
+        if_large={"sampling": Sampling(100, 600)},
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 40, 2_000_000)}},
     ),
 }

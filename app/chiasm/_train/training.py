@@ -9,6 +9,7 @@ from typing import Any
 
 from chiasm._model.components import transformers
 from chiasm._model.folder import Folder, Writer, require_place_for_model
+from chiasm._train.budget import require_budget_for_files, require_budget_for_text
 from chiasm._train.building import Builder
 from chiasm._train.earlier import AddedPairs
 from chiasm._train.fitting import development_set, fit
@@ -18,6 +19,7 @@ from chiasm._train.options import Options
 from chiasm._train.presets import PRESETS
 from chiasm._train.run import Run, running
 from chiasm.base.errors import InputError, log
+from chiasm.base.spilling import is_spilling_fault
 from chiasm.base.work import Workers
 from chiasm.corpus.align.aligner import align, realigned
 from chiasm.corpus.align.lexicon import Lexicon
@@ -33,6 +35,7 @@ from chiasm.text.preprocessor import unsplit
 
 def train_model(path: Path, options: Options, drop_updates: bool, workers: Workers) -> None:
     require_place_for_model(path)
+    require_budget_for_files(options)
     if options.neural_minutes:
         transformers()  # A missing extra stops the run before any work.
     with running(path, options, workers) as run:
@@ -49,11 +52,13 @@ def _train(path: Path, run: Run, drop_updates: bool) -> None:
         added = None if drop_updates else AddedPairs.read(path)
     try:
         inputs = read_inputs(run)
+        require_budget_for_text(inputs, run.options)
         if added:
             added.require_languages(inputs.preprocessors)
         writers, settings = _learn(run, inputs)
-    except InputError:
-        run.discard()
+    except (InputError, OSError) as error:
+        if isinstance(error, InputError) or is_spilling_fault(error):
+            run.discard()
         raise
     with Folder.replacing(path) as folder:
         folder = replace(folder, settings=settings).with_files(writers)
@@ -86,7 +91,7 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     steps = {"source": before.to_json(), "target": after.to_json()}
     writers: dict[str, Writer] = {
         **builder.writers(components),
-        "aligner": Lexicon.of(source, target, corpora[0].links).save,
+        "aligner": Lexicon.of(corpora[0]).save,
         "text.json": lambda path: path.write_text(json.dumps(steps), "utf-8"),
         "weights.txt": partial(write_weights, weights),
     }

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from chiasm.base.errors import malformed_as
-from chiasm.grammar.extract.bitext import TOKEN
 from chiasm.grammar.extract.index import Index
 
 _SAMPLE = 100
@@ -35,9 +34,7 @@ def _linked_words(word: str, index: Index) -> list[list[str]]:
     suffixes, words = arrays["suffixes"], arrays["source_words"]
     first, last = (bisect_left(suffixes, n, key=words.item) for n in (number, number + 1))
     places = suffixes[first : last : (last - first) // _SAMPLE + 1]
-    before = arrays["source_tokens"].view(TOKEN)["links_before"]
-    links, targets, spelling = arrays["link_targets"], arrays["target_words"], names.target_words
-    return [
-        [spelling[targets.item(links.item(link))] for link in range(start, end)]
-        for start, end in zip(before[places].tolist(), before[places + 1].tolist(), strict=True)
-    ]
+    found: dict[int, list[str]] = {place: [] for place in places.tolist()}
+    for place, target in index.links_from(places).tolist():
+        found[place].append(names.target_words[arrays["target_words"].item(target)])
+    return list(found.values())

@@ -1,18 +1,11 @@
-import re
 from typing import Any
 
 import click
 
 import chiasm
 from chiasm._cli import options
+from chiasm._cli.parameters import size
 from chiasm._native import HIGHEST_ORDER
-
-
-def _size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])i?B?", text, re.IGNORECASE)
-    if not match:
-        raise ValueError(f"'{text}' is not a size. Give a number and a unit, as in 500M or 2G.")
-    return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))
 
 
 @click.command()
@@ -35,7 +28,7 @@ def _size(text: str) -> int:
 )
 @click.option(
     "--memory",
-    type=_size,
+    type=size,
     metavar="SIZE",
     help="Stay within this, as in 500M or 2G. N-grams spill to TMPDIR. A packed model takes its "
     "own size on top.",

@@ -7,6 +7,7 @@ import click
 
 import chiasm
 from chiasm._cli import options
+from chiasm._cli.parameters import size
 from chiasm._train.options import NEURAL_MINUTES, Rules, Unit
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
@@ -90,6 +91,12 @@ class _Train(click.Command):
     help="A training sentence gets its stored translation.  [default: for PO, XLIFF and TMX]",
 )
 @click.option("--drop-updates", is_flag=True, help="Forget the pairs that `update` added to MODEL.")
+@click.option(
+    "--memory",
+    type=size,
+    metavar="SIZE",
+    help="Stay within this, as in 1G, by spilling to TMPDIR. The model is the same.",
+)
 @options.seed
 @options.encoding
 @options.threads
@@ -105,14 +112,14 @@ def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:
     arguments["corpora"] = [*arguments.pop("corpus"), *arguments.pop("corpus_files")]
     model = chiasm.train(output=output, dev=dev[0] if dev and not dev[1] else dev, **arguments)
     record = model._folder.settings["training"]
-    size = sum(file["size"] for file in model._folder.files.values())
+    total = sum(file["size"] for file in model._folder.files.values())
     tuning = "not tuned"
     if "dev_sentences" in record:
         title = metric_named(metric := model._pipeline.metric)
         tuning = f"{title} {record[f'dev_{metric}']:.2f} on {record['dev_sentences']:,} sentences"
     quoted = list2cmdline([output]) if WINDOWS else shlex.quote(output)
     log.info(
-        f"\nWrote {output} ({size / 1e6:,.1f} MB) in {time.monotonic() - start:,.0f} s.\n"
+        f"\nWrote {output} ({total / 1e6:,.1f} MB) in {time.monotonic() - start:,.0f} s.\n"
         f"  Pairs:   {record['pairs']:,} used, {record['skipped']:,} skipped\n"
         f"  Tuning:  {tuning}\n"
         f"Next: chiasm translate -m {quoted} FILE"

@@ -1,0 +1,133 @@
+"""Keeps the work on a large corpus within a budget of memory.
+
+An array as long as the corpus is made a block at a time, and never changed. Under a budget the
+blocks go to a temporary file, which is mapped back. Its pages are clean, so the system can drop
+them whenever it needs room. The file has no name, so nothing is left of it however a run ends.
+"""
+
+import mmap
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from chiasm.base.errors import InputError
+from chiasm.base.output import filling
+
+# The number of words or links that are worked on at a time.
+BLOCK = 1 << 18
+
+_LARGEST_IN_MEMORY = 4 << 20
+# For the interpreter, its libraries, and a block's worth of work.
+_BASE_BYTES = 300 << 20
+
+_budget = ContextVar[int | None]("budget", default=None)
+
+
+@contextmanager
+def within(memory: int | None) -> Iterator[None]:
+    """Sets this thread's budget, in bytes. It changes no result."""
+    token = _budget.set(memory)
+    try:
+        yield
+    finally:
+        _budget.reset(token)
+
+
+def has_budget() -> bool:
+    return _budget.get() is not None
+
+
+def share(parts: int, most: int) -> int:
+    """The bytes for a cache or a buffer: one of this many parts of the budget, up to `most`."""
+    return most if (budget := _budget.get()) is None else min(budget // parts, most)
+
+
+def require_memory(size: int, work: str) -> None:
+    """Refuses work that must hold this many bytes, if the budget has no room for them."""
+    if (budget := _budget.get()) is not None and budget < (needed := _BASE_BYTES + size):
+        raise InputError(
+            f"{work} needs about {(needed >> 20) + 1:,} MB, and --memory allows {budget >> 20:,}. "
+            f"Give --memory {(needed >> 20) + 1}M or more."
+        )
+
+
+def require_room(size: int) -> None:
+    """Refuses work that would spill this many bytes, if the disk has no room for them."""
+    if has_budget() and (free := shutil.disk_usage(tempfile.gettempdir()).free) < size:
+        raise InputError(
+            f"{_place()} has {free >> 20:,} MB free, and --memory needs over {size >> 20:,} MB "
+            "there. Free some space, or set TMPDIR to a folder on a larger disk."
+        )
+
+
+class SpilledArray:
+    """An array that grows in a temporary file. Its items may be rows."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype, self._size = np.dtype(dtype), 0
+        with filling(_place()):
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        # Closing the buffer would try again to write what a full disk has refused.
+        weakref.finalize(self, self._file.raw.close)
+
+    def append(self, items: NDArray[Any]) -> slice:
+        """Returns where the items now lie."""
+        with filling(_place()):
+            self._file.write(
+                np.ravel(items.astype(self._dtype.base, copy=False)).view(np.uint8).data
+            )
+            self._file.flush()
+        self._size += len(items)
+        return slice(self._size - len(items), self._size)
+
+    def mapped(self) -> NDArray[Any]:
+        """A read-only view. Only pages read through it take memory, and only while it lives."""
+        if not self._size:
+            return np.zeros(0, self._dtype)
+        if has_budget():
+            with filling(_place()):
+                os.fsync(self._file.fileno())
+        pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+        return np.frombuffer(pages, self._dtype)
+
+
+def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+    """The blocks end to end. Under a budget, a large result lies in a file."""
+    rest, first, size = iter(blocks), [np.zeros(0, dtype)], 0
+    for block in rest:
+        first.append(block)
+        if (size := size + block.nbytes) > _LARGEST_IN_MEMORY and has_budget():
+            spilled = SpilledArray(dtype)
+            while first:
+                spilled.append(first.pop(0))
+            for later in rest:
+                spilled.append(later)
+            return spilled.mapped()
+    return np.concatenate(first, dtype=np.dtype(dtype).base, casting="unsafe")
+
+
+def spilled(array: NDArray[Any]) -> NDArray[Any]:
+    """A finished array, which leaves memory if there is a budget."""
+    return gathered([array], array.dtype) if has_budget() else array
+
+
+def slices(size: int, step: int | None = None) -> list[slice]:
+    """Cuts a range into blocks."""
+    step = step or BLOCK
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+def is_spilling_fault(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.filename == _place()
+
+
+def _place() -> str:
+    return f"{tempfile.gettempdir()} (TMPDIR)"
