@@ -22,6 +22,7 @@ from chiasm.base.files import WINDOWS, StrPath, name_of
 NO_SPACE = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 MANIFEST = "manifest.json"
 
+_LONGEST_NAME = 255
 _unfinished: set[Path] = set()
 
 
@@ -138,6 +139,8 @@ def _obstacle(path: StrPath, final: Path) -> str | None:
         final.lstat()  # It fails on a name that Windows forbids, such as one with a `?`.
     if final.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         return "it is a folder, not a file"
+    if len(final.name) > _LONGEST_NAME:
+        return "its name is too long"
     if final.is_symlink():
         return "its links go round in a circle"
     if final.exists() and not os.access(final, os.W_OK):

@@ -12,6 +12,7 @@ MODEL_MUTANTS = 75
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.posix
 def test_a_damaged_file_is_refused_or_works(tmp_path, caplog):
     caplog.set_level("ERROR", "chiasm")
     for name, target in all_targets(tmp_path).items():

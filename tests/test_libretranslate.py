@@ -169,7 +169,7 @@ def test_the_server_follows_the_models_folder(models, tmp_path):
         assert await translation() == ENGLISH
         model.with_options(weights={"Glue": -0.25}).save_weights()
         assert (await client.get("api/system")).json()["weights"]["Glue"] == -0.25
-        shutil.rmtree(model.path)
+        shutil.rmtree(model.path, ignore_errors=True)  # Windows keeps the mapped files.
         assert await translation() == ENGLISH
 
     asyncio.run(check(in_process(application(model))))

@@ -4,7 +4,6 @@ import re
 from random import Random
 
 from chiasm import InputError
-from chiasm.base.disk import remove_unless_open
 
 from .mutation import damaged
 
@@ -27,8 +26,7 @@ def runs(target, seed):
 
 def attempt(target, content):
     """The message that refuses this content, or None."""
-    if target.path.exists():  # The last one may still be mapped.
-        assert remove_unless_open([target.path])
+    target.path.unlink(missing_ok=True)  # The last one may still be mapped.
     target.path.write_bytes(content)
     try:
         target.use()
