@@ -1,12 +1,12 @@
 """Derivation trees, and the strings and word links that they give."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 from chiasm.base import notebook
 from chiasm.corpus.links import Link
-from chiasm.grammar.rule import Nonterminal, Rule, is_word
+from chiasm.grammar.rule import Nonterminal, PlainRule, Rule, is_word
 from chiasm.text.sentence import Span
 
 Side = Literal["source", "target"]
@@ -21,7 +21,7 @@ class Derivation:
 
     rule: Rule
     span: Span
-    children: tuple["Derivation", ...] = ()
+    children: tuple["Derivation", ...] = field(default_factory=tuple)
 
     @staticmethod
     def _of(steps: Iterable[tuple[Rule, Span]]) -> "Derivation":
@@ -30,6 +30,21 @@ class Derivation:
         for rule, span in reversed(list(steps)):
             stack.append(Derivation(rule, span, tuple(stack.pop() for _ in range(rule.rank))))
         return stack.pop()
+
+    @staticmethod
+    def _deferred(steps: Sequence[tuple[PlainRule, int, int]]) -> "Derivation":
+        """Like `_of`, but the tree is built on first use, since most callers want only the text."""
+        vars(root := object.__new__(Derivation))["_steps"] = steps
+        return root
+
+    if not TYPE_CHECKING:  # Or mypy would accept any attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if name in self.__match_args__:
+                built = self._of((Rule._of(rule), (i, j)) for rule, i, j in self._steps)
+                for part, value in vars(built).items():
+                    vars(self).setdefault(part, value)  # Another thread may have been quicker.
+            return object.__getattribute__(self, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles a flat list, since a tree can be deeper than pickle may recurse."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import product
 from typing import Literal, Self
 
@@ -45,8 +44,6 @@ class Marker(str):
 
 Symbol = str | Nonterminal
 
-_nonterminal = lru_cache(Nonterminal)
-
 _MARKERS = {-SENTENCE_START: Marker("<s>"), -SENTENCE_END: Marker("</s>")}
 
 
@@ -77,7 +74,7 @@ class Rule:
         def symbol(item: str | int) -> Symbol:
             if isinstance(item, str):
                 return item
-            return _nonterminal(labels[item], item) if item >= 0 else _MARKERS[item]
+            return Nonterminal(labels[item], item) if item >= 0 else _MARKERS[item]
 
         features: dict[str, float] = {}
         for name, value in values:
@@ -96,7 +93,7 @@ class Rule:
 
     @property
     def rank(self) -> int:
-        return [*map(type, self.source)].count(Nonterminal)
+        return sum(isinstance(symbol, Nonterminal) for symbol in self.source)
 
     def word_links(self) -> list[Link]:
         """The rule's own links, or if it has none, those of all its words with each other."""

@@ -1,5 +1,6 @@
 """The `chiasm` program: the command line, and how its process ends."""
 
+import gc
 import os
 import signal
 import socket
@@ -18,6 +19,7 @@ _GRACE_SECONDS = 0.4
 
 
 def run() -> None:
+    gc.set_threshold(20_000)  # Imports and vocabularies make many objects, and few are garbage.
     for stream in sys.stdout, sys.stderr:
         if WINDOWS and isinstance(stream, TextIOWrapper):  # A pipe would get the ANSI code page.
             stream.reconfigure(encoding="utf-8", errors=stream.errors)

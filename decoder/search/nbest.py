@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from chiasm._native import Hypergraph, KBestList
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation, Hypothesis
-from chiasm.grammar.rule import Rule
 from chiasm.text.sentence import Sentence
 
 # For each feature, a value for each entry of an n-best list.
@@ -92,15 +91,10 @@ class NBest:
         """A rescorer's features belong to no one rule, so the root of a derivation carries them."""
         (names, rows), found = self.search_features(), []
         for entry, (rank, row) in enumerate(zip(self.ranks, rows.tolist(), strict=True)):
-            steps = [(Rule._of(rule), (i, j)) for rule, i, j in self.kbest.steps(rank)]
             features = {name: value for name, value in zip(names, row, strict=True) if value}
-            if more := {n: float(c[entry]) for n, c in self.columns.items() if c[entry]}:
-                (root, span), features = steps[0], _sum(features, more)
-                steps[0] = replace(root, features=_sum(root.features, more)), span
-            words = tuple(self.kbest.words(rank))
-            found.append(Hypothesis(words, self.scores[entry], features, Derivation._of(steps)))
+            more = [(name, float(own[entry])) for name, own in self.columns.items() if own[entry]]
+            features |= {name: features.get(name, 0.0) + value for name, value in more}
+            steps, words = self.kbest.steps(rank), tuple(self.kbest.words(rank))
+            steps[0][0][4].extend(more)  # The values of the first step's plain rule.
+            found.append(Hypothesis(words, self.scores[entry], features, Derivation._deferred(steps)))
         return found
-
-
-def _sum(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
-    return {**first, **{name: first.get(name, 0.0) + value for name, value in second.items()}}

@@ -104,12 +104,12 @@ _SMALL_SEQUENCES = {"characters": 6, "pairs": 3}
 PRESETS: dict[PresetName, Preset] = {
     "fast": Preset(
         tight=True,
-        classes=False,
+        classes=True,
         max_span=10,
         max_symbols=4,
-        sampling=Sampling(100, 600, 10),
-        pop_limit=15,
-        beam=0.7,
+        sampling=Sampling(50, 300, 8),
+        pop_limit=10,
+        beam=0.6,
     ),
     "default": Preset(
         tight=True,
