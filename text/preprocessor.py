@@ -92,7 +92,8 @@ class Preprocessor:
 
     def render(self, words: Sequence[str], style: Style = _PLAIN) -> Sentence:
         """Writes the words as running text."""
-        return Sentence.of(words).with_text(*self._written(words, style))
+        spelled, gaps = self._written(words, style)
+        return Sentence.of(words, gaps, spelled)
 
     def text_of(self, words: Sequence[str], style: Style) -> str:
         """The text that `render` gives, but sooner, and perhaps after a space."""

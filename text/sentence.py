@@ -59,12 +59,18 @@ class Sentence:
     is_cased: bool = False
 
     @classmethod
-    def of(cls, words: Iterable[str], spaces: Iterable[str] | None = None) -> Self:
-        """Writes each word after its space. By default, single spaces part the words."""
-        text, tokens = "", list[Token]()
-        for word, space in zip(words, repeat(" ") if spaces is None else spaces, strict=False):
-            text += space + word if tokens else word
-            tokens.append(Token(word, len(text) - len(word), len(text), (word,)))
+    def of(
+        cls,
+        words: Iterable[str],
+        spaces: Iterable[str] | None = None,
+        spellings: Iterable[str] | None = None,
+    ) -> Self:
+        """Writes each word after its space. By default, single spaces part the words as they are."""
+        text, tokens, words = "", list[Token](), list(words)
+        spaces = repeat(" ") if spaces is None else spaces
+        for word, space, spelled in zip(words, spaces, spellings or words, strict=False):
+            text += space + spelled if tokens else spelled
+            tokens.append(Token(word, len(text) - len(spelled), len(text), (word,)))
         return cls(text, tokens)
 
     @classmethod

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "base/hash.hpp"
@@ -12,11 +11,7 @@ namespace chiasm {
 // which a join does not look at, so most joins are found here.
 class JoinCache {
  public:
-  // The calling thread's cache for the model. It lasts from sentence to sentence.
-  static JoinCache& of(const std::shared_ptr<const LanguageModel>& model);
-
-  explicit JoinCache(const std::shared_ptr<const LanguageModel>& model)
-      : model_(*model), owner_(model), slots_(1 << kBits) {}
+  explicit JoinCache(const LanguageModel& model) : model_(model), slots_(1 << kBits) {}
 
   const LanguageModel& model() const { return model_; }
 
@@ -35,7 +30,7 @@ class JoinCache {
   }
 
  private:
-  static constexpr int kBits = 14;
+  static constexpr int kBits = 12;  // A larger cache misses the CPU's own too often.
   static constexpr std::uint32_t kClosed = 1u << 31;
   struct Slot {
     std::uint64_t key = 0;  // No join has this key: it would be of two empty fragments.
@@ -43,7 +38,6 @@ class JoinCache {
   };
 
   const LanguageModel& model_;
-  std::weak_ptr<const LanguageModel> owner_;
   std::vector<Slot> slots_;
 };
 

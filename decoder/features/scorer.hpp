@@ -17,7 +17,7 @@ struct LmFeature {
 };
 
 // One for each language model.
-using Caches = std::span<JoinCache* const>;
+using Caches = std::span<JoinCache>;
 
 struct Scorer {
   std::unordered_map<std::string, double> weights;
@@ -31,10 +31,9 @@ struct Scorer {
   // What a unit of log10 P adds to the score.
   double weight(const LmFeature& lm) const { return weight(lm.name) * lm.scale; }
 
-  // The calling thread's own.
-  std::vector<JoinCache*> caches() const {
-    std::vector<JoinCache*> caches;
-    for (const LmFeature& lm : lms) caches.push_back(&JoinCache::of(lm.model));
+  std::vector<JoinCache> new_caches() const {
+    std::vector<JoinCache> caches;
+    for (const LmFeature& lm : lms) caches.emplace_back(*lm.model);
     return caches;
   }
 };

@@ -27,7 +27,7 @@ class PatternWalk {
   // Adds to `rules` the groups that it hands out, and to `labels` their left-hand sides.
   PatternWalk(SymbolTables::Rules& rules, const Scorer& scorer, const Vocabulary& words,
               Vocabulary& labels)
-      : rules_(rules), caches_(scorer.caches()), words_(words), labels_(labels) {
+      : rules_(rules), caches_(scorer.new_caches()), words_(words), labels_(labels) {
     for (const auto& grammar : rules.grammars) {
       if (const auto match = grammar->source().match(0, {}))
         add({grammar.get(), *match, PatternId(patterns_.size())});
@@ -95,7 +95,7 @@ class PatternWalk {
   }
 
   SymbolTables::Rules& rules_;
-  const std::vector<JoinCache*> caches_;
+  std::vector<JoinCache> caches_;
   const Vocabulary& words_;
   Vocabulary& labels_;
   std::vector<Pattern> patterns_;

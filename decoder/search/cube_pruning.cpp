@@ -14,7 +14,7 @@ namespace chiasm {
 namespace {
 
 // Whatever its beam, a node gets one in this many of the pops, so that n-best lists stay varied.
-constexpr std::size_t kLeastShare = 10;
+constexpr std::size_t kLeastShare = 25;
 
 class CubePruner {
  public:
@@ -49,18 +49,18 @@ class CubePruner {
     for (auto bundle = forest_.starts[node]; bundle < forest_.starts[node + 1]; ++bundle) {
       poll_();
       prefetch_rules(bundle);
-      push(hypotheses_.corner(bundle));
+      heap_.push(hypotheses_.propose(hypotheses_.corner(bundle)));
     }
     for (double best = -INFINITY; !heap_.empty();) {
       poll_();
       const Candidate next = heap_.pop();
-      best = std::max(best, hypotheses_.score(next));
-      const bool is_owed = popped_.size() * kLeastShare < pop_limit;
-      const double margin = is_owed ? INFINITY : beam - (best - hypotheses_.score(next));
-      if (margin < 0) break;
+      const double score = hypotheses_.score(next);
+      best = std::max(best, score);
+      const double floor = popped_.size() * kLeastShare < pop_limit ? -INFINITY : best - beam;
+      if (score < floor) break;
       popped_.push_back(next);
       if (popped_.size() == pop_limit) break;
-      push_neighbours(hypotheses_.cell(next), margin + unit_);
+      push_neighbours(hypotheses_.cell(next), score, floor);
     }
   }
 
@@ -81,7 +81,12 @@ class CubePruner {
   // only under the first rule, and the second only at the start of both (Gesmundo and Henderson
   // 2010, "Faster Cube Pruning"). A step that is expected to lose over `slack` is not worth
   // scoring.
-  void push_neighbours(Cell cell, double slack) {
+  void push_neighbours(Cell cell, double score, double floor) {
+    const double slack = score - floor + unit_;
+    const auto push = [&](Cell next) {
+      const Candidate candidate = hypotheses_.propose(next);
+      if (hypotheses_.score(candidate) >= floor) heap_.push(candidate);
+    };
     const Bundle& bundle = forest_.bundles[cell.bundle];
     const auto [first, second] = cell.tails;
     const auto has_next = [&](int i) {
@@ -98,8 +103,6 @@ class CubePruner {
       push({cell.bundle, cell.option, {first, second + 1}});
     }
   }
-
-  void push(Cell cell) { heap_.push(hypotheses_.propose(cell)); }
 
   // Makes one hypothesis of the candidates with equal states, with an edge for each, best first.
   void recombine(NodeId node) {

@@ -107,7 +107,7 @@ class Decoder:
             return not any(g.rules.covers([word]) for g in (*self.system.grammars, *more))
 
         def outputs(word: str) -> Iterator[tuple[str, list[tuple[str, float]]]]:
-            shape = [_shape(word)] * how.by_shape
+            shape = [_shape(word)] if how.by_shape else []
             yield word + how.suffix, shape
             if how.transliterate and (found := how.transliterate(word)) and is_uncovered(word):
                 for new, odds in found.items():

@@ -22,7 +22,7 @@ std::vector<char> sentence_initial(const Hypergraph& forest) {
 Hypotheses::Hypotheses(const Hypergraph& forest, const Scorer& scorer)
     : forest_(forest), initial_(sentence_initial(forest)), lm_count_(scorer.lms.size()) {
   for (const LmFeature& lm : scorer.lms) {
-    lms_.push_back({JoinCache::of(lm.model), scorer.weight(lm), lm.model->sentence_start(),
+    lms_.push_back({JoinCache(*lm.model), scorer.weight(lm), lm.model->sentence_start(),
                     lm.model->fragment(kSentenceEnd)});
   }
 }

@@ -59,7 +59,7 @@ class Hypotheses {
 
  private:
   struct Lm {
-    JoinCache& joins;
+    JoinCache joins;
     double weight;
     State start;
     Scored end;

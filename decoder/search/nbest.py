@@ -96,5 +96,7 @@ class NBest:
             features |= {name: features.get(name, 0.0) + value for name, value in more}
             steps, words = self.kbest.steps(rank), tuple(self.kbest.words(rank))
             steps[0][0][4].extend(more)  # The values of the first step's plain rule.
-            found.append(Hypothesis(words, self.scores[entry], features, Derivation._deferred(steps)))
+            found.append(
+                Hypothesis(words, self.scores[entry], features, Derivation._deferred(steps))
+            )
         return found
