@@ -65,7 +65,7 @@ class Sentence:
         spaces: Iterable[str] | None = None,
         spellings: Iterable[str] | None = None,
     ) -> Self:
-        """Writes each word after its space. By default, single spaces part the words as they are."""
+        """Writes each word after its space. By default, single spaces part the words."""
         text, tokens, words = "", list[Token](), list(words)
         spaces = repeat(" ") if spaces is None else spaces
         for word, space, spelled in zip(words, spaces, spellings or words, strict=False):

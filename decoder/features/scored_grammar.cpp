@@ -167,11 +167,11 @@ double ScoredGrammar::score_runs(const Rule& rule, std::span<Run> runs, Caches c
   auto run = runs.begin();
   for (std::size_t lm = 0; lm < lms_.size(); ++lm) {
     for (std::size_t place = 0; place <= rule.target.size(); ++place, ++run) {
-      Concatenation words(*caches[lm]);
+      Concatenation words(caches[lm]);
       if (place > 0) run->after = number_of(rule.target[place - 1]);
       for (; place < rule.target.size() && !is_nonterminal(rule.target[place]); ++place) {
         if (rule.target[place] < kFirstWord) continue;
-        total += lms_[lm].weight * words.append(fragment(lm, rule, place, *caches[lm]));
+        total += lms_[lm].weight * words.append(fragment(lm, rule, place, caches[lm]));
       }
       run->words = words.scored();
     }

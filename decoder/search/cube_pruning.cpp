@@ -79,8 +79,7 @@ class CubePruner {
 
   // A cell has one predecessor, so none is pushed twice: the rule moves freely, the first tail
   // only under the first rule, and the second only at the start of both (Gesmundo and Henderson
-  // 2010, "Faster Cube Pruning"). A step that is expected to lose over `slack` is not worth
-  // scoring.
+  // 2010, "Faster Cube Pruning"). A cell that is expected to fall well below `floor` is not scored.
   void push_neighbours(Cell cell, double score, double floor) {
     const double slack = score - floor + unit_;
     const auto push = [&](Cell next) {

@@ -49,9 +49,9 @@ std::uint32_t widened(Low low, std::uint32_t base) {
 // It has `tokens`, or else `compact_tokens` and their `bases`.
 struct CorpusSide {
   std::span<const WordId> words;
-  std::span<const Token> tokens;
-  std::span<const CompactToken> compact_tokens;
-  std::span<const std::uint32_t> bases;
+  std::span<const Token> tokens{};
+  std::span<const CompactToken> compact_tokens{};
+  std::span<const std::uint32_t> bases{};
 
   std::uint32_t links_before(Position position) const {
     if (bases.empty()) return tokens[position].links_before;

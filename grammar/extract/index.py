@@ -14,7 +14,7 @@ from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
 from chiasm.base.spilling import gathered, share
-from chiasm.base.work import map_in_waves
+from chiasm.base.work import Workers, map_in_waves
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
@@ -78,7 +78,7 @@ class Index:
         lines: NDArray[np.uint32] | None = None,
         more_links: Sequence[Links] = (),
         is_compact: bool = False,
-        threads: int = 1,
+        threads: Workers = 1,
     ) -> Self:
         """`lines` has each pair's line in its file, since some may have been skipped.
 
@@ -192,7 +192,7 @@ class Index:
         return Links(pairs.astype(np.int32), ends[:, 0].searchsorted(source.starts))
 
 
-def _suffixes(text: Text, depth: int, threads: int) -> NDArray[np.uint32]:
+def _suffixes(text: Text, depth: int, threads: Workers) -> NDArray[np.uint32]:
     """Each part has the suffixes that start with a range of ids."""
     before = np.append(0, text.counts()[FIRST_WORD:].cumsum())
     cuts = FIRST_WORD + before.searchsorted(np.linspace(0, before[-1], _SORTED_PARTS + 1))

@@ -132,7 +132,7 @@ class Builder:
         limits = Limits(preset.max_span, symbols, tight=preset.tight, shapes=True)
         name, lines = inputs.corpora[number][0], inputs.lines[... if chosen is None else chosen]
         more = [links if chosen is None else links.select(chosen) for links in self._alignments]
-        index = Index.of(corpus, limits, preset.sampling, name, lines, more, is_frugal, run.threads)
+        index = Index.of(corpus, limits, preset.sampling, name, lines, more, is_frugal, run.workers)
         return Corpus(number, index, lm)
 
     def _sequence_model(self, units: Units, corpus: AlignedCorpus) -> NgramTable:
