@@ -7,8 +7,6 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from yardstick import yardstick
-
 from chiasm.corpus.align.aligner import DEFAULT_HEURISTIC, HEURISTICS
 from chiasm.corpus.links import Links
 from chiasm.eval.aer import read_gold, score_links
@@ -34,9 +32,7 @@ def main() -> None:
         )
         links = Links.read(output, Text.read(source), Text.read(target), source)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds, unit = usage.ru_utime + usage.ru_stime, yardstick(arguments.data)
-    print(f"{seconds:.1f} CPU s, or {seconds / unit:.1f} yardsticks of {unit:.2f} s")
-    print(f"{usage.ru_maxrss // 1024} MB at the peak")
+    print(f"{usage.ru_utime + usage.ru_stime:.1f} CPU s")
 
     pairs = list(zip(links.sentences(), read_gold(folder / "gold"), strict=False))
     for first, end in (0, len(pairs)), (0, DEVELOPMENT_PAIRS), (DEVELOPMENT_PAIRS, len(pairs)):

@@ -25,7 +25,7 @@ def corpus_size(bench: Bench, preset: str) -> None:
             for side in ("fr", "en")
         ]
         cost = train(bench, bench.work / "part", *sides, "--no-tune", "--preset", preset)
-        report(f"train on {pairs:,} pairs, not tuned", bench.wall(cost))
+        report(f"train on {pairs:,} pairs, not tuned", cost.wall)
 
 
 def input_size(bench: Bench, preset: str) -> None:
@@ -37,7 +37,7 @@ def input_size(bench: Bench, preset: str) -> None:
     for length in LENGTHS:
         lines = (" ".join(words[start : start + length]) for start in range(0, WORDS, length))
         cost, _ = translate(bench, model, write_lines(bench.work / "lengths.de", lines))
-        report(f"{WORDS:,} words in lines of {length}", bench.cpu(cost))
+        report(f"{WORDS:,} words in lines of {length}", cost.cpu)
 
     # Halves of different sentences, so that no line repeats and the caches keep filling.
     sentences, draw = [line.split() for line in read_lines(data / "train.de")], random.Random(0)
@@ -46,4 +46,4 @@ def input_size(bench: Bench, preset: str) -> None:
         lines = (" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in pairs)
         text = write_lines(bench.work / "many.de", lines)
         cost, _ = translate(bench, model, text, 2, "--pop-limit", 10)
-        report(f"{count:,} lines, two threads", bench.wall(cost))
+        report(f"{count:,} lines, two threads", cost.wall)

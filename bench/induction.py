@@ -26,7 +26,7 @@ def systems(bench: Bench, preset: str) -> None:
         translating, output = translate(bench, model, data / "test.de")
         score = bleu(bench, output, data / "test.en", "--tokenize", "none")
         scores = f"BLEU {info(model)['training']['dev_bleu']:.2f} on dev, {score:.2f} on test"
-        ours = f"{scores}; {bench.wall(cost)}; to translate, {bench.cpu(translating)}"
+        ours = f"{scores}; {cost.wall}; to translate, {translating.cpu}"
         report(" ".join(["train", *options]), ours)
 
 
@@ -34,10 +34,10 @@ def rules(bench: Bench, preset: str) -> None:
     data, log = bench.shared / "data/multi30k/tok", bench.work / "rules"
     corpus = data / "train.de", data / "train.en"
     cost = chiasm("induce", *corpus, "-o", bench.work / "rules.induced", "--threads", 1, output=log)
-    report("induce", f"{_lines(bench.work / 'rules.induced/grammar'):,} rules; {bench.cpu(cost)}")
+    report("induce", f"{_lines(bench.work / 'rules.induced/grammar'):,} rules; {cost.cpu}")
     chiasm("align", *corpus, output=bench.work / "rules.links")
     cost = chiasm("extract", *corpus, bench.work / "rules.links", "--tight", output=log)
-    report("extract --tight", f"{_lines(log):,} rules; {bench.cpu(cost)}")
+    report("extract --tight", f"{_lines(log):,} rules; {cost.cpu}")
 
 
 def links(bench: Bench, preset: str) -> None:
@@ -54,7 +54,7 @@ def links(bench: Bench, preset: str) -> None:
         found = Links.read(folder / "links", Text.read(source), Text.read(target), source)
         score = score_links(zip(found.sentences(), gold, strict=False))
         shares = f"precision {score.precision:.1%}, recall {score.recall:.1%}"
-        report(" ".join(command[:-2]), f"AER {score.error_rate:.2%}, {shares}; {bench.cpu(cost)}")
+        report(" ".join(command[:-2]), f"AER {score.error_rate:.2%}, {shares}; {cost.cpu}")
 
 
 def lengths(bench: Bench, preset: str) -> None:

@@ -15,6 +15,14 @@ class Cost:
     wall_seconds: float
     megabytes: float
 
+    @property
+    def cpu(self) -> str:
+        return f"{self.cpu_seconds:,.1f} CPU s, {self.megabytes:,.0f} MB"
+
+    @property
+    def wall(self) -> str:
+        return f"{self.wall_seconds:,.0f} s ({self.cpu})"
+
 
 def measure(*command: Argument, output: Path, folder: Path | None = None) -> Cost:
     """Standard output goes to `output`, and standard error to a log beside it.
@@ -30,24 +38,22 @@ def measure(*command: Argument, output: Path, folder: Path | None = None) -> Cos
     return Cost(user + system, wall, kibibytes * 1024 / 1e6)
 
 
-def chiasm(*arguments: Argument, output: Path) -> Cost:
-    return measure(sys.executable, "-m", "chiasm", *arguments, output=output)
+def chiasm(*arguments: Argument, output: Path, python: Argument = sys.executable) -> Cost:
+    return measure(python, "-m", "chiasm", *arguments, output=output)
 
 
 @dataclass(frozen=True)
 class Bench:
-    """Where the data lies, where results go, and the seconds of one yardstick in this run."""
+    """Where the data lies, and where results go."""
 
     shared: Path
     work: Path
-    yardstick: float
+    # The Python of an earlier release of chiasm, which runs in turns with this one.
+    baseline: Path | None
 
-    def cpu(self, cost: Cost) -> str:
-        units = cost.cpu_seconds / self.yardstick
-        return f"{cost.cpu_seconds:.1f} CPU s, {units:.2f} yardsticks, {cost.megabytes:,.0f} MB"
-
-    def wall(self, cost: Cost) -> str:
-        return f"{cost.wall_seconds:,.0f} s ({self.cpu(cost)})"
+    @property
+    def releases(self) -> dict[str, Argument]:
+        return {"chiasm": sys.executable} | ({"baseline": self.baseline} if self.baseline else {})
 
 
 def report(work: str, ours: str, peer: str = "") -> None:

@@ -25,7 +25,7 @@ def run(bench: Bench, preset: str) -> None:
     for name, options in RUNS.items():
         files = *CORPUS.files(bench, "train"), "--dev", *CORPUS.files(bench, "dev")
         cost = systems.train(bench, folder := bench.work / name, *files, "--tokenized", *options)
-        report(f"train, {name}", bench.wall(cost))
+        report(f"train, {name}", cost.wall)
         for curve, score in scores(bench, folder):
             curves[curve].append((cost.wall_seconds / 60, score))
             report(f"{name}: {curve}", f"BLEU {score:.2f}")
@@ -35,7 +35,7 @@ def run(bench: Bench, preset: str) -> None:
 def scores(bench: Bench, folder: Path) -> Iterator[tuple[str, float]]:
     test, networks = CORPUS.files(bench, "test")[0], chiasm.load(folder)._pipeline.search.proposer
     cost, output = systems.translate(bench, folder, test)
-    report(f"translate on one thread, {folder.name}", bench.cpu(cost))
+    report(f"translate on one thread, {folder.name}", cost.cpu)
     yield "--neural" if networks else "presets", CORPUS.bleu(bench, [*read_lines(output)], "test")
     if not networks:
         return

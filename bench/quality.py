@@ -89,7 +89,7 @@ def corpora(bench: Bench, preset: str) -> None:
         training = systems.train(bench, folder, *corpus.files(bench, "train"), *options)
         cost, output = systems.translate(bench, folder, corpus.files(bench, "test")[0])
         score = corpus.bleu(bench, list(read_lines(output)), "test")
-        report(f"{name}, {preset}", f"BLEU {score:.2f}; {bench.wall(training)}; {bench.cpu(cost)}")
+        report(f"{name}, {preset}", f"BLEU {score:.2f}; {training.wall}; {cost.cpu}")
 
 
 def mixture(bench: Bench, preset: str) -> None:
@@ -108,7 +108,7 @@ def mixture(bench: Bench, preset: str) -> None:
         cost = systems.train(bench, folder := bench.work / "mixture", *files, *options)
         _, output = systems.translate(bench, folder, multi30k.files(bench, "test")[0], 2)
         score = multi30k.bleu(bench, list(read_lines(output)), "test")
-        report(name, f"BLEU {score:.2f}; {bench.wall(cost)}")
+        report(name, f"BLEU {score:.2f}; {cost.wall}")
 
 
 def techniques(bench: Bench, preset: str) -> None:

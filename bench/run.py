@@ -7,6 +7,7 @@ from pathlib import Path
 import catalogues
 import growth
 import induction
+import large
 import memory
 import neural
 import quality
@@ -14,13 +15,15 @@ import search
 import small
 import systems
 from measure import Bench, report
-from yardstick import yardstick
 
 import text
 
 PARTS = {
     "multi30k": systems.multi30k,
     "europarl": systems.europarl,
+    "budget": large.budget,
+    "tenfold": large.tenfold,
+    "cluster": large.cluster,
     "corpus-size": growth.corpus_size,
     "input-size": growth.input_size,
     "corpora": quality.corpora,
@@ -47,14 +50,14 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=["search", *PARTS], default=["search", *PARTS])
     parser.add_argument("--preset", default="default", help="for `chiasm train`")
     parser.add_argument("--work", type=_absolute, default="build/bench", help="for models and plot")
+    parser.add_argument("--baseline", type=_absolute, help="the Python of an earlier chiasm")
     parser.add_argument("--cdec", type=_absolute, help="a cdec binary, to run side by side")
     parser.add_argument("--moses2", type=_absolute, help="a Moses2 binary, to run side by side")
     parser.add_argument("--moses-ini", type=_absolute, help="the fixed model with binarised files")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(arguments.shared, arguments.work, yardstick(arguments.shared / "data"))
+    bench = Bench(arguments.shared, arguments.work, arguments.baseline)
 
-    print(f"A yardstick is {bench.yardstick:.2f} s.\n")
     report("work", "measured", "peer")
     report("---", "---", "---")
     for part in arguments.only:

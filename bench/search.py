@@ -3,26 +3,18 @@
 import lzma
 import statistics
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from measure import Bench, Cost, chiasm, measure, report
+from measure import Argument, Bench, Cost, chiasm, measure, report
 
 POP_LIMITS = 10, 30, 50, 80, 100, 200
+ROUNDS = 5
 GOOD_SCORE = -15.4830
 # Moses counts one more glue rule, and the two sentence markers as words.
 MOSES_OFFSET = 2.13712
 
-# For each pop limit, the yardsticks and the mean score. docs/performance.md has the builds.
-RECORDED = {
-    "Moses2": {
-        10: (1.08, -15.5337),
-        30: (1.52, -15.4924),
-        50: (1.95, -15.4866),
-        100: (2.99, -15.4825),
-        200: (4.76, -15.4818),
-    },
-    "cdec": {30: (5.7, -15.5002), 200: (17.5, -15.4825)},
-}
+PEERS_POP_LIMITS = {"Moses2": (10, 30, 50, 100, 200), "cdec": (30, 200)}
 
 Curve = dict[int, tuple[float, float]]
 
@@ -40,11 +32,11 @@ def run(bench: Bench, peers: Peers) -> None:
     for name in "grammar", "lm.arpa":
         chiasm("pack", model / name, "-o", model / f"{name}.packed", output=output)
 
-    def ours(pops: int) -> tuple[Cost, float]:
+    def ours(python: Argument, pops: int) -> tuple[Cost, float]:
         system = "--grammar", model / "grammar.packed", "--lm", model / "lm.arpa.packed"
         settings = "--weights", model / "weights", "--max-span", 15, "--pop-limit", pops
         options = "--format", "nbest", "--threads", 1
-        cost = chiasm("translate", text, *system, *settings, *options, output=output)
+        cost = chiasm("translate", text, *system, *settings, *options, output=output, python=python)
         return cost, _mean_score(output, "|||", 3)
 
     def cdec(pops: int) -> tuple[Cost, float]:
@@ -60,18 +52,17 @@ def run(bench: Bench, peers: Peers) -> None:
         cost = measure(peers.moses2, *options, *listing, output=output, folder=model)
         return cost, _mean_score(output, " ", 0) - MOSES_OFFSET
 
-    decoders = {"chiasm": ours}
+    decoders = {name: partial(ours, python) for name, python in bench.releases.items()}
     decoders |= {"Moses2": moses2} if peers.moses2 else {}
     decoders |= {"cdec": cdec} if peers.cdec else {}
-    points = [(name, pops) for name in decoders for pops in RECORDED.get(name, POP_LIMITS)]
+    points = [(name, pops) for name in decoders for pops in PEERS_POP_LIMITS.get(name, POP_LIMITS)]
     # In rounds, so that a busy minute on the machine neither bends a curve nor favours a decoder.
-    rounds = [[decoders[name](pops) for name, pops in points] for _ in range(3)]
+    rounds = [[decoders[name](pops) for name, pops in points] for _ in range(ROUNDS)]
     curves: dict[str, Curve] = {name: {} for name in decoders}
     for (name, pops), *runs in zip(points, *rounds, strict=True):
         cost, score = min(runs, key=lambda run: run[0].cpu_seconds)
-        curves[name][pops] = cost.cpu_seconds / bench.yardstick, score
-        report(f"{name}, pop limit {pops}", f"{score:.4f}; {bench.cpu(cost)}")
-    curves |= {f"{name} (recorded)": RECORDED[name] for name in RECORDED if name not in curves}
+        curves[name][pops] = cost.cpu_seconds, score
+        report(f"{name}, pop limit {pops}", f"{score:.4f}; {cost.cpu}")
     ours_first, *others = (f"{name}: {_time_to_good(curve)}" for name, curve in curves.items())
     report(f"a mean score of {GOOD_SCORE}", ours_first, "; ".join(others))
     plot(curves, bench.work / "search.svg")
@@ -93,7 +84,7 @@ def _mean_score(output: Path, separator: str, field: int) -> float:
 
 def _time_to_good(curve: Curve) -> str:
     times = [time for time, score in curve.values() if score >= GOOD_SCORE]
-    return f"{min(times):.2f} yardsticks" if times else "not reached"
+    return f"{min(times):.2f} CPU s" if times else "not reached"
 
 
 def plot(curves: dict[str, Curve], path: Path) -> None:
@@ -107,8 +98,8 @@ def plot(curves: dict[str, Curve], path: Path) -> None:
         for pops, point in curve.items():
             axes.annotate(str(pops), point, (3, -10), textcoords="offset points", fontsize=7)
     axes.axhline(GOOD_SCORE, color="grey", linestyle=":", linewidth=1)
-    axes.set(xscale="log", xlabel="CPU time in yardsticks", ylabel="mean model score")
-    axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
+    axes.set(xscale="log", xlabel="CPU seconds", ylabel="mean model score")
+    axes.xaxis.set(major_formatter="{x:g}", minor_formatter="{x:g}")
     axes.legend(title="Points are pop limits", loc="lower right")
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "chiasm"}):
         figure.savefig(path, metadata={"Date": None})

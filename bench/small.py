@@ -28,7 +28,7 @@ def languages(bench: Bench, seeds: int) -> None:
             found = (
                 f"chrF {scores.chrf:.2f}, chrF++ {scores.chrf_plus_plus:.2f}, length {length:.2f}"
             )
-            report(f"{name}, seed {seed}", f"{found}; {bench.wall(cost)}")
+            report(f"{name}, seed {seed}", f"{found}; {cost.wall}")
             chrfs.append(scores.chrf)
         if seeds > 1:
             report(name, f"chrF {statistics.mean(chrfs):.2f} ± {statistics.stdev(chrfs):.2f}")
@@ -41,7 +41,7 @@ def pronunciations(bench: Bench) -> None:
         options = "--dev", *dev, "--unit", "source-char", "--metric", "exact"
         cost, output = _run(bench, name, test[0], folder / f"{name}.train.tsv", *options)
         exact = chiasm.evaluate(output, [list(read_lines(test[1]))], tokenize="none").exact
-        report(name, f"{100 - exact:.1f}% of words wrong; {bench.wall(cost)}")
+        report(name, f"{100 - exact:.1f}% of words wrong; {cost.wall}")
 
 
 def _run(bench: Bench, name: str, test: Path, *arguments: Argument) -> tuple[Cost, list[str]]:

@@ -1,68 +1,91 @@
 """Whole systems: training, translating, starting up, and threads."""
 
 import json
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from measure import Argument, Bench, Cost, chiasm, report
+from measure import Argument, Bench, Cost, chiasm, report, write_lines
 
 
 def multi30k(bench: Bench, preset: str) -> None:
     data, model = bench.shared / "data/multi30k/tok", bench.work / f"multi30k-{preset}"
     corpus = data / "train.de", data / "train.en", "--dev", data / "dev.de", data / "dev.en"
-    cost = train(bench, model, *corpus, "--tokenized", "--preset", preset)
-    report(f"train on Multi30k, {preset}", bench.wall(cost), "cdec: about 20 minutes")
+    options = "--tokenized", "--preset", preset
+    test = data / "test.de", data / "test.en", "--tokenize", "none"
+    _compare(bench, model, [*corpus, *options], *test, rounds=5)
 
-    # In turns, so that a busy minute on the machine slows both alike.
-    runs = [[translate(bench, model, data / "test.de", n) for n in (1, 2)] for _ in range(3)]
-    (one, output), (two, other) = (
-        min(alike, key=lambda run: run[0].wall_seconds) for alike in zip(*runs, strict=True)
-    )
-    score = bleu(bench, output, data / "test.en", "--tokenize", "none")
-    peer = "cdec: BLEU 41.25; 70 yardsticks"
-    report("translate its 1,000 test sentences", f"BLEU {score:.2f}; {bench.cpu(one)}", peer)
-
+    (one, output), (two, other) = (translate(bench, model, data / "test.de", n) for n in (1, 2))
     same = "the same" if output.read_bytes() == other.read_bytes() else "DIFFERENT"
     report("two threads against one", f"{one.wall_seconds / two.wall_seconds:.2f} times; {same}")
-    _report_start(bench, model, data / "test.de")
 
 
 def europarl(bench: Bench, preset: str) -> None:
     data, model = bench.shared / "data/europarl-fr-en", bench.work / f"europarl-{preset}"
-    corpus = data / "train.fr.xz", data / "train.en.xz", "--dev", data / "dev.fr", data / "dev.en"
-    cost = train(bench, model, *corpus, "--preset", preset)
-    peer = "fast_align alone: 440 CPU s for the first 100,000 pairs"
-    report(f"train on Europarl, {preset}", bench.wall(cost), peer)
-
-    cost, output = translate(bench, model, data / "test.fr")
-    rate = len(output.read_bytes().splitlines()) / cost.cpu_seconds
-    ours = (
-        f"BLEU {bleu(bench, output, data / 'test.en'):.2f}; {rate:.1f} a CPU s; {bench.cpu(cost)}"
-    )
-    peer = "cdec's extractor alone: 1.9 a second, from the first 100,000 pairs"
-    report("translate its 2,000 test sentences", ours, peer)
-    _report_start(bench, model, data / "test.fr")
+    training = *europarl_files(bench), "--preset", preset
+    _compare(bench, model, training, data / "test.fr", data / "test.en", rounds=1)
 
 
-def train(bench: Bench, model: Path, *arguments: Argument) -> Cost:
-    return chiasm("train", *arguments, "-o", model, "--threads", 2, output=bench.work / "train")
+def europarl_files(bench: Bench) -> tuple[Path, Path, str, Path, Path]:
+    data = bench.shared / "data/europarl-fr-en"
+    return data / "train.fr.xz", data / "train.en.xz", "--dev", data / "dev.fr", data / "dev.en"
+
+
+def _compare(
+    bench: Bench,
+    model: Path,
+    training: Sequence[Argument],
+    text: Path,
+    reference: Path,
+    *scoring: str,
+    rounds: int,
+) -> None:
+    """Each release trains its own model. They take turns, so a busy minute slows them alike."""
+    models = {sys.executable: model, bench.baseline: model.with_name(f"{model.name}-baseline")}
+    models = {python: models[python] for python in bench.releases.values()}
+    trained = []
+    for python, own in models.items():
+        cost = train(bench, own, *training, python=python)
+        trained.append(f"{cost.wall}; {sum(f.stat().st_size for f in own.iterdir()) / 1e6:.0f} MB")
+    report(f"train {model.name}", *trained)
+
+    first = write_lines(bench.work / "first.txt", text.read_text("utf-8").splitlines()[:1])
+    for lines, turns in (text, rounds), (first, 5):
+        runs = [
+            [translate(bench, m, lines, python=p) for p, m in models.items()] for _ in range(turns)
+        ]
+        least = [min(own, key=lambda run: run[0].cpu_seconds) for own in zip(*runs, strict=True)]
+        if lines == first:
+            report(
+                "start, translate a line and exit", *(f"{c.wall_seconds:.2f} s" for c, _ in least)
+            )
+        else:
+            scores = (
+                f"BLEU {bleu(bench, out, reference, *scoring):.2f}; {c.cpu}" for c, out in least
+            )
+            report(f"translate {text.name}", *scores)
+
+
+def train(
+    bench: Bench, model: Path, *arguments: Argument, python: Argument = sys.executable
+) -> Cost:
+    options = "-o", model, "--threads", 2
+    return chiasm("train", *arguments, *options, output=bench.work / "train", python=python)
 
 
 def translate(
-    bench: Bench, model: Path, text: Path, threads: int = 1, *more: Argument
+    bench: Bench,
+    model: Path,
+    text: Path,
+    threads: int = 1,
+    *more: Argument,
+    python: Argument = sys.executable,
 ) -> tuple[Cost, Path]:
     output = bench.work / f"{model.name}.{text.stem}.{threads}"
-    return chiasm(
-        "translate", "-m", model, text, "--threads", threads, *more, output=output
-    ), output
+    arguments = "-m", model, text, "--threads", threads, *more
+    return chiasm("translate", *arguments, output=output, python=python), output
 
 
 def bleu(bench: Bench, output: Path, reference: Path, *options: str) -> float:
     chiasm("evaluate", output, reference, "--json", *options, output=bench.work / "scores")
     return json.loads((bench.work / "scores").read_bytes())["bleu"]
-
-
-def _report_start(bench: Bench, model: Path, text: Path) -> None:
-    first = bench.work / "first.txt"
-    first.write_bytes(text.read_bytes().splitlines()[0])
-    seconds = min(translate(bench, model, first)[0].wall_seconds for _ in range(5))
-    report("start, translate one sentence and exit", f"{seconds:.2f} s")

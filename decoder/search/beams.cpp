@@ -9,7 +9,7 @@ namespace {
 // allowance, in log10, the coarse model would favour derivations with few rules.
 constexpr double kContextGain = 1;
 // The coarse model errs too, so only this share of a regret counts.
-constexpr float kRegretShare = 0.5f;
+constexpr float kRegretShare = 0.7f;
 
 double estimate(const Bundle& bundle, double unit) {
   if (!bundle.rules) return bundle.score;
