@@ -18,7 +18,7 @@ DEVELOPMENT_PAIRS = 100
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with hansards-links/ and multi30k/")
+    parser.add_argument("data", type=Path, help="the folder with hansards-links/")
     parser.add_argument("--heuristic", choices=HEURISTICS, default=DEFAULT_HEURISTIC)
     arguments = parser.parse_args()
     folder = arguments.data / "hansards-links"
@@ -33,6 +33,7 @@ def main() -> None:
         links = Links.read(output, Text.read(source), Text.read(target), source)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{usage.ru_utime + usage.ru_stime:.1f} CPU s")
+    print(f"{usage.ru_maxrss // 1024} MB at the peak")
 
     pairs = list(zip(links.sentences(), read_gold(folder / "gold"), strict=False))
     for first, end in (0, len(pairs)), (0, DEVELOPMENT_PAIRS), (DEVELOPMENT_PAIRS, len(pairs)):

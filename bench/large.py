@@ -61,11 +61,16 @@ def cluster(bench: Bench, preset: str) -> None:
     """A scheduler and one worker run on this machine."""
     dask, address = [sys.executable, "-m", "dask"], "tcp://127.0.0.1:18786"
     commands = (
-        ["scheduler", "--host", "127.0.0.1", "--port", "18786", "--no-dashboard"],
-        ["worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"]
-        + ["--no-dashboard", "--memory-limit", "0"],
+        "scheduler --port 18786",
+        f"worker {address} --nthreads 1 --no-nanny --memory-limit 0",
     )
-    servers = [psutil.Popen([*dask, *command], stderr=subprocess.DEVNULL) for command in commands]
+    servers = [
+        psutil.Popen(
+            [*dask, *command.split(), "--host", "127.0.0.1", "--no-dashboard"],
+            stderr=subprocess.DEVNULL,
+        )
+        for command in commands
+    ]
 
     def used() -> list[float]:
         return [sum(server.cpu_times()[:2]) for server in servers]

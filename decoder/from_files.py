@@ -17,7 +17,6 @@ MAX_SPAN = 10
 
 # Below that of any rule that a corpus could teach, so that only unknown words are copied.
 _COPY_LOG_PROBABILITY = -30.0
-_BEAM = 0.65
 
 
 def system_from_files(
@@ -65,7 +64,6 @@ def system_from_files(
         pass_through=PassThrough() if pass_through else None,
         goal=goal,
         markers=any(map(uses_markers, tables)),
-        beam=_BEAM,
     )
 
 

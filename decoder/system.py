@@ -111,7 +111,7 @@ class System:
     # 0 is an exact search.
     pop_limit: int = POP_LIMIT
     # What each doubling of the pop limit adds to the beams of search/beams.hpp. 0 is no beam.
-    beam: float = 0
+    beam: float = 0.65
     cycle_depth: int = CYCLE_DEPTH
 
     def __post_init__(self) -> None:

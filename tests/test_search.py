@@ -149,7 +149,8 @@ def test_search_without_a_pop_limit_is_exact(case):
 
 
 def test_beams_keep_true_derivations_and_when_wide_change_nothing(case, monkeypatch):
-    monkeypatch.setattr("chiasm.decoder.search.decoder._SMALL_FOREST", 0)
+    monkeypatch.setattr("chiasm.decoder.search.decoder._LEAST_BUNDLES", 0)
+    monkeypatch.setattr("chiasm.decoder.search.decoder._LEAST_POPS", 0)
     system = case.translator._pipeline.system
     segment, expected = case.translator._pipeline.analyse(case.source), case.expected()
 
@@ -162,16 +163,16 @@ def test_beams_keep_true_derivations_and_when_wide_change_nothing(case, monkeypa
     assert found(1e6) == found(0)
 
 
-def test_a_beam_drops_a_hopeless_rule_unless_the_forest_is_small(write):
-    rules = "[X] ||| f ||| a ||| F=0\n[X] ||| f ||| b ||| F=-50\n"
+def test_a_beam_drops_a_hopeless_rule_unless_the_search_is_small(write):
+    rules = "[X] ||| f ||| a ||| F=0\n[X] ||| f ||| b ||| F=-50\n[X] ||| f ||| c ||| F=-99\n"
     lm = write("lm.arpa", arpa(random_model(Random(0), 1, "kenlm"), 1))
     system = Translator.from_grammar(
         write("grammar", rules), {"F": 1, "LanguageModel": 1}, lm, pass_through=False
     )
-    narrow = system.with_options(pop_limit=10)
-    assert len(narrow.nbest("f f", 100)) == 4
-    assert [t.text for t in narrow.nbest("f " * 60, 100)] == [" ".join("a" * 60)]
-    assert len(system.nbest("f " * 60, 100)) == 100
+    for pop_limit, words, lists_it in (30, 2, True), (29, 60, True), (30, 60, False):
+        found = system.with_options(pop_limit=pop_limit).nbest("f " * words, 1000)
+        assert found[0].text.split() == ["a"] * words
+        assert any("c" in one.text for one in found) == lists_it
 
 
 def test_pruned_search_gives_true_derivations_with_true_scores(case):

@@ -17,8 +17,8 @@ from chiasm.grammar.rule import PlainRule, Rule
 
 _CACHE_BYTES = 12 << 20
 _ANY_SPAN = 1 << 30
-# With so few bundles, a search costs little without beams, and its n-best list is more often exact.
-_SMALL_FOREST = 100
+# With fewer bundles or pops, beams would save little, and an n-best list is more often exact.
+_LEAST_BUNDLES, _LEAST_POPS = 100, 30
 
 
 class Decoder:
@@ -44,7 +44,7 @@ class Decoder:
         if not self.system.lms:
             return forest
         pop_limit = self.system.pop_limit or sys.maxsize
-        is_small = forest.bundle_count <= max(pop_limit, _SMALL_FOREST)
+        is_small = pop_limit < _LEAST_POPS or forest.bundle_count < max(pop_limit, _LEAST_BUNDLES)
         # The length is about a logarithm, but a true one may round differently on another platform.
         beam = 0 if is_small else self.system.beam * pop_limit.bit_length()
         return forest.cube_prune(self._scorer, pop_limit, beam, best_only)

@@ -109,7 +109,6 @@ PRESETS: dict[PresetName, Preset] = {
         max_symbols=4,
         sampling=Sampling(50, 300, 8),
         pop_limit=10,
-        beam=0.6,
     ),
     "default": Preset(
         tight=True,
