@@ -22,27 +22,34 @@ def read(page):
 
 @pytest.fixture
 def example(tmp_path, monkeypatch):
-    """Runs the page's example of training in this language, and returns what it printed."""
+    """Runs the page's one example in this language that trains on `corpus`; returns its output."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
-    def run(page, language, *interpreter):
+    def run(page, language, *interpreter, corpus="train.fr"):
         blocks = re.findall(f"```{language}\n(.*?)```", read(page), re.DOTALL)
-        (code,) = (block for block in blocks if re.search("chiasm.train", block))
+        (code,) = (block for block in blocks if re.search(f"chiasm.train.*{corpus}", block))
         result = subprocess.run([*interpreter, code], capture_output=True, encoding="utf-8")
         assert result.returncode == 0, result.stderr
-        assert "Warning" not in result.stderr or "localising" in page  # Its corpus is tiny.
+        assert "Warning" not in result.stderr or corpus == "catalogues"  # They are tiny.
         return result.stdout
 
     return run
 
 
 @pytest.mark.posix
+def test_the_readme_shows_the_catalogue_as_it_is_filled(example):
+    filled = example("README.md", "sh", "/bin/sh", "-ec", corpus="catalogues")
+    _header, entries = filled.split("\n\n", 1)
+    assert f"```po\n{entries}```" in read("README.md")
+
+
+@pytest.mark.posix
 def test_the_quick_start_in_a_shell(example):
     printed = example("README.md", "sh", "/bin/sh", "-ec")
     assert float(re.match(r"BLEU +(\S+)", printed)[1]) > 60
-    assert "I do not want to work." in printed
+    assert "I do not want to sell my aunt's house." in printed
     assert "will  not in the grammar" in printed
 
 
@@ -61,7 +68,7 @@ def test_the_example_of_the_python_api(example):
 @pytest.mark.posix
 def test_the_way_from_catalogues_to_a_connected_tool(example):
     page = read("docs/localising.md")
-    filled = example("docs/localising.md", "sh", "/bin/sh", "-ec")
+    filled = example("docs/localising.md", "sh", "/bin/sh", "-ec", corpus="catalogues")
     assert re.findall("```po\n(.*?)```", page, re.DOTALL)[0] in filled
     assert 'msgid "Export the invoice"\nmsgstr ""' in filled
     _, teaching, connecting = re.findall("```sh\n(.*?)```", page, re.DOTALL)
