@@ -272,7 +272,7 @@ def test_a_further_catalogue_is_read_in_the_first_corpuss_languages(write, tmp_p
 
 
 def test_a_cluster_trains_and_translates_several_corpora_as_one_machine_does(mixed, tmp_path):
-    from distributed import LocalCluster
+    LocalCluster = pytest.importorskip("distributed").LocalCluster
 
     files = EXAMPLES / "test.fr", EXAMPLES / "test.en"
     options = {"corpora": [mixed[0].path.with_name("vet.tsv")], "exact_matches": True}
