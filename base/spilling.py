@@ -5,6 +5,7 @@ blocks go to a temporary file, which is mapped back. Its pages are clean, so the
 them whenever it needs room. The file has no name, so nothing is left of it however a run ends.
 """
 
+import math
 import mmap
 import os
 import shutil
@@ -13,6 +14,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -32,13 +34,20 @@ _budget = ContextVar[int | None]("budget", default=None)
 
 
 @contextmanager
-def within(memory: int | None) -> Iterator[None]:
+def within(memory: float | None) -> Iterator[None]:
     """Sets this thread's budget, in bytes. It changes no result."""
-    token = _budget.set(memory)
+    token = _budget.set(None if memory is None else whole_bytes(memory))
     try:
         yield
     finally:
         _budget.reset(token)
+
+
+def whole_bytes(memory: float) -> int:
+    """A caller may well write a budget as 4e9."""
+    if not isinstance(memory, Real) or not math.isfinite(memory):
+        raise InputError(f"memory is {memory!r}. Give a number of bytes, as in 4 * 2**30.")
+    return int(memory)
 
 
 def has_budget() -> bool:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import HIGHEST_ORDER, SENTENCE_START
 from chiasm.base.errors import InputError, log
-from chiasm.base.spilling import SpilledArray, share
+from chiasm.base.spilling import SpilledArray, share, whole_bytes
 from chiasm.base.work import Workers, map_in_waves, progress, thread_count
 from chiasm.lm.counts import Counted, Counts
 from chiasm.lm.ngrams import NGRAM, Ngrams
@@ -168,7 +168,7 @@ def _part_size(text: Text, memory: int | None, threads: int) -> int:
     if memory is None:
         return share(5, each * _LARGEST_PART) // each
     fixed = _BASE_BYTES + _WORD_BYTES * len(text.words)
-    if (size := (memory - fixed) // each) < _SMALLEST_PART:
+    if (size := (whole_bytes(memory) - fixed) // each) < _SMALLEST_PART:
         least = fixed + each * _SMALLEST_PART
         log.warning(f"Estimating this language model needs about {least >> 20} MB, above --memory.")
     return min(max(size, _SMALLEST_PART), _LARGEST_PART)

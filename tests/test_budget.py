@@ -127,3 +127,11 @@ def test_a_disk_that_fills_leaves_no_file(room, texts, spills, run, tmp_path):
         result = run("train", *texts, "-o", tmp_path / "m", "--memory", "1G", status=2)
     assert "spills (TMPDIR): cannot be written: No space left" in result.stderr
     assert not any(path.is_file() for path in [*tmp_path.glob("m/**/*"), *spills.iterdir()])
+
+
+def test_a_budget_in_python_is_any_number_of_bytes(texts, tmp_path):
+    assert chiasm.train(*texts, tmp_path / "m", tune=False, memory=1e9).translate("je").text
+    chiasm.estimate_lm(texts[1], tmp_path / "lm.arpa", memory=1e8, threads=1)
+    for memory in "1G", float("nan"):
+        with pytest.raises(chiasm.InputError, match="Give a number of bytes"):
+            chiasm.train(*texts, tmp_path / "m", memory=memory)
