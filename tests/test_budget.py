@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import tempfile
 import tracemalloc
@@ -86,7 +87,7 @@ def test_under_a_budget_memory_does_not_grow_with_the_words(tmp_path):
 @pytest.mark.parametrize(
     ("memory", "message"),
     [
-        ("1M", "Training needs about 301 MB, and --memory allows 1. Give --memory 301M or"),
+        ("1M", "smallest corpus needs about 301 MB, and --memory allows 1. Give --memory 301M or"),
         ("301M", "words needs about 302 MB"),
         ("1", "Give a number and a unit"),
     ],
@@ -135,3 +136,15 @@ def test_a_budget_in_python_is_any_number_of_bytes(texts, tmp_path):
     for memory in "1G", float("nan"):
         with pytest.raises(chiasm.InputError, match="Give a number of bytes"):
             chiasm.train(*texts, tmp_path / "m", memory=memory)
+
+
+def test_the_budget_that_a_refusal_names_is_enough_for_an_unpruned_model(run, tmp_path):
+    rng = Random(0)
+    lines = [" ".join(f"w{rng.randrange(20)}" for _ in range(20)) for _ in range(3000)]
+    (links := tmp_path / "links").write_text("0-0\n" * len(lines))
+    train = "train", *write_sides(tmp_path, lines, lines), "-o", tmp_path / "m", "--tokenized"
+    options = "--alignments", links, "--no-tune", "--preset", "fast", "--memory"
+    with patch("chiasm._train.presets._SMALL_WORDS", 0):
+        refusal = run(*train, *options, "301M", status=2).stderr
+        assert "Building" not in refusal
+        run(*train, *options, re.search(r"Give --memory (\w+)", refusal)[1])

@@ -5,17 +5,22 @@ from pathlib import Path
 from chiasm._train.fitting import MOST_HELD_OUT
 from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
+from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.base.spilling import has_budget, require_memory, require_room
 
-# As measured on Europarl: the bytes in memory and on disk for each target word, and those in memory
-# for each pair of the development set and for each byte of a file that is read whole.
-_WORD_BYTES, _SPILLED_WORD_BYTES, _DEV_PAIR_BYTES, _FILE_BYTES = 12, 50, 150_000, 6
+# All as measured on Europarl. The bytes in memory for each target word are mostly those of the
+# largest language model, which is packed whole.
+_WORD_BYTES, _UNPRUNED_WORD_BYTES = 12, 50
+_SPILLED_WORD_BYTES = 50
+_DEV_PAIR_BYTES = 150_000
+# The bytes in memory for each byte of a file that is read whole.
+_FILE_BYTES = 6
 
 
 def require_budget_for_files(options: Options) -> None:
-    require_memory(0, "Training")
+    require_memory(0, "Training on even the smallest corpus")
     for files in options.files.corpora if has_budget() else ():
         if len(files) == 1 or options.keeps_memory:
             inner = (inner for file in files for inner in (Path(file), *Path(file).glob("**/*")))
@@ -29,5 +34,8 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     words = len(inputs.texts[1].words) + len(inputs.mono.words)
     held_out = min(len(inputs.lines) // 10, MOST_HELD_OUT) * options.tune
     dev = len(inputs.dev[0]) if inputs.dev else held_out
-    require_memory(_WORD_BYTES * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
+    preset = PRESETS[options.preset].suited_to(inputs.texts, options.characters)
+    # Characters, like pruning, give few different n-grams.
+    each = _WORD_BYTES if preset.saves_space or options.characters[1] else _UNPRUNED_WORD_BYTES
+    require_memory(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
     require_room(_SPILLED_WORD_BYTES * words)

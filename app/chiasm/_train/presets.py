@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from chiasm._model.components import SEQUENCES
 from chiasm.corpus.align.monotone import looks_like_spellings
-from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.corpus.checks import Texts
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import POP_LIMIT
 from chiasm.eval.statistics import MetricName
@@ -64,10 +64,10 @@ class Preset:
     # What changes for a lexicon of spellings.
     if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
-    def suited_to(self, corpus: AlignedCorpus, characters: tuple[bool, bool]) -> Self:
+    def suited_to(self, texts: Texts, characters: tuple[bool, bool]) -> Self:
         """`characters` says which sides' tokens are characters."""
-        preset, words, least = self, len(corpus.target.words), _LEAST_WORDS
-        if characters[0] and looks_like_spellings(corpus.source, corpus.target):
+        preset, words, least = self, len(texts[1].words), _LEAST_WORDS
+        if characters[0] and looks_like_spellings(*texts):
             preset, least = replace(preset, **self.if_spellings), min(least, _LEAST_SPELLED)
         if any(characters) or words < _SMALL_WORDS:
             preset = replace(

@@ -76,7 +76,7 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     splitter, source = _split(tokens, target, options.characters[0], inputs.links is None)
     links, usage = (inputs.links, None) if inputs.links else _links(run, source, target)
     corpus = AlignedCorpus(source, target, links)
-    preset = PRESETS[options.preset].suited_to(corpus, options.characters)
+    preset = PRESETS[options.preset].suited_to(corpus.sides, options.characters)
     is_realigned = preset.realigns and not (inputs.links or options.induce)
     corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
     if inputs.preprocessors[0].masks_placeholders:
