@@ -148,3 +148,10 @@ def test_the_budget_that_a_refusal_names_is_enough_for_an_unpruned_model(run, tm
         refusal = run(*train, *options, "301M", status=2).stderr
         assert "Building" not in refusal
         run(*train, *options, re.search(r"Give --memory (\w+)", refusal)[1])
+
+
+def test_without_a_budget_a_run_resumes_after_a_full_tmpdir(texts, spills, run, tmp_path):
+    train = "train", *texts, "-o", tmp_path / "m", "--no-tune"
+    with patch.object(tempfile, "TemporaryFile", side_effect=OSError(errno.ENOSPC, "Full")):
+        assert "(TMPDIR): cannot be written" in run(*train, status=2).stderr
+    assert "Resuming with the links" in run(*train).stderr

@@ -19,7 +19,7 @@ from chiasm._train.options import Options
 from chiasm._train.presets import PRESETS
 from chiasm._train.run import Run, running
 from chiasm.base.errors import InputError, log
-from chiasm.base.spilling import is_spilling_fault
+from chiasm.base.spilling import has_budget, is_spilling_fault
 from chiasm.base.work import Workers
 from chiasm.corpus.align.aligner import align, realigned
 from chiasm.corpus.align.lexicon import Lexicon
@@ -57,7 +57,7 @@ def _train(path: Path, run: Run, drop_updates: bool) -> None:
             added.require_languages(inputs.preprocessors)
         writers, settings = _learn(run, inputs)
     except (InputError, OSError) as error:
-        if isinstance(error, InputError) or is_spilling_fault(error):
+        if isinstance(error, InputError) or (has_budget() and is_spilling_fault(error)):
             run.discard()
         raise
     with Folder.replacing(path) as folder:
