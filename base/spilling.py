@@ -101,7 +101,7 @@ class SpilledArray:
         """A read-only view. Only pages read through it take memory, and only while it lives."""
         if not self._size:
             return np.zeros(0, self._dtype)
-        if has_budget():
+        if has_budget():  # Pages count against it until they are on the disk.
             with filling(_place()):
                 os.fsync(self._file.fileno())
         pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -114,12 +114,12 @@ def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
     for block in rest:
         first.append(block)
         if (size := size + block.nbytes) > _LARGEST_IN_MEMORY and has_budget():
-            spilled = SpilledArray(dtype)
-            while first:
-                spilled.append(first.pop(0))
+            on_disk = SpilledArray(dtype)
+            while first:  # Each block is freed once it is written.
+                on_disk.append(first.pop(0))
             for later in rest:
-                spilled.append(later)
-            return spilled.mapped()
+                on_disk.append(later)
+            return on_disk.mapped()
     return np.concatenate(first, dtype=np.dtype(dtype).base, casting="unsafe")
 
 

@@ -69,21 +69,20 @@ class Counts:
         self._add_level([self._add(np.zeros(1, COUNTED))])
         self._add_level([self._add(unigrams)])
         self._words = [text.part(cut).words for cut in text.cuts(part_size)]
-        blocks = (_Block(words, words, unigrams["word"] + 1) for words in self._words)
+        names = unigrams["word"] + self.levels[1].start
+        blocks: Iterator[_Block] = (_Block(words, words, names) for words in self._words)
         for _ in progress(range(2, order + 1), "Counting n-grams", unit="order"):
-            blocks = self._count_next_order(blocks)  # type: ignore[assignment]
+            blocks = self._count_next_order(blocks)
 
     def _count_next_order(self, blocks: Iterator[_Block]) -> Iterator[_Block]:
-        entries, which, names = (
-            SpilledArray(COUNTED),
-            SpilledArray(np.int32),
-            SpilledArray(np.int32),
-        )
+        entries = SpilledArray(COUNTED)  # The runs, end to end.
+        which = SpilledArray(np.int32)  # For each word, its entry in its block's run.
+        names = SpilledArray(np.int32)  # For each entry, its n-gram after the merge.
         sort = _bigram_run if len(self.levels) == 2 else _run
-        runs, words = [], []
+        runs, places = [], []
         for run, own in map_in_waves(sort, blocks, self._threads):
             runs.append(entries.append(run))
-            words.append(which.append(own))
+            places.append(which.append(own))
 
         bounds = self._bounds(entries, runs)
         ranges = (_joined(entries, *pair) for pair in pairwise(bounds))
@@ -93,12 +92,13 @@ class Counts:
             firsts.append(names.append(parts[-1].start + own).start)
         self._add_level([part for part in parts if part.stop > part.start])
 
-        # `names` has a stretch for each range, and in that one for each run.
+        # `names` has a stretch for each range, and in that one for each run. The name 0 comes
+        # last, for the words whose `which` is -1.
         sizes = np.diff(bounds, axis=0)
         ends = np.array(firsts)[:, None] + sizes.cumsum(axis=1)
         return (
             _Block(own, which.mapped()[place], np.append(_joined(names, end - size, end), 0))
-            for own, place, end, size in zip(self._words, words, ends.T, sizes.T, strict=True)
+            for own, place, end, size in zip(self._words, places, ends.T, sizes.T, strict=True)
         )
 
     def _bounds(self, entries: SpilledArray, runs: Sequence[slice]) -> NDArray[np.int64]:

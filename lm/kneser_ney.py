@@ -133,7 +133,8 @@ class _Smoother:
         self._names = names
 
     def _kept(self, ngrams: Counted, order: int) -> NDArray[np.bool_]:
-        return np.asarray(ngrams["count"] >= 2 * (self.prunes and order >= _LOWEST_PRUNED_ORDER))
+        least = 2 if self.prunes and order >= _LOWEST_PRUNED_ORDER else 0
+        return np.asarray(ngrams["count"] >= least)
 
 
 def _adjusted_counts(counts: Counts, order: int) -> NDArray[np.int32]:

@@ -45,7 +45,7 @@ class Decoder:
             return forest
         pop_limit = self.system.pop_limit or sys.maxsize
         is_small = pop_limit < _LEAST_POPS or forest.bundle_count < max(pop_limit, _LEAST_BUNDLES)
-        # The length is about a logarithm, but a true one may round differently on another platform.
+        # `bit_length` stands in for log2, which may round differently on another platform.
         beam = 0 if is_small else self.system.beam * pop_limit.bit_length()
         return forest.cube_prune(self._scorer, pop_limit, beam, best_only)
 

@@ -95,7 +95,8 @@ class NBest:
             more = [(name, float(own[entry])) for name, own in self.columns.items() if own[entry]]
             features |= {name: features.get(name, 0.0) + value for name, value in more}
             steps, words = self.kbest.steps(rank), tuple(self.kbest.words(rank))
-            steps[0][0][4].extend(more)  # The values of the first step's plain rule.
+            (*_, root_values, _), _, _ = steps[0]
+            root_values.extend(more)
             found.append(
                 Hypothesis(words, self.scores[entry], features, Derivation._deferred(steps))
             )

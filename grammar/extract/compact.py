@@ -7,11 +7,12 @@ from chiasm._native import COST_STEP, WORDS_A_BASE
 from chiasm.base.arrays import Arrays
 from chiasm.base.spilling import gathered, slices
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.grammar.extract.bitext import TOKEN
+from chiasm.grammar.extract.bitext import TOKEN, bitext_arrays
 
 
-def compacted(arrays: Arrays, corpus: AlignedCorpus) -> Arrays:
-    """`arrays` are the corpus's `bitext_arrays`. They stay wide if a number would not fit."""
+def compact_arrays(corpus: AlignedCorpus) -> Arrays:
+    """The corpus's `bitext_arrays`, which stay wide if a number would not fit."""
+    arrays = bitext_arrays(corpus)
     compact = dict(arrays)
     for side in "source", "target":
         tokens = arrays[f"{side}_tokens"].view(TOKEN)
@@ -20,6 +21,7 @@ def compacted(arrays: Arrays, corpus: AlignedCorpus) -> Arrays:
             return arrays
         blocks = (_narrowed(tokens[block]) for block in slices(len(tokens)))
         compact |= {f"{side}_tokens": gathered(blocks, np.uint8), f"{side}_bases": bases}
+    # A link may lie as many target sentences beyond its base as the base has source words.
     if corpus.target.lengths.max() >= np.iinfo(np.uint16).max // (2 * WORDS_A_BASE):
         return arrays
     places = np.arange(0, len(corpus.source.words), WORDS_A_BASE)

@@ -18,7 +18,7 @@ from chiasm.base.work import Workers, map_in_waves
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
-from chiasm.grammar.extract.compact import compacted
+from chiasm.grammar.extract.compact import compact_arrays
 from chiasm.text.encoded import Text
 
 # Version 2 may have the compact layout.
@@ -86,9 +86,7 @@ class Index:
         """
         corpus = sum((replace(corpus, links=links) for links in more_links), corpus)
         lines = None if lines is None else np.tile(lines, 1 + len(more_links))
-        arrays = dict(
-            compacted(bitext_arrays(corpus), corpus) if is_compact else bitext_arrays(corpus)
-        )
+        arrays = dict(compact_arrays(corpus) if is_compact else bitext_arrays(corpus))
         arrays["suffixes"] = _suffixes(corpus.source, limits.max_symbols, threads)
         return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
 
