@@ -103,6 +103,14 @@ def test_characters_learn_a_transliteration(write, tmp_path):
     assert model.update("Ян Ким", "Jan  Kim").translate("Ян Ким").text == "Jan  Kim"
 
 
+@pytest.mark.parametrize("unit", ["target-char", "char"])
+def test_a_target_of_characters_may_have_more_spaces_than_its_source(unit, write, tmp_path):
+    sides = {"f": "ab\ncd\nab cd\ncd ab\n", "e": "w x\ny z\nw x y z\ny z w x\n"}
+    files = [write(name, text * 10) for name, text in sides.items()]
+    model = chiasm.train(*files, tmp_path / "model", unit=unit, tune=False)
+    assert model.translate("ab cd").text == "w x y z"
+
+
 def test_every_character_shares_a_link_within_its_own_pair():
     source, target = (Text.of(map(list, side.split())) for side in ("ab c de", "vwxy z xy"))
     links = Links.of([[(0, 1), (1, 2)], [], [(1, 1)]])

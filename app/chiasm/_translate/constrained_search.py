@@ -18,7 +18,7 @@ from chiasm._translate.translation import Candidate
 from chiasm.decoder.segment import Segment
 from chiasm.grammar.rule import Rule
 from chiasm.text.placeholders import has_placeholder
-from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import Constraint, Sentence
 from chiasm.text.sentence_ends import has_unpaired_mark
 
@@ -141,7 +141,8 @@ class _Checker:
         return any(count > self._allowed[word] for word, count in Counter(protected).items())
 
     def is_protected(self, word: str) -> bool:
-        return not word.isalpha() and (word in self._protected or has_placeholder(word))
+        is_plain = word.isalpha() or word == SPACE  # The token for a space is spelled like a tag.
+        return not is_plain and (word in self._protected or has_placeholder(word))
 
     def _places(self, form: Constraint, words: Sequence[str], linked: set[int]) -> list[range]:
         """Where the words have this form, as the translation of the constraint's own words."""
