@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -195,5 +196,10 @@ def _suffixes(text: Text, depth: int, threads: Workers) -> NDArray[np.uint32]:
     before = np.append(0, text.counts()[FIRST_WORD:].cumsum())
     cuts = FIRST_WORD + before.searchsorted(np.linspace(0, before[-1], _SORTED_PARTS + 1))
     ranges = pairwise(sorted({*cuts.tolist()}))
-    parts = map_in_waves(lambda ids: sort_suffixes(text.words, depth, *ids), ranges, threads)
+    parts = map_in_waves(partial(_sorted_part, text.words, depth), ranges, threads)
     return gathered(parts, np.uint32)
+
+
+def _sorted_part(words: NDArray[np.int32], depth: int, ids: tuple[int, int]) -> NDArray[np.uint32]:
+    """This is a function because a cluster cannot pickle a compiled one."""
+    return sort_suffixes(words, depth, *ids)

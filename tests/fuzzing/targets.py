@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from sample_documents import SAMPLES, WORD_BODY, docx
 from test_configs import CONFIGS, FILES
-from tiny import example_lines, tiny_model
+from tiny import as_if_large, example_lines, tiny_model
 
 import chiasm
 from chiasm import Forest, InputError, Lattice, Translator
@@ -93,6 +93,11 @@ def all_targets(folder):
     model = tiny_model(folder, pairs=6).path
     for role in ["manifest.json", *json.loads((model / "manifest.json").read_bytes())["files"]]:
         targets[f"model-{role}"] = _model_target(model, role)
+    (folder / "large").mkdir()
+    with as_if_large():
+        targets["model-compact"] = _model_target(
+            tiny_model(folder / "large", 6, preset="fast").path, "index"
+        )
     return {name: replace(t, use=partial(_unchecked, t.use)) for name, t in targets.items()}
 
 
