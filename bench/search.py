@@ -55,12 +55,12 @@ def run(bench: Bench, peers: Peers) -> None:
     decoders = {name: partial(ours, python) for name, python in bench.releases.items()}
     decoders |= {"Moses2": moses2} if peers.moses2 else {}
     decoders |= {"cdec": cdec} if peers.cdec else {}
-    points = [(name, pops) for name in decoders for pops in PEERS_POP_LIMITS.get(name, POP_LIMITS)]
+    points = [(n, p) for p in POP_LIMITS for n in decoders if p in PEERS_POP_LIMITS.get(n, [p])]
     # In rounds, so that a busy minute on the machine neither bends a curve nor favours a decoder.
     rounds = [[decoders[name](pops) for name, pops in points] for _ in range(ROUNDS)]
     curves: dict[str, Curve] = {name: {} for name in decoders}
     for (name, pops), *runs in zip(points, *rounds, strict=True):
-        cost, score = min(runs, key=lambda run: run[0].cpu_seconds)
+        cost, score = sorted(runs, key=lambda run: run[0].cpu_seconds)[ROUNDS // 2]
         curves[name][pops] = cost.cpu_seconds, score
         report(f"{name}, pop limit {pops}", f"{score:.4f}; {cost.cpu}")
     ours_first, *others = (f"{name}: {_time_to_good(curve)}" for name, curve in curves.items())
