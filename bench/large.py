@@ -88,4 +88,4 @@ def cluster(bench: Bench, preset: str) -> None:
             report(f"train on {pairs:,} pairs by Dask", f"CPU s: {shares}, worker {worker:.0f}")
     finally:
         for server in servers:
-            server.terminate()
+            server.kill()  # A worker that has lost its scheduler may ignore anything milder.

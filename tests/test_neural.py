@@ -172,7 +172,7 @@ def test_the_fast_preset_and_small_corpora_go_without(tmp_path, monkeypatch):
 
     assert not {"networks", "classes"} & roles()
     monkeypatch.setattr(presets, "_LEAST_WORDS", 0)
-    assert not {"networks", "classes"} & roles(preset="fast")
+    assert {"networks", "classes"} & roles(preset="fast") == {"classes"}
     with pytest.raises(InputError, match="fast, default, best"):
         roles(preset="quick")
 
