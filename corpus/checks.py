@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.errors import log
-from chiasm.text.encoded import Text, spellings
+from chiasm.text.encoded import Text, ids_in, spellings
 from chiasm.text.languages import language_code
 
 Texts = tuple[Text, Text]
@@ -193,7 +193,7 @@ def _pair(texts: Texts, number: int) -> tuple[str, str]:
 def _fingerprints(texts: Texts, known: Texts) -> NDArray[np.int64]:
     """A hash of each pair: its two sums of word ids, as the `known` text numbers them."""
     source, target = (
-        text.sums(text.ids_in(ids.vocabulary.find)).astype(np.int64)
+        text.sums(ids_in(text.vocabulary, ids.vocabulary.find)).astype(np.int64)
         for text, ids in zip(texts, known, strict=True)
     )
     return source << 32 ^ target

@@ -34,9 +34,11 @@ _BASE_BYTES, _WORD_BYTES, _POSITION_BYTES = 80 << 20, 16, 150
 _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 
 
-def estimate(text: Text, order: int = 4, *, threads: Workers = None) -> NgramTable:
+def estimate(
+    text: Text, order: int = 4, *, threads: Workers = None, prunes: bool = False
+) -> NgramTable:
     """A model of the text, ready to query or save."""
-    return NgramTable.of(estimate_ngrams(text, order, threads=threads))
+    return NgramTable.of(estimate_ngrams(text, order, threads=threads, prunes=prunes))
 
 
 def estimate_ngrams(

@@ -105,13 +105,7 @@ class Text:
 
     def renumbered(self, id_of: Callable[[str], int]) -> NDArray[np.int32]:
         """The words in the ids of another vocabulary."""
-        return self.looked_up(self.ids_in(id_of))
-
-    def ids_in(self, id_of: Callable[[str], int]) -> NDArray[np.int32]:
-        """For each id of the vocabulary, the word's id in another."""
-        ids = np.arange(len(self.vocabulary), dtype=np.int32)
-        ids[FIRST_WORD:] = list(map(id_of, spellings(self.vocabulary)))
-        return ids
+        return self.looked_up(ids_in(self.vocabulary, id_of))
 
     def looked_up(self, table: NDArray[Any]) -> NDArray[Any]:
         """Each word's entry in a table by id."""
@@ -211,6 +205,13 @@ def read_sides(source: StrPath, target: StrPath, encoding: str = "utf-8") -> tup
 def spellings(vocabulary: Vocabulary, first: int = FIRST_WORD) -> list[str]:
     """Its words in order, from the id `first`: by default, all but the reserved ones."""
     return [vocabulary[word] for word in range(first, len(vocabulary))]
+
+
+def ids_in(vocabulary: Vocabulary, id_of: Callable[[str], int]) -> NDArray[np.int32]:
+    """For each id of the vocabulary, the word's id in another."""
+    ids = np.arange(len(vocabulary), dtype=np.int32)
+    ids[FIRST_WORD:] = list(map(id_of, spellings(vocabulary)))
+    return ids
 
 
 def _deflated(words: NDArray[np.int32]) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ from chiasm.base.files import StrPath
 from chiasm.corpus.align.model import JUMP_WORDS, Counts, Language, stem
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
-from chiasm.text.encoded import Text, spellings
+from chiasm.text.encoded import Text, ids_in, spellings
 
 _FORMAT = ArrayFormat("saved aligner", version=1)
 _TYPES = {
@@ -40,7 +40,7 @@ class LanguageCounts:
     ) -> tuple[Self, NDArray[np.int32]]:
         """This side with more words, and their ids in it. It adds their stems to `stems`."""
         vocabulary, old = Vocabulary(self.vocabulary.to_array()), self.language
-        ids = Text(words, np.zeros(0, np.int32)).ids_in(vocabulary.add)
+        ids = ids_in(words, vocabulary.add)
         new = list(map(stem, spellings(vocabulary, first=len(self.vocabulary))))
         language = Language(
             np.pad(old.frequencies, (0, len(new))),

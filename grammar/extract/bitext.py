@@ -92,8 +92,9 @@ class _LexicalWeights:
         if_unlinked = self._unlinked[side] / max(self._unlinked[side].sum(), 1)
         if_unlinked[SENTENCE_END], links_before = 1, 0
         for block in self._corpus.blocks():
-            words, ends = block.sides[side].words, block.linked_positions()[side]
-            linked = block.linked_words()
+            positions = block.linked_positions()
+            linked = block.source.words[positions[0]], block.target.words[positions[1]]
+            words, ends = block.sides[side].words, positions[side]
             probabilities = self._corpus.link_counts.find(*linked) / given_counts[linked[1 - side]]
             fertility = np.bincount(ends, minlength=len(words))
             means = np.bincount(ends, probabilities, len(words)) / np.maximum(fertility, 1)

@@ -17,7 +17,7 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.search.nbest import Batch, Columns, NBest
 from chiasm.learn.neural.contexts import VIEWS, Pairs, View
 from chiasm.learn.neural.network import Examples, Ids, Network
-from chiasm.text.encoded import Text
+from chiasm.text.encoded import Text, ids_in
 
 # Log probabilities favour short translations. This count of words makes up for it.
 LENGTH = "NeuralLength"
@@ -54,7 +54,10 @@ class NeuralFeatures:
         draws = min(settings.epochs * len(corpus.target.words), settings.draws)
         known, names = [_common_words(side) for side in corpus.sides], settings.views
         size = max(map(len, known))
-        ids = [side.ids_in(words.find) for side, words in zip(corpus.sides, known, strict=True)]
+        ids = [
+            ids_in(side.vocabulary, words.find)
+            for side, words in zip(corpus.sides, known, strict=True)
+        ]
         examples = {name: _examples(VIEWS[name], corpus, ids) for name in names}
 
         def fit(name: str) -> Network:

@@ -28,7 +28,7 @@ from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
 from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, learn_graphones
 from chiasm.lm.classes import ClassModel
-from chiasm.lm.kneser_ney import estimate_ngrams
+from chiasm.lm.kneser_ney import estimate, estimate_ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
 
@@ -125,7 +125,7 @@ class Builder:
         if not inputs.lm:
             order = _CHARACTER_LM_ORDER if run.options.characters[1] else _LM_ORDER
             text = corpus.target if number else corpus.target + inputs.mono
-            lm = NgramTable.of(estimate_ngrams(text, order, threads=run.workers, prunes=is_frugal))
+            lm = estimate(text, order, threads=run.workers, prunes=is_frugal)
         # Compound splitting lengthens the source, so the limit on a rule's symbols grows too.
         growth = len(self._corpus.source.words) / len(inputs.texts[0].words)
         symbols = min(round(preset.max_symbols * growth), _MOST_SYMBOLS)
