@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from chiasm.base.errors import MALFORMED, InputError, malformed_as
-from chiasm.base.files import StrPath, name_of, unreadable
+from chiasm.base.files import StrPath, name_of, uncompressed_name, unreadable
 from chiasm.base.output import writing
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -135,7 +135,7 @@ def _check(header: dict[str, Any], data: mmap.mmap, start: int, verify: bool) ->
 
 
 def require_uncompressed(path: StrPath) -> None:
-    if Path(path).suffix in {".gz", ".xz", ".bz2", ".zst"}:
+    if uncompressed_name(path) != Path(path).name.lower():
         raise InputError(
             f"{name_of(path)}: a packed file is memory-mapped and cannot be compressed. "
             "Choose a name with another ending."

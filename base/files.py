@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, nullcontext
 from itertools import count
+from pathlib import Path
 from typing import IO, Any
 
 from xopen import xopen
@@ -19,6 +20,7 @@ WINDOWS = os.name == "nt"
 MAX_LINE_LENGTH = 16 << 20
 
 _BLOCK_BYTES = 1 << 20
+_COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$")
 _ENCODING_ADVICE = (
     'Save the file as UTF-8 (in Excel, as "CSV UTF-8"). For sentences or a glossary you can '
     "instead name the encoding, as in --encoding utf-16 or --encoding cp1252."
@@ -29,6 +31,11 @@ _INNER_RETURN = re.compile(r"\r[^\S\r\n]*+\S")
 def name_of(path: StrPath) -> str:
     """The file's name for messages. A byte of it that is not text becomes `?`."""
     return "standard input" if path == "-" else os.fspath(path).encode(errors="replace").decode()
+
+
+def uncompressed_name(path: StrPath) -> str:
+    """The file's own name in lower case, without an ending such as .gz."""
+    return _COMPRESSED.sub("", Path(path).name.lower())
 
 
 @contextmanager

@@ -1,4 +1,7 @@
-"""Attributes that are made on first use, and that a forked child never finds half made."""
+"""Attributes that are made on first use, and that a forked child never finds half made.
+
+One lock serves all, so this is for what a translator holds. Long work uses that of `functools`.
+"""
 
 import functools
 import logging  # noqa: F401  # Its fork handler must be registered before ours, to run after it.

@@ -1,4 +1,4 @@
-"""Progress bars, and a parallel `map` whose results stay in order."""
+"""A parallel `map` whose results stay in order."""
 
 import os
 import sys
@@ -57,17 +57,6 @@ def thread_count(workers: Workers) -> int:
     if threads is not None:
         return threads
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def progress(
-    items: Iterable[T], task: str, total: int | None = None, unit: str = "line"
-) -> Iterable[T]:
-    """The items, with a bar on standard error if that is a terminal and the work takes a while."""
-    if not sys.stderr.isatty():
-        return items
-    from tqdm import tqdm
-
-    return tqdm(items, task, total, leave=False, unit=unit, delay=0.5)
 
 
 def map_in_order(work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:

@@ -10,8 +10,8 @@ from measure import Bench, report
 from sacrebleu import corpus_chrf
 
 import chiasm
-from chiasm.formats.documents.document import Pair
 from chiasm.formats.pairs import read_pairs
+from chiasm.formats.parallel_text import Pair
 
 # This pattern is the check's own, so that it does not share the product's blind spots.
 CODE = re.compile(r"%\(\w+\)[sd]|%[sd]|\{\w*\}|</?\w[^<>]*>|&\w+;|\A\s+|\s+\Z")

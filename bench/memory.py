@@ -17,8 +17,8 @@ from rapidfuzz.process import extractOne
 from sacrebleu import corpus_chrf, sentence_chrf
 
 import chiasm
-from chiasm.formats.documents.document import Pair
 from chiasm.formats.pairs import read_pairs
+from chiasm.formats.parallel_text import Pair
 from chiasm.formats.tmx import tmx_of
 
 HELD_OUT = "allauth", "cms"

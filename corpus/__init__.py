@@ -1,1 +1,1 @@
-"""Text in and out, tokenising and casing, vocabularies and word alignment."""
+"""Checks and selection of parallel text, word links and word alignment."""

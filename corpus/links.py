@@ -14,8 +14,8 @@ from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines, shared_length
 from chiasm.base.spilling import gathered, slices, spilled
-from chiasm.text.compounds import Split
 from chiasm.text.encoded import Text
+from chiasm.text.splitting import Split
 
 Link = tuple[int, int]
 Rows = NDArray[np.int32]
@@ -51,6 +51,12 @@ class Links:
                 yield pairs.reshape(-1, 2)
 
         return cls(gathered(rows(), (np.int32, 2)), spilled(np.concatenate(counts).cumsum()))
+
+    @classmethod
+    def of_rows(cls, rows: NDArray[np.integer], size: int) -> Self:
+        """A row has the number of one of `size` pairs, and a link. Rows may repeat."""
+        rows = np.unique(rows, axis=0)
+        return cls(rows[:, 1:].astype(np.int32, "C"), rows[:, 0].searchsorted(np.arange(size + 1)))
 
     @classmethod
     def read(cls, path: StrPath, source: Text, target: Text, source_path: StrPath) -> Self:
@@ -128,8 +134,7 @@ class Links:
         """Turns links that start at the parts of compounds into links that start at the tokens."""
         numbers = self.sentence_numbers
         tokens = split.owners[split.text.starts[numbers] + self.pairs[:, 0]]
-        rows = np.unique(np.column_stack([numbers, tokens, self.pairs[:, 1]]), axis=0)
-        return type(self)(rows[:, 1:].copy(), np.searchsorted(rows[:, 0], np.arange(len(self) + 1)))
+        return self.of_rows(np.column_stack([numbers, tokens, self.pairs[:, 1]]), len(self))
 
     def lines(self) -> Iterator[str]:
         return map(format_links, self.sentences())

@@ -125,6 +125,10 @@ class System:
             require_within("span limit", grammar.max_span or 0, MAX_LIMIT)
             require_within("table limit", grammar.table_limit or 0, MAX_LIMIT)
 
+    def covers(self, words: Sequence[str]) -> bool:
+        """Whether some grammar has a rule whose source is just these words."""
+        return any(grammar.rules.covers(words) for grammar in self.grammars)
+
 
 def require_few(where: str, counts: Mapping[_Counted, int]) -> None:
     """Checks the counts against their limits. Call it before opening the files."""

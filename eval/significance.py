@@ -6,23 +6,25 @@ Evaluation". Every system is scored on the same resampled test sets, which pairs
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm.base.lazy import cached_property
+from chiasm.eval.checks import check_shape, warn_of_unfair_scores
 from chiasm.eval.metrics import (
     TITLES,
     Scores,
-    check_shape,
     metrics_for,
     signatures,
-    warn_of_unfair_scores,
 )
 from chiasm.eval.references import References, by_sentence, warn_of_drifting_references
-from chiasm.eval.statistics import Metric, sacrebleu_tokenizer
+from chiasm.eval.statistics import Metric, Tokens
 
 SAMPLES = 1000
+LEVEL = 0.05
+# Samples of fewer sentences repeat too few of them: with one, any change has the least p-value.
+LEAST_SENTENCES = 30
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Bootstrap:
         for lines in systems:
             check_shape(lines, references)
         self.lowercase, self._signatures = lowercase, signatures(references, tokenize, lowercase)
-        self._tokenize = sacrebleu_tokenizer(tokenize)
+        self._tokenize = Tokens(tokenize)
         warn_of_unfair_scores(systems[0], references, tokenize)
         fold = str.lower if lowercase else str
         wanted = [[*map(fold, lines)] or [""] for lines in by_sentence(references)]
@@ -145,11 +147,6 @@ def p_value(ours: Measure, theirs: Measure) -> float:
     return (larger + 1) / (len(sampled_gaps) + 1) if gap else 1.0
 
 
-LEVEL = 0.05
-# Samples of fewer sentences repeat too few of them: with one, any change has the least p-value.
-LEAST_SENTENCES = 30
-
-
 def verdicts(comparison: Comparison, sentences: int) -> dict[str, str]:
     """What each metric's p-value says of the system."""
 
@@ -159,7 +156,7 @@ def verdicts(comparison: Comparison, sentences: int) -> dict[str, str]:
         if comparison.p_values[name] >= LEVEL:
             return "not significant"
         is_higher = getattr(comparison.system, name) > getattr(comparison.baseline, name)
-        return "better" if is_higher != (name in ("ter", "wer")) else "worse"
+        return "better" if is_higher != (name == "ter") else "worse"
 
     return {name: verdict(name) for name in comparison.p_values}
 

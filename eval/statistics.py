@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from chiasm._native import ngram_matches
 
 Rows = NDArray[np.int32]
-Scores = NDArray[np.float64]
+Percentages = NDArray[np.float64]
 Texts = Sequence[str]
 MetricName = Literal["bleu", "chrf", "chrf++", "exact"]
 
@@ -27,7 +27,7 @@ _LONGEST_RATIO = 1.08
 class Metric(Protocol):
     def statistics(self, translations: Texts, references: Texts) -> Rows: ...
 
-    def score(self, totals: ArrayLike) -> Scores: ...
+    def score(self, totals: ArrayLike) -> Percentages: ...
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Bleu:
         closest = wanted[np.abs(lengths[:, None] - wanted).argmin(axis=1)]
         return np.column_stack([lengths, closest, matches, ngrams])
 
-    def score(self, totals: ArrayLike) -> Scores:
+    def score(self, totals: ArrayLike) -> Percentages:
         length, wanted, matches, ngrams = np.split(np.asarray(totals, float), [1, 2, 6], axis=-1)
         # Each order with no match gets half as much as the one before (Chen and Cherry 2014).
         smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches <= 0, axis=-1))
@@ -82,7 +82,7 @@ class Chrf:
         best = Chrf.score(self, options).argmax(axis=0) if options[1:] else 0
         return np.asarray(np.array(options)[best, np.arange(count)])
 
-    def score(self, totals: ArrayLike) -> Scores:
+    def score(self, totals: ArrayLike) -> Percentages:
         ours, theirs, matches = np.split(np.asarray(totals, float), 3, axis=-1)
         is_used = (ours > 0) & (theirs > 0)
         precision, recall = (
@@ -97,14 +97,22 @@ class Chrf:
 class BoundedChrf(Chrf):
     """chrF favours recall, so tuning for it alone pads the output to 1.5 times its right length."""
 
-    def score(self, totals: ArrayLike) -> Scores:
+    def score(self, totals: ArrayLike) -> Percentages:
         ours, theirs, _ = np.split(np.asarray(totals, float), 3, axis=-1)
         excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - _LONGEST_RATIO, 0)
         return np.asarray(super().score(totals) * np.exp(-2 * excess))
 
 
+class Ratio:
+    """A metric whose row has a part and a whole."""
+
+    def score(self, totals: ArrayLike) -> Percentages:
+        part, whole = np.moveaxis(np.asarray(totals, float), -1, 0)
+        return np.asarray(100 * part / np.maximum(whole, 1e-9))
+
+
 @dataclass(frozen=True)
-class Exact:
+class Exact(Ratio):
     """The share of lines that equal a reference, apart from the amount of white space."""
 
     def __str__(self) -> str:
@@ -114,24 +122,21 @@ class Exact:
         wanted = [reference.split() for reference in references]
         return np.array([(text.split() in wanted, 1) for text in translations], np.int32)
 
-    def score(self, totals: ArrayLike) -> Scores:
-        part, whole = np.moveaxis(np.asarray(totals, float), -1, 0)
-        return np.asarray(100 * part / np.maximum(whole, 1e-9))
-
 
 @dataclass(frozen=True)
-class WordErrorRate(Exact):
+class WordErrorRate(Ratio):
     """Word edits for each 100 words of the reference that needs the fewest."""
 
     tokenize: Callable[[str], str] = str
-
-    def __str__(self) -> str:
-        return "WER"
 
     def statistics(self, translations: Texts, references: Texts) -> Rows:
         given, wanted = ([self.tokenize(t).split() for t in s] for s in (translations, references))
         rows = [min((_edits(own, words), len(words)) for words in wanted) for own in given]
         return np.array(rows, np.int32)
+
+
+def sentence_chrf(translation: str, references: Texts) -> float:
+    return float(Chrf().score(Chrf().statistics([translation], references))[0])
 
 
 def metric_named(name: MetricName, tokenizer: str = "13a") -> Metric:
@@ -147,23 +152,25 @@ def metric_named(name: MetricName, tokenizer: str = "13a") -> Metric:
 
 @dataclass(frozen=True)
 class Tokens:
-    """One of sacreBLEU's tokenisers. None looks across a space, so each chunk is split once."""
+    """One of sacreBLEU's tokenisers, by its name. Its tokens are parted by single spaces."""
 
     name: str
 
     def __call__(self, text: str) -> str:
-        chunks = text.split()
-        return " ".join(chunks if self.name == "none" else [_tokens(self.name, c) for c in chunks])
+        # 13a never looks across a space, so each chunk is split only once.
+        if self.name == "13a":
+            return " ".join(filter(None, map(_split_by_13a, text.split())))
+        tokens = text if self.name == "none" else _tokenizer(self.name)(text.rstrip())
+        return " ".join(tokens.split())
 
 
 @lru_cache(1 << 16)
-def _tokens(tokenizer: str, chunk: str) -> str:
-    is_one_token = chunk.isascii() and chunk.isalpha() and tokenizer != "char"
-    return chunk if is_one_token else sacrebleu_tokenizer(tokenizer)(chunk)
+def _split_by_13a(chunk: str) -> str:
+    return chunk if chunk.isascii() and chunk.isalpha() else _tokenizer("13a")(chunk)
 
 
 @lru_cache
-def sacrebleu_tokenizer(name: str) -> Callable[[str], str]:
+def _tokenizer(name: str) -> Callable[[str], str]:
     from sacrebleu.metrics.bleu import BLEU
 
     tokenizer: Callable[[str], str] = BLEU(tokenize=name).tokenizer

@@ -2,7 +2,8 @@
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
-from chiasm.formats.documents.document import Memory, Pair, Source
+from chiasm.formats.documents.document import Source
+from chiasm.formats.parallel_text import Pair, ParallelText
 from chiasm.formats.plain import ending_of
 from chiasm.text.languages import Languages
 
@@ -13,7 +14,9 @@ class OtherLanguage(InputError):
     """The catalogue is sound, but not in the languages that are wanted."""
 
 
-def read_catalogue(path: StrPath, wanted: Languages, encoding: str, with_drafts: bool) -> Memory:
+def read_catalogue(
+    path: StrPath, wanted: Languages, encoding: str, with_drafts: bool
+) -> ParallelText:
     """A catalogue serves the other direction too. One in another language is refused."""
     from chiasm.formats.documents import po, xliff  # Their libraries are slow to import.
 
@@ -24,10 +27,12 @@ def read_catalogue(path: StrPath, wanted: Languages, encoding: str, with_drafts:
     if agree((source, target), wanted):
         return memory
     if agree((target, source), wanted):
-        return Memory([Pair(p.target, p.source, p.context) for p in memory.pairs], (target, source))
+        return ParallelText(
+            [Pair(p.target, p.source, p.context) for p in memory.pairs], (target, source)
+        )
     # gettext only assumes that its source is English.
     if is_po and agree((None, target), wanted):
-        return Memory(memory.pairs, (None, target))
+        return ParallelText(memory.pairs, (None, target))
     raise OtherLanguage(
         f"{name_of(path)} goes {_direction(memory.languages)}, and a file that goes "
         f"{_direction(wanted)} is wanted. Give another file."
@@ -35,22 +40,10 @@ def read_catalogue(path: StrPath, wanted: Languages, encoding: str, with_drafts:
 
 
 def agree(own: Languages, wanted: Languages) -> bool:
-    """A language that is not known agrees with any. A bare code agrees with any script."""
-    from chiasm.text.language_tags import same_language, script_of  # langcodes is slow to import.
+    """A language that is not known agrees with any."""
+    from chiasm.text.language_tags import fits  # It loads langcodes, which is slow to import.
 
-    def fits(tag: str, wish: str) -> bool:
-        is_bare = wish.isalpha()
-        return same_language(tag, wish) and (is_bare or script_of(tag) == script_of(wish))
-
-    sides = zip(own, wanted, strict=True)
-    return all(fits(_as_tag(tag), _as_tag(wish)) for tag, wish in sides if tag and wish)
-
-
-def _as_tag(locale: str) -> str:
-    """gettext writes sr_RS@latin for sr-Latn."""
-    name, _, modifier = locale.partition("@")
-    script = {"latin": "Latn", "cyrillic": "Cyrl"}.get(modifier)
-    return f"{name.split('_')[0]}-{script}" if script else name.replace("_", "-")
+    return all(fits(tag, wish) for tag, wish in zip(own, wanted, strict=True) if tag and wish)
 
 
 def _direction(languages: Languages) -> str:

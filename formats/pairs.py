@@ -13,13 +13,14 @@ from pathlib import Path
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.catalogues import CATALOGUES, OtherLanguage, agree, read_catalogue
-from chiasm.formats.documents.document import Memory, Pair
+from chiasm.formats.parallel_text import Pair, ParallelText
 from chiasm.formats.plain import ending_of, read_plain_lines
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.languages import Languages, guess_language, guess_languages
 
 # eBible puts this in place of a verse that is translated together with the one before.
 _RANGE = "<range>"
+_MEMORIES = *CATALOGUES, "tmx"
 _SAMPLE_LINES, _TABLE_SHARE = 100, 0.9
 _JOIN = "Give one file of pairs alone. To use several, give a folder of them."
 
@@ -83,39 +84,49 @@ def read_sentences(path: StrPath, encoding: str) -> Iterator[str]:
 
 def read_pairs(
     path: StrPath, languages: Languages, encoding: str, with_drafts: bool = False
-) -> Memory:
+) -> ParallelText:
     """Reads a file of pairs, or a folder of them. Drafts are fuzzy entries and their like."""
     if Path(path).is_dir():
         return _read_folder(Path(path), languages, encoding, with_drafts)
     if ending_of(path) in CATALOGUES:
         return read_catalogue(path, languages, encoding, with_drafts)
-    pairs, named = _read_table(path, languages, encoding)
-    return Memory([Pair(*pair) for pair in pairs], named)
+    named: Languages
+    if ending_of(path) == "tmx":
+        from chiasm.formats.tmx import read_tmx  # It loads lxml, which is slow to import.
+
+        pairs, named = read_tmx(path, languages)
+    else:
+        pairs, named = _read_table(path, languages, encoding)
+    return ParallelText([Pair(*pair) for pair in pairs], named)
 
 
 def holds_memory(path: StrPath) -> bool:
     """Whether this is a translator's own work: a catalogue, a TMX file, or a folder with one."""
-    files = _files_in(Path(path)) if Path(path).is_dir() else [path]
-    return any(ending_of(file) in (*CATALOGUES, "tmx") for file in files)
+    return any(ending_of(file) in _MEMORIES for file in files_of(path))
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    """In the order of their names. Hidden folders, such as .venv, hold other people's files."""
-    for path in sorted(folder.glob("[!.]*")):
-        if path.is_file():
+def files_of(corpus: StrPath) -> Iterator[Path]:
+    """The file itself, or a folder's files of pairs in the order of their names.
+
+    Hidden folders, such as .venv, hold other people's files.
+    """
+    if not Path(corpus).is_dir():
+        yield Path(corpus)
+        return
+    for path in sorted(Path(corpus).glob("[!.]*")):
+        if path.is_dir() and not path.is_symlink():
+            yield from files_of(path)
+        elif path.is_file() and ending_of(path) in (*_MEMORIES, "tsv", "csv"):
             yield path
-        elif not path.is_symlink():
-            yield from _files_in(path)
 
 
-def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> Memory:
+def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> ParallelText:
     """Catalogues in other languages are passed over."""
     memories = {}
-    for file in _files_in(folder):
-        if ending_of(file) in (*CATALOGUES, "tmx", "tsv", "csv"):
-            with suppress(OtherLanguage):
-                if (memory := read_pairs(file, wanted, encoding, with_drafts)).pairs:
-                    memories[file] = memory
+    for file in files_of(folder):
+        with suppress(OtherLanguage):
+            if (memory := read_pairs(file, wanted, encoding, with_drafts)).pairs:
+                memories[file] = memory
     if not memories:
         into = f" into {wanted[1]}" if wanted[1] else ""
         raise InputError(
@@ -132,18 +143,14 @@ def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bo
             )
     pairs = [pair for memory in memories.values() for pair in memory.pairs]
     log.info(f"{folder}: {len(pairs):,} pairs in {len(memories):,} files")
-    return Memory(pairs, (source, target))
+    return ParallelText(pairs, (source, target))
 
 
 def _read_table(
     path: StrPath, languages: Languages, encoding: str
 ) -> tuple[list[tuple[str, str]], Languages]:
-    # These load lxml and langcodes, which are slow to import.
-    from chiasm.formats.headings import two_columns
-    from chiasm.formats.tmx import read_tmx
+    from chiasm.formats.headings import two_columns  # It loads langcodes, which is slow to import.
 
-    if ending_of(path) == "tmx":
-        return read_tmx(path, languages)
     rows = read_table(path, encoding, is_csv=ending_of(path) == "csv")
     if not any(len(row) > 1 for row in rows):
         raise InputError(

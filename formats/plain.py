@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath, name_of, read_lines
+from chiasm.base.files import StrPath, name_of, read_lines, uncompressed_name
 
 _TMX = (
     "a TMX memory. Give it alone as a file of pairs, with a name that ends in .tmx, or give a "
@@ -35,7 +35,7 @@ _FIRST_LINES = 50
 
 def ending_of(path: StrPath) -> str:
     """`csv` for `a.CSV`, `a.csv.gz` or `a.csv.txt`."""
-    return Path(re.sub(r"(\.(gz|xz|bz2|zst|txt))+$", "", name_of(path).lower())).suffix[1:]
+    return Path(re.sub(r"(\.txt)+$", "", uncompressed_name(path))).suffix[1:]
 
 
 def read_plain_lines(path: StrPath, encoding: str, *, warn: bool = True) -> Iterator[str]:

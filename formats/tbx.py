@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, reading
-from chiasm.formats.documents.xml import Node, local_name, parse
-from chiasm.formats.tmx import XML_LANG, sides_of, standard_tag
+from chiasm.formats.xml import LANG, Node, local_name, parse
+from chiasm.text.language_tags import sides_of, standard_tag
 from chiasm.text.languages import Languages
 
 # A dialect gives a term's status as a note's `type`, or as an element of that name.
@@ -42,7 +42,7 @@ def _sections(concept: Node) -> Iterator[Node]:
 
 
 def _language(node: Node) -> str:
-    return standard_tag(node.get(XML_LANG) or node.get("lang", ""))
+    return standard_tag(node.get(LANG) or node.get("lang", ""))
 
 
 def _terms(concept: Node, tags: list[str]) -> list[str]:

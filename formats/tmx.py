@@ -8,12 +8,12 @@ from typing import Any
 import regex
 from lxml import etree
 
-from chiasm.base.errors import InputError, log
+from chiasm.base.errors import log
 from chiasm.base.files import StrPath, name_of, reading
-from chiasm.text.language_tags import matching_sides, matching_tags, same_language, script_of
+from chiasm.formats.xml import FORBIDDEN, LANG, local_name, malformed
+from chiasm.text.language_tags import sides_of, standard_tag
 from chiasm.text.languages import Languages
 
-XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _BLOCK_BYTES = 1 << 16
 # XML gives UTF-16 away by its first two bytes. Other encodings spell markup as ASCII does.
 _UTF_16 = {
@@ -22,8 +22,10 @@ _UTF_16 = {
     b"\xfe\xff": "utf-16-be",
     b"\0<": "utf-16-be",
 }
-_ILLEGAL = regex.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_SUSPECT = regex.compile(rf"{_ILLEGAL.pattern}|&#(?:x([0-9a-fA-F]{{1,8}})|([0-9]{{1,10}}));")
+# Surrogates are left out, since here they stand for bytes that are not UTF-8.
+_SUSPECT = regex.compile(
+    r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x([0-9a-fA-F]{1,8})|([0-9]{1,10}));"
+)
 
 # These hold the formatting codes of the document that the text came from.
 _CODES = "bpt", "ept", "it", "ph", "ut"
@@ -43,7 +45,7 @@ def read_tmx(path: StrPath, languages: Languages) -> tuple[list[tuple[str, str]]
     """A pair for each unit, and the languages: by default the header's source, and the other."""
     declared, units = "", []
     for element in _elements(path):
-        if etree.QName(element).localname == "header":
+        if local_name(element) == "header":
             declared = standard_tag(element.get("srclang", ""))
         else:
             units.append(dict(map(_variant, element.iterfind("{*}tuv"))))
@@ -64,38 +66,9 @@ def tmx_of(pairs: Iterable[tuple[str, str]], languages: Languages) -> bytes:
     for pair in pairs:
         unit = etree.SubElement(body, "tu")
         for tag, text in zip(tags, pair, strict=True):
-            variant = etree.SubElement(unit, "tuv", {XML_LANG: tag})
-            etree.SubElement(variant, "seg").text = _ILLEGAL.sub(" ", text)
+            variant = etree.SubElement(unit, "tuv", {LANG: tag})
+            etree.SubElement(variant, "seg").text = FORBIDDEN.sub(" ", text)
     return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
-
-
-def sides_of(
-    tags: list[str], wanted: Languages, declared: str, name: str
-) -> tuple[list[str], list[str]]:
-    """The tags to read for the source and for the target, best first."""
-    listed = f"It has {', '.join(tags) or 'no language'}."
-
-    def remaining(taken: list[str], option: str) -> list[str]:
-        rest = [tag for tag in tags if tag not in taken]
-        if not rest:
-            raise InputError(f"{name} has no pairs. A <tu> needs a <tuv> in each language.")
-        if not all(
-            same_language(t, rest[0]) and script_of(t) == script_of(rest[0]) for t in rest[1:]
-        ):
-            raise InputError(f"{name} needs {option} in `train` to choose a language. {listed}")
-        return rest
-
-    source, target = matching_sides(tags, *wanted, name)
-    for language, found in zip(wanted, (source, target), strict=True):
-        if language and not found:
-            raise InputError(f"{name} has no text in {language}. {listed}")
-    if not source:
-        others = [tag for tag in tags if tag not in target]
-        source = matching_tags(others, declared, name, any_region=True)
-        if len(source) == len(tags):  # The memory is between two regions of one language.
-            del source[1:]
-    source = source or remaining(target, "--source-lang")
-    return source, target or remaining(source, "--target-lang")
 
 
 def _elements(path: StrPath) -> Iterator[Any]:
@@ -108,10 +81,7 @@ def _elements(path: StrPath) -> Iterator[Any]:
                 element.clear()
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise InputError(
-            f"{name_of(path)}:{max(error.lineno or 1, 1)}: not well-formed XML: {error.msg}. "
-            "Export the translation memory again."
-        ) from None
+        raise malformed(name_of(path), error) from None
 
 
 def _legal_blocks(path: StrPath) -> Iterator[bytes]:
@@ -146,7 +116,7 @@ def _legal_blocks(path: StrPath) -> Iterator[bytes]:
 
 def _is_illegal(found: regex.Match[str]) -> bool:
     code = int(found[1], 16) if found[1] else int(found[2] or 0)
-    return 0xD800 <= code <= 0xDFFF or code > 0x10FFFF or bool(_ILLEGAL.match(chr(code)))
+    return code > 0x10FFFF or bool(FORBIDDEN.match(chr(code)))
 
 
 def _variant(element: Any) -> tuple[str, str]:
@@ -154,7 +124,7 @@ def _variant(element: Any) -> tuple[str, str]:
     text = "\n".join(map(_content, element.iterfind("{*}seg")))
     if _PLACEHOLDER in text:
         text = _BETWEEN_WORDS.sub(" ", text).replace(_PLACEHOLDER, "")
-    language = element.get(XML_LANG) or element.get("lang", "")
+    language = element.get(LANG) or element.get("lang", "")
     return standard_tag(language), " ".join(filter(None, map(str.strip, text.splitlines())))
 
 
@@ -162,16 +132,12 @@ def _content(element: Any) -> str:
     """An element's text, in which a code that is a break becomes a line break."""
     if not isinstance(element.tag, str):  # It is a comment.
         return ""
-    if (name := element.tag.rpartition("}")[2]) not in _CODES:
+    if (name := local_name(element)) not in _CODES:
         return (element.text or "") + "".join(_content(c) + (c.tail or "") for c in element)
     code = f"{element.get('type', '')} {element.text or ''}"
     if _BREAK.search(code):
         return "\n"
     return _PLACEHOLDER if name == "ph" and not _INLINE.search(code) else ""
-
-
-def standard_tag(language: str) -> str:
-    return language.strip().lower().replace("_", "-")
 
 
 def _text(unit: dict[str, str], tags: list[str]) -> str:

@@ -13,7 +13,7 @@ from chiasm._native import GrammarFile, Names, RuleTable, Syntax, Vocabulary, ru
 from chiasm.base.arrays import ArrayFormat, Arrays, is_packed
 from chiasm.base.errors import InputError, malformed_as
 from chiasm.base.files import StrPath, name_of, read_blocks
-from chiasm.base.work import progress
+from chiasm.base.progress import progress
 from chiasm.grammar.rule import Rule
 from chiasm.text.encoded import spellings
 

@@ -1,1 +1,1 @@
-"""What fits parameters by running the parser."""
+"""Tuning, neural rescoring, transliteration and grammar induction."""

@@ -19,7 +19,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, Lm, System, glue
 from chiasm.grammar.rule import Rule
 from chiasm.grammar.table import table_of_rules
-from chiasm.lm.kneser_ney import estimate_ngrams
+from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
 
@@ -35,7 +35,7 @@ _LEAST_RESPELLED, _LEAST_SHARE = 50, 0.25
 
 def learn_graphones(corpus: AlignedCorpus) -> NgramTable | None:
     """None unless the corpus commonly respells names."""
-    corpus = corpus.select(corpus.source.spread(_MOST_WORDS))
+    corpus = corpus.select(corpus.source.even_sample(_MOST_WORDS))
     if len(pairs := _linked_names(corpus)) < _LEAST_RESPELLED:
         return None
     source, target = (Text.of(list(pair[side].lower()) for pair in pairs) for side in (0, 1))
@@ -49,7 +49,7 @@ def learn_graphones(corpus: AlignedCorpus) -> NgramTable | None:
     if len(respelled) < max(_LEAST_RESPELLED, _LEAST_SHARE * len(names)):
         return None
     text = Text.of(_graphones(old.lower(), new.lower(), own) for (old, new), own in mined.items())
-    return NgramTable.of(estimate_ngrams(text, _ORDER, threads=1, warn=False))
+    return estimate(text, _ORDER, threads=1, warn=False)
 
 
 def _linked_names(corpus: AlignedCorpus) -> list[tuple[str, str]]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from chiasm._native import ArpaReader, Vocabulary, arpa_lines
 from chiasm.base.errors import InputError, log
-from chiasm.base.files import StrPath, name_of, read_blocks
+from chiasm.base.files import StrPath, name_of, read_blocks, uncompressed_name
 from chiasm.base.output import writing
-from chiasm.base.work import map_in_waves, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_waves
 from chiasm.lm.ngrams import NGRAM, Ngrams
 
 _IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\s")
@@ -18,7 +19,7 @@ _IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\s")
 
 def names_arpa(path: StrPath) -> bool:
     """Whether a model written to this path should be text."""
-    return path == "-" or str(path).lower().endswith((".arpa", ".arpa.gz", ".arpa.xz"))
+    return path == "-" or uncompressed_name(path).endswith(".arpa")
 
 
 def read_arpa(path: StrPath, unknown_floor: bool = False) -> Ngrams:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.base.errors import InputError
+from chiasm.base.progress import progress
 from chiasm.base.spilling import SpilledArray
-from chiasm.base.work import Workers, map_in_waves, progress
+from chiasm.base.work import Workers, map_in_waves
 from chiasm.text.encoded import Text
 
 # An n-gram is named by a signed 32-bit number.
@@ -20,7 +21,9 @@ MAX_NGRAMS = 2**31 - 1
 # As in `NGRAM`, an n-gram is named by its place in the array.
 COUNTED = np.dtype([("word", "<i4"), ("context", "<i4"), ("suffix", "<i4"), ("count", "<i4")])
 
-_SAMPLES_A_PART = 256
+_SAMPLES_PER_PART = 256
+# The number of the unigram <s>. Unigrams follow the empty n-gram, in the order of their words.
+_START_UNIGRAM = 1 + SENTENCE_START
 
 Ids = NDArray[np.int32]
 Counted = NDArray[np.void]
@@ -103,7 +106,7 @@ class Counts:
 
     def _bounds(self, entries: SpilledArray, runs: Sequence[slice]) -> NDArray[np.int64]:
         """For each cut between ranges of contexts, where it falls in each run."""
-        step = max(1, self._part_size // _SAMPLES_A_PART)
+        step = max(1, self._part_size // _SAMPLES_PER_PART)
         sample = np.concatenate([entries.mapped()["context"][run][::step].copy() for run in runs])
         inner = np.unique(np.sort(sample)[:: self._part_size // step][1:])
         cuts = [0, *inner, self.levels[-1].stop]
@@ -137,7 +140,7 @@ def _run(block: _Block, before_sentence: int = 0) -> tuple[Counted, Ids]:
 
 
 def _bigram_run(block: _Block) -> tuple[Counted, Ids]:
-    return _run(block, before_sentence=SENTENCE_START + 1)
+    return _run(block, before_sentence=_START_UNIGRAM)
 
 
 def _merged(entries: Counted) -> tuple[Counted, Ids]:

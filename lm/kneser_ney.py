@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 
 from chiasm._native import HIGHEST_ORDER, SENTENCE_START
 from chiasm.base.errors import InputError, log
+from chiasm.base.progress import progress
 from chiasm.base.spilling import SpilledArray, share, whole_bytes
-from chiasm.base.work import Workers, map_in_waves, progress, thread_count
+from chiasm.base.work import Workers, map_in_waves, thread_count
 from chiasm.lm.counts import Counted, Counts
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.table import NgramTable
@@ -35,10 +36,10 @@ _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 
 
 def estimate(
-    text: Text, order: int = 4, *, threads: Workers = None, prunes: bool = False
+    text: Text, order: int = 4, *, threads: Workers = None, warn: bool = True, prunes: bool = False
 ) -> NgramTable:
     """A model of the text, ready to query or save."""
-    return NgramTable.of(estimate_ngrams(text, order, threads=threads, prunes=prunes))
+    return NgramTable.of(estimate_ngrams(text, order, threads=threads, warn=warn, prunes=prunes))
 
 
 def estimate_ngrams(

@@ -11,8 +11,6 @@ from chiasm.lm.arpa import read_arpa
 from chiasm.lm.kenlm_backend import load_kenlm
 from chiasm.lm.table import NgramTable
 
-__all__ = ["Backend", "LanguageModel", "NgramTable", "load_lm", "word_scores"]
-
 Backend = Literal["chiasm", "kenlm"]
 
 _KENLM_MAGIC = b"mmap lm "

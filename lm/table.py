@@ -7,8 +7,8 @@ import numpy as np
 from chiasm import _native
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.files import StrPath, name_of
+from chiasm.base.progress import progress
 from chiasm.base.spilling import require_memory, spilled
-from chiasm.base.work import progress
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.ngrams import NGRAM, Ngrams
 

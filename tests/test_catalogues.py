@@ -14,6 +14,7 @@ from tiny import example_lines
 import chiasm
 from chiasm.formats.documents import po
 from chiasm.formats.documents.document import Source, Target
+from chiasm.formats.documents.kinds import format_of
 from chiasm.formats.pairs import read_pairs
 
 TEMPLATE = r"""msgid ""
@@ -89,6 +90,17 @@ def test_a_template_gets_the_languages_plurals(copied, language, forms):
 def test_another_charset_becomes_utf_8(copied):
     content = PO.replace("UTF-8", "ISO-8859-2").replace("the auto", "wóz ż").encode("iso-8859-2")
     assert read_po(io.BytesIO(copied(content)))["la voiture"].string == "wóz ż"
+
+
+@pytest.mark.parametrize(("charset", "escapes"), [("UTF-8", r"\303\xa4"), ("ISO-8859-1", r"\344")])
+def test_numeric_escapes_are_bytes_of_the_charset(write, charset, escapes):
+    header = f'msgid ""\nmsgstr "Content-Type: text/plain; charset={charset}\\n"\n'
+    path = write("a.po", f'{header}\nmsgid "bear"\nmsgstr "B{escapes}r"\n')
+    assert pairs_of(path) == [("bear", "Bär")]
+
+
+def test_a_compressed_document_has_its_format():
+    assert [format_of(name) for name in ("a.PO.gz", "a.srt.zst", "a.txt.gz")] == ["po", "srt", None]
 
 
 def test_escapes_and_notes(copied):

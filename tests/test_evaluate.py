@@ -7,6 +7,7 @@ import sacrebleu
 from sacrebleu.significance import PairedTest
 
 from chiasm.base.errors import InputError
+from chiasm.eval.metrics import TOKENIZERS
 from chiasm.eval.significance import compare, evaluate
 from chiasm.eval.statistics import Chrf, WordErrorRate, metric_named
 
@@ -41,6 +42,15 @@ def test_each_metric_of_running_text_equals_sacrebleus(seed):
         expected = oracle.corpus_score(hypotheses, [[r] * 8 for r in references]).score
         totals = metric.statistics(hypotheses, references).sum(axis=0)
         assert metric.score(totals) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("tokenize", TOKENIZERS)
+@pytest.mark.parametrize("seed", range(10))
+def test_bleu_equals_sacrebleus_with_any_tokeniser_and_spacing(tokenize, seed):
+    rng, words = Random(seed), ["a", "a", "b", "ab,", "5.", ".5", "北京", "", "\t", "a\xa0b"]
+    hypotheses, references = ([f"{s} a b a b" for s in sentences(rng, 8, words)] for _ in "hr")
+    expected = sacrebleu.corpus_bleu(hypotheses, [references], tokenize=tokenize).score
+    assert evaluate(hypotheses, [references], tokenize=tokenize).bleu == pytest.approx(expected)
 
 
 @cache

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import chiasm
-from chiasm.formats.glossary import Glossary
+from chiasm.formats.glossary import glossary_of
 from chiasm.text.placeholders import literals
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -51,7 +51,7 @@ def model(tmp_path_factory):
 
 
 def found(glossary, line, languages=(None, None)):
-    matches = Glossary.of(glossary, languages).matches(line)
+    matches = glossary_of(glossary, languages).matches(line)
     return [(line[start:end], "|".join(forms) or None) for (start, end), forms in matches]
 
 
@@ -112,7 +112,7 @@ def test_a_free_search_that_uses_any_form_is_kept(model):
 
 def test_bars_part_the_forms_in_a_table(write):
     terms = write("terms.tsv", "chat | chats\tcat|cats| \nou\ta \\| b\net\ta || b\n")
-    matches = dict(Glossary.of(terms).matches("chats ou et"))
+    matches = dict(glossary_of(terms).matches("chats ou et"))
     assert list(matches.values()) == [["cat", "cats"], ["a | b"], ["a || b"]]
 
 

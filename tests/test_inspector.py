@@ -267,7 +267,7 @@ def test_a_slow_stopped_and_restarted_server(page, grammar):
         expect(translation).to_have_text("sleep")
         assert page.evaluate("location.hash") == "#text=dort"
         enter(page, "#source", "dort " * 201)
-        expect(problem).to_contain_text("Send up to 200")
+        expect(problem).to_have_text(re.compile("^[^{]*Send up to 200"))
     enter(page, "#source", "ne dort pas")
     expect(problem).to_have_text(re.compile("^The server does not answer[^:]*trying.$"))
     expect(translation).to_have_text("sleep")

@@ -153,7 +153,7 @@ def test_rescored_lists_are_in_order_and_add_up(model):
 
 
 def test_a_translation_is_scored_by_its_own_words_and_links(model):
-    [neural] = model._pipeline.search.stored
+    [neural] = model._pipeline.search.model_rescorers
     for t in model.nbest((EXAMPLES / "test.fr").read_text("utf-8").splitlines()[0], 30):
         source, target = (
             list(map(getattr(neural, side).find, t.derivation.words(side)))

@@ -3,14 +3,16 @@
 import logging
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from serving import KILLED
 
 import chiasm
 from chiasm._model.folder import STAGES
-from chiasm._train import presets
+from chiasm._train import presets, training
 from chiasm._train.run import Run
 from chiasm.base.disk import lock
 
@@ -81,6 +83,24 @@ def test_a_damaged_stage_is_made_again(train, tmp_path):
     [links] = (tmp_path / "model" / STAGES).glob("links-*")
     links.write_bytes(links.read_bytes()[:-200] + bytes(200))
     assert train(tmp_path / "model", "links") == ["text"]
+
+
+def test_a_damaged_memory_is_made_again_with_the_text(train, tmp_path):
+    train(tmp_path / "model", "text", exact_matches=True)
+    [memory] = (tmp_path / "model" / STAGES).glob("memory-*")
+    memory.write_bytes(memory.read_bytes()[:-200] + bytes(200))
+    assert train(tmp_path / "model", "text", exact_matches=True) == []
+
+
+def test_a_corpus_folder_may_hold_the_model_and_hidden_files(write, tmp_path, caplog):
+    write("pairs.tsv", "le chat\tthe cat\n")
+    with patch.object(training, "fit", side_effect=KeyboardInterrupt), suppress(KeyboardInterrupt):
+        chiasm.train(tmp_path, output=tmp_path / "model")
+    (tmp_path / ".git").mkdir()
+    write(".git/index.tsv", "changed")
+    caplog.set_level(logging.INFO, "chiasm")
+    chiasm.train(tmp_path, output=tmp_path / "model")
+    assert "Resuming with the links" in caplog.text
 
 
 def test_bad_input_leaves_nothing_and_costs_no_stages(train, write, tmp_path):

@@ -109,3 +109,14 @@ def test_weights_go_only_into_the_model_that_they_were_tuned_on(train, change):
     with pytest.raises(chiasm.InputError, match="trained again"):
         tuned.save_weights()
     assert chiasm.load(new.path).weights == new.weights != tuned.weights
+
+
+def test_the_first_updates_weights_follow_the_folder(train):
+    model = train().update("Je vois le quokka.", "I see the wallaby.")
+    model.with_options(weights=model.weights | {"UpdateLM": 0.123}).save_weights()
+    assert model._latest().weights["UpdateLM"] == 0.123
+
+
+def test_removal_needs_a_target_for_each_source_if_it_has_a_list(train):
+    with pytest.raises(chiasm.InputError, match="`targets` has 0"):
+        train().remove(example_lines("fr")[:1], [])

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import chiasm
-from chiasm.formats.glossary import Glossary
+from chiasm.formats.glossary import glossary_of
 from chiasm.formats.pairs import read_parallel
 from chiasm.text.languages import guess_language, language_code
 
@@ -61,7 +61,7 @@ def test_headings_choose_the_columns(write, caplog, separator, headings, row, la
     path = write(name, table(headings, row).replace(",", separator))
     assert read(path) == (PAIRS, languages)
     assert "read as headings, from" in caplog.text
-    assert [forms for _, forms in Glossary.of(path).matches(PAIRS[0][0])] == [[PAIRS[0][1]]]
+    assert [forms for _, forms in glossary_of(path).matches(PAIRS[0][0])] == [[PAIRS[0][1]]]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_separators_and_quotes(write, name, content, pairs):
 def test_excels_encodings(write, encoding):
     path = write("a.txt", table("de\ten", "{0}\t{1}\r").encode(encoding))
     assert read(path, encoding=encoding)[0] == PAIRS
-    assert [*Glossary.of(path, NONE, encoding).matches(PAIRS[0][0])]
+    assert [*glossary_of(path, NONE, encoding).matches(PAIRS[0][0])]
 
 
 @pytest.mark.parametrize(
@@ -249,7 +249,7 @@ def test_keys_beside_one_text_are_no_pairs(write, headings, row):
 def test_another_format_is_refused_with_a_remedy(write, name, content, message):
     path = write(name, content)
     may_be_tbx = name.endswith((".tbx", ".xml"))
-    for reader in read, lambda path: read(path, path), *[Glossary.of] * (not may_be_tbx):
+    for reader in read, lambda path: read(path, path), *[glossary_of] * (not may_be_tbx):
         with pytest.raises(chiasm.InputError, match=f"{name}.*{message}"):
             reader(path)
 

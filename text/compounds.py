@@ -7,11 +7,8 @@ training text was.
 """
 
 import math
-from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -21,9 +18,10 @@ from numpy.typing import NDArray
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
+from chiasm.base.lazy import cached_property
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.endings import Endings
-from chiasm.text.preprocessor import SPACE
+from chiasm.text.splitting import Splitter
 
 _FORMAT = ArrayFormat("table of word parts", version=2)
 
@@ -43,42 +41,6 @@ _LETTERS = regex.compile(r"(?!.*\p{Han})[\p{L}\p{M}]+(-[\p{L}\p{M}]+)*")
 
 # The known word that a piece of a longer one stands for, if any.
 _Find = Callable[[str], str | None]
-
-
-@dataclass(frozen=True)
-class Split:
-    """A text of tokens, how many parts each of its ids has, and the text of those parts."""
-
-    tokens: Text
-    sizes: NDArray[np.int32]
-    text: Text
-
-    @property
-    def owners(self) -> NDArray[np.int32]:
-        """For each position in `text`, the token's place in its sentence."""
-        places = np.arange(len(self.tokens.words), dtype=np.int32)
-        places -= np.repeat(self.tokens.starts[:-1].astype(np.int32), self.tokens.lengths + 1)
-        return np.repeat(places, self.sizes[self.tokens.words])
-
-
-class Splitter(ABC):
-    """Splits a source's tokens into the parts that the grammar sees."""
-
-    @abstractmethod
-    def parts(self, word: str) -> list[str]: ...
-
-    def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
-        return self.parts(word)
-
-    def split(self, text: Text) -> Split:
-        return Split(text, *text.expansion(self.parts))
-
-
-class CodePoints(Splitter):
-    """Sets a character's marks apart, since a script has far fewer marks than syllables."""
-
-    def parts(self, word: str) -> list[str]:
-        return [word] if word == SPACE else list(word)
 
 
 class CompoundSplitter(Splitter):

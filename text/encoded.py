@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate, chain, islice, pairwise, starmap
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from chiasm._native import FIRST_WORD, SENTENCE_END, Vocabulary
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.files import StrPath, read_lines, shared_length
+from chiasm.base.lazy import cached_property
 from chiasm.base.spilling import gathered, slices
 from chiasm.base.work import Workers, is_cluster, map_in_order
 
@@ -176,7 +177,7 @@ class Text:
         ends = self.starts[list(accumulate(sizes))]
         return [Text(self.vocabulary, words) for words in np.split(self.words, ends[:-1])]
 
-    def spread(self, words: int) -> NDArray[np.bool_]:
+    def even_sample(self, words: int) -> NDArray[np.bool_]:
         """Chooses evenly spaced sentences that have about this many words, or else all."""
         share = min(1, words / len(self.words))
         return np.asarray(np.diff(np.ceil(share * np.arange(len(self) + 1))) > 0)

@@ -12,7 +12,7 @@ from language_data.names import load_trie, normalize_name
 from language_data.util import data_filename
 
 from chiasm.base.errors import InputError, log
-from chiasm.text.languages import is_iso_639_1
+from chiasm.text.languages import Languages, is_iso_639_1
 
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _QUALIFIED = re.compile(r"(.+?)\s*[(\[](.+)[)\]]")
@@ -118,3 +118,49 @@ def matching_sides(
         del sources[1:]
     free = [tag for tag in tags if tag not in sources]
     return sources, matching_tags(free, target, where) if target else []
+
+
+def sides_of(
+    tags: list[str], wanted: Languages, declared: str, name: str
+) -> tuple[list[str], list[str]]:
+    """The tags to read for the source and for the target, best first."""
+    listed = f"It has {', '.join(tags) or 'no language'}."
+
+    def remaining(taken: list[str], option: str) -> list[str]:
+        rest = [tag for tag in tags if tag not in taken]
+        if not rest:
+            raise InputError(f"{name} has no pairs. It needs text in two languages.")
+        if not all(
+            same_language(t, rest[0]) and script_of(t) == script_of(rest[0]) for t in rest[1:]
+        ):
+            raise InputError(f"{name} needs {option} in `train` to choose a language. {listed}")
+        return rest
+
+    source, target = matching_sides(tags, *wanted, name)
+    for language, found in zip(wanted, (source, target), strict=True):
+        if language and not found:
+            raise InputError(f"{name} has no text in {language}. {listed}")
+    if not source:
+        others = [tag for tag in tags if tag not in target]
+        source = matching_tags(others, declared, name, any_region=True)
+        if len(source) == len(tags):  # The memory is between two regions of one language.
+            del source[1:]
+    source = source or remaining(target, "--source-lang")
+    return source, target or remaining(source, "--target-lang")
+
+
+def standard_tag(language: str) -> str:
+    return language.strip().lower().replace("_", "-")
+
+
+def fits(locale: str, wish: str) -> bool:
+    """A bare code fits any script."""
+    tag, wish = _as_tag(locale), _as_tag(wish)
+    return same_language(tag, wish) and (wish.isalpha() or script_of(tag) == script_of(wish))
+
+
+def _as_tag(locale: str) -> str:
+    """gettext writes sr_RS@latin for sr-Latn."""
+    name, _, modifier = locale.partition("@")
+    script = {"latin": "Latn", "cyrillic": "Cyrl"}.get(modifier)
+    return f"{name.split('_')[0]}-{script}" if script else name.replace("_", "-")

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath
+from chiasm.base.files import StrPath, uncompressed_name
 
 # The source's and the target's, where they are known.
 Languages = tuple[str | None, str | None]
@@ -43,7 +43,7 @@ def is_iso_639_1(code: str) -> bool:
 
 def guess_language(path: StrPath) -> str | None:
     """The language that a name such as `train.de`, `train.fr.xz` or `dev.en.0` ends with."""
-    name = re.sub(r"(\.(gz|xz|bz2|zst|txt|\d+))+$", "", Path(path).name.lower())
+    name = re.sub(r"(\.(txt|\d+))+$", "", uncompressed_name(path))
     suffix = Path(name).suffix[1:]
     # A pair such as `de-en` does not say which side the file holds.
     if not re.fullmatch(r"[a-z]{2,3}([-_](cn|tw|hk|us|gb|br|han[st]))?", suffix):

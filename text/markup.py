@@ -185,7 +185,7 @@ class MarkupBuilder:
 def parse_markup(line: str) -> Marked:
     """Finds the HTML or XML tags, entities, escaped breaks and accelerator in a string.
 
-    Invariant: `written` gives the string back.
+    Invariant: `written` gives the string back, except that an entity for a space is a space.
     """
     if not _MAY_HOLD_MARKUP.search(line):
         return Marked(line)

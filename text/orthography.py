@@ -57,9 +57,8 @@ class Orthography:
         """Takes how often each chunk occurs, and how often at the end of a line."""
         plain = Counter[str]()
         for chunk, count in chunks.items():
-            plain[chunk.replace("’", "'").lower().strip(".,")] += count * (
-                not is_placeholder(chunk)
-            )
+            word = chunk.replace("’", "'").lower().strip(".,")
+            plain[word] += 0 if is_placeholder(chunk) else count
         by_symbol: dict[str, list[str]] = {}
         for chunk in +plain:
             for symbol in set(_SYMBOL.findall(chunk)) - {*"-‐‑_.,"}:
@@ -115,10 +114,8 @@ class Orthography:
 
     @cached_property
     def _token(self) -> regex.Pattern[str]:
-        inner, letters, proclitic, enclitic = (
-            f"[{regex.escape(symbols.replace(chr(39), chr(39) + '’'))}]" if symbols else "(?!)"
-            for symbols in (self.inner, self.letters, self.proclitic, self.enclitic)
-        )
+        classes = self.inner, self.letters, self.proclitic, self.enclitic
+        inner, letters, proclitic, enclitic = map(_any_of, classes)
         start = rf"(?:(?<=[\p{{L}}\p{{M}}\d]){enclitic}(?=\p{{L}})|{letters}{{0,4}}+)"
         body = rf"{_SIGN}++(?:(?:(?:{inner}{_MARKS})++|(?<=\d)[.,:](?=\d)){_SIGN}++)*+"
         end = rf"(?:{proclitic}(?=\p{{L}})|(?:{letters}{_MARKS})++|(?<=\p{{L}})-(?![-\w]))?"
@@ -215,3 +212,9 @@ def moses_abbreviations(language: str | None) -> tuple[list[str], list[str]]:
     moses = MosesTokenizer(language or "en")
     numeric = moses.NUMERIC_ONLY_PREFIXES
     return [p for p in moses.NONBREAKING_PREFIXES if "#" not in p and p not in numeric], numeric
+
+
+def _any_of(symbols: str) -> str:
+    """A pattern for one of them, in which an apostrophe may be straight or curly."""
+    both = symbols.replace("'", "'’")
+    return f"[{regex.escape(both)}]" if symbols else "(?!)"

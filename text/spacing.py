@@ -16,7 +16,7 @@ from chiasm.text.sentence import Sentence
 WORD = "a"
 
 _SCRIPTS = {"0": r"\d", "字": f"[{UNSPACED}]", "ก": r"\p{Line_Break=SA}", WORD: r"[\p{L}\p{M}]"}
-_CLOSING_QUOTES = {
+CLOSING_QUOTES = {
     **{'"': '"”', "'": "'’", "`": "'`", "“": '”"', "‘": "’'", "”": "”"},
     **{"„": '“”"', "‚": "‘’", "«": "»", "»": "«", "‹": "›", "›": "‹"},
 }
@@ -76,10 +76,10 @@ def shapes(words: Sequence[str]) -> list[tuple[str, str]]:
     """For each gap, the shape of the token's end before it, and that of the start after it."""
     edges, unclosed = list(map(_edges, words)), list[int]()
     for at, word in enumerate(words):
-        if unclosed and word in _CLOSING_QUOTES[words[unclosed[-1]]]:
+        if unclosed and word in CLOSING_QUOTES[words[unclosed[-1]]]:
             opening = unclosed.pop()
             edges[opening], edges[at] = (f"{words[opening]}<",) * 2, (f"{word}>",) * 2
-        elif word in _CLOSING_QUOTES:
+        elif word in CLOSING_QUOTES:
             if at + 1 == len(words) or _TOUCHES_LAST.fullmatch(words[at + 1]):
                 edges[at] = (f"{word}>",) * 2
                 continue

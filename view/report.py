@@ -10,7 +10,8 @@ import regex
 
 from chiasm.decoder.derivation import Derivation
 from chiasm.eval.breakdown import WordRate, copied_words, length_groups, unknown_words
-from chiasm.eval.metrics import TITLES, UNSPACED_ALPHABETS
+from chiasm.eval.checks import UNSPACED_ALPHABETS
+from chiasm.eval.metrics import TITLES
 from chiasm.eval.references import (
     References,
     by_sentence,

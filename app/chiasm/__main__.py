@@ -27,7 +27,8 @@ def run() -> None:
     bell.setblocking(False)
     signal.set_wakeup_fd(bell.detach())
     Thread(target=_end_after_interrupt, args=[alarm], daemon=True).start()
-    # Commands put their systems here. Freeing the caches entry by entry would take up to a second.
+    # Commands put their systems here, where the check of an output's name finds their files.
+    # Freeing their caches entry by entry would take up to a second.
     never_freed: list[object] = []
     try:
         # On Windows, click would take a sentence with * or ? for a pattern of file names.

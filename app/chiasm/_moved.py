@@ -9,7 +9,7 @@ from types import ModuleType
 _MOVED = {
     "_translation": ("Translation", "_translate.translation"),
     "_steps.induction": ("Induction", "_api.induction"),
-    "corpus.glossary": ("Glossary Term", "formats.glossary"),
+    "corpus.glossary": ("Glossary Term", "text.glossary"),
     "decoder.obstacles": ("Obstacle", "_explain.obstacles"),
     "decoder.semirings": ("Semiring", "decoder.forest.semirings"),
     "grammar.examples": ("Example Match", "grammar.extract.examples"),

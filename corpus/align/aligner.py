@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from chiasm._native import AlignmentModel, Heuristic, Vocabulary
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import require_parallel
-from chiasm.base.work import Workers, map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import Workers, map_in_order
 from chiasm.corpus.align.characters import link_every_character
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.model import STEM_LENGTH, Counts, Language, estimate, expect
@@ -131,7 +132,7 @@ def train_model(
         languages = Language.of(source, stems := Vocabulary()), Language.of(target, stems)
     model = estimate(Counts(), *languages, hmm=False)
     diagonal, hmm = _ADAPTING_PASSES if known else _PASSES
-    chosen = source.spread(_EARLY_WORDS)
+    chosen = source.even_sample(_EARLY_WORDS)
     sample = source.select(chosen), target.select(chosen)
     for number in range(1, diagonal + hmm + 1):
         texts = (source, target) if number == diagonal + hmm else sample

@@ -23,9 +23,7 @@ def link_every_character(
         rows = _with_neighbours(rows, source)
     if sides[1]:
         rows = _with_neighbours(rows[:, [0, 2, 1]], target)[:, [0, 2, 1]]
-    rows = rows[np.lexsort(rows.T[::-1])]
-    starts = np.searchsorted(rows[:, 0], np.arange(len(links) + 1))
-    return Links(np.ascontiguousarray(rows[:, 1:], np.int32), starts)
+    return Links.of_rows(rows, len(links))
 
 
 def _with_neighbours(rows: NDArray[np.int32], text: Text) -> NDArray[np.int32]:

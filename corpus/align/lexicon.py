@@ -1,7 +1,6 @@
 """The saved aligner: a linked corpus's counts of words, links and jumps."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from chiasm._native import FAR_JUMP, FIRST_WORD, SENTENCE_END, PairTable, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
+from chiasm.base.lazy import cached_property
 from chiasm.corpus.align.model import JUMP_WORDS, Counts, Language, stem
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links

@@ -18,6 +18,8 @@ Floats = NDArray[np.float64]
 # A character starts with these chances of writing 0, 1, 2 and 3 tokens, and keeps them as a prior.
 _LENGTH_ODDS = np.array([0.3, 1, 0.3, 0.05])
 _PASSES = 12
+# An event is one number: a character, and below it the ids of three tokens.
+_TOKEN_BITS, _STRING_BITS = 14, 42
 # Among noisy pairs, a string loses this much of its count, so that a pair cannot confirm itself.
 # Most of those pairs are noise, at these odds.
 _DISCOUNT, _NOISE_ODDS = 2, 10
@@ -37,12 +39,13 @@ def align_monotone(source: Text, target: Text, is_noisy: bool = False) -> Links:
     If the pairs are noisy, neither does one whose target is likelier as independent letters. EM
     then learns mostly from the others (Sajjad, Fraser and Schmid 2012).
     """
+    target = target.compacted()
     shapes = np.column_stack([source.lengths, target.lengths])
     groups = [np.flatnonzero((shapes == shape).all(axis=1)) for shape in np.unique(shapes, axis=0)]
     keys = [_keys(_rows(source, group), _rows(target, group)) for group in groups]
     events = np.unique(np.concatenate([np.unique(own) for own in keys]))
     grids = [np.searchsorted(events, own).astype(np.int32) for own in keys]
-    characters, chances = events >> 42, np.ones(len(events))
+    characters, chances = events >> _STRING_BITS, np.ones(len(events))
     letters, odds = target.counts() / len(target.words), _NOISE_ODDS if is_noisy else 0
     noises = [odds * letters[_rows(target, group)].prod(axis=1) for group in groups]
     for _ in range(_PASSES):
@@ -71,8 +74,8 @@ def _keys(sources: NDArray[np.int64], targets: NDArray[np.int64]) -> NDArray[np.
     strings = [np.zeros((len(targets), targets.shape[1] + 1), np.int64)]
     for back in range(1, len(_LENGTH_ODDS)):
         tokens = padded[:, len(_LENGTH_ODDS) - back :][:, : targets.shape[1] + 1]
-        strings.append(strings[-1] << 14 | tokens)
-    return np.asarray(sources.T[:, None, :, None] << 42 | np.array(strings))
+        strings.append(strings[-1] << _TOKEN_BITS | tokens)
+    return np.asarray(sources.T[:, None, :, None] << _STRING_BITS | np.array(strings))
 
 
 def _steps(chances: Floats, before: Floats) -> Floats:

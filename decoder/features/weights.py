@@ -82,3 +82,7 @@ def _parse(line: str, where: str) -> tuple[str, float]:
 def write_weights(weights: Mapping[str, float], path: StrPath) -> None:
     with writing(path) as file:
         file.write("".join(f"{name} {weights[name]!r}\n" for name in sorted(weights)).encode())
+
+
+def weighted(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
+    return sum(weights.get(name, 0.0) * value for name, value in features.items())

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from chiasm._native import FIRST_WORD, Hypergraph, best_derivations
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
+from chiasm.base.lazy import cached_property
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.features.weights import require_finite
 from chiasm.decoder.forest.arrays import ForestArrays

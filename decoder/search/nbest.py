@@ -75,7 +75,8 @@ class NBest:
     def rescored(self, columns: Columns, weights: Mapping[str, float], one_by_one: bool) -> Self:
         """The list with these features added, in its new order. Ties keep their old order.
 
-        Rounding depends on whether the terms join a score `one_by_one` or as one sum.
+        The terms join a score `one_by_one` or as one sum. That changes only the rounding, but
+        rounding breaks ties, and stored models must keep their output.
         """
         new = {name: np.asarray(column, np.float64) for name, column in columns.items()}
         for name, column in new.items():

@@ -4,11 +4,10 @@ import builtins
 import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
-from chiasm.text.languages import Languages
 from chiasm.text.markup import Marked
 
 MAX_BYTES = 256 << 20
@@ -42,19 +41,6 @@ class Document:
     units: Sequence[Unit]
     write: Callable[[Targets], bytes]
     language: str | None = None
-
-
-class Pair(NamedTuple):
-    source: str
-    target: str
-    context: str = ""
-
-
-class Memory(NamedTuple):
-    """The translations that a bilingual document holds."""
-
-    pairs: Sequence[Pair]
-    languages: Languages
 
 
 @dataclass(frozen=True)

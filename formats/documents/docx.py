@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
-from chiasm.formats.documents import xml
+from chiasm.formats import xml
 from chiasm.formats.documents.document import MAX_BYTES, Document, Source, Targets, Unit, has_words
 from chiasm.formats.documents.docx_paragraph import Paragraph
 

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from lxml import etree
 
-from chiasm.formats.documents import xml
-from chiasm.formats.documents.xml import Node, kindred_tag, local_name
+from chiasm.formats import xml
+from chiasm.formats.xml import Node, kindred_tag, local_name
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
 _CONTAINERS = "hyperlink", "ins", "moveTo", "smartTag", "customXml"

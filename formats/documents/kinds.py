@@ -4,7 +4,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath, name_of
+from chiasm.base.files import StrPath, name_of, uncompressed_name
 from chiasm.formats.documents.document import Document, Source
 
 # Each format's reader in this folder, which is imported only when a file needs it, and its endings.
@@ -30,7 +30,7 @@ _REFUSED = {
 
 def format_of(path: StrPath) -> str | None:
     """The format that the file's ending names, or None for lines of text."""
-    if (ending := Path(path).suffix.lower()) in _REFUSED:
+    if (ending := Path(uncompressed_name(path)).suffix) in _REFUSED:
         raise InputError(f"{name_of(path)} cannot be translated: it is {_REFUSED[ending]}.")
     return next((name for name, (_, endings) in _FORMATS.items() if ending in endings), None)
 

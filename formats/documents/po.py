@@ -6,8 +6,9 @@ from itertools import islice
 
 from babel.messages.pofile import normalize
 
-from chiasm.formats.documents.document import Document, Memory, Pair, Source, Target, Targets, Unit
+from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
 from chiasm.formats.documents.po_entries import Catalogue, Entry
+from chiasm.formats.parallel_text import Pair, ParallelText
 from chiasm.text.markup import parse_markup
 
 # What takes the place of each entry that changes.
@@ -37,7 +38,7 @@ def read(source: Source) -> Document:
     return Document(every_unit, write, catalogue.field("Language") or None)
 
 
-def read_memory(source: Source, with_drafts: bool = False) -> Memory:
+def read_memory(source: Source, with_drafts: bool = False) -> ParallelText:
     """The translated entries. Fuzzy ones are drafts. gettext's source language is English."""
     catalogue, pairs = Catalogue(source), []
     for entry in catalogue.entries:
@@ -45,7 +46,7 @@ def read_memory(source: Source, with_drafts: bool = False) -> Memory:
             forms = zip(catalogue.sources(entry), entry.strings, strict=False)
             pairs += [Pair(text, target, context) for (text, context), target in forms if target]
     source_language = catalogue.field("X-Source-Language") or "en"
-    return Memory(pairs, (source_language, catalogue.field("Language") or None))
+    return ParallelText(pairs, (source_language, catalogue.field("Language") or None))
 
 
 def _written(catalogue: Catalogue, changes: Changes, language: str | None) -> bytes:

@@ -14,7 +14,7 @@ from chiasm.formats.documents.template import Template
 from chiasm.text.placeholders import has_placeholder
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
-_ESCAPE = re.compile(r'\\(?:[abfnrtv\\"]|[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{2})')
+_ESCAPES = re.compile(r'(?:\\(?:[abfnrtv\\"]|[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{2}))+')
 _TEXT = r'(?:\s*+"(?:[^"\\\n]|\\.)*+")++'
 # Obsolete entries are comments too. They and the comments above them belong to no live entry.
 _BEFORE = r"(?:(?:\s*+#(?!~).*+)*+\s*+#~.*+)*+\s*+"
@@ -39,13 +39,14 @@ class Entry:
 
     found: re.Match[str]
     line: int
+    encoding: str
 
     def text(self, group: str) -> str:
-        return _unquoted(self.found[group] or "")
+        return _unquoted(self.found[group] or "", self.encoding)
 
     @property
     def strings(self) -> list[str]:
-        return list(map(_unquoted, re.findall(_TEXT, self.found["strings"])))
+        return [_unquoted(own, self.encoding) for own in re.findall(_TEXT, self.found["strings"])]
 
     @property
     def is_plural(self) -> bool:
@@ -71,7 +72,9 @@ class Catalogue:
     def _entries(self) -> Iterator[Entry]:
         text, at, line = self.template.text, 0, 1
         while found := _ENTRY.match(text, at):
-            yield Entry(found, line + text.count("\n", at, found.start("id")))
+            yield Entry(
+                found, line + text.count("\n", at, found.start("id")), self._source.encoding
+            )
             at, line = found.end(), line + found[0].count("\n")
         if (comments := _NO_ENTRY.match(text, at)) and comments.end() < len(text):
             raise self._source.error(
@@ -117,10 +120,11 @@ class Catalogue:
         return [{n for n in _COUNTS if forms[n] == form} for form in range(int(size))]
 
 
-def _unquoted(strings: str) -> str:
-    """gettext has C's escapes. Babel's `unescape` knows only five of them."""
-    return "".join(_ESCAPE.sub(_unescaped, string) for string in _STRING.findall(strings))
+def _unquoted(strings: str, encoding: str) -> str:
+    """gettext has C's escapes, which stand for bytes. Babel's `unescape` knows only five."""
 
+    def unescaped(escapes: re.Match[str]) -> str:
+        content = codecs.decode(escapes[0], "unicode_escape").encode("latin-1")
+        return content.decode("ascii" if content.isascii() else encoding, "replace")
 
-def _unescaped(escape: re.Match[str]) -> str:
-    return codecs.decode(escape[0], "unicode_escape")
+    return "".join(_ESCAPES.sub(unescaped, string) for string in _STRING.findall(strings))

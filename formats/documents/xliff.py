@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from lxml import etree
 
 from chiasm.base.files import name_of
-from chiasm.formats.documents import xml
-from chiasm.formats.documents.document import Document, Memory, Pair, Source, Target, Targets, Unit
+from chiasm.formats import xml
+from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
 from chiasm.formats.documents.xliff_inline import Content
-from chiasm.formats.documents.xml import Node, kindred_tag, local_name
+from chiasm.formats.parallel_text import Pair, ParallelText
+from chiasm.formats.xml import Node, kindred_tag, local_name
 from chiasm.text.languages import Languages
 
 # Version 1 has the first, and version 2 the second.
@@ -35,7 +36,7 @@ def read(source: Source) -> Document:
     return Document(units, write, _languages(root)[1])
 
 
-def read_memory(source: Source, with_drafts: bool = False) -> Memory:
+def read_memory(source: Source, with_drafts: bool = False) -> ParallelText:
     """The translated segments. Those that a machine wrote or that need work are drafts."""
     root, pairs = _root(source, source.bytes()), []
     for segment in _segments(root):
@@ -44,7 +45,7 @@ def read_memory(source: Source, with_drafts: bool = False) -> Memory:
         if _text(target) and (with_drafts or not _is_draft(segment)):
             text = Content(segment.find("{*}source")).as_string()
             pairs.append(Pair(text, Content(target).as_string(), _context(segment)))
-    return Memory(pairs, _languages(root))
+    return ParallelText(pairs, _languages(root))
 
 
 def _root(source: Source, content: bytes) -> Node:

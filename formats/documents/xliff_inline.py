@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lxml import etree
 
-from chiasm.formats.documents.xml import Node, add_text, local_name
+from chiasm.formats.xml import Node, add_text, local_name
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags, parse_markup
 
 _CONTAINERS = "g", "pc", "mrk"

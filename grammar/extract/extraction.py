@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import Pattern, PatternTree
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext

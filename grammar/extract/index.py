@@ -1,5 +1,6 @@
 """The corpus index: an aligned corpus with a suffix array, which serves as a grammar."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -151,6 +152,20 @@ class Index:
     def links_from(self, places: NDArray[np.integer]) -> NDArray[np.uint32]:
         """A row for each link from these source positions, with its two ends in the whole texts."""
         return self._bitext.links_from(places.astype(np.uint32)).reshape(-1, 2)
+
+    def linked_words(self, word: str, most: int) -> list[list[str]]:
+        """The target words of each of a sample of the word's occurrences."""
+        names, suffixes = self.rules.names, self.arrays["suffixes"]
+        source, target = self.arrays["source_words"], self.arrays["target_words"]
+        if not (number := names.source_words.find(word)):
+            return []
+        with malformed_as(_DAMAGED):
+            first, last = (bisect_left(suffixes, n, key=source.item) for n in (number, number + 1))
+            places = suffixes[first : last : (last - first) // most + 1]
+            found: dict[int, list[str]] = {place: [] for place in places.tolist()}
+            for place, linked in self.links_from(places).tolist():
+                found[place].append(names.target_words[target.item(linked)])
+        return list(found.values())
 
     def _span(self, number: int) -> tuple[int, int]:
         start, end = self.texts[0].starts[number : number + 2].tolist()

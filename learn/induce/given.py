@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from chiasm._native import RuleTable
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.corpus.links import Link
 from chiasm.decoder.forest.arrays import ForestArrays
 from chiasm.decoder.forest.forest import Forest

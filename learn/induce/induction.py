@@ -133,5 +133,4 @@ def _completed(
     if aligner is None or not rest.any():
         return links
     more = link_pairs(aligner, source.select(rest), target.select(rest), threads=threads)
-    more = more.spread(rest)
-    return Links.of(links.sentence(n) or more.sentence(n) for n in range(len(parsed)))
+    return links.replaced(np.flatnonzero(rest), more)

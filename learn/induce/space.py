@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import AlignmentModel, InductionSpace, PairDraft
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.learn.induce.events import FIRST_BODY, all_bodies, event_prior, length_probabilities
 from chiasm.learn.induce.settings import Settings
 from chiasm.text.encoded import Text

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from chiasm import _native
 from chiasm._native import SENTENCE_END, SENTENCE_START
@@ -37,6 +37,11 @@ class Pairs:
 def windows(words: Ids, first: int, last: int) -> Ids:
     """For each position, the words at these offsets from it, and markers beyond its sentence."""
     return _native.windows(words, first, last).reshape(len(words), -1)
+
+
+def sums_by_sentence(words: Ids, values: ArrayLike) -> NDArray[np.float64]:
+    ends = words == SENTENCE_END
+    return np.bincount(ends.cumsum() - ends, values).astype(np.float64)
 
 
 def _forward(pairs: Pairs) -> Examples:
@@ -74,8 +79,7 @@ class View:
 
     def totals(self, pairs: Pairs, scores: NDArray[np.float32]) -> NDArray[np.float64]:
         """For each pair, the sum of its examples' scores."""
-        ends = (pairs.source if self.by_source else pairs.target) == SENTENCE_END
-        return np.bincount(ends.cumsum() - ends, scores).astype(np.float64)
+        return sums_by_sentence(pairs.source if self.by_source else pairs.target, scores)
 
 
 VIEWS = {

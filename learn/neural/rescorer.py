@@ -11,11 +11,12 @@ from chiasm._native import FIRST_WORD, SENTENCE_END, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath
+from chiasm.base.progress import progress
 from chiasm.base.spilling import gathered
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.work import map_in_order
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.search.nbest import Batch, Columns, NBest
-from chiasm.learn.neural.contexts import VIEWS, Pairs, View
+from chiasm.learn.neural.contexts import VIEWS, Pairs, View, sums_by_sentence
 from chiasm.learn.neural.network import Examples, Ids, Network
 from chiasm.text.encoded import Text, ids_in
 
@@ -50,7 +51,7 @@ class NeuralFeatures:
         from threadpoolctl import threadpool_limits
 
         log.info(f"Training {len(settings.views)} networks")
-        corpus = corpus.select(corpus.target.spread(min(settings.draws, _CORPUS_WORDS)))
+        corpus = corpus.select(corpus.target.even_sample(min(settings.draws, _CORPUS_WORDS)))
         draws = min(settings.epochs * len(corpus.target.words), settings.draws)
         known, names = [_common_words(side) for side in corpus.sides], settings.views
         size = max(map(len, known))
@@ -81,8 +82,7 @@ class NeuralFeatures:
         """Probabilities are in log10."""
         source, target, links = nbest.kbest.aligned(self.source, self.target)
         pairs = Pairs(source, target, links.reshape(-1, 2))
-        ends = target == SENTENCE_END
-        values = {LENGTH: np.bincount(ends.cumsum() - ends).astype(np.float64) - 1}
+        values = {LENGTH: sums_by_sentence(target, target != SENTENCE_END)}
         for name, network in self.networks.items():
             scores = network.log_probs(VIEWS[name].examples(pairs))
             if not np.isfinite(scores).all():
@@ -122,7 +122,8 @@ def _examples(view: View, corpus: AlignedCorpus, ids: Sequence[Ids]) -> Examples
         return np.column_stack([contexts, words]).ravel()
 
     table = gathered(map(rows, corpus.blocks()), np.int32)
-    table = table.reshape(len(corpus.sides[not view.by_source].words), -1)
+    predicted = corpus.source if view.by_source else corpus.target
+    table = table.reshape(len(predicted.words), -1)
     return Examples(table[:, :-1], table[:, -1])
 
 

@@ -7,11 +7,8 @@ import regex
 
 from chiasm.text.moses.spacing import usually_spaced
 from chiasm.text.segmentation import UNSPACED
+from chiasm.text.spacing import CLOSING_QUOTES
 
-_CLOSING_QUOTES = {
-    **{'"': '"”', "'": "'’", "`": "'`", "“": '”"', "‘": "’'", "”": "”"},
-    **{"„": '“”"', "‚": "‘’", "«": "»", "»": "«", "‹": "›", "›": "‹"},
-}
 _OPENING = regex.compile(r"[\p{Ps}¿¡#/]")
 _CLOSING = regex.compile(r"\.+|[\p{Pe}\p{Terminal_Punctuation}…%‰°²³®™/’]")
 _CURRENCY = regex.compile(r"\p{Sc}")
@@ -60,11 +57,11 @@ def _leanings(
         elif awaited and token in awaited[-1]:
             awaited.pop()
             yield True, False
-        elif token in _CLOSING_QUOTES:
+        elif token in CLOSING_QUOTES:
             is_possessive = language == "en" and _is_possessive(tokens, at)
             opens = bool(after) and not is_possessive and not _CLOSING.fullmatch(after)
             if opens:
-                awaited.append(_CLOSING_QUOTES[token])
+                awaited.append(CLOSING_QUOTES[token])
             yield not opens, opens
         elif _CURRENCY.fullmatch(token):
             yield False, after[:1].isdigit()
@@ -101,7 +98,7 @@ def _is_suffix(before: str, token: str) -> bool:
     """As in LIFE+ and „Stopp“-Schild."""
     if token == "+":
         return before.isupper() and len(before) > 1
-    return (before in _CLOSING_QUOTES or before == ")") and bool(_COMPOUND_END.match(token))
+    return (before in CLOSING_QUOTES or before == ")") and bool(_COMPOUND_END.match(token))
 
 
 def _is_possessive(tokens: Sequence[str], at: int) -> bool:

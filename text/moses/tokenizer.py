@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import regex
 
+from chiasm.base.lazy import cached_property
 from chiasm.text.orthography import moses_abbreviations
 from chiasm.text.placeholders import BASIC_CODE
 from chiasm.text.segmentation import Segmenter

@@ -20,7 +20,7 @@ export async function ask(route, body, signal) {
       throw new Unavailable("The server does not answer. Is `chiasm serve` still running?");
     });
   signal?.throwIfAborted();
-  const isJson = response.headers.get("Content-Type") === "application/json";
+  const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
   const answer = isJson ? JSON.parse(text) : { error: text };
   if (response.ok) return answer;
   throw new (response.status === TOO_MANY_REQUESTS ? Unavailable : Error)(answer.error);

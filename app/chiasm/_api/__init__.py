@@ -1,1 +1,1 @@
-"""The public functions that do one step each, most of them from files to files."""
+"""The public classes and functions."""

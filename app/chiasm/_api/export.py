@@ -23,7 +23,7 @@ from chiasm.decoder.system import Count, Grammar, System
 from chiasm.grammar.extract.extraction import indexed_rules
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word, rule_line
-from chiasm.lm.models import NgramTable
+from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
 
 FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"

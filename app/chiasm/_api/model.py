@@ -60,7 +60,8 @@ class Model(Translator):
         from chiasm._model.removing import without_pairs
 
         lines = [sources] if isinstance(sources, str) else sources
-        texts = [targets] if isinstance(targets, str) else targets or [""] * len(lines)
+        targets = [""] * len(lines) if targets is None else targets
+        texts = [targets] if isinstance(targets, str) else targets
         require_parallel(("`sources`", lines), ("`targets`", texts))
         with Folder.editing(self.path) as folder:
             without_pairs(folder, zip(lines, texts, strict=True))[0].commit()
@@ -102,6 +103,9 @@ class Model(Translator):
         saved = self._saved_weights
         if is_same and not is_tuned and only_added(self._folder, folder):
             pipeline = with_updates(self._pipeline, folder)
+            # The first update brings weights of its own, which the user has not chosen.
+            weights = pipeline.system.weights
+            saved = {**saved, **{name: weights[name] for name in weights.keys() - self.weights}}
         else:
             # This copy's own weights stay, but only with the model that they were chosen for.
             own = {n: w for n, w in self.weights.items() if is_same and w != saved.get(n)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from chiasm._api.translator import Translator
 
+# Such a pickle holds an object of this name, whose `open` opens the translator.
 Once = SimpleNamespace
 
 

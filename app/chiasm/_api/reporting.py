@@ -7,7 +7,7 @@ from chiasm._api.translator import Translator
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.eval.breakdown import unknown_words
-from chiasm.eval.metrics import check_shape
+from chiasm.eval.checks import check_shape
 from chiasm.eval.references import References
 from chiasm.eval.significance import Bootstrap
 from chiasm.view.report import Texts, report_page
@@ -47,7 +47,7 @@ def translated(texts: Texts, translator: Translator, translations: Sequence[Tran
 
     def knows(token: str) -> bool:
         parts = pipeline.parts_of(pipeline.source.unit(token))
-        return all(any(g.rules.covers([part]) for g in pipeline.system.grammars) for part in parts)
+        return all(pipeline.system.covers([part]) for part in parts)
 
     return replace(
         texts,

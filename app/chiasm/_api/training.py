@@ -68,17 +68,17 @@ def train(
     options = Options(
         files,
         languages,
-        encoding,
-        tokenized,
-        unit,
-        induce,
-        rules,
-        preset,
-        tune,
-        seed,
-        exact_matches,
-        metric,
-        NEURAL_MINUTES if neural and neural_minutes is None else neural_minutes,
+        encoding=encoding,
+        tokenized=tokenized,
+        unit=unit,
+        induce=induce,
+        rules=rules,
+        preset=preset,
+        tune=tune,
+        seed=seed,
+        exact_matches=exact_matches,
+        metric=metric,
+        neural_minutes=NEURAL_MINUTES if neural and neural_minutes is None else neural_minutes,
     )
     with within(memory), working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)

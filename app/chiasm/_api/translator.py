@@ -23,7 +23,7 @@ from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import RuleFeatures
-from chiasm.formats.glossary import Glossary
+from chiasm.formats.glossary import glossary_of
 from chiasm.grammar.table import SyntaxName
 from chiasm.lm.models import Backend
 
@@ -128,7 +128,7 @@ class Translator:
             "mbr": mbr,
             "rule_features": rule_features,
             "reranker": reranker,
-            "glossary": None if glossary is None else Glossary.of(glossary, languages, encoding),
+            "glossary": None if glossary is None else glossary_of(glossary, languages, encoding),
         }
         given = {name: value for name, value in options.items() if value is not None}
         return self._with(self._pipeline.with_options(**given))

@@ -14,7 +14,8 @@ from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
 from chiasm.base.json_text import json_text
-from chiasm.base.work import Workers, map_in_order, progress, working
+from chiasm.base.progress import progress
+from chiasm.base.work import Workers, map_in_order, working
 from chiasm.decoder.segment import Segment
 
 R = TypeVar("R")

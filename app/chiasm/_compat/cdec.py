@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
+from chiasm.base.lazy import cached_property
 from chiasm.base.work import Workers
 from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.lattice import Lattice

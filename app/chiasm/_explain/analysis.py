@@ -8,14 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sacrebleu.metrics.chrf import CHRF
-
 from chiasm._explain.explaining import explain
 from chiasm._explain.remedies.pairs import pairs_behind
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
+from chiasm.eval.statistics import sentence_chrf
 from chiasm.grammar.rule import is_word
 
 # No one pair is to blame for a rule that more of them teach.
@@ -37,7 +36,7 @@ def analysis(pipeline: Pipeline, source: str, references: Sequence[str]) -> dict
     if not (source.strip() and (references := list(filter(str.strip, references)))):
         raise InputError("The line lacks a source or a reference.")
     output = pipeline.assessor(pipeline.translate(source))
-    chrf, reference = max((CHRF().sentence_score(output.text, [r]).score, r) for r in references)
+    chrf, reference = max((sentence_chrf(output.text, [r]), r) for r in references)
     try:
         kind = explain(pipeline, source, reference).kind
     except InputError:
@@ -76,4 +75,4 @@ def _is_unknown(pipeline: Pipeline, node: Derivation) -> bool:
     """Whether the rule copies a word that has no rule of its own."""
     copying, words = pipeline.system.pass_through, list(map(str, node.rule.source))
     is_copy = copying is not None and copying.feature in node.rule.features
-    return is_copy and not any(grammar.rules.covers(words) for grammar in pipeline.system.grammars)
+    return is_copy and not pipeline.system.covers(words)

@@ -9,7 +9,14 @@ words are fixed, so the language model has nothing to prune.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from chiasm._explain.explanation import MAX_POP_LIMIT, TIE, Explanation, Kind, Limit, differences
+from chiasm._explain.explanation import (
+    TIE,
+    WIDEST_TRIED_POP_LIMIT,
+    Explanation,
+    Kind,
+    Limit,
+    differences,
+)
 from chiasm._explain.obstacles import find_obstacles
 from chiasm._translate.pipeline import Pipeline, Source
 from chiasm._translate.proposals import taught_words
@@ -36,7 +43,7 @@ def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
     )
     # Text that was detokenised need not give the same tokens again.
     if pipeline.target.words(output.text) == pipeline.target.words(wanted):
-        pair = replace(pair, target=Lattice.of(_stored_words(output)))
+        pair = replace(pair, target=Lattice.of(_grammar_words(output)))
     search = replace(pipeline.search, reranker=None, mbr=False)
     verdict = _verdict(replace(pipeline, search=search), pair, output)
     return replace(verdict, _caveat=_caveat(output.derivation) if output.derivation else "")
@@ -55,12 +62,12 @@ def _caveat(output: Derivation) -> str:
 
 def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanation:
     source, words = replace(pair, target=None), pair.target.words if pair.target else []
-    if _stored_words(output) == words:
+    if _grammar_words(output) == words:
         return Explanation("produced", _parsed(output), words, output, output)
     if (wanted := _best(pipeline, pair)) is None:
         return _unreachable(pipeline.system, pair, words, output)
     best = _best(pipeline, source) or wanted
-    if _stored_words(best) == words:
+    if _grammar_words(best) == words:
         return Explanation("overruled", _parsed(wanted), words, output, wanted)
 
     def compared(kind: Kind, rival: Translation) -> Explanation:
@@ -76,7 +83,7 @@ def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanat
     for limit in _wider(pipeline.system.pop_limit):
         wider = pipeline.with_options(pop_limit=limit)
         found = _best(wider, source) or best
-        if _stored_words(found) == words:
+        if _grammar_words(found) == words:
             return replace(compared("search", best), pop_limit=limit)
         if found.score >= wanted.score - TIE:
             return replace(compared("model", found), pop_limit=limit)
@@ -97,7 +104,7 @@ def _best(pipeline: Pipeline, segment: Segment) -> Translation | None:
     return next((found.render(pipeline.target) for found in pipeline.search.best(segment)), None)
 
 
-def _stored_words(translation: Translation) -> list[str]:
+def _grammar_words(translation: Translation) -> list[str]:
     root = translation.derivation
     return root._as_stored().words("target") if root else translation.target_words
 
@@ -122,15 +129,15 @@ def _lacks_taught_word(search: Search, source: Segment, words: Sequence[str]) ->
 
 def _wider(pop_limit: int) -> Iterator[int]:
     """Yields doubling pop limits. One that is exact or already the widest is yielded once."""
-    if not 0 < pop_limit < MAX_POP_LIMIT:
+    if not 0 < pop_limit < WIDEST_TRIED_POP_LIMIT:
         yield pop_limit
-    while 0 < pop_limit < MAX_POP_LIMIT:
-        yield (pop_limit := min(2 * pop_limit, MAX_POP_LIMIT))
+    while 0 < pop_limit < WIDEST_TRIED_POP_LIMIT:
+        yield (pop_limit := min(2 * pop_limit, WIDEST_TRIED_POP_LIMIT))
 
 
 def _misses_nbest_list(search: Search, pair: Segment) -> bool:
     """Whether the pair would miss the n-best list before rescoring, even in an exact search."""
-    if not search.stored:
+    if not search.model_rescorers:
         return False
     others = search.decoder.nbest(replace(pair, target=None), search.list_size, True).scores
     [own] = search.decoder.nbest(pair, 1, False).scores

@@ -35,7 +35,7 @@ CAUSES = {
     ("target", "cut"): "only a rule past the table or span limit gives this",
     ("target", "misplaced"): "rules give this, but not here",
 }
-MAX_POP_LIMIT = 10_000
+WIDEST_TRIED_POP_LIMIT = 10_000
 # Scores are sums of single-precision values.
 TIE = 1e-4
 # The least amount that a verdict shows.
@@ -147,7 +147,7 @@ class Explanation:
             return f"A pop limit of {self.pop_limit} finds it."
         if self.limits:
             return "Before rescoring it ranks too low for the n-best list, at any pop limit."
-        return f"No pop limit up to {MAX_POP_LIMIT:,} finds it."
+        return f"No pop limit up to {WIDEST_TRIED_POP_LIMIT:,} finds it."
 
     def _why_unreachable(self) -> str:
         if self.limits:

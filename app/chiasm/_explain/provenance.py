@@ -10,6 +10,7 @@ from chiasm._explain.word_scores import word_scores
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import Example, examples_of
 from chiasm.grammar.extract.index import Index
@@ -80,11 +81,7 @@ def provenance(
     sources = [examples_of(stored, index, examples) for index in _origins(system, rule)]
     count, found = sum(n for n, _ in sources), [e for _, shortest in sources for e in shortest]
     fired = {name: value for name, value in features.items() if value}
-    return Provenance(rule, fired, weighted(system, fired), count, found[:examples])
-
-
-def weighted(system: System, features: Mapping[str, float]) -> float:
-    return sum(system.weights.get(name, 0.0) * value for name, value in features.items())
+    return Provenance(rule, fired, weighted(system.weights, fired), count, found[:examples])
 
 
 def _origins(system: System, rule: Rule) -> Iterator[Index]:

@@ -1,1 +1,1 @@
-"""A trained model: opening, describing, updating and exporting it."""
+"""A model's folder: opening it, and adding or removing pairs."""

@@ -116,14 +116,14 @@ class Components:
         return writers
 
     def search(self, weights: Mapping[str, float], search: Mapping[str, int]) -> Search:
-        limits = search["max_span"], False, search["table_limit"]
-        extracted = [Grammar(c.index.rules, *limits, (), c.suffix, c.index) for c in self.corpora]
+        limited = partial(Grammar, max_span=search["max_span"], table_limit=search["table_limit"])
+        extracted = [limited(c.index.rules, suffix=c.suffix, index=c.index) for c in self.corpora]
         grammars = extracted if search.get("extracts", True) else []
         lms = [lm for corpus in self.corpora for lm in corpus.lms]
         lms += [Lm(lm, SEQUENCES[units], None, units=units) for units, lm in self.sequences.items()]
         respell = Transliterator(self.graphones) if self.graphones else None
         system = System(
-            [*grammars, *([Grammar(self.induced, *limits)] if self.induced else []), glue()],
+            [*grammars, *([limited(self.induced)] if self.induced else []), glue()],
             weights,
             lms + ([Lm(self.classes, "ClassModel", None)] if self.classes else []),
             pass_through=PassThrough(by_shape="CopiedName" in weights, transliterate=respell),

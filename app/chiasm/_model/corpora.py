@@ -10,7 +10,8 @@ from chiasm._native import LanguageModel
 from chiasm.base.errors import malformed_as
 from chiasm.decoder.system import Lm
 from chiasm.grammar.extract.index import Index
-from chiasm.lm.models import NgramTable, load_lm
+from chiasm.lm.models import load_lm
+from chiasm.lm.table import NgramTable
 
 REMOVED = "removed.json"
 
@@ -37,10 +38,8 @@ class Corpus:
         found, removed = [], removed_pairs(folder)
         for number, (name, _) in enumerate(listed_corpora(folder.settings)):
             lines = {pair.line for pair in removed if pair.corpus == name}
-            index, lm = (
-                Index.load(folder.file(f"index{number or ''}"), name, lines),
-                f"lm{number or ''}",
-            )
+            index = Index.load(folder.file(f"index{number or ''}"), name, lines)
+            lm = f"lm{number or ''}"
             has_lm = lm in folder.files or not number
             found.append(cls(number, index, load_lm(folder.file(lm)) if has_lm else None))
         return found

@@ -16,14 +16,16 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from chiasm._model.journal import Journal, journalled, unsettled
+from chiasm._translate.memory.entries import EntryMaker
 from chiasm.base.arrays import SMALL_BYTES
 from chiasm.base.disk import checksum, lock, made, patiently, sync_file, sync_folder
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.files import StrPath, unreadable
 from chiasm.base.output import MANIFEST, model_manifest
 from chiasm.base.output_folder import foreign_file
-from chiasm.text.compounds import CodePoints, CompoundSplitter, Splitter
-from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.compounds import CompoundSplitter
+from chiasm.text.preprocessor import Preprocessor, unsplit
+from chiasm.text.splitting import CodePoints, Splitter
 from chiasm.text.stored import preprocessor_from_json
 
 VERSION = 2
@@ -157,6 +159,10 @@ class Folder:
         if self.settings.get("code_points"):
             return CodePoints()
         return CompoundSplitter.load(self.file("parts")) if "parts" in self.files else None
+
+    def entry_maker(self) -> EntryMaker:
+        splitter = self.splitter()
+        return EntryMaker(*self.preprocessors(), splitter.parts if splitter else unsplit)
 
     def without(self, roles: Container[str]) -> Self:
         """The next commit drops these roles."""

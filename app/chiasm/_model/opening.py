@@ -8,14 +8,12 @@ from chiasm._model.exact_matches import ExactMatches
 from chiasm._model.folder import Folder
 from chiasm._model.updates import Layer, with_layers
 from chiasm._translate.confidence import DEFAULTS
-from chiasm._translate.memory.entries import EntryMaker
 from chiasm._translate.memory.lookup import Memory
 from chiasm._translate.pipeline import Description, Pipeline
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.output import MANIFEST
 from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.search.decoder import Decoder
-from chiasm.text.preprocessor import unsplit
 
 
 def open_model(folder: Folder) -> Pipeline:
@@ -26,11 +24,11 @@ def open_model(folder: Folder) -> Pipeline:
         confidence = {name: float(stored[name]) for name in DEFAULTS if name in stored}
     except MALFORMED as error:
         raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
-    (source, target), splitter = folder.preprocessors(), folder.splitter()
+    source, target = folder.preprocessors()
     memory, metric = Memory(source, target), folder.settings.get("metric", "bleu")
     if "memory" in folder.files:
-        entry_of = EntryMaker(source, target, splitter.parts if splitter else unsplit)
-        memory = replace(memory, corpus=ExactMatches(folder, components.corpora, entry_of))
+        matches = ExactMatches(folder, components.corpora, folder.entry_maker())
+        memory = replace(memory, corpus=matches)
     pipeline = Pipeline(search, source, target, memory=memory, confidence=confidence, metric=metric)
     return with_updates(pipeline, folder)
 

@@ -10,7 +10,7 @@ from chiasm._model.corpora import Removed, removed_pairs, with_removed
 from chiasm._model.folder import Folder
 from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import Layer
-from chiasm._model.updating import entry_maker, with_layer
+from chiasm._model.updating import with_layer
 from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError
 
@@ -22,7 +22,7 @@ def corrections_in(folder: Folder) -> list[Entry]:
 
 
 def correction_of(folder: Folder, line: str) -> Entry | None:
-    key = entry_maker(folder)(line.strip(), "").key
+    key = folder.entry_maker()(line.strip(), "").key
     return next((pair for pair in corrections_in(folder) if pair.key == key), None)
 
 

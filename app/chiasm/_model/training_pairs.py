@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from chiasm._model.corpora import Corpus, Removed
 from chiasm._model.exact_matches import ExactMatches
 from chiasm._model.folder import Folder
-from chiasm._model.updating import entry_maker
 from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError
 from chiasm.text.encoded import Text, spellings
@@ -21,7 +20,7 @@ class TrainingPairs:
     def __init__(self, folder: Folder) -> None:
         self._folder, self._corpora = folder, Corpus.all_in(folder)
         self._indexes = {str(corpus.index.name): corpus.index for corpus in self._corpora}
-        self.entry_of = entry_maker(folder)
+        self.entry_of = folder.entry_maker()
 
     def matching(self, wanted: Entry) -> list[Removed]:
         """If `wanted` has no target, any will do."""

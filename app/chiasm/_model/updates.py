@@ -16,7 +16,6 @@ from chiasm._model.corpora import REMOVED
 from chiasm._model.folder import Folder
 from chiasm._native import FIRST_WORD
 from chiasm._translate.memory.corrections import Corrections
-from chiasm.base.errors import malformed_as
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import Count, Lm, PassThrough, System
 from chiasm.grammar.extract.index import Index
@@ -72,9 +71,9 @@ class Layer:
 
     def inner_words(self) -> list[str]:
         """The target words that stand after the first of a line."""
-        words, spelling = self.index.arrays["target_words"], self.index.rules.names.target_words
-        with malformed_as("The model's index is damaged. Train again."):
-            return [spelling[word] for word in {*words[1:][words[:-1] >= FIRST_WORD].tolist()}]
+        text = self.index.texts[1]
+        inner = text.words[1:][text.words[:-1] >= FIRST_WORD]
+        return [text.vocabulary[word] for word in {*inner.tolist()}]
 
     @property
     def words(self) -> int:

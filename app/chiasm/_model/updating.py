@@ -28,7 +28,6 @@ from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text
-from chiasm.text.preprocessor import unsplit
 
 GROWTH = 4
 # A layer with fewer words takes no longer to rewrite than the program takes to start.
@@ -40,7 +39,7 @@ Lines = tuple[StrPath, Sequence[str]]
 def add_pairs(model: StrPath, source: Lines, target: Lines, threads: int | None) -> int:
     """Takes each side's name and lines, and says how many pairs it added."""
     with Folder.editing(model) as folder:
-        pairs = _read(source, target, entry_maker(folder))
+        pairs = _read(source, target, folder.entry_maker())
         with_pairs(folder, pairs, name_of(source[0]), threads).commit()
     return len(pairs)
 
@@ -71,11 +70,6 @@ def with_layer(folder: Folder, merged: dict[int, Entry], removed: Collection[int
         return folder.without(dropped)
     parts = _layer([*merged.values()], folder, layers)
     return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in parts})
-
-
-def entry_maker(folder: Folder) -> EntryMaker:
-    splitter = folder.splitter()
-    return EntryMaker(*folder.preprocessors(), splitter.parts if splitter else unsplit)
 
 
 def _read(source: Lines, target: Lines, entry_of: EntryMaker) -> list[Entry]:

@@ -46,7 +46,7 @@ class Answers:
             "weights": self._base.weights,
             "meanings": {name: meaning(name) for name in (*self._base.weights, *_UNWEIGHTED)},
             "pop_limit": self._base._pipeline.system.pop_limit,
-            "rescores": bool(self._base._pipeline.search.stored),
+            "rescores": bool(self._base._pipeline.search.model_rescorers),
             "model": str(self._base.path) if isinstance(self._base, Model) else None,
             "has_dev": bool(self._adviser(self._base).dev),
             "limits": requests.LIMITS,
@@ -57,10 +57,8 @@ class Answers:
         return {"translations": [found.to_json() for found in listed]}
 
     def inspect(self, asked: requests.Inspect) -> Json:
-        listed, pipeline = (
-            self._translations(asked, asked.wanted),
-            self._translator(asked)._pipeline,
-        )
+        listed = self._translations(asked, asked.wanted)
+        pipeline = self._translator(asked)._pipeline
         chosen = _chosen(listed, asked.rank) if listed else Translation("")
         system, root = pipeline.system, chosen.derivation
         return {

@@ -11,9 +11,10 @@ from chiasm._model.corpora import removed_pairs, with_removed
 from chiasm._model.folder import Folder
 from chiasm._model.removing import correction_of, without_lines, without_pairs
 from chiasm._model.updates import trained_part
-from chiasm._model.updating import entry_maker, with_pairs
+from chiasm._model.updating import with_pairs
 from chiasm._server import requests
 from chiasm._server.shapes import Json
+from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError
 from chiasm.decoder.features.weights import read_weights, write_weights
 
@@ -22,8 +23,10 @@ def edit(model: Model, asked: requests.Edit) -> Json:
     with Folder.editing(model.path) as folder:
         if trained_part(folder) != trained_part(model._folder):
             raise InputError("The model has just been trained again. Nothing was changed.")
-        if pair := asked.correct or asked.forget:
-            changed, undo = _corrected(folder, pair, is_kept=pair is asked.correct)
+        if asked.correct:
+            changed, undo = _corrected(folder, asked.correct)
+        elif asked.forget:
+            changed, undo = _forgotten(folder, asked.forget)
         elif asked.weights:
             changed, undo = _reweighted(folder, model, asked.weights)
         else:
@@ -32,18 +35,28 @@ def edit(model: Model, asked: requests.Edit) -> Json:
     return undo
 
 
-def _corrected(folder: Folder, pair: requests.Pair, is_kept: bool) -> tuple[Folder, Json]:
-    entry = entry_maker(folder)(pair.source.strip(), pair.target.strip())
+def _corrected(folder: Folder, pair: requests.Pair) -> tuple[Folder, Json]:
+    entry, old = _entry(folder, pair), correction_of(folder, pair.source)
+    undo = _restoring(old, pair) if old else {"forget": pair.model_dump()}
+    return with_pairs(folder, [entry], "the correction", None), undo
+
+
+def _forgotten(folder: Folder, pair: requests.Pair) -> tuple[Folder, Json]:
+    entry, old = _entry(folder, pair), correction_of(folder, pair.source)
+    if not old or old.text != entry.text:
+        raise InputError("The model no longer has this correction. Nothing was changed.")
+    return without_pairs(folder, [(pair.source, pair.target)])[0], _restoring(old, pair)
+
+
+def _entry(folder: Folder, pair: requests.Pair) -> Entry:
+    entry = folder.entry_maker()(pair.source.strip(), pair.target.strip())
     if not (entry.source.tokens and entry.target):
         raise InputError("A correction needs words on both sides.")
-    old = correction_of(folder, pair.source)
-    before = {"correct": {"source": old.line or pair.source, "target": old.text}} if old else None
-    if is_kept:
-        undo = before or {"forget": pair.model_dump()}
-        return with_pairs(folder, [entry], "the correction", None), undo
-    if not (old and before and old.text == entry.text):
-        raise InputError("The model no longer has this correction. Nothing was changed.")
-    return without_pairs(folder, [(pair.source, pair.target)])[0], before
+    return entry
+
+
+def _restoring(old: Entry, pair: requests.Pair) -> Json:
+    return {"correct": {"source": old.line or pair.source, "target": old.text}}
 
 
 def _reweighted(folder: Folder, model: Model, new: dict[str, float]) -> tuple[Folder, Json]:

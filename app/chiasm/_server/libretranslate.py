@@ -140,7 +140,7 @@ def _detected(text: str, pipelines: Sequence[Pipeline]) -> tuple[float, Pipeline
 
     def known(pipeline: Pipeline) -> float:
         words = [word for word in pipeline.parts(text) if word.isalpha()]
-        found = [any(g.rules.covers([word]) for g in pipeline.system.grammars) for word in words]
+        found = [pipeline.system.covers([word]) for word in words]
         return round(100 * sum(found) / max(len(found), 1), 1)
 
     return max(((known(p), p) for p in pipelines), key=lambda scored: scored[0])

@@ -10,7 +10,7 @@ from chiasm.base.errors import InputError
 MAX_BYTES = 64 << 10
 MAX_REQUEST_WORDS = 200
 MAX_K = 100
-MAX_POP_LIMIT = 2000
+MAX_REQUEST_POP_LIMIT = 2000
 MAX_WEIGHT = 10_000
 MAX_EXAMPLES = 20
 MAX_BATCH = 50
@@ -18,7 +18,7 @@ LIMITS = {
     "bytes": MAX_BYTES,
     "words": MAX_REQUEST_WORDS,
     "k": MAX_K,
-    "pop_limit": MAX_POP_LIMIT,
+    "pop_limit": MAX_REQUEST_POP_LIMIT,
     "weight": MAX_WEIGHT,
     "examples": MAX_EXAMPLES,
     "batch": MAX_BATCH,
@@ -38,7 +38,7 @@ class Change(_Strict):
 
 
 class Request(Change):
-    pop_limit: int | None = Field(None, ge=1, le=MAX_POP_LIMIT)
+    pop_limit: int | None = Field(None, ge=1, le=MAX_REQUEST_POP_LIMIT)
 
 
 class Translate(Request):

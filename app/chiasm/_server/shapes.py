@@ -12,6 +12,7 @@ from chiasm._explain.rivals import Rival
 from chiasm._explain.word_scores import word_scores
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import SIDES, Derivation
+from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 from chiasm.text.markup import Marked
@@ -48,7 +49,7 @@ def shares(system: System, found: Translation) -> list[Share]:
     for name in found.features.keys() - {name for total in sums.values() for name in total}:
         sums[0][name] = found.features[name]
     return [
-        Share(nodes[number], steps[number], total, provenance.weighted(system, total))
+        Share(nodes[number], steps[number], total, weighted(system.weights, total))
         for number, total in sums.items()
     ]
 

@@ -1,7 +1,5 @@
 """Refuses a `--memory` that is too small, before the long work."""
 
-from pathlib import Path
-
 from chiasm._train.fitting import MOST_HELD_OUT
 from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
@@ -9,6 +7,7 @@ from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.base.spilling import has_budget, require_memory, require_room
+from chiasm.formats.pairs import files_of
 
 # All as measured on Europarl. The bytes in memory for each target word are mostly those of the
 # largest language model, which is packed whole.
@@ -23,8 +22,7 @@ def require_budget_for_files(options: Options) -> None:
     require_memory(0, "Training on even the smallest corpus")
     for files in options.files.corpora if has_budget() else ():
         if len(files) == 1 or options.keeps_memory:
-            inner = (inner for file in files for inner in (Path(file), *Path(file).glob("**/*")))
-            size = sum(file.stat().st_size for file in inner if file.is_file())
+            size = sum(f.stat().st_size for path in files for f in files_of(path) if f.is_file())
             require_memory(_FILE_BYTES * size, f"Reading {name_of(files[0])} whole, as pairs,")
     if has_budget() and (options.induce or options.neural_minutes):
         log.warning("--memory does not bound the steps of --induce and --neural.")

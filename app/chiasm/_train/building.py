@@ -28,7 +28,7 @@ from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import INDUCED_WEIGHTS, scored_table
 from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, learn_graphones
 from chiasm.lm.classes import ClassModel
-from chiasm.lm.kneser_ney import estimate, estimate_ngrams
+from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
 
@@ -141,13 +141,13 @@ class Builder:
             words = chain.from_iterable(map(self._inputs.preprocessors[1].words, dev[1]))
             corpus = corpus.select(nearest(corpus.target, words, _NEAREST_SHARE))
         text, order = text_of_units(units, corpus), self.preset.sequences[units]
-        return NgramTable.of(estimate_ngrams(text, order, threads=self.run.workers, warn=False))
+        return estimate(text, order, threads=self.run.workers, warn=False)
 
     def _selected(self, chosen: Chosen) -> AlignedCorpus:
         return self._corpus if chosen is None else self._corpus.select(chosen)
 
     def _classes(self, text: Text) -> ClassModel:
-        text = text.select(text.spread(_CLASS_WORDS))
+        text = text.select(text.even_sample(_CLASS_WORDS))
         vocabulary = np.count_nonzero(np.bincount(text.words))
         return ClassModel.of(
             text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads, self.preset.saves_space

@@ -9,7 +9,7 @@ from chiasm._model.corpora import REMOVED, Removed, removed_pairs, with_removed
 from chiasm._model.folder import Folder
 from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import layer_numbers, role
-from chiasm._model.updating import entry_maker, with_pairs
+from chiasm._model.updating import with_pairs
 from chiasm._translate.memory.corrections import Corrections
 from chiasm._translate.memory.entries import Entry, key_of
 from chiasm.base.errors import InputError, log
@@ -20,8 +20,8 @@ _REMEDY = "Train into another folder, or give --drop-updates to go on without th
 
 
 @dataclass(frozen=True)
-class AddedPairs:
-    """The pairs, oldest first, and the text steps that made their tokens."""
+class EarlierEdits:
+    """The added pairs, oldest first, the removed ones, and the text steps of their tokens."""
 
     path: Path
     pairs: list[Entry]
@@ -50,11 +50,12 @@ class AddedPairs:
             old, new = before.language, after.language
             if old and new and old != new:
                 raise InputError(
-                    f"{self.path} holds {len(self.pairs):,} pairs from `update`, with text in "
-                    f"{old} where the new corpus has {new}. {_REMEDY}"
+                    f"{self.path} holds {len(self.pairs) + len(self.removed):,} pairs from "
+                    f"`update` or `remove`, with text in {old} where the new corpus has {new}. "
+                    f"{_REMEDY}"
                 )
 
-    def added_to(self, folder: Folder, threads: int | None) -> Folder:
+    def applied_to(self, folder: Folder, threads: int | None) -> Folder:
         self.require_languages(folder.preprocessors())
         if self.removed:
             training = TrainingPairs(folder)
@@ -63,7 +64,7 @@ class AddedPairs:
             folder = with_removed(folder, [*found])
         if not self.pairs:
             return folder
-        entry_of = entry_maker(folder)
+        entry_of = folder.entry_maker()
         pairs = {new.key: new for new in (self._retokenized(p, entry_of) for p in self.pairs)}
         log.info(f"Keeping the {len(pairs):,} pairs that `update` added; --drop-updates drops them")
         return with_pairs(folder, list(pairs.values()), "the added pairs", threads)

@@ -1,9 +1,7 @@
 """Builds a model's components, and tunes their weights on a development set."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,10 +33,6 @@ class Dev:
     sources: Sequence[str]
     references: Sequence[str]
     others: Chosen = None
-
-    def save(self, path: Path) -> None:
-        content = {"sources": self.sources, "references": [self.references]}
-        path.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
 
 
 def development_set(inputs: Inputs, options: Options) -> Dev | None:

@@ -16,14 +16,14 @@ from chiasm._train.run import Run
 from chiasm._translate.memory.corpus import CorpusMemory
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError, log
-from chiasm.base.work import progress
+from chiasm.base.progress import progress
 from chiasm.corpus import checks
 from chiasm.corpus.checks import Texts
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
-from chiasm.formats.documents.document import Pair
 from chiasm.formats.pairs import Lines, read_parallel, read_sentences
+from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text, matching
 from chiasm.text.languages import Languages
@@ -97,7 +97,7 @@ class Tokenized:
 
 def read_inputs(run: Run) -> Inputs:
     options, files = run.options, run.options.files
-    read = run.stage("text", Tokenized, partial(Tokenized.read, run))
+    read = run.stage("text", Tokenized, partial(Tokenized.read, run), "memory")
     source, target = (sum(side[1:], side[0]) for side in zip(*read.texts, strict=True))
     dev = _read_dev(options, read, (source, target)) if files.dev else None
     given = files.alignments

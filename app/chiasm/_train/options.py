@@ -16,7 +16,7 @@ from chiasm.base.disk import checksum
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
 from chiasm.eval.statistics import MetricName
-from chiasm.formats.pairs import holds_memory
+from chiasm.formats.pairs import files_of, holds_memory
 from chiasm.text.languages import Languages
 
 NEURAL_MINUTES = 45
@@ -124,6 +124,6 @@ def _identity(file: Any) -> object:
     if not isinstance(file, str | os.PathLike):
         return file and list(map(_identity, file))
     if (path := Path(file)).is_dir():
-        return [_identity(inner) for inner in sorted(path.rglob("[!.]*")) if inner.is_file()]
+        return list(map(_identity, files_of(path)))
     is_readable = file != "-" and path.is_file() and os.access(path, os.R_OK)
     return path.name, checksum(path) if is_readable else os.urandom(16).hex()

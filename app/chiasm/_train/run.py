@@ -36,11 +36,14 @@ class Run:
             if found.settings == self._folder.settings:
                 self._folder = replace(self._folder, files=found.files)
 
-    def stage(self, role: str, kind: type[T], make: Callable[[], T]) -> T:
-        """Loads what an earlier run made for this role, or else calls `make` and saves that."""
+    def stage(self, role: str, kind: type[T], make: Callable[[], T], *beside: str) -> T:
+        """Loads what an earlier run made for this role, or else calls `make` and saves that.
+
+        `make` may itself keep files for the roles `beside`.
+        """
         if role in self._folder.files:
             with suppress(InputError):  # A damaged stage is made again.
-                self._folder.verify(role)
+                self._folder.verify(role, *self._folder.files.keys() & beside)
                 log.info(f"Resuming with the {Path(role).stem} of an unfinished run")
                 return kind.load(self._folder.file(role))
         # The mapped file takes the place of what was made, and frees its memory.
@@ -65,9 +68,8 @@ class Run:
 def running(output: Path, options: Options, workers: Workers) -> Iterator[Run]:
     """The stages are deleted when the block ends well, and stay after a failure."""
     path = output / STAGES
-    # A finished model of that name is the user's.
-    is_free = path.is_dir() and b'"training"' not in (model_manifest(path) or b"")
-    if os.path.lexists(path) and not is_free:
+    is_finished_model = path.is_dir() and b'"training"' in (model_manifest(path) or b"")
+    if is_finished_model or (os.path.lexists(path) and not path.is_dir()):
         raise foreign_file(path)
     busy = f"{output}: another `train` is writing this model. Wait for it, or choose another place."
     with Folder.replacing(path, busy) as folder:

@@ -8,10 +8,11 @@ from traceback import clear_frames
 from typing import Any
 
 from chiasm._model.components import transformers
+from chiasm._model.development import development_writers
 from chiasm._model.folder import Folder, Writer, require_place_for_model
 from chiasm._train.budget import require_budget_for_files, require_budget_for_text
 from chiasm._train.building import Builder
-from chiasm._train.earlier import AddedPairs
+from chiasm._train.earlier import EarlierEdits
 from chiasm._train.fitting import development_set, fit
 from chiasm._train.induced import Derivations
 from chiasm._train.inputs import Inputs, read_inputs
@@ -28,9 +29,10 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import write_weights
 from chiasm.learn.induce.phrases import Usage
-from chiasm.text.compounds import CodePoints, CompoundSplitter, Splitter
+from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.encoded import Text
 from chiasm.text.preprocessor import unsplit
+from chiasm.text.splitting import CodePoints, Splitter
 
 
 def train_model(path: Path, options: Options, drop_updates: bool, workers: Workers) -> None:
@@ -49,12 +51,12 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
 def _train(path: Path, run: Run, drop_updates: bool) -> None:
     """Its return unmaps the stages, which Windows could not delete before."""
     with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
-        added = None if drop_updates else AddedPairs.read(path)
+        edits = None if drop_updates else EarlierEdits.read(path)
     try:
         inputs = read_inputs(run)
         require_budget_for_text(inputs, run.options)
-        if added:
-            added.require_languages(inputs.preprocessors)
+        if edits:
+            edits.require_languages(inputs.preprocessors)
         writers, settings = _learn(run, inputs)
     except (InputError, OSError) as error:
         if isinstance(error, InputError) or (has_budget() and is_spilling_fault(error)):
@@ -63,8 +65,8 @@ def _train(path: Path, run: Run, drop_updates: bool) -> None:
     with Folder.replacing(path) as folder:
         folder = replace(folder, settings=settings).with_files(writers)
         # The pairs are read again under the lock, since an update may have come meanwhile.
-        if not drop_updates and (added := AddedPairs.read(path)):
-            folder = added.added_to(folder, run.threads)
+        if not drop_updates and (edits := EarlierEdits.read(path)):
+            folder = edits.applied_to(folder, run.threads)
         folder.commit()
 
 
@@ -100,7 +102,7 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     if splitter:
         writers["tokens"] = tokens.save
     if dev:
-        writers["dev.json"] = dev.save
+        writers |= development_writers(dev.sources, [dev.references])
     if options.keeps_memory:
         writers["memory"] = run.copy("memory")
     spelling = {"code_points": True} if isinstance(splitter, CodePoints) else {}

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from chiasm._translate.confidence import DEFAULTS, is_stored
+from chiasm._translate.confidence import DEFAULTS, is_from_memory, logistic
 from chiasm._translate.pipeline import Pipeline, Source
-from chiasm.base.work import Workers, map_in_order, progress
-from chiasm.eval.statistics import Chrf
+from chiasm.base.progress import progress
+from chiasm.base.work import Workers, map_in_order
+from chiasm.eval.statistics import sentence_chrf
 
 # A translation is usable if it has this chrF against its references.
 USABLE_CHRF = 50
@@ -35,10 +36,9 @@ def fit_confidence(
 
 def _example(pipeline: Pipeline, pair: tuple[Source, Sequence[str]]) -> Example | None:
     found = pipeline.translate(pair[0])
-    if not found.derivation or is_stored(found):
+    if not found.derivation or is_from_memory(found):
         return None
-    is_usable = bool(Chrf().score(Chrf().statistics([found.text], pair[1]))[0] >= USABLE_CHRF)
-    return pipeline.assessor.features(found), is_usable
+    return pipeline.assessor.features(found), sentence_chrf(found.text, pair[1]) >= USABLE_CHRF
 
 
 def regression(examples: Sequence[Example]) -> dict[str, float]:
@@ -52,7 +52,7 @@ def regression(examples: Sequence[Example]) -> dict[str, float]:
         return float(misfit + _PRIOR / 2 * np.square(point - defaults).sum())
 
     for _ in range(20):
-        chances = (1 + np.tanh(rows @ found / 2)) / 2
+        chances = logistic(rows @ found)
         slope = rows.T @ (chances - labels) + _PRIOR * (found - defaults)
         curvature = (rows.T * chances * (1 - chances)) @ rows + _PRIOR * np.eye(len(found))
         step = np.linalg.solve(curvature, slope)

@@ -12,9 +12,13 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from chiasm._translate.translation import Translation
 from chiasm._translate.word_usage import Usage, usage_of
 from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
 from chiasm.text.placeholders import is_placeholder
 
@@ -36,6 +40,10 @@ _CORPUS_MATCH = 0.9
 # What counts as nearly always, and as next to no support, when a word is judged to be dropped.
 _USUALLY, _ABSENT = 0.75, 0.15
 _GRAM = 3
+# Typical values. They stand in where a system has no language model, or no link counts.
+_TYPICAL_LM_BY_WORD, _TYPICAL_SUPPORTS = -2.0, (0.7, 0.6)
+# In a long sentence, good and bad luck cancel out, so its doubt says more, up to this length.
+_TYPICAL_DOUBT, _LONG_SENTENCE = 0.45, 30
 
 
 class _Word(NamedTuple):
@@ -60,14 +68,14 @@ class Assessor:
         if not found.derivation:
             is_lost = math.isinf(found.score) or any(map(str.isalpha, _plain(found)))
             return replace(found, confidence=0.0 if is_lost else 1.0)
-        if is_stored(found):
-            is_corrected = not any(match.corpus for match in found.matches)
+        if is_from_memory(found):
+            is_corrected = all(match.corpus is None for match in found.matches)
             return replace(found, confidence=1.0 if is_corrected else _CORPUS_MATCH)
         words = list(self._words(found, found.derivation))
         features = self._features(found, words)
-        odds = sum(self._coefficients.get(name, 0) * value for name, value in features.items())
+        log_odds = weighted(self._coefficients, features)
         warnings = [*found.warnings, *_warnings(words)]
-        return replace(found, confidence=round((1 + math.tanh(odds / 2)) / 2, 3), warnings=warnings)
+        return replace(found, confidence=round(float(logistic(log_odds)), 3), warnings=warnings)
 
     def features(self, found: Translation) -> dict[str, float]:
         assert found.derivation
@@ -82,12 +90,11 @@ class Assessor:
         doubt = sum(word.length * (1 - word.support) for word in words) / size
         # Of several corpora's language models, the one that likes the text best is the judge.
         names = (lm.name for lm in self._system.lms if lm.name.startswith("LanguageModel"))
-        lm = max((values.get(name, 0.0) for name in names), default=-2.0 * length)
+        lm = max((values.get(name, 0.0) for name in names), default=_TYPICAL_LM_BY_WORD * length)
         return {
             "bias": 1.0,
             "doubt": doubt,
-            # In a long sentence, good and bad luck cancel out.
-            "doubt_by_length": (doubt - 0.45) * math.sqrt(min(length, 30)),
+            "doubt_by_length": (doubt - _TYPICAL_DOUBT) * math.sqrt(min(length, _LONG_SENTENCE)),
             "inexact": sum(word.length * (1 - word.exact_support) for word in words) / size,
             "lexical_cost": sum(v for n, v in values.items() if "LexFgivenE" in n) / length,
             "lm_by_word": lm / (len(found.target_words) + 1),
@@ -118,11 +125,16 @@ class Assessor:
                 yield _Word(written[at], len(word), support, exact, is_dropped=is_dropped)
             elif "PassThrough" in node.rule.features or self._indexes:
                 yield _Word(written[at], len(word), 0, 0, is_unknown=True)
-            else:  # A given grammar has no link counts.
-                yield _Word(written[at], len(word), 0.7, 0.6)
+            else:
+                yield _Word(written[at], len(word), *_TYPICAL_SUPPORTS)
 
 
-def is_stored(found: Translation) -> bool:
+def logistic(log_odds: ArrayLike) -> NDArray[np.float64]:
+    """The tanh form has no exponential that could overflow."""
+    return np.asarray((1 + np.tanh(np.divide(log_odds, 2))) / 2)
+
+
+def is_from_memory(found: Translation) -> bool:
     """Whether every sentence comes from the memory."""
     rules = (node.rule for node in found.derivation.walk()) if found.derivation else ()
     return bool(found.matches) and all(rule._origin in ("memory", "join") for rule in rules)

@@ -8,7 +8,7 @@ from itertools import pairwise, starmap
 import regex
 
 from chiasm._translate.sentences import Analyser
-from chiasm.formats.glossary import Glossary
+from chiasm.text.glossary import Glossary
 from chiasm.text.placeholders import is_unnumbered, numbers, placeholders
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Constraint, Sentence, Span

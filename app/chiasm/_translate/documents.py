@@ -8,7 +8,8 @@ from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import log
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.output import require_output, writing
-from chiasm.base.work import Workers, map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.segment import Segment
 from chiasm.formats.catalogues import agree
 from chiasm.formats.documents.document import Source, Target, Unit, has_words

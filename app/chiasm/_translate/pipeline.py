@@ -22,8 +22,8 @@ from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
-from chiasm.formats.glossary import Glossary
 from chiasm.text.acronyms import with_acronyms
+from chiasm.text.glossary import Glossary
 from chiasm.text.markup import Marked
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
@@ -141,10 +141,8 @@ class Pipeline:
 
     def _sentence(self, text: str, spans: Sequence[Span]) -> Sentence:
         sentence = self.source.analyse(text, self.parts_of, spans)
-        return with_acronyms(sentence, self._has_seen) if self.source.spares_acronyms else sentence
-
-    def _has_seen(self, words: Sequence[str]) -> bool:
-        return any(grammar.rules.covers(words) for grammar in self.system.grammars)
+        spares = self.source.spares_acronyms
+        return with_acronyms(sentence, self.system.covers) if spares else sentence
 
     def _is_in_known_word(self, sentence: Sentence, offset: int) -> bool:
         words = (sentence.tokens[at].word for at in sentence.covered(offset, offset))

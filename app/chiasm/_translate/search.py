@@ -49,8 +49,8 @@ class Search:
     """The decoder and what reorders its lists: the model's rescorers, the user's, and then MBR."""
 
     decoder: Decoder
-    stored: Sequence[Rescorer] = ()
-    # How many of the best distinct translations the stored rescorers see.
+    model_rescorers: Sequence[Rescorer] = ()
+    # How many of the best distinct translations the model's rescorers see.
     list_size: int = LIST_SIZE
     proposer: Proposer | None = None
     reranker: Reranker | None = None
@@ -60,7 +60,7 @@ class Search:
 
     @property
     def rescorers(self) -> list[Rescorer]:
-        return [*self.stored, *filter(None, [self.reranker])]
+        return [*self.model_rescorers, *filter(None, [self.reranker])]
 
     def with_system(self, **changes: Any) -> Self:
         return replace(self, decoder=Decoder(replace(self.decoder.system, **changes)))

@@ -109,8 +109,6 @@ def _laid_out(line: Sentence, parts: Sequence[Translation], space: str) -> Trans
     sides = Sentence(line.text, sources), Sentence(text, targets)
     truncated = any(part.truncated for part in parts)
     scored = whole.score, whole.features, whole.derivation, truncated
-    warnings, matches = (
-        [w for p in parts for w in p.warnings],
-        [m for p in parts for m in p.matches],
-    )
+    warnings = [warning for part in parts for warning in part.warnings]
+    matches = [match for part in parts for match in part.matches]
     return Translation(text, *scored, *sides, warnings=warnings, matches=matches)

@@ -10,7 +10,8 @@ from chiasm._translate.pipeline import Pipeline, Source
 from chiasm._translate.proposals import PROPOSAL_WEIGHTS
 from chiasm._translate.search import LIST_SIZE
 from chiasm.base.errors import InputError, log
-from chiasm.base.work import Workers, map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.search.nbest import Columns, NBest
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 from chiasm.eval.references import References, by_sentence

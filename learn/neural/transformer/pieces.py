@@ -34,7 +34,7 @@ class Pieces:
     @classmethod
     def learn(cls, text: Text) -> Self:
         """A small text gets few pieces, so that the network sees each of them often."""
-        text, stored = text.select(text.spread(_SAMPLE_WORDS)), io.BytesIO()
+        text, stored = text.select(text.even_sample(_SAMPLE_WORDS)), io.BytesIO()
         letters = len({*"".join(text.frequencies())})
         SentencePieceTrainer.train(
             sentence_iterator=map(_line, text.sentences()),

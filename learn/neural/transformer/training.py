@@ -47,7 +47,7 @@ def train(
 
     Both networks take the same batch at once. The learning rate falls to 0 as the budget runs out.
     """
-    corpus = corpus.select(corpus.target.spread(_MOST_WORDS))
+    corpus = corpus.select(corpus.target.even_sample(_MOST_WORDS))
     sources = [array("i", model.source.of(words)) for words in corpus.source.sentences()]
     targets = [array("i", model.target.of(words)) for words in corpus.target.sentences()]
     device, done = "cuda" if torch.cuda.is_available() else "cpu", model.progress

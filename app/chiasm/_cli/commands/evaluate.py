@@ -13,9 +13,11 @@ from chiasm._cli import lines, options, system
 from chiasm._translate.translation import Translation
 from chiasm.base.files import name_of, read_matching
 from chiasm.base.output import writing
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
+from chiasm.eval.checks import lacks_spaces
 from chiasm.eval.references import first_references
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
@@ -150,7 +152,7 @@ def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Tex
 
 
 def _fitting_tokenizer(texts: Texts, translator: Translator) -> str | None:
-    if not metrics.lacks_spaces(first_references(texts.references)):
+    if not lacks_spaces(first_references(texts.references)):
         return None
     return "zh" if translator._pipeline.target.language == "zh" else "char"
 

@@ -11,7 +11,8 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import read_matching
 from chiasm.base.json_text import json_text
 from chiasm.base.output import require_not_input
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 
 
 @click.command()

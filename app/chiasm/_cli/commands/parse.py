@@ -4,7 +4,8 @@ from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm.base.errors import InputError, TooLarge
 from chiasm.base.files import name_of, read_matching
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.segment import Segment
 from chiasm.formats.plf import looks_like_plf

@@ -90,7 +90,9 @@ class _Train(click.Command):
     default=None,
     help="A training sentence gets its stored translation.  [default: for PO, XLIFF and TMX]",
 )
-@click.option("--drop-updates", is_flag=True, help="Forget the pairs that `update` added to MODEL.")
+@click.option(
+    "--drop-updates", is_flag=True, help="Forget what `update` and `remove` did to MODEL."
+)
 @click.option(
     "--memory",
     type=size,

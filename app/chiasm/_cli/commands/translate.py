@@ -10,7 +10,8 @@ from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
 from chiasm._translate.translation import Translation
 from chiasm.base.files import read_lines
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.decoder.system import MAX_NBEST
 from chiasm.formats.documents.kinds import FORMATS, format_of
 from chiasm.view.brackets import as_field

@@ -15,9 +15,8 @@ from chiasm._explain.remedy import Remedy, command_for
 from chiasm._translate.memory.corrections import Corrections
 from chiasm._translate.memory.entries import EntryMaker
 from chiasm._translate.pipeline import Pipeline, Source
-from chiasm._translate.translation import Match
 from chiasm.eval.references import References
-from chiasm.formats.glossary import Glossary
+from chiasm.formats.glossary import glossary_of
 
 # Gives a source's stored correction, and the pipeline without it.
 Forgetting = Callable[[str], tuple[str, Pipeline] | None]
@@ -58,7 +57,7 @@ class Adviser:
         if not (trial := self._trial or other):
             return "There is no development set to try it on." if terms or weights else None
         if terms:
-            return trial.effect(with_terms(pipeline, terms), Glossary.of(terms), threads)
+            return trial.effect(with_terms(pipeline, terms), glossary_of(terms), threads)
         if weights:
             changed = pipeline.with_options(weights={**pipeline.system.weights, **weights})
             return trial.effect(changed, None, threads)
@@ -67,7 +66,8 @@ class Adviser:
 
 def _tried(goal: Goal, why: Explanation, forget: Forgetting | None) -> Iterator[Remedy | None]:
     is_model = goal.pipeline.memory is not None
-    if forget and isinstance(goal.source, str) and Match() in why.output.matches:
+    is_corrected = any(match.corpus is None for match in why.output.matches)
+    if forget and isinstance(goal.source, str) and is_corrected:
         yield _forgetting(goal, goal.source, forget)
     if why.kind == "search" and why.pop_limit:
         yield _wider_search(goal, why.pop_limit)

@@ -15,7 +15,8 @@ from chiasm._explain.remedies.goal import Goal
 from chiasm._explain.remedy import Remedy
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
-from chiasm.formats.glossary import MAX_CHARACTERS, Glossary
+from chiasm.formats.glossary import glossary_of
+from chiasm.text.glossary import MAX_CHARACTERS
 from chiasm.text.sentence import Sentence, Span
 
 # More or longer entries would be the correction in disguise.
@@ -55,7 +56,7 @@ def whole_entry(goal: Goal, line: str) -> Remedy | None:
 
 
 def with_terms(pipeline: Pipeline, terms: Mapping[str, str]) -> Pipeline:
-    new, old = Glossary.of(terms), pipeline.glossary
+    new, old = glossary_of(terms), pipeline.glossary
     return replace(pipeline, glossary=old.updated(new) if old else new)
 
 

@@ -8,9 +8,11 @@ from sacrebleu.metrics.chrf import CHRF
 
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
-from chiasm.base.work import map_in_order, progress
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order
 from chiasm.eval.references import References, by_sentence, for_sacrebleu
-from chiasm.formats.glossary import Glossary
+from chiasm.eval.statistics import sentence_chrf
+from chiasm.text.glossary import Glossary
 
 # So that the answer takes seconds.
 MOST_LINES = 200
@@ -39,8 +41,7 @@ class Trial:
 
         outputs = list(progress(map_in_order(both, tried, threads), "Trying it", len(tried)))
         gains = [
-            CHRF().sentence_score(new, wanted[n]).score
-            - CHRF().sentence_score(old, wanted[n]).score
+            sentence_chrf(new, wanted[n]) - sentence_chrf(old, wanted[n])
             for n, (old, new) in zip(tried, outputs, strict=True)
         ]
         references = for_sacrebleu([[lines[n] for n in tried] for lines in self._references])

@@ -7,11 +7,13 @@ new winner, that joins the list. Invariant: the weight lies where the wanted lin
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import pstdev
 
 from chiasm._explain.remedies.goal import Goal
 from chiasm._explain.remedy import Remedy
 from chiasm._translate.translation import Translation
+from chiasm.decoder.features.weights import weighted
 
 _LIST_SIZE, _MOST_DECODINGS = 50, 8
 # The wanted translation must win by this, so that rounding cannot undo it.
@@ -45,10 +47,7 @@ def _least_step(
     failed: set[str],
 ) -> tuple[str, float] | None:
     """A step is measured by how far it spreads the scores, since features differ in scale."""
-
-    def score(features: Mapping[str, float]) -> float:
-        return sum(weights.get(name, 0.0) * value for name, value in features.items())
-
+    score = partial(weighted, weights)
     gaps, steps = [score(other) + _MARGIN - score(wanted) for other in others], []
     for name in sorted(weights.keys() - failed):
         slopes = [wanted.get(name, 0.0) - other.get(name, 0.0) for other in others]

@@ -17,7 +17,7 @@ from chiasm._translate.memory.entries import key_of, pattern_of
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.errors import MALFORMED, damaged
 from chiasm.base.files import StrPath
-from chiasm.formats.documents.document import Pair
+from chiasm.formats.parallel_text import Pair
 from chiasm.text.preprocessor import Preprocessor
 
 _FORMAT = ArrayFormat("translation memory", version=1)

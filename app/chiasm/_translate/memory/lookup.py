@@ -86,11 +86,16 @@ class Memory:
         fits = (len(parts), len(target.tokens)) == (len(entry.source.parts), len(entry.target))
         features = {"ExactMatch" if entry.origin else "Correction": 1.0}
         rule = Rule("S", (*parts,), (*target.words,), features, (*entry.links,) * fits, "memory")
-        scored, match = (
-            (0.0, features, Derivation(rule, (0, len(parts)))),
-            Match(*entry.origin or ()),
+        return Translation(
+            text.written(),
+            score=0.0,
+            features=features,
+            derivation=Derivation(rule, (0, len(parts))),
+            _source=source,
+            _target=target,
+            _markup=text,
+            matches=[Match(*entry.origin or ())],
         )
-        return Translation(text.written(), *scored, False, source, target, text, matches=[match])
 
 
 def _line(segment: Segment, sentence: Sentence) -> str:

@@ -9,9 +9,10 @@ from chiasm.base.errors import InputError
 
 Node = Any
 
+LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml\s[^>]*>\s*)?")
-_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def parse(content: bytes, name: str) -> Node:
@@ -19,11 +20,15 @@ def parse(content: bytes, name: str) -> Node:
     try:
         return etree.fromstring(content.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        cause = " ".join(str(error.msg).split())
-        raise InputError(
-            f"{name}:{error.lineno or 1}: not well-formed XML: {cause}. "
-            "Correct it, or export the file again."
-        ) from None
+        raise malformed(name, error) from None
+
+
+def malformed(name: str, error: etree.XMLSyntaxError) -> InputError:
+    cause = " ".join(str(error.msg).split())
+    return InputError(
+        f"{name}:{max(error.lineno or 1, 1)}: not well-formed XML: {cause}. "
+        "Correct it, or export the file again."
+    )
 
 
 def serialized(root: Node, original: bytes) -> bytes:
@@ -50,7 +55,7 @@ def kindred_tag(node: Node, name: str) -> str:
 
 
 def add_text(parent: Node, text: str) -> None:
-    text = _FORBIDDEN.sub(" ", text)
+    text = FORBIDDEN.sub(" ", text)
     if (last := next(parent.iterchildren(reversed=True), None)) is None:
         parent.text = (parent.text or "") + text
     else:
