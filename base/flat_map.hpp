@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/hash.hpp"
+
 namespace chiasm {
 
 // A hash map from 64-bit keys for inner loops: one array, and emptied in constant time.
@@ -41,7 +43,7 @@ class FlatMap {
   };
 
   std::size_t slot_of(std::uint64_t key) const {
-    std::size_t slot = key * 0x9e3779b97f4a7c15 >> (64 - bits_);
+    std::size_t slot = home_slot(key, bits_);
     while (slots_[slot].generation == generation_ && slots_[slot].key != key) {
       slot = (slot + 1) & (slots_.size() - 1);
     }

@@ -8,9 +8,17 @@ namespace chiasm {
 
 using Hash = std::uint64_t;
 
+// 2^64 over the golden ratio. Multiplying by it spreads a number over the high bits.
+inline constexpr Hash kGoldenRatio = 0x9e3779b97f4a7c15;
+
+// Fibonacci hashing, into a table of 2^bits slots.
+constexpr std::size_t home_slot(std::uint64_t key, int bits) {
+  return key * kGoldenRatio >> (64 - bits);
+}
+
 // Folds one more value into a hash. Every bit of the result depends on every bit of both.
 constexpr Hash combine(Hash hash, std::uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15 + 0x632be59bd9b4e019;
+  hash = (hash ^ value) * kGoldenRatio + 0x632be59bd9b4e019;
   hash = (hash ^ (hash >> 32)) * 0xd6e8feb86659fd93;
   return hash ^ (hash >> 32);
 }

@@ -21,8 +21,9 @@ void bind_scoring(nb::module_& module) {
            "model"_a, "name"_a, "unknown_name"_a, "scale"_a, "sequence"_a);
 
   nb::class_<Scorer>(module, "Scorer")
-      .def(nb::init<std::unordered_map<std::string, double>, std::vector<LmFeature>>(), "weights"_a,
-           "lms"_a);
+      .def(nb::init<NumbersByName, std::vector<LmFeature>, NumbersByName>(), "weights"_a, "lms"_a,
+           "word_biases"_a);
+  module.attr("WORD_BIAS") = std::string_view(kWordBias);
 
   nb::class_<CountFeature>(module, "CountFeature")
       .def(nb::init<std::string, double, double, double, int, int>(), "name"_a, "per_rule"_a,

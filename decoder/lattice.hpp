@@ -1,7 +1,7 @@
 #pragma once
 
-#include "decoder/features/scorer.hpp"
-#include "grammar/extract/aligned_corpus.hpp"
+#include "base/span.hpp"
+#include "grammar/plain_rule.hpp"
 
 namespace chiasm {
 

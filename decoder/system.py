@@ -102,6 +102,8 @@ class System:
     pass_through: PassThrough | None = None
     rule_features: RuleFeatures | None = None
     features: Sequence[FeatureFunction] = ()
+    # What each target word adds to the feature WordBias.
+    word_biases: Mapping[str, float] = field(default_factory=dict)
     # None accepts any label over the whole input.
     goal: str | None = "S"
     # Whether the input is wrapped in <s> and </s>.

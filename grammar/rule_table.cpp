@@ -4,7 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/prefetch.hpp"
-#include "grammar/extract/whole_rule.hpp"
+#include "grammar/intact_rule.hpp"
 
 namespace chiasm {
 
@@ -58,7 +58,7 @@ Rule RuleTable::rule(std::size_t index, std::vector<Symbol>& source) const {
   }
   std::ranges::reverse(source);
   const Rule rule = rules_.rule(index, source);
-  require_intact(is_whole(rule, rank_of(source), names_) &&
+  require_intact(is_intact(rule, rank_of(source), names_) &&
                  std::ranges::all_of(rule.values, [](float v) { return std::isfinite(v); }));
   return rule;
 }

@@ -105,6 +105,14 @@ def test_the_search_scores_sequences_as_their_models_score_whole_translations(be
     assert {"CharacterModel", "JointModel"} < found.features.keys()
 
 
+def test_a_translations_bias_is_the_sum_of_its_words(best):
+    biases = best[0]._pipeline.system.word_biases
+    found = [t for line in example_lines("fr")[200:210] for t in best[0].nbest(line, 3)]
+    sums = [sum(biases.get(w, 0) for w in t.derivation._as_stored().words("target")) for t in found]
+    assert [t.features.get("WordBias", 0) for t in found] == pytest.approx(sums, abs=1e-4)
+    assert any(sums) and not any(" " in name for name in best[0].weights)
+
+
 def test_several_alignments_do_not_repeat_the_corpus(best, tmp_path):
     chiasm.export(best[0], tmp_path / "export", only_for=[])
     assert len((tmp_path / "export/source").read_text("utf-8").splitlines()) == 150

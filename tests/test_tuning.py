@@ -1,8 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 from chiasm.base.errors import InputError
 from chiasm.eval.statistics import metric_named
+from chiasm.learn.tune import word_biases
 from chiasm.learn.tune.pool import Candidates, Pool
 from chiasm.learn.tune.tuning import BASE, Tuned, tune, tune_rescoring
 
@@ -44,6 +47,25 @@ def test_tuning_finds_the_telling_feature(name):
     assert tuned == tune(decoder, decoder.metric, start)
 
 
+def test_a_word_learns_its_bias_from_others_that_share_its_letters():
+    """The references end words in -ki and never in -gi. No sentence has `mabo`."""
+    stems = ["".join(letters) for letters in product("ptn", "aiu", "lrs", "ao")]
+    biased = [stem + ending for stem in (*stems, "mabo") for ending in ("gi", "ki")]
+    chrf = metric_named("chrf")
+
+    def decode(weights):
+        biases = word_biases.separated(weights)[1]
+        for stem in stems:
+            words = sorted([stem + "gi", stem + "ki"], key=biases.get, reverse=True)
+            found = Candidates([], np.zeros((2, 0)), chrf.statistics(words, [stem + "ki"]))
+            yield word_biases.with_word_counts(found, [[word] for word in words], biases)
+
+    tuned = tune(decode, chrf, word_biases.starting_weights(biased))
+    weights, biases = word_biases.separated(tuned.weights)
+    assert (tuned.score, weights) == (100, {"WordBias": 1})
+    assert biases["maboki"] > 0 > biases["mabogi"]
+
+
 def test_no_gain_keeps_the_weights(caplog):
     rows = BLEU.statistics(["a b c x", "a b c y"], ["a b c d"])
     tuned = tune(lambda _: [Candidates(["A", "B"], np.eye(2), rows)] * 2, BLEU, {"A": 0.5})
@@ -76,10 +98,10 @@ def test_sparse_lists_give_the_expectations_and_slopes_of_dense_ones(seed):
 
     pool, weights, worth = Pool(lists, names), rng.normal(size=6), rng.normal(size=3)
     best = sum(found.statistics[scores(found, weights).argmax()] for found in lists)
-    assert list(pool.lists.best(weights.tolist())) == best.tolist()
-    assert pool.lists.expect(weights.tolist()) == pytest.approx(expected(weights), rel=1e-4)
+    assert list(pool.best(weights)) == best.tolist()
+    assert pool.expected(weights) == pytest.approx(expected(weights), rel=1e-4)
     slopes = [(expected(weights + h) - expected(weights)) @ worth / 1e-6 for h in 1e-6 * np.eye(6)]
-    assert pool.lists.gradient(worth.tolist(), 6) == pytest.approx(slopes, abs=1e-3)
+    assert pool.gradient(worth) == pytest.approx(slopes, abs=1e-3)
 
 
 def test_refuses_a_weight_that_is_not_finite():

@@ -44,6 +44,7 @@ _MEANINGS = {
     "UnlinkedF": "source words with no link",
     "UpdateLM": "how much likelier the updates make the words",
     "UpdateRule": "rules learned from updates",
+    "WordBias": "how well the words suit the development set",
     "WordPenalty": "−0.434 for each target word",
 }
 

@@ -152,7 +152,7 @@ class Bitext:
 
     def links_from(self, places: Annotated[NDArray[numpy.uint32], dict(order='C', device='cpu', writable=False)]) -> Annotated[NDArray[numpy.uint32], dict(shape=(None,))]: ...
 
-WORDS_A_BASE: int = 16
+WORDS_PER_BASE: int = 16
 
 COST_STEP: float = 0.03125
 
@@ -247,7 +247,9 @@ class LmFeature:
     def __init__(self, model: LanguageModel, name: str, unknown_name: str, scale: float, sequence: Units) -> None: ...
 
 class Scorer:
-    def __init__(self, weights: Mapping[str, float], lms: Sequence[LmFeature]) -> None: ...
+    def __init__(self, weights: Mapping[str, float], lms: Sequence[LmFeature], word_biases: Mapping[str, float]) -> None: ...
+
+WORD_BIAS: str = 'WordBias'
 
 class CountFeature:
     def __init__(self, name: str, per_rule: float, per_target_word: float, per_source_word: float, min_rank: int, max_rank: int) -> None: ...

@@ -24,7 +24,7 @@ class JoinCache {
 
   // Any other fragment of this model can be kept too, under a hash of what it spells.
   const Scored& remembered(std::uint64_t key, auto score) {
-    Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> (64 - kBits)];
+    Slot& slot = slots_[home_slot(key, kBits)];
     if (slot.key != key) slot = {key, score()};
     return slot.scored;
   }

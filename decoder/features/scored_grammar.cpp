@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "grammar/extract/whole_rule.hpp"
+#include "grammar/intact_rule.hpp"
 
 namespace chiasm {
 namespace {
@@ -15,6 +15,12 @@ int unknown_words(const Rule& rule, const std::vector<WordId>& id_of_word) {
   return std::ranges::count_if(rule.target, [&](Symbol symbol) {
     return symbol >= kFirstWord && id_of_word[symbol] == kUnknown;
   });
+}
+
+double sum_of_words(const Rule& rule, const std::vector<double>& value_of_word) {
+  double sum = 0;
+  for (Symbol symbol : rule.target) sum += symbol >= kFirstWord ? value_of_word[symbol] : 0;
+  return sum;
 }
 
 int leading_nonterminal(Symbols target) {
@@ -85,6 +91,11 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
     }
     lms_.push_back({scorer_->weight(lm), weighted(lm.unknown_name), std::move(id_of_word)});
   }
+  if (scorer_->word_biases.empty()) return;
+  word_bias_ = weighted(kWordBias);
+  for (WordId word = 0; word < std::ssize(names().target_words); ++word) {
+    bias_of_word_.push_back(number_or_zero(scorer_->word_biases, names().target_words[word]));
+  }
 }
 
 void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
@@ -95,6 +106,7 @@ void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
   for (const LmView& lm : lms_) {
     if (!lm.unknown.name.empty()) visit(lm.unknown, unknown_words(rule, lm.id_of_word));
   }
+  if (!bias_of_word_.empty()) visit(word_bias_, sum_of_words(rule, bias_of_word_));
   if (!settings_.more_features) return;
   for (const auto& [name, value] : settings_.more_features(to_plain(rule, names()))) {
     visit(weighted(name), value);
@@ -121,7 +133,7 @@ const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern, 
   auto options = arena.make<RuleList::Option>(rules.size());
   for (std::uint32_t i = 0; i < rules.size(); ++i) {
     const Rule rule = rules.rule(i, pattern);
-    require_intact(is_whole(rule, rank, names()));
+    require_intact(is_intact(rule, rank, names()));
     double own = 0;
     for_each_value(rule, [&](Feature feature, double value) { own += feature.weight * value; });
     require_intact(std::isfinite(own));

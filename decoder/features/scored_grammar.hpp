@@ -134,6 +134,8 @@ class ScoredGrammar {
   std::vector<std::string> own_names_;
   std::vector<Feature> own_, counts_;
   std::vector<LmView> lms_;
+  Feature word_bias_;
+  std::vector<double> bias_of_word_;  // Empty if no word has one.
   mutable Cache<RuleGroup> cache_;
 };
 

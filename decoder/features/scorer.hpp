@@ -19,14 +19,22 @@ struct LmFeature {
 // One for each language model.
 using Caches = std::span<JoinCache>;
 
-struct Scorer {
-  std::unordered_map<std::string, double> weights;
-  std::vector<LmFeature> lms;
+// The feature that sums the biases of a rule's target words.
+inline constexpr char kWordBias[] = "WordBias";
 
-  double weight(std::string_view feature) const {
-    const auto found = weights.find(std::string(feature));
-    return found == weights.end() ? 0 : found->second;
-  }
+using NumbersByName = std::unordered_map<std::string, double>;
+
+inline double number_or_zero(const NumbersByName& numbers, std::string_view name) {
+  const auto found = numbers.find(std::string(name));
+  return found == numbers.end() ? 0 : found->second;
+}
+
+struct Scorer {
+  NumbersByName weights;
+  std::vector<LmFeature> lms;
+  NumbersByName word_biases;
+
+  double weight(std::string_view feature) const { return number_or_zero(weights, feature); }
 
   // What a unit of log10 P adds to the score.
   double weight(const LmFeature& lm) const { return weight(lm.name) * lm.scale; }

@@ -10,8 +10,8 @@
 #include <ranges>
 #include <utility>
 
+#include "base/span.hpp"
 #include "decoder/features/scored_grammar.hpp"
-#include "grammar/extract/aligned_corpus.hpp"
 
 namespace chiasm {
 

@@ -32,7 +32,7 @@ class Decoder:
             )
             for lm in system.lms
         ]
-        self._scorer = _native.Scorer(dict(system.weights), lms)
+        self._scorer = _native.Scorer(dict(system.weights), lms, dict(system.word_biases))
         self._grammars = [self._scored(grammar) for grammar in system.grammars]
 
     def nbest(self, segment: Segment, k: int, unique: bool) -> NBest:

@@ -129,7 +129,7 @@ void KBest::push_children(const Choice& parent) {
 }
 
 KBest::Yield KBest::yield_of(const Choice& choice) {
-  constexpr Hash kBase = 0x9e3779b97f4a7c15;
+  constexpr Hash kBase = kGoldenRatio;
   const std::size_t first = children_.size();
   push_children(choice);
   const auto [symbols, words] = target_of_(choice.edge);

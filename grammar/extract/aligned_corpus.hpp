@@ -4,18 +4,10 @@
 
 #include <array>
 
+#include "base/span.hpp"
 #include "grammar/rule.hpp"
 
 namespace chiasm {
-
-using Position = std::uint32_t;
-
-struct Span {
-  Position begin, end;
-
-  Position size() const { return end - begin; }
-  bool contains(Position position) const { return begin <= position && position < end; }
-};
 
 // The target words that some source words are linked to, and by how many links.
 struct Projection {
@@ -34,11 +26,11 @@ struct Token {
 };
 
 // A large corpus has the *compact* layout, which keeps only the low bits of a count or a position.
-// Each run of kWordsABase words has a *base*, a whole number that is at most a little lower.
+// Each run of kWordsPerBase words has a *base*, a whole number that is at most a little lower.
 struct CompactToken {
   std::uint8_t links_before, cost_steps;
 };
-inline constexpr Position kWordsABase = 16;
+inline constexpr Position kWordsPerBase = 16;
 inline constexpr float kCostStep = 1.0f / 32;
 
 template <class Low>
@@ -55,7 +47,7 @@ struct CorpusSide {
 
   std::uint32_t links_before(Position position) const {
     if (bases.empty()) return tokens[position].links_before;
-    return widened(compact_tokens[position].links_before, bases[position / kWordsABase]);
+    return widened(compact_tokens[position].links_before, bases[position / kWordsPerBase]);
   }
   float lexical_cost(Position position) const {
     return bases.empty() ? tokens[position].lexical_cost
@@ -82,7 +74,7 @@ struct AlignedCorpus {
   // The target end of a link. `from` is its source word, or an earlier one of the same sentence.
   Position target_of(std::uint32_t link, Position from) const {
     if (link_bases.empty()) return link_targets[link];
-    return widened(compact_targets[link], link_bases[from / kWordsABase]);
+    return widened(compact_targets[link], link_bases[from / kWordsPerBase]);
   }
 
   // The span lies inside one sentence.

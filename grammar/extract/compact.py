@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._native import COST_STEP, WORDS_A_BASE
+from chiasm._native import COST_STEP, WORDS_PER_BASE
 from chiasm.base.arrays import Arrays
 from chiasm.base.spilling import gathered, slices
 from chiasm.corpus.aligned import AlignedCorpus
@@ -16,15 +16,15 @@ def compact_arrays(corpus: AlignedCorpus) -> Arrays:
     compact = dict(arrays)
     for side in "source", "target":
         tokens = arrays[f"{side}_tokens"].view(TOKEN)
-        bases = gathered([tokens["links_before"][::WORDS_A_BASE]], np.uint32)
+        bases = gathered([tokens["links_before"][::WORDS_PER_BASE]], np.uint32)
         if np.diff(bases, append=len(corpus.links.pairs)).max() > np.iinfo(np.uint8).max:
             return arrays
         blocks = (_narrowed(tokens[block]) for block in slices(len(tokens)))
         compact |= {f"{side}_tokens": gathered(blocks, np.uint8), f"{side}_bases": bases}
     # A link may lie as many target sentences beyond its base as the base has source words.
-    if corpus.target.lengths.max() >= np.iinfo(np.uint16).max // (2 * WORDS_A_BASE):
+    if corpus.target.lengths.max() >= np.iinfo(np.uint16).max // (2 * WORDS_PER_BASE):
         return arrays
-    places = np.arange(0, len(corpus.source.words), WORDS_A_BASE)
+    places = np.arange(0, len(corpus.source.words), WORDS_PER_BASE)
     starts = (
         corpus.target.starts[corpus.source.starts.searchsorted(places[block], "right") - 1]
         for block in slices(len(places))

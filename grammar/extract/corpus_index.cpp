@@ -11,7 +11,7 @@ void prefetch_words(const CorpusSide& side, Span span) {
   prefetch(side.words, first, last);
   prefetch(side.tokens, first, last);
   prefetch(side.compact_tokens, span.begin);
-  prefetch(side.bases, span.begin / kWordsABase);
+  prefetch(side.bases, span.begin / kWordsPerBase);
 }
 
 // Extraction follows a chain of three arrays from each occurrence. Taking one link of every chain
@@ -22,7 +22,7 @@ void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occ
     const std::uint32_t link = corpus.source.links_before(at.span.begin);
     prefetch(corpus.link_targets, link - 3, link + at.span.size() + 3);
     prefetch(corpus.compact_targets, link);
-    prefetch(corpus.link_bases, at.span.begin / kWordsABase);
+    prefetch(corpus.link_bases, at.span.begin / kWordsPerBase);
   }
   for (const Occurrence& at : occurrences) {
     const std::uint32_t link = corpus.source.links_before(at.span.begin);

@@ -32,7 +32,8 @@ class NamedArrays {
                           get<std::uint32_t>(name + "_bases", is_compact_)};
     const std::size_t size = side.words.size();
     require_intact(size == side.tokens.size() + side.compact_tokens.size() &&
-                   side.bases.size() == is_compact_ * ((size + kWordsABase - 1) / kWordsABase) &&
+                   side.bases.size() ==
+                       is_compact_ * ((size + kWordsPerBase - 1) / kWordsPerBase) &&
                    (size == 0 || side.words.back() == kSentenceEnd));
     return side;
   }
@@ -75,7 +76,7 @@ void bind_index(nb::module_& module) {
             return to_numpy_as<Position>(links_from(self, view(places)));
           },
           "places"_a);
-  module.attr("WORDS_A_BASE") = kWordsABase;
+  module.attr("WORDS_PER_BASE") = kWordsPerBase;
   module.attr("COST_STEP") = kCostStep;
 
   module.def(

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/arena.hpp"
+#include "base/hash.hpp"
 #include "base/vocabulary.hpp"
 
 namespace chiasm {
@@ -42,7 +43,7 @@ class Signatures {
   static constexpr std::size_t kBits = 256;
 
   static std::array<std::uint64_t, 2> bits_of(WordId word) {
-    const std::uint64_t hash = word * 0x9e3779b97f4a7c15;
+    const std::uint64_t hash = word * kGoldenRatio;
     return {hash >> 56, (hash >> 40) % kBits};
   }
 

@@ -51,7 +51,19 @@ class Pool:
             statistics = np.ascontiguousarray(candidates.statistics, np.int32)
             blocks.append((own, np.ascontiguousarray(features[varies]), statistics))
         self.spreads = np.sqrt(variances / np.maximum(self.varying, 1))
-        self.lists = Lists(blocks, self.candidates[0].statistics.shape[1])
+        self._lists = Lists(blocks, self.candidates[0].statistics.shape[1])
 
     def __len__(self) -> int:
         return sum(len(candidates.features) for candidates in self.candidates)
+
+    def best(self, weights: Vector) -> Vector:
+        """The summed statistics of the candidates that these weights prefer."""
+        return np.array(self._lists.best(weights.tolist()))
+
+    def expected(self, weights: Vector) -> Vector:
+        """The summed statistics, where a candidate's log odds are its score."""
+        return np.array(self._lists.expect(weights.tolist()))
+
+    def gradient(self, gains: Vector) -> Vector:
+        """Of the gain at the last `expected`, given the gain from a unit of each statistic."""
+        return np.array(self._lists.gradient(gains.tolist(), len(self.names)))

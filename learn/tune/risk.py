@@ -5,55 +5,63 @@ inside the metric, as in Rosti et al. (2011), "Expected BLEU Training for Graphs
 smooth and nothing is random, so the result varies little with the lists.
 """
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from chiasm.eval.statistics import Bleu, Metric
+from chiasm.learn.tune.directions import Directions
 from chiasm.learn.tune.pool import Pool, Vector
 
 _STEPS, _RATE = 80, 0.1
 # Weights that are far wrong are too sure to have a slope, so blurred scores are tried too. They
 # allow long moves, which must promise this many points more, since they fit chance as well.
 _BLURRED, _LEAST_LEAP = 0.2, 5
-# A feature that varies in fewer sentences keeps its weight: too little bounds it.
-_LEAST_VARYING = 5
 # The next text's references will be a little longer or shorter than these. Output that is 1% too
 # long loses three times the BLEU of output that is 1% too short, so tuning aims short, by
 # about the standard error of a development set's length.
 _BLEU_LENGTH = 0.995
 
 
-def fitted(pool: Pool, metric: Metric, start: Vector, sharpness: float, price: float) -> Vector:
+@dataclass(frozen=True)
+class Fit:
     """Only the weights' ratios matter to a ranking, so `sharpness` sets the scale of the scores.
 
     Moving by one standard deviation of a feature costs `price` points of one sentence's score.
     """
-    step, leap = (_climbed(pool, metric, start, own, price) for own in (sharpness, _BLURRED))
+
+    sharpness: float
+    price: float
+
+
+def fitted(pool: Pool, metric: Metric, start: Vector, fit: Fit) -> Vector:
+    step = _climbed(pool, metric, start, fit)
+    leap = _climbed(pool, metric, start, replace(fit, sharpness=_BLURRED))
     return leap if score(pool, metric, leap) > score(pool, metric, step) + _LEAST_LEAP else step
 
 
-def _climbed(pool: Pool, metric: Metric, start: Vector, sharpness: float, price: float) -> Vector:
+def _climbed(pool: Pool, metric: Metric, start: Vector, fit: Fit) -> Vector:
     """Climbs from `start` by Adam (Kingma and Ba 2015), with a penalty for leaving it.
 
     The lists say little about weights far from those that found them, so the penalty is what keeps
     the next search from collapsing.
     """
-    sentences = len(pool.candidates)
-    is_free = pool.varying >= min(_LEAST_VARYING, sentences)
-    units = np.where(is_free, 1 / np.maximum(pool.spreads, 1e-6), 0)
-    move, mean, square = np.zeros((3, len(start)))
+    directions, sentences = Directions(pool), len(pool.candidates)
+    prices = fit.price * directions.prices
+    move, mean, square = np.zeros((3, len(prices)))
     for step in range(1, _STEPS + 1):
-        totals = np.array(pool.lists.expect((sharpness * start + units * move).tolist()))
-        slope = units * pool.lists.gradient(_derivatives(metric, totals).tolist(), len(start))
-        slope = sentences * slope - price * move
+        totals = pool.expected(fit.sharpness * start + directions.change(move))
+        gradient = pool.gradient(_derivatives(metric, totals))
+        slope = sentences * directions.slopes(gradient) - prices * move
         mean, square = 0.8 * mean + 0.2 * slope, 0.95 * square + 0.05 * slope**2
         size = np.sqrt(square / (1 - 0.95**step)) + 1e-9
         move += _RATE * min(1, 2 - 2 * step / _STEPS) * mean / (1 - 0.8**step) / size
-    return start + units * move / sharpness
+    return start + directions.change(move) / fit.sharpness
 
 
 def score(pool: Pool, metric: Metric, weights: Vector) -> float:
     """The score of the candidates that these weights prefer."""
-    return float(metric.score(pool.lists.best(weights.tolist())))
+    return float(metric.score(pool.best(weights)))
 
 
 def _derivatives(metric: Metric, totals: Vector) -> Vector:

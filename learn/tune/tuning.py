@@ -1,11 +1,8 @@
 """Tuning: decode, add the k-best lists to a pool, fit the weights to the pool, and repeat."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from operator import add
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -13,7 +10,7 @@ from chiasm.base.errors import log
 from chiasm.decoder.features.weights import require_finite
 from chiasm.eval.statistics import Metric
 from chiasm.learn.tune.pool import Candidates, Pool, Vector
-from chiasm.learn.tune.risk import fitted, score
+from chiasm.learn.tune.risk import Fit, fitted, score
 
 PASSES = 8
 # In a list to rescore, the feature that holds the search's whole score.
@@ -24,24 +21,15 @@ _LEAST_GAIN = 0.02
 _PASSES_WITHOUT_GAIN = 3
 # Rescorers may outweigh the search's score, but cannot turn its sign.
 _LEAST_BASE_WEIGHT = 0.001
-# Sharpness and price. Fixed lists cannot collapse, so the rescorers' weights may move further.
-_SEARCH_FIT, _RESCORING_FIT, _RESCORING_ROUNDS = (5, 150), (2, 15), 2
+_SEARCH_FIT = Fit(sharpness=5, price=150)
+# Fixed lists cannot collapse, so the rescorers' weights may move further.
+_RESCORING_FIT, _RESCORING_ROUNDS = Fit(sharpness=2, price=15), 2
 
 
 @dataclass(frozen=True)
 class Tuned:
     weights: dict[str, float]
     score: float
-    # The coefficients of confidence, if they have been fitted with these weights.
-    confidence: dict[str, float] | None = None
-    bleu: float = 0
-
-    def save(self, path: Path) -> None:
-        path.write_text(json.dumps(asdict(self)), "utf-8")
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(**json.loads(path.read_bytes()))
 
 
 def tune(
@@ -64,7 +52,7 @@ def tune(
             break
         # After a pass that fell, its bad candidates in the pool steer the best weights away.
         old = np.array([tried[best].get(name, 0.0) for name in pool.names], np.float64)
-        new = fitted(pool, metric, old, *_SEARCH_FIT)
+        new = fitted(pool, metric, old, _SEARCH_FIT)
         if score(pool, metric, new) < score(pool, metric, old) + _LEAST_GAIN:
             break
         has_moved = new != old
@@ -82,7 +70,7 @@ def tune_rescoring(lists: Iterable[Candidates], metric: Metric, tuned: Tuned) ->
     pool = Pool(lists, [BASE])
     weights = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
     for _ in range(_RESCORING_ROUNDS):
-        weights = fitted(pool, metric, weights, *_RESCORING_FIT)
+        weights = fitted(pool, metric, weights, _RESCORING_FIT)
         weights = np.append(1, weights[1:] / max(weights[0], _LEAST_BASE_WEIGHT))
     log.info(f"Rescoring: {metric} {(reached := score(pool, metric, weights)):.2f}")
     return Tuned(

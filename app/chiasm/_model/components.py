@@ -1,7 +1,8 @@
 """The parts that a model learns from its corpus: their files, and their places in the search."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,10 +13,11 @@ from chiasm._model.folder import Folder, Writer
 from chiasm._native import RuleTable
 from chiasm._translate.proposals import Proposer
 from chiasm._translate.search import LIST_SIZE, Search
-from chiasm.base.errors import InputError
+from chiasm.base.errors import InputError, malformed_as
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.features.functions import TaggedConstituents
 from chiasm.decoder.features.sequences import Units
+from chiasm.decoder.features.weights import require_finite
 from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.nbest import Rescorer
 from chiasm.decoder.system import MAX_NBEST, Grammar, Lm, PassThrough, System, glue, require_within
@@ -53,6 +55,7 @@ RESCORERS: dict[str, type[PresetRescorer]] = {"networks": NeuralFeatures}
 TRANSFORMER = "transformer"
 # The feature of each kind of sequence model.
 SEQUENCES: dict[Units, str] = {"characters": "CharacterModel", "pairs": "JointModel"}
+_BIASES = "biases.json"
 
 
 def transformers(user: object = "--neural") -> type["Transformers"]:
@@ -69,6 +72,15 @@ def sequence_models(folder: Folder, prefix: str = "") -> dict[Units, NgramTable]
     return {u: NgramTable.load(folder.file(r)) for u, r in roles.items() if r in folder.files}
 
 
+def _biases(folder: Folder) -> dict[str, float]:
+    if _BIASES not in folder.files:
+        return {}
+    with malformed_as(f"{folder.file(_BIASES)}: this file is damaged. Copy the model again."):
+        stored = json.loads(folder.file(_BIASES).read_bytes())
+        require_finite(biases := {word: float(bias) for word, bias in dict(stored).items()})
+        return biases
+
+
 @dataclass(frozen=True)
 class Components:
     """The manifest's list of files says which of these a model has."""
@@ -82,6 +94,7 @@ class Components:
     sequences: Mapping[Units, NgramTable]
     # The model of how names are respelled.
     graphones: NgramTable | None
+    word_biases: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -99,9 +112,8 @@ class Components:
         graphones = (
             NgramTable.load(folder.file("graphones")) if "graphones" in folder.files else None
         )
-        return cls(
-            Corpus.all_in(folder), classes, rescorers, induced, sequence_models(folder), graphones
-        )
+        corpora, sequences = Corpus.all_in(folder), sequence_models(folder)
+        return cls(corpora, classes, rescorers, induced, sequences, graphones, _biases(folder))
 
     def writers(self) -> dict[str, Writer]:
         writers = {role: write for c in self.corpora for role, write in c.writers().items()}
@@ -113,6 +125,8 @@ class Components:
             writers["graphones"] = self.graphones.save
         if self.induced:
             writers["induced"] = partial(save_grammar, self.induced)
+        if self.word_biases:
+            writers[_BIASES] = lambda path: path.write_text(json.dumps(self.word_biases), "utf-8")
         return writers
 
     def search(self, weights: Mapping[str, float], search: Mapping[str, int]) -> Search:
@@ -128,6 +142,7 @@ class Components:
             lms + ([Lm(self.classes, "ClassModel", None)] if self.classes else []),
             pass_through=PassThrough(by_shape="CopiedName" in weights, transliterate=respell),
             features=[TaggedConstituents()],
+            word_biases=self.word_biases,
             unary_anywhere=False,
             pop_limit=search["pop_limit"],
             beam=float(search.get("beam", 0)),

@@ -30,7 +30,7 @@ from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, learn_graphone
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
-from chiasm.text.encoded import Text
+from chiasm.text.encoded import Text, spellings
 
 Rescorers = Mapping[str, StoredRescorer]
 # True for each training pair to learn from. None means all, which avoids copying the corpus.
@@ -60,20 +60,25 @@ class Builder:
         self._corpus, self._alignments = corpora[0], [corpus.links for corpus in corpora[1:]]
         has_words = not any(run.options.characters)
         self._graphones = learn_graphones(self._corpus) if has_words else None
-        # A model keeps the settings that it was tuned with.
+        self.metric = run.options.metric or preset.metric
+
+    def settings(self, components: Components) -> dict[str, Any]:
+        """A model keeps the settings that it was tuned with."""
         search = {
-            "max_span": preset.max_span,
+            "max_span": self.preset.max_span,
             "table_limit": _TABLE_LIMIT,
             "pop_limit": self.preset.pop_limit,
             "beam": self.preset.beam,
             "shortlist": self.preset.list_size,
-            "extracts": run.options.rules != "induced",
+            "extracts": self.run.options.rules != "induced",
         }
-        self.settings: dict[str, Any] = {
-            "search": search,
-            "metric": run.options.metric or self.preset.metric,
-            "corpora": inputs.corpora,
-        }
+        corpora, rescorers = self._inputs.corpora, list(components.rescorers)
+        return {"search": search, "metric": self.metric, "corpora": corpora, "rescorers": rescorers}
+
+    def biased_words(self) -> list[str]:
+        """One word changes a sentence's BLEU so much by chance that biases would fit only that."""
+        has_biases = self.preset.biases_words and self.metric in ("chrf", "chrf++")
+        return spellings(self._corpus.target.vocabulary) if has_biases else []
 
     def starting_weights(self, rescorers: Rescorers) -> dict[str, float]:
         names = [name for name, _ in self._inputs.corpora]
@@ -97,7 +102,6 @@ class Builder:
         for kind, settings in () if learned else self.preset.rescorers.items():
             learn = partial(RESCORERS[kind].learn, corpus, settings, run.options.seed, run.threads)
             learned[kind] = run.stage(kind, RESCORERS[kind], learn)
-        self.settings["rescorers"] = list(learned)
         return learned
 
     def components(self, rescorers: Rescorers, chosen: Chosen = None) -> Components:

@@ -1,8 +1,10 @@
 """Builds a model's components, and tunes their weights on a development set."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -12,11 +14,11 @@ from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
 from chiasm._translate.calibration import fit_confidence
 from chiasm._translate.pipeline import Description, Pipeline
-from chiasm._translate.tuning import tune_pipeline
+from chiasm._translate.tuning import tune_pipeline, with_weights
 from chiasm.base.errors import log
 from chiasm.base.work import Workers, is_cluster, map_in_order
 from chiasm.eval.statistics import metric_named
-from chiasm.learn.tune.tuning import Tuned
+from chiasm.learn.tune.word_biases import separated
 from chiasm.text.preprocessor import PartsOf, Preprocessor
 
 TextSteps = tuple[Preprocessor, Preprocessor, PartsOf]
@@ -33,6 +35,23 @@ class Dev:
     sources: Sequence[str]
     references: Sequence[str]
     others: Chosen = None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What the development set teaches. `record` has its size and its scores."""
+
+    weights: dict[str, float]
+    word_biases: dict[str, float] = field(default_factory=dict)
+    confidence: dict[str, float] | None = None
+    record: dict[str, float] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)), "utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_bytes()))
 
 
 def development_set(inputs: Inputs, options: Options) -> Dev | None:
@@ -60,37 +79,34 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
     return Dev(sources, references, ~np.isin(lots, drawn[:count]))
 
 
-def fit(
-    builder: Builder, dev: Dev | None, text: TextSteps
-) -> tuple[Components, dict[str, float], dict[str, Any]]:
-    """Returns the components, their weights, and a record of the tuning.
-
-    Held-out pairs are put back afterwards, except into the rescorers, which take long to train.
-    """
-    run = builder.run
-    rescorers = (
-        builder.rescorers(dev.others, len(dev.sources)) if dev else builder.rescorers(None, 0)
-    )
-    weights, metric = builder.starting_weights(rescorers), builder.settings["metric"]
+def fit(builder: Builder, dev: Dev | None, text: TextSteps) -> tuple[Components, Fitted]:
+    """Held-out pairs are put back afterwards, except into the rescorers, which train slowly."""
+    rescorers = builder.rescorers(dev.others if dev else None, len(dev.sources) if dev else 0)
+    weights = builder.starting_weights(rescorers)
     if not dev:
-        return builder.components(rescorers), weights, {}
+        return builder.components(rescorers), Fitted(weights)
     final = builder.components(rescorers) if dev.others is None else None
 
-    def tune() -> Tuned:
+    def tune() -> Fitted:
         components = final or builder.components(rescorers, dev.others)
-        pipeline, passes = _pipeline(components, weights, builder, text), builder.preset.passes
-        log.info(f"Tuning on {len(dev.sources):,} sentences")
-        tuned = tune_pipeline(pipeline, dev.sources, [dev.references], metric, run.workers, passes)
-        pipeline, references = pipeline.with_options(weights=tuned.weights), [*zip(dev.references)]
-        confidence = fit_confidence(pipeline, dev.sources, references, run.workers)
-        bleu = tuned.score if metric == "bleu" else _bleu(pipeline, dev, run.workers)
-        return replace(tuned, confidence=confidence, bleu=bleu)
+        return _tuned(_pipeline(components, weights, builder, text), builder, dev)
 
-    tuned = run.stage("weights.json", Tuned, tune)
-    builder.settings["confidence"] = tuned.confidence
-    scores = {"dev_bleu": round(tuned.bleu, 2), f"dev_{metric}": round(tuned.score, 2)}
-    record = {"dev_sentences": len(dev.sources), **scores}
-    return final or builder.components(rescorers), tuned.weights, record
+    fitted = builder.run.stage("weights.json", Fitted, tune)
+    return replace(final or builder.components(rescorers), word_biases=fitted.word_biases), fitted
+
+
+def _tuned(pipeline: Pipeline, builder: Builder, dev: Dev) -> Fitted:
+    log.info(f"Tuning on {len(dev.sources):,} sentences")
+    metric, workers, passes = builder.metric, builder.run.workers, builder.preset.passes
+    biased = builder.biased_words()
+    tuned = tune_pipeline(pipeline, dev.sources, [dev.references], metric, workers, passes, biased)
+    pipeline = with_weights(pipeline, tuned.weights)
+    confidence = fit_confidence(pipeline, dev.sources, [*zip(dev.references)], workers)
+    bleu = tuned.score if metric == "bleu" else _bleu(pipeline, dev, workers)
+    scores = {"dev_bleu": round(bleu, 2), f"dev_{metric}": round(tuned.score, 2)}
+    weights, biases = separated(tuned.weights)
+    biases = {word: bias for word, bias in biases.items() if bias}
+    return Fitted(weights, biases, confidence, {"dev_sentences": len(dev.sources), **scores})
 
 
 def _bleu(pipeline: Pipeline, dev: Dev, workers: Workers) -> float:
@@ -105,10 +121,11 @@ def _pipeline(
     components: Components, weights: dict[str, float], builder: Builder, text: TextSteps
 ) -> Pipeline:
     """A cluster's workers open the components from the run's stages."""
-    pipeline = Pipeline(components.search(weights, search := builder.settings["search"]), *text)
+    settings = builder.settings(components)
+    pipeline = Pipeline(components.search(weights, search := settings["search"]), *text)
     if not is_cluster(builder.run.workers):
         return pipeline
-    folder = replace(builder.run.keep(builder.writers(components)), settings=builder.settings)
+    folder = replace(builder.run.keep(builder.writers(components)), settings=settings)
 
     def reopen() -> Pipeline:
         return Pipeline(Components.load(folder).search(weights, search), *text)

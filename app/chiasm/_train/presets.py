@@ -56,6 +56,8 @@ class Preset:
     sequences: Mapping[Units, int] = field(default_factory=dict)
     # Whether rules come from several alignments.
     realigns: bool = False
+    # Whether tuning for chrF gives each target word a bias.
+    biases_words: bool = False
     # Whether the language models are pruned, and the index compact.
     saves_space: bool = False
     # What changes for a small corpus of words.
@@ -100,7 +102,7 @@ class Preset:
         return weights | lm
 
 
-_SMALL_SEQUENCES = {"characters": 6, "pairs": 3}
+_SMALL = {"sequences": {"characters": 6, "pairs": 3}, "biases_words": True}
 PRESETS: dict[PresetName, Preset] = {
     "fast": Preset(
         tight=True,
@@ -115,7 +117,7 @@ PRESETS: dict[PresetName, Preset] = {
         classes=True,
         rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
         sequences={"pairs": 4},
-        if_small={"sequences": _SMALL_SEQUENCES},
+        if_small=_SMALL,
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
     "best": Preset(
@@ -128,7 +130,7 @@ PRESETS: dict[PresetName, Preset] = {
         rescorers={"networks": Schedule([*VIEWS], 5, 20_000_000)},
         list_size=300,
         sequences={"pairs": 4},
-        if_small={"sequences": _SMALL_SEQUENCES, "realigns": True, "pop_limit": 50},
+        if_small={**_SMALL, "realigns": True, "pop_limit": 50},
         if_large={"sampling": Sampling(100, 600)},
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 40, 2_000_000)}},
     ),

@@ -86,16 +86,16 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     builder = Builder(run, preset, inputs, corpora, usage)
     (before, after), dev = inputs.preprocessors, development_set(inputs, options)
     text = before, after, splitter.guess if splitter else unsplit
-    components, weights, record = fit(builder, dev, text)
+    components, fitted = fit(builder, dev, text)
 
-    record |= {"pairs": len(tokens), "skipped": sum(n for _, n in inputs.corpora) - len(tokens)}
-    record |= {"preset": options.preset, "seed": options.seed}
+    sizes = {"pairs": len(tokens), "skipped": sum(n for _, n in inputs.corpora) - len(tokens)}
+    record = {**fitted.record, **sizes, "preset": options.preset, "seed": options.seed}
     steps = {"source": before.to_json(), "target": after.to_json()}
     writers: dict[str, Writer] = {
         **builder.writers(components),
         "aligner": Lexicon.of(corpora[0]).save,
         "text.json": lambda path: path.write_text(json.dumps(steps), "utf-8"),
-        "weights.txt": partial(write_weights, weights),
+        "weights.txt": partial(write_weights, fitted.weights),
     }
     if isinstance(splitter, CompoundSplitter):
         writers["parts"] = splitter.save
@@ -106,7 +106,8 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     if options.keeps_memory:
         writers["memory"] = run.copy("memory")
     spelling = {"code_points": True} if isinstance(splitter, CodePoints) else {}
-    return writers, {**builder.settings, **spelling, "training": record}
+    confidence = {"confidence": fitted.confidence} if fitted.confidence else {}
+    return writers, {**builder.settings(components), **confidence, **spelling, "training": record}
 
 
 def _split(

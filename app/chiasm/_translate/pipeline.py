@@ -34,7 +34,7 @@ Source = str | Marked | Lattice | Segment
 MAX_LINE_WORDS = 20_000
 MAX_LINE_CHARACTERS = 1_000_000
 
-_SYSTEM_OPTIONS = "weights", "pop_limit", "cycle_depth", "rule_features"
+_SYSTEM_OPTIONS = "weights", "pop_limit", "cycle_depth", "rule_features", "word_biases"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Tunes a pipeline's weights: first the search's, and then those of its rescorers."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -18,6 +18,7 @@ from chiasm.eval.references import References, by_sentence
 from chiasm.eval.statistics import Metric, MetricName, Rows, metric_named
 from chiasm.learn.tune.pool import Candidates
 from chiasm.learn.tune.tuning import BASE, PASSES, Tuned, tune, tune_rescoring
+from chiasm.learn.tune.word_biases import separated, starting_weights, with_word_counts
 from chiasm.text.placeholders import masked
 from chiasm.text.style import Style, starts_in_lower_case
 
@@ -36,21 +37,29 @@ def tune_pipeline(
     metric_name: MetricName,
     workers: Workers,
     passes: int = PASSES,
+    biased: Collection[str] = (),
 ) -> Tuned:
+    """The `biased` words get weights of their own, which `with_weights` makes their biases."""
     pairs = _usable(pipeline, sources, references)
     batches = [pairs[at : at + _BATCH_SIZE] for at in range(0, len(pairs), _BATCH_SIZE)]
     metric = metric_named(metric_name, pipeline.target.bleu_tokenizer)
 
     def decode(lister: _Lister, weights: dict[str, float]) -> Iterable[Candidates]:
-        work = partial(lister, pipeline.with_options(weights=weights), metric)
+        work = partial(lister, with_weights(pipeline, weights), metric)
         lists = chain.from_iterable(map_in_order(work, batches, workers))
         return progress(lists, "Translating", len(pairs))
 
-    tuned = tune(partial(decode, _searched), metric, pipeline.system.weights, passes)
+    start = {**pipeline.system.weights, **(starting_weights(biased) if biased else {})}
+    tuned = tune(partial(decode, partial(_searched, bool(biased))), metric, start, passes)
     if not pipeline.search.rescorers:
         return tuned
     # The search's weights are settled first, since it must find a good n-best list on its own.
     return tune_rescoring(decode(_rescored, tuned.weights), metric, tuned)
+
+
+def with_weights(pipeline: Pipeline, tuned: Mapping[str, float]) -> Pipeline:
+    weights, biases = separated(tuned)
+    return pipeline.with_options(weights=weights, **({"word_biases": biases} if biases else {}))
 
 
 def _usable(pipeline: Pipeline, sources: Sequence[Source], references: References) -> _Batch:
@@ -66,13 +75,18 @@ def _usable(pipeline: Pipeline, sources: Sequence[Source], references: Reference
     return [(segment, [mask(markup(line).text) for line in lines]) for segment, lines in pairs]
 
 
-def _searched(pipeline: Pipeline, metric: Metric, batch: _Batch) -> list[Candidates]:
+def _searched(
+    counts_words: bool, pipeline: Pipeline, metric: Metric, batch: _Batch
+) -> list[Candidates]:
     found = []
     for segment, references in batch:
         nbest = pipeline.search.decoder.nbest(segment, LIST_SIZE, True)
         names, features = nbest.search_features() if nbest else ([], np.zeros((1, 0)))
         statistics = _statistics(pipeline, metric, segment, nbest, references)
-        found.append(Candidates(names, features, statistics))
+        candidates = Candidates(names, features, statistics)
+        if counts_words:
+            candidates = with_word_counts(candidates, nbest.words(), pipeline.system.word_biases)
+        found.append(candidates)
     return found
 
 

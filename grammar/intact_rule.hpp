@@ -7,7 +7,7 @@
 namespace chiasm {
 
 // Whether a stored rule pairs its nonterminals one to one, and has only ids and links in range.
-inline bool is_whole(const Rule& rule, int rank, const Names& names) {
+inline bool is_intact(const Rule& rule, int rank, const Names& names) {
   std::bitset<kMaxRuleSide> paired;
   const WordId words = names.target_words.size();
   int unpaired = rank;
