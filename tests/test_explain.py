@@ -131,7 +131,7 @@ def test_search_lost_it_to_the_shortlist(system, write, pop_limit):
 
     def rescored(size):
         plain = system(GARDEN_PATH, lm=write("lm.arpa", ARPA)).with_options(pop_limit=pop_limit)
-        search = replace(plain._pipeline.search, stored=[likes_x], list_size=size)
+        search = replace(plain._pipeline.search, model_rescorers=[likes_x], list_size=size)
         return Translator(replace(plain._pipeline, search=search))
 
     found = rescored(2).explain("a b", "x end")

@@ -84,7 +84,7 @@ def test_a_rescorer_gets_batches_with_their_sentences_and_is_tuned(write):
         return [{"Letters": [len("".join(words)) for words in nbest.words()]} for _, nbest in batch]
 
     plain = chiasm.Translator.from_grammar(write("g", GRAMMAR), {"F": 1, "PassThrough": -9})
-    search = replace(plain._pipeline.search, stored=[letters])
+    search = replace(plain._pipeline.search, model_rescorers=[letters])
     rescored = plain._with(replace(plain._pipeline, search=search))
     best = rescored.with_options(weights={"Letters": 2}).translate("a a")
     assert (best.text, best.score, best.features["Letters"]) == ("zzz zzz", 8, 6)

@@ -23,7 +23,7 @@ def proposing(model, text, **options):
         weights={**model.weights, **PROPOSAL_WEIGHTS, "Liked": 999}, **options
     )
     proposer = SimpleNamespace(propose=lambda source: [text.split(), [], text.split()])
-    search = replace(model._pipeline.search, stored=[rescore], proposer=proposer)
+    search = replace(model._pipeline.search, model_rescorers=[rescore], proposer=proposer)
     return chiasm.Translator(replace(model._pipeline, search=search))
 
 
