@@ -28,12 +28,16 @@ _LEAST_SPELLED = 2_500
 _THOROUGH: Mapping[str, Any] = {"max_span": 15, "max_symbols": 5, "sampling": Sampling(), "beam": 0}
 # On Multi30k and Europarl, three times this sample gains under 0.1 BLEU.
 _QUICK_SAMPLING = Sampling(100, 600, 12)
+# A large corpus has seen long phrases, so rules keep more symbols and need no loose edges.
 _THRIFTY = {
     "saves_space": True,
     "sequences": {},
-    "passes": 3,
+    "tight": True,
     "max_span": 10,
-    "sampling": Sampling(50, 300, 12),
+    "max_symbols": 7,
+    "sampling": Sampling(30, 150, 12),
+    "pop_limit": 20,
+    "passes": 5,
 }
 
 
@@ -62,7 +66,7 @@ class Preset:
     saves_space: bool = False
     # What changes for a small corpus of words.
     if_small: Mapping[str, Any] = field(default_factory=dict)
-    if_large: Mapping[str, Any] = field(default_factory=lambda: _THRIFTY)
+    if_large: Mapping[str, Any] = field(default_factory=dict)
     # What changes for a lexicon of spellings.
     if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -111,13 +115,16 @@ PRESETS: dict[PresetName, Preset] = {
         max_symbols=4,
         sampling=Sampling(50, 300, 8),
         pop_limit=10,
+        if_large={"saves_space": True},
     ),
     "default": Preset(
-        tight=True,
+        tight=False,
         classes=True,
+        max_symbols=4,
         rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
         sequences={"pairs": 4},
         if_small=_SMALL,
+        if_large=_THRIFTY,
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
     "best": Preset(
