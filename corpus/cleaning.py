@@ -13,7 +13,10 @@ CHARACTER_LIMITS = 200, 20
 def usable_pairs(
     source: Text, target: Text, max_length: int = 100, max_ratio: float = 9
 ) -> NDArray[np.bool_]:
-    """True for each pair to keep. One notice counts the rest, each under its first fault."""
+    """True for each pair to keep. One notice counts the rest, each under its first fault.
+
+    A blank row or a heading has two empty sides. It is no pair, so the notice leaves it out.
+    """
     shorter = np.minimum(source.lengths, target.lengths)
     longer = np.maximum(source.lengths, target.lengths)
     is_lopsided = longer > max_ratio * shorter
@@ -22,12 +25,12 @@ def usable_pairs(
         f"longer than {max_length} tokens": longer > max_length,
         f"with one side over {max_ratio:g} times as long as the other": is_lopsided,
     }
-    usable = np.ones(len(source), np.bool_)
-    counts = []
+    usable, counts = longer > 0, []
+    total = usable.sum()
     for fault, has_fault in faults.items():
         if len(pairs := np.flatnonzero(usable & has_fault)):
             counts.append(f"{len(pairs):,} {fault} (first at line {pairs[0] + 1})")
             usable[pairs] = False
     if counts:
-        log.warning(f"Skipped {np.sum(~usable):,} of {len(usable):,} pairs: {', '.join(counts)}.")
+        log.warning(f"Skipped {total - usable.sum():,} of {total:,} pairs: {', '.join(counts)}.")
     return usable

@@ -49,7 +49,7 @@ def learn_graphones(corpus: AlignedCorpus) -> NgramTable | None:
     if len(respelled) < max(_LEAST_RESPELLED, _LEAST_SHARE * len(names)):
         return None
     text = Text.of(_graphones(old.lower(), new.lower(), own) for (old, new), own in mined.items())
-    return estimate(text, _ORDER, threads=1, warn=False)
+    return estimate(text, _ORDER, threads=1)
 
 
 def _linked_names(corpus: AlignedCorpus) -> list[tuple[str, str]]:

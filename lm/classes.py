@@ -9,7 +9,7 @@ from chiasm import _native
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.files import StrPath
-from chiasm.lm.kneser_ney import estimate_ngrams
+from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
 
@@ -45,11 +45,8 @@ class ClassModel(_native.ClassModel):
         class_of = induce_classes(text, classes)
         names = Vocabulary()
         names.add_all([str(number) for number in range(FIRST_WORD, FIRST_WORD + classes)])
-        # No class is rare, so the lowest order always takes the fallback discounts.
         classed = Text(names, class_of[text.words])
-        ngrams = NgramTable.of(
-            estimate_ngrams(classed, order, threads=threads, warn=False, prunes=prunes)
-        )
+        ngrams = estimate(classed, order, threads=threads, prunes=prunes)
 
         counts = text.counts()
         rarest = counts[FIRST_WORD:][counts[FIRST_WORD:] > 0].min()

@@ -36,10 +36,10 @@ _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 
 
 def estimate(
-    text: Text, order: int = 4, *, threads: Workers = None, warn: bool = True, prunes: bool = False
+    text: Text, order: int = 4, *, threads: Workers = None, prunes: bool = False
 ) -> NgramTable:
-    """A model of the text, ready to query or save."""
-    return NgramTable.of(estimate_ngrams(text, order, threads=threads, warn=warn, prunes=prunes))
+    """A part of a larger model, ready to query or save. Its user did not ask about discounts."""
+    return NgramTable.of(estimate_ngrams(text, order, threads=threads, warn=False, prunes=prunes))
 
 
 def estimate_ngrams(

@@ -11,8 +11,8 @@ from chiasm.formats.documents.document import Document, Source
 _FORMATS = {
     "po": ("po:read", [".po", ".pot"]),
     "xliff": ("xliff:read", [".xlf", ".xliff"]),
-    "html": ("html:read", [".html"]),
-    "markdown": ("markdown:read", [".md"]),
+    "html": ("html:read", [".html", ".htm"]),
+    "markdown": ("markdown:read", [".md", ".markdown"]),
     "srt": ("subtitles:read_srt", [".srt"]),
     "vtt": ("subtitles:read_vtt", [".vtt"]),
     "docx": ("docx:read", [".docx"]),

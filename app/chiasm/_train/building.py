@@ -145,7 +145,7 @@ class Builder:
             words = chain.from_iterable(map(self._inputs.preprocessors[1].words, dev[1]))
             corpus = corpus.select(nearest(corpus.target, words, _NEAREST_SHARE))
         text, order = text_of_units(units, corpus), self.preset.sequences[units]
-        return estimate(text, order, threads=self.run.workers, warn=False)
+        return estimate(text, order, threads=self.run.workers)
 
     def _selected(self, chosen: Chosen) -> AlignedCorpus:
         return self._corpus if chosen is None else self._corpus.select(chosen)

@@ -40,7 +40,7 @@ def _lines(described: Mapping[str, Any]) -> Iterator[str]:
     if described["removed_pairs"]:
         yield f"{'Removed':<10}{described['removed_pairs']:,} pairs"
     yield "\nWeights"
-    yield from (f"  {name:<30}{weight:>14.4f}" for name, weight in described["weights"].items())
+    yield from (f"  {name:<30}{weight:>z14.4f}" for name, weight in described["weights"].items())
     yield "\nFiles, in bytes"
     yield from (f"  {file['name']:<30}{file['size']:>14,}" for file in described["files"].values())
     if described["verified"]:

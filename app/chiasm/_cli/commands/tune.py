@@ -16,7 +16,7 @@ from chiasm.eval.statistics import MetricName
 @system.options
 @lines.input_format
 @options.metric
-@options.seed
+@click.option("--seed", type=int, hidden=True, expose_value=False)  # Older scripts may pass it.
 @options.encoding
 @options.threads
 @options.scheduler
@@ -32,7 +32,6 @@ def tune(
     translator: Translator,
     input_format: str,
     metric: MetricName | None,
-    seed: int,
     threads: int | None,
     scheduler: str | None,
     output: str | None,
