@@ -38,8 +38,8 @@ Chosen = NDArray[np.bool_] | None
 
 _TABLE_LIMIT, _MOST_SYMBOLS = 20, 7
 _LM_ORDER, _CHARACTER_LM_ORDER, _CLASS_ORDER = 4, 7, 6
-# The class model learns from at most this many words, which bounds its memory.
-_CLASS_WORDS = 3_000_000
+# The class model learns from at most this many words, which bounds its size.
+_CLASS_WORDS, _PRUNED_CLASS_WORDS = 3_000_000, 8_000_000
 _NEAREST_SHARE = 0.4
 # Beside a large corpus, one with fewer words keeps all its n-grams.
 _LEAST_SAVING = 1_000_000
@@ -151,8 +151,7 @@ class Builder:
         return self._corpus if chosen is None else self._corpus.select(chosen)
 
     def _classes(self, text: Text) -> ClassModel:
-        text = text.select(text.even_sample(_CLASS_WORDS))
+        prunes = self.preset.saves_space
+        text = text.select(text.even_sample(_PRUNED_CLASS_WORDS if prunes else _CLASS_WORDS))
         vocabulary = np.count_nonzero(np.bincount(text.words))
-        return ClassModel.of(
-            text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads, self.preset.saves_space
-        )
+        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads, prunes)

@@ -28,14 +28,16 @@ _LEAST_SPELLED = 2_500
 _THOROUGH: Mapping[str, Any] = {"max_span": 15, "max_symbols": 5, "sampling": Sampling(), "beam": 0}
 # On Multi30k and Europarl, three times this sample gains under 0.1 BLEU.
 _QUICK_SAMPLING = Sampling(100, 600, 12)
-# A large corpus has seen long phrases, so rules keep more symbols and need no loose edges.
+# A large corpus has seen long phrases, so rules keep more symbols and need no loose edges. The
+# networks would gain as much as the class model's larger sample, in ten times as long.
 _THRIFTY = {
     "saves_space": True,
+    "rescorers": {},
     "sequences": {},
     "tight": True,
     "max_span": 10,
     "max_symbols": 7,
-    "sampling": Sampling(30, 150, 12),
+    "sampling": Sampling(50, 300, 12),
     "pop_limit": 20,
     "passes": 5,
 }
