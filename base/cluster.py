@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from itertools import count
-from operator import methodcaller
+from operator import call
 from typing import Any
 from uuid import uuid4
 
@@ -52,7 +52,7 @@ class Cluster:
             # Pickled, or Dask would look for tasks inside it. With keys of one group, Dask spreads
             # the tasks over all workers, and not only those that have the job.
             key = name, next(numbers)
-            task = self._client.submit(methodcaller("run", cloudpickle.dumps(item)), job, key=key)
+            task = self._client.submit(call, job, cloudpickle.dumps(item), key=key)
             return lambda: self._result(task)
 
         with self._watched():
@@ -121,7 +121,7 @@ class _Job:
     def __sizeof__(self) -> int:
         return len(self._parcel[0])
 
-    def run(self, item: bytes) -> bytes:
+    def __call__(self, item: bytes) -> bytes:
         """Returns the pickled result, with the messages that the work logged."""
         with self._lock, _overheard():  # The client has had the messages of opening a model.
             work = self._work = self._work or self._opened()

@@ -9,6 +9,7 @@ from chiasm import _native
 from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.files import StrPath
+from chiasm.base.work import Workers
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
@@ -40,7 +41,7 @@ class ClassModel(_native.ClassModel):
 
     @classmethod
     def of(
-        cls, text: Text, classes: int, order: int, threads: int | None = None, prunes: bool = False
+        cls, text: Text, classes: int, order: int, threads: Workers = None, prunes: bool = False
     ) -> Self:
         class_of = induce_classes(text, classes)
         names = Vocabulary()

@@ -154,4 +154,4 @@ class Builder:
         prunes = self.preset.saves_space
         text = text.select(text.even_sample(_PRUNED_CLASS_WORDS if prunes else _CLASS_WORDS))
         vocabulary = np.count_nonzero(np.bincount(text.words))
-        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.threads, prunes)
+        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.workers, prunes)
