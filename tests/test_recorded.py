@@ -293,7 +293,9 @@ def with_numbers(text):
 @pytest.mark.parametrize("name", [*COMMANDS, *CALLS])
 def test_the_output_is_as_recorded(name, tmp_path):
     found, recorded = output_of(name, tmp_path), (RECORDED / f"{name}.txt").read_bytes().decode()
-    if found == recorded or arithmetic() == (RECORDED / "arithmetic").read_text().strip():
+    # Tuning magnifies differences in rounding that the digest does not show.
+    is_exact = "tune" not in name and arithmetic() == (RECORDED / "arithmetic").read_text().strip()
+    if found == recorded or is_exact:
         assert found.split("\n") == recorded.split("\n")
         return
     # This machine rounds differently, so only the last digits of numbers may differ.
