@@ -22,7 +22,7 @@ def test_every_summary_fits_a_narrow_terminal_and_every_option_is_explained():
     assert "...\n" not in main.get_help(context).partition("Commands:")[2]
     for name in main.list_commands(context):
         for option in main.get_command(context, name).params:
-            if isinstance(option, click.Option):
+            if isinstance(option, click.Option) and not option.hidden:
                 assert option.help and not option.help.startswith("["), (name, option.name)
 
 

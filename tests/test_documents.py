@@ -277,3 +277,8 @@ def test_the_manuals_example(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(EXAMPLES)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     assert subprocess.check_output(["/bin/sh", "-ec", code], cwd=tmp_path, text=True) == printed
+
+
+@pytest.mark.parametrize(("name", "other"), [("a.html", "a.HTM"), ("a.md", "a.markdown")])
+def test_a_format_has_its_other_endings(translated, name, other):
+    assert translated(other, SAMPLES[name][1]) == translated(name)

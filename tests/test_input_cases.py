@@ -257,3 +257,8 @@ def test_a_corpus_too_large_to_number_is_refused(limit, message, write, tmp_path
     text = write("text", "a b c d e f\n" * 2)
     with pytest.raises(chiasm.InputError, match=f"10 .*{message}"):
         chiasm.train(text, text, tmp_path / "model", tune=False)
+
+
+def test_a_heading_and_a_blank_row_are_not_counted_as_skipped(run, write, tmp_path):
+    pairs = write("pairs.csv", "fr,en\nun chat,a cat\n,\nun chien,a dog\nun livre,\n")
+    assert "Skipped 1 of 3 pairs" in run("train", pairs, "-o", tmp_path / "model").stderr

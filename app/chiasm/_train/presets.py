@@ -125,7 +125,8 @@ PRESETS: dict[PresetName, Preset] = {
         max_symbols=4,
         rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
         sequences={"pairs": 4},
-        if_small=_SMALL,
+        # A small corpus leaves many words unlinked, and untuned loose rules would drop them.
+        if_small={**_SMALL, "tight": True},
         if_large=_THRIFTY,
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
