@@ -18,19 +18,19 @@ constexpr std::size_t kLeastShare = 25;
 
 class CubePruner {
  public:
-  CubePruner(const Hypergraph& forest, const Scorer& scorer, double beam, bool best_only)
+  CubePruner(const Hypergraph& forest, const Scorer& scorer, bool best_only)
       : forest_(forest),
         scorer_(scorer),
         best_only_(best_only),
         unit_(beam_unit(scorer)),
-        beams_(coarse_beams(forest, unit_, beam)),
-        untried_(beams_.bundles),
         hypotheses_(forest, scorer) {}
 
-  Hypergraph run(std::size_t pop_limit) {
+  Hypergraph run(std::size_t pop_limit, double beam) {
+    const auto widths = beam * unit_ > 0 ? beam_widths(forest_, unit_, beam * unit_)
+                                         : std::vector<float>(forest_.nodes.size(), INFINITY);
     for (NodeId node = 0; node <= forest_.goal(); ++node) {
       const std::size_t room = kMaxSize + 1 - edges_.size();
-      explore(node, node == forest_.goal() ? room : std::min(pop_limit, room), beams_.widths[node]);
+      explore(node, node == forest_.goal() ? room : std::min(pop_limit, room), widths[node]);
       require_small(edges_.size() + popped_.size(), "Give a lower --pop-limit, other than 0.");
       recombine(node);
       hypotheses_.finish_node();
@@ -46,11 +46,10 @@ class CubePruner {
 
   void explore(NodeId node, std::size_t pop_limit, float beam) {
     heap_.clear(), popped_.clear();
-    while (!untried_.empty() && untried_.front() < forest_.starts[node + 1]) {
+    for (auto bundle = forest_.starts[node]; bundle < forest_.starts[node + 1]; ++bundle) {
       poll_();
-      prefetch_rules();
-      heap_.push(hypotheses_.propose(hypotheses_.corner(untried_.front())));
-      untried_ = untried_.subspan(1);
+      prefetch_rules(bundle);
+      heap_.push(hypotheses_.propose(hypotheses_.corner(bundle)));
     }
     for (double best = -INFINITY; !heap_.empty();) {
       poll_();
@@ -66,14 +65,14 @@ class CubePruner {
   }
 
   // A corner follows a chain of three pointers. Each link is fetched for a different later bundle.
-  void prefetch_rules() const {
+  void prefetch_rules(std::size_t bundle) const {
     constexpr std::size_t kStep = 3;
-    if (3 * kStep >= untried_.size()) return;
-    prefetch(forest_.bundles[untried_[3 * kStep]].rules);
-    if (const RuleList* rules = forest_.bundles[untried_[2 * kStep]].rules) {
+    if (bundle + 3 * kStep >= forest_.bundles.size()) return;
+    prefetch(forest_.bundles[bundle + 3 * kStep].rules);
+    if (const RuleList* rules = forest_.bundles[bundle + 2 * kStep].rules) {
       prefetch(rules->options.data());
     }
-    if (const RuleList* rules = forest_.bundles[untried_[kStep]].rules) {
+    if (const RuleList* rules = forest_.bundles[bundle + kStep].rules) {
       prefetch(rules->runs_of(0, 0, scorer_.lms.size()));
     }
   }
@@ -177,8 +176,6 @@ class CubePruner {
   const Scorer& scorer_;
   const bool best_only_;
   const double unit_;
-  const Beams beams_;
-  std::span<const std::uint32_t> untried_;
   Hypotheses hypotheses_;
   InterruptPoll poll_;
   std::vector<Edge> edges_;
@@ -194,7 +191,7 @@ class CubePruner {
 
 Hypergraph cube_prune(const Hypergraph& forest, const Scorer& scorer, std::size_t pop_limit,
                       double beam, bool best_only) {
-  return CubePruner(forest, scorer, beam, best_only).run(pop_limit);
+  return CubePruner(forest, scorer, best_only).run(pop_limit, beam);
 }
 
 }  // namespace chiasm
