@@ -113,6 +113,15 @@ def test_a_translations_bias_is_the_sum_of_its_words(best):
     assert any(sums) and not any(" " in name for name in best[0].weights)
 
 
+def test_held_out_pairs_teach_no_biases(tmp_path):
+    rng = Random(0)
+    targets = [f"{line} {rng.choice(['indeed', 'too', 'then'])}" for line in example_lines("en")]
+    texts = write_sides(tmp_path, example_lines("fr")[:500], targets[:500])
+    model = chiasm.train(*texts, tmp_path / "model", threads=1)
+    assert "dev_chrf++" in chiasm.info(model.path)["training"]
+    assert not model._pipeline.system.word_biases
+
+
 def test_several_alignments_do_not_repeat_the_corpus(best, tmp_path):
     chiasm.export(best[0], tmp_path / "export", only_for=[])
     assert len((tmp_path / "export/source").read_text("utf-8").splitlines()) == 150

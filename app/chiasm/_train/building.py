@@ -76,9 +76,12 @@ class Builder:
         return {"search": search, "metric": self.metric, "corpora": corpora, "rescorers": rescorers}
 
     def biased_words(self) -> list[str]:
-        """One word changes a sentence's BLEU so much by chance that biases would fit only that."""
+        """Biases learn how a given development set differs from the corpus.
+
+        They would fit only chance on held-out pairs, or on BLEU, which one word changes too much.
+        """
         has_biases = self.preset.biases_words and self.metric in ("chrf", "chrf++")
-        return spellings(self._corpus.target.vocabulary) if has_biases else []
+        return spellings(self._corpus.target.vocabulary) if has_biases and self._inputs.dev else []
 
     def starting_weights(self, rescorers: Rescorers) -> dict[str, float]:
         names = [name for name, _ in self._inputs.corpora]
