@@ -93,10 +93,11 @@ def plot(curves: dict[str, Curve], path: Path) -> None:
 
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
-    for name, curve in curves.items():
+    for row, (name, curve) in enumerate(curves.items()):
         axes.plot(*zip(*curve.values(), strict=True), marker="o", markersize=4, label=name)
-        for pops, point in curve.items():
-            axes.annotate(str(pops), point, (3, -10), textcoords="offset points", fontsize=7)
+        for turn, (pops, point) in enumerate(curve.items(), row):
+            offset = (-8, 4) if turn % 2 else (3, -10)  # Close points' labels would overlap.
+            axes.annotate(str(pops), point, offset, textcoords="offset points", fontsize=7)
     axes.axhline(GOOD_SCORE, color="grey", linestyle=":", linewidth=1)
     axes.set(xscale="log", xlabel="CPU seconds", ylabel="mean model score")
     axes.xaxis.set(major_formatter="{x:g}", minor_formatter="{x:g}")
