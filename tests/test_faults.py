@@ -3,6 +3,7 @@
 `pytest tests/test_faults.py --kills 50` is the long run.
 """
 
+import json
 import multiprocessing
 import os
 import re
@@ -213,3 +214,13 @@ def test_a_commit_syncs_each_name_before_anything_relies_on_it(tmp_path, monkeyp
         folder.without({"old"}).with_files({"young": lambda file: file.write_text("b")}).commit()
     assert seen == [[".chiasm", "manifest.json", "old", "young"]] * 2
     assert [file.name[:5] for file in sorted(path.iterdir())] == ["manif", "young"]
+
+
+@pytest.mark.parametrize("wrong", [{"rescorers": -3}, {"rescorers": [[]]}, {"corpora": []}])
+def test_a_wrong_list_in_a_manifest_with_no_checksum_is_refused(wrong, tmp_path):
+    path = shutil.copytree(Path(__file__).parent / "stored/v2/tokenized", tmp_path / "model")
+    manifest = json.loads((path / "manifest.json").read_bytes())
+    manifest["settings"] |= wrong
+    (path / "manifest.json").write_text(json.dumps(manifest | {"settings_sha256": None}))
+    with pytest.raises(chiasm.InputError, match=r"is damaged|a new kind"):
+        chiasm.load(path)

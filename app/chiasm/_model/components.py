@@ -72,6 +72,13 @@ def sequence_models(folder: Folder, prefix: str = "") -> dict[Units, NgramTable]
     return {u: NgramTable.load(folder.file(r)) for u, r in roles.items() if r in folder.files}
 
 
+def _rescorer_kinds(folder: Folder) -> list[str]:
+    """Format 1 has one kind, and does not record it."""
+    kinds = folder.settings.get("rescorers", ["networks"] * ("networks" in folder.files))
+    with malformed_as(f"{folder.path}: the list of rescorers is damaged. Copy the model again."):
+        return [str(kind) for kind in kinds]
+
+
 def _biases(folder: Folder) -> dict[str, float]:
     if _BIASES not in folder.files:
         return {}
@@ -101,7 +108,7 @@ class Components:
         classes = None
         if "classes" in folder.files:
             classes = ClassModel.load(folder.file("classes"), folder.file("class_lm"))
-        kinds = folder.settings.get("rescorers", ["networks"] * ("networks" in folder.files))
+        kinds = _rescorer_kinds(folder)
         known: dict[str, type[StoredRescorer]] = {**RESCORERS}
         if TRANSFORMER in kinds:
             known[TRANSFORMER] = transformers(f"The model {folder.path} has a Transformer, which")
