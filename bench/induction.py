@@ -47,11 +47,12 @@ def links(bench: Bench, preset: str) -> None:
         write_lines(folder / side, islice(read_lines(data / f"text.{side}.xz"), HANSARDS_PAIRS))
         for side in ("fr", "en")
     )
-    gold = list(read_gold(data / "gold"))
-    commands = [("induce", "--method", method, "-o", folder) for method in ("sample", "em", "vb")]
+    gold, induced = list(read_gold(data / "gold")), folder / "induced"
+    commands = [("induce", "--method", method, "-o", induced) for method in ("sample", "em", "vb")]
     for command in [("align", "-o", folder / "links"), *commands]:
         cost = chiasm(*command, source, target, "--threads", 1, output=folder / "output")
-        found = Links.read(folder / "links", Text.read(source), Text.read(target), source)
+        path = (folder if command[0] == "align" else induced) / "links"
+        found = Links.read(path, Text.read(source), Text.read(target), source)
         score = score_links(zip(found.sentences(), gold, strict=False))
         shares = f"precision {score.precision:.1%}, recall {score.recall:.1%}"
         report(" ".join(command[:-2]), f"AER {score.error_rate:.2%}, {shares}; {cost.cpu}")
