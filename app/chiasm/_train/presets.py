@@ -66,6 +66,7 @@ class Preset:
     biases_words: bool = False
     # Whether the language models are pruned, and the index compact.
     saves_space: bool = False
+    if_tiny: Mapping[str, Any] = field(default_factory=dict)
     # What changes for a small corpus of words.
     if_small: Mapping[str, Any] = field(default_factory=dict)
     if_large: Mapping[str, Any] = field(default_factory=dict)
@@ -91,6 +92,7 @@ class Preset:
         elif words > _LARGE_WORDS:
             preset = replace(preset, **self.if_large)
         if words < _LEAST_WORDS:
+            preset = replace(preset, **self.if_tiny)
             # Few long n-grams match here, so BLEU is nearly blind. There is time for a wide search.
             preset = replace(preset, metric="chrf++", pop_limit=max(preset.pop_limit, POP_LIMIT))
         return preset if words >= least else replace(preset, classes=False, rescorers={})
@@ -125,8 +127,9 @@ PRESETS: dict[PresetName, Preset] = {
         max_symbols=4,
         rescorers={"networks": Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000)},
         sequences={"pairs": 4},
-        # A small corpus leaves many words unlinked, and untuned loose rules would drop them.
-        if_small={**_SMALL, "tight": True},
+        # So little text leaves many words unlinked, and untuned loose rules would drop them.
+        if_tiny={"tight": True},
+        if_small=_SMALL,
         if_large=_THRIFTY,
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
