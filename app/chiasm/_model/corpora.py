@@ -62,7 +62,7 @@ class Corpus:
 def listed_corpora(settings: Mapping[str, Any]) -> Sequence[tuple[str, int]]:
     """Each corpus's name and its number of lines. Format 1 has one corpus, and records neither."""
     with malformed_as("The model's list of corpora is damaged. Train again."):
-        first, *others = settings.get("corpora", [("corpus", 0)])
+        first, *others = settings.get("corpora", [("corpus", 0)])  # An empty list is damage too.
         return [(str(name), int(lines)) for name, lines in (first, *others)]
 
 

@@ -66,6 +66,7 @@ class Preset:
     biases_words: bool = False
     # Whether the language models are pruned, and the index compact.
     saves_space: bool = False
+    # What changes under `_LEAST_WORDS`, whatever the tokens are.
     if_tiny: Mapping[str, Any] = field(default_factory=dict)
     # What changes for a small corpus of words.
     if_small: Mapping[str, Any] = field(default_factory=dict)
