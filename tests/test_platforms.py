@@ -7,9 +7,11 @@ import json
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from threading import RLock
 from unittest.mock import Mock
 
 import httpx
@@ -39,18 +41,23 @@ def windows(monkeypatch, tmp_path):
     if sys.platform != "linux":
         pytest.skip("the simulation needs /proc")
 
-    def refusing(name, is_refused):
-        real = getattr(os, name)
+    # Windows checks and acts in one step, so no thread may open a file between the two.
+    kernel = RLock()
+
+    def refusing(name, is_refused, module=os):
+        real = getattr(module, name)
 
         def call(*arguments, **options):
-            if "dir_fd" not in options and is_refused(*arguments):
-                error = PermissionError(errno.EACCES, "Access is denied", str(arguments[0]))
-                error.winerror = 32
-                raise error
-            return real(*arguments, **options)
+            with kernel:
+                if "dir_fd" not in options and is_refused(*arguments):
+                    error = PermissionError(errno.EACCES, "Access is denied", str(arguments[0]))
+                    error.winerror = 32
+                    raise error
+                return real(*arguments, **options)
 
-        monkeypatch.setattr(os, name, call)
+        monkeypatch.setattr(module, name, call)
 
+    refusing("open", lambda *_: False, io)
     refusing("open", lambda path, *_: Path(path).is_dir())
     refusing("symlink", lambda *_: True)
     refusing("unlink", lambda path: Path(path).is_relative_to(tmp_path) and is_open(path))
@@ -126,6 +133,22 @@ def test_writers_take_turns_and_a_killed_ones_lock_is_no_obstacle(windows, tmp_p
         assert count == [1]
     waiting.result()
     assert (count, list(tmp_path.iterdir())) == ([2], [])
+
+
+def test_a_lock_that_changes_hands_never_has_two_holders(windows, tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "_POLL_SECONDS", 0)
+    holders = []
+
+    def hold(writer):
+        with disk.lock(tmp_path):
+            holders.append(writer)
+            time.sleep(0.001)
+            together = len(holders)
+            holders.remove(writer)
+        return together
+
+    with ThreadPoolExecutor(3) as writers:
+        assert set(writers.map(hold, range(200))) == {1}
 
 
 def test_a_commit_waits_for_a_reader_of_the_manifest(windows, train, monkeypatch):
