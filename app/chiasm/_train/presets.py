@@ -130,7 +130,9 @@ PRESETS: dict[PresetName, Preset] = {
         sequences={"pairs": 4},
         # So little text leaves many words unlinked, and untuned loose rules would drop them.
         if_tiny={"tight": True},
-        if_small=_SMALL,
+        # Loose rules multiply with the unlinked words, which a noisy corpus has many of. The wider
+        # limits would more than double the time on speech transcripts, for no gain there.
+        if_small={**_SMALL, "max_span": 12, "max_symbols": 4, "sampling": _QUICK_SAMPLING},
         if_large=_THRIFTY,
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
