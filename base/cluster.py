@@ -25,6 +25,8 @@ from chiasm.base.cluster_watch import RELEASE, Watch, require_release, scheduler
 from chiasm.base.errors import InputError, log
 
 _CONNECT_SECONDS = 10
+# Tasks carry their data on purpose, so Dask's warning about a large one would only be noise.
+_ANY_SIZE = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
 
 _Message = tuple[int, str]
 
@@ -44,8 +46,7 @@ class Cluster:
     def running(self, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Callable[[], Any]]]:
         name, numbers = f"chiasm-{uuid4().hex}", count()
         parcel = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
-        unlimited = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
-        with self._watched(), dask.config.set(unlimited):
+        with self._watched():
             job = self._client.submit(pickle.loads, parcel, key=f"job-{name}")
 
         def start(item: Any) -> Callable[[], Any]:
@@ -101,7 +102,7 @@ def connected(address: str, local_threads: int | None) -> Iterator[Cluster]:
             "prints, such as tcp://127.0.0.1:8786."
         ) from error
     try:
-        with Watch(client, address).running() as watch:
+        with dask.config.set(_ANY_SIZE), Watch(client, address).running() as watch:
             yield Cluster(client, watch, local_threads)
     finally:
         client.close()

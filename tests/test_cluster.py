@@ -80,6 +80,12 @@ def test_both_workers_take_part_and_results_keep_their_order(cluster):
     assert set(processes) == {worker.pid for worker in cluster.workers}
 
 
+@pytest.mark.filterwarnings("error:Sending large graph")
+def test_a_large_item_is_sent_without_a_warning(cluster):
+    with working(None, cluster.address) as workers:
+        assert list(map_in_order(len, [bytes(20 << 20)], workers)) == [20 << 20]
+
+
 def test_training_gives_the_same_bytes_though_a_worker_is_killed(cluster, tmp_path, monkeypatch):
     # Small shards, so that each kind of work has several.
     monkeypatch.setattr(text, "_BATCH_LINES", 300)
