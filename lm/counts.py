@@ -100,7 +100,7 @@ class Counts:
         sizes = np.diff(bounds, axis=0)
         ends = np.array(firsts)[:, None] + sizes.cumsum(axis=1)
         return (
-            _Block(own, which.mapped()[place], np.append(_joined(names, end - size, end), 0))
+            _Block(own, which.mapped()[place], np.pad(_joined(names, end - size, end), (0, 1)))
             for own, place, end, size in zip(self._words, places, ends.T, sizes.T, strict=True)
         )
 

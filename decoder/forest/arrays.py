@@ -79,7 +79,7 @@ class ForestArrays:
 
     def edge_scores(self, weights: Mapping[str, float]) -> NDArray[np.float64]:
         """Each edge's features times the weights."""
-        of_rules = np.append(rule_scores(self.table, weights), 0)[self.rules]
+        of_rules = np.pad(rule_scores(self.table, weights), (0, 1))[self.rules]
         of_notes = weights_by_id(self.table, weights)[self.note_features] * self.note_values
         return np.asarray(of_rules + np.bincount(self.note_edges, of_notes, len(self.rules)))
 
@@ -132,7 +132,7 @@ class ForestArrays:
         for node in np.flatnonzero(self.is_partial):
             widths[node] = widths[first[self.starts[node]]] + 1
         needed = np.where(
-            self.rules < 0, widths[heads], np.append(self.table.ranks(), 0)[self.rules]
+            self.rules < 0, widths[heads], np.pad(self.table.ranks(), (0, 1))[self.rules]
         )
         return bool(
             np.all(widths[first] + widths[second] == needed)
