@@ -77,7 +77,9 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     ),
     "class model": lambda: _default_without(classes=False, pop_limit=POP_LIMIT),
     "networks": lambda: _default_without(rescorers={}),
-    "sequence models": lambda: _default_without(sequences={}, if_small={}),
+    "sequence models": lambda: _default_without(
+        sequences={}, if_small={**presets.PRESETS["default"].if_small, "sequences": {}}
+    ),
 }
 
 
@@ -117,9 +119,10 @@ def techniques(bench: Bench, preset: str) -> None:
             with ExitStack() as removed:
                 for removal in list(REMOVALS.values())[kept:]:
                     removed.enter_context(removal())
-                runs = [_run(bench, corpus, seed) for seed in SEEDS]
+                seeds = SEEDS if presets.PRESETS["default"].rescorers else SEEDS[:1]
+                runs = [_run(bench, corpus, seed) for seed in seeds]
             dev, test, training, translating = map(statistics.mean, zip(*runs, strict=True))
-            spread = statistics.stdev(run[0] for run in runs)
+            spread = statistics.stdev(run[0] for run in runs) if runs[1:] else 0
             scores = f"BLEU {dev:.2f} ± {spread:.2f} on dev, {test:.2f} on test"
             report(f"{name}, + {added}", f"{scores}; {training:.0f} + {translating:.1f} CPU s")
 
