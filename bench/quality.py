@@ -77,9 +77,7 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     ),
     "class model": lambda: _default_without(classes=False, pop_limit=POP_LIMIT),
     "networks": lambda: _default_without(rescorers={}),
-    "sequence models": lambda: _default_without(
-        sequences={}, if_small={**presets.PRESETS["default"].if_small, "sequences": {}}
-    ),
+    "sequence models": lambda: _default_without(sequences={}, if_small={}),
 }
 
 

@@ -24,8 +24,7 @@ _LARGE_WORDS = 10_000_000
 # Spellings have so few kinds of token that networks can learn from this many, given more epochs.
 _LEAST_SPELLED = 2_500
 
-# A small corpus is quick to search whatever the limits, and a rule of characters covers little.
-_THOROUGH: Mapping[str, Any] = {"max_span": 15, "max_symbols": 5, "sampling": Sampling(), "beam": 0}
+_THOROUGH: Mapping[str, Any] = {"max_span": 15, "max_symbols": 5, "sampling": Sampling()}
 # On Multi30k and Europarl, three times this sample gains under 0.1 BLEU.
 _QUICK_SAMPLING = Sampling(100, 600, 12)
 # A large corpus has seen long phrases, so rules keep more symbols and need no loose edges. The
@@ -79,13 +78,13 @@ class Preset:
         preset, words, least = self, len(texts[1].words), _LEAST_WORDS
         if characters[0] and looks_like_spellings(*texts):
             preset, least = replace(preset, **self.if_spellings), min(least, _LEAST_SPELLED)
+        # A small corpus is quick to search, and a rule of characters covers little.
         if any(characters) or words < _SMALL_WORDS:
-            preset = replace(
-                preset,
-                **_THOROUGH,
-                pop_limit=max(preset.pop_limit, 60),
-                list_size=max(preset.list_size, 100),
-            )
+            pops, size = max(preset.pop_limit, 60), max(preset.list_size, 100)
+            preset = replace(preset, beam=0, pop_limit=pops, list_size=size)
+            # Loose rules multiply with unlinked words: on speech, these limits double the time.
+            if preset.tight or any(characters) or words < _LEAST_WORDS:
+                preset = replace(preset, **_THOROUGH)
         if any(characters):
             preset = replace(preset, sequences={"pairs": 7})
         elif words < _SMALL_WORDS:
@@ -130,9 +129,7 @@ PRESETS: dict[PresetName, Preset] = {
         sequences={"pairs": 4},
         # So little text leaves many words unlinked, and untuned loose rules would drop them.
         if_tiny={"tight": True},
-        # Loose rules multiply with the unlinked words, which a noisy corpus has many of. The wider
-        # limits would more than double the time on speech transcripts, for no gain there.
-        if_small={**_SMALL, "max_span": 12, "max_symbols": 4, "sampling": _QUICK_SAMPLING},
+        if_small=_SMALL,
         if_large=_THRIFTY,
         if_spellings={"rescorers": {"networks": Schedule([*VIEWS], 15, 400_000)}},
     ),
