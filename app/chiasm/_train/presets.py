@@ -37,7 +37,7 @@ _THRIFTY = {
     "max_span": 10,
     "max_symbols": 7,
     "sampling": Sampling(50, 300, 12),
-    "pop_limit": 60,
+    "pop_limit": 20,
     "passes": 5,
 }
 
