@@ -93,11 +93,12 @@ def plot(curves: dict[str, Curve], path: Path) -> None:
 
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
-    for row, (name, curve) in enumerate(curves.items()):
-        axes.plot(*zip(*curve.values(), strict=True), marker="o", markersize=4, label=name)
-        for turn, (pops, point) in enumerate(curve.items(), row):
-            offset = (-8, 4) if turn % 2 else (3, -10)  # Close points' labels would overlap.
-            axes.annotate(str(pops), point, offset, textcoords="offset points", fontsize=7)
+    for name, curve in curves.items():
+        (line,) = axes.plot(*zip(*curve.values(), strict=True), "o-", markersize=4, label=name)
+        style = {"textcoords": "offset points", "fontsize": 7, "color": line.get_color()}
+        for pops, point in curve.items():
+            outside = (-13, 0) if pops < 100 else (-2, 4)  # The baseline's curve is close below.
+            axes.annotate(str(pops), point, outside if name == "chiasm" else (3, -9), **style)
     axes.axhline(GOOD_SCORE, color="grey", linestyle=":", linewidth=1)
     axes.set(xscale="log", xlabel="CPU seconds", ylabel="mean model score")
     axes.xaxis.set(major_formatter="{x:g}", minor_formatter="{x:g}")
