@@ -1,5 +1,6 @@
 """`train --neural` as a user runs it, with a tiny network."""
 
+import json
 import logging
 import pickle
 import shutil
@@ -93,6 +94,16 @@ def test_a_small_corpus_gets_a_notice_and_no_transformer(run, tmp_path):
     result = run("train", *SIDES, "-o", tmp_path / "model", "--no-tune", "--neural")
     assert "too few for a Transformer" in result.stderr
     assert not any("Transformer" in name for name in chiasm.load(tmp_path / "model").weights)
+
+
+def test_the_networks_rescore_a_wide_search_under_the_quickest_preset(tmp_path):
+    with (
+        tiny_transformer(epochs=1),
+        patch.multiple("chiasm._train.presets", _LEAST_WORDS=0, _SMALL_WORDS=0),
+    ):
+        model = chiasm.train(*SIDES, tmp_path / "model", tune=False, neural=True, preset="fast")
+    search = json.loads((model.path / "manifest.json").read_bytes())["settings"]["search"]
+    assert (search["shortlist"], search["pop_limit"], search["beam"]) == (100, 60, 0)
 
 
 @pytest.mark.parametrize("minutes", ["0", "-1", "nan", "inf"])

@@ -14,7 +14,7 @@ from chiasm._model.components import RESCORERS, TRANSFORMER, Components, StoredR
 from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
-from chiasm._train.neural import is_enough_for_transformer, trained_transformers
+from chiasm._train.neural import trained_transformers
 from chiasm._train.presets import Preset
 from chiasm._train.run import Run
 from chiasm._translate.proposals import PROPOSAL_WEIGHTS
@@ -100,7 +100,7 @@ class Builder:
     def rescorers(self, chosen: Chosen, dev_sentences: int) -> Rescorers:
         """A Transformer leaves nothing for the preset's rescorers to add."""
         run, corpus, learned = self.run, self._selected(chosen), dict[str, StoredRescorer]()
-        if run.options.neural_minutes and is_enough_for_transformer(corpus):
+        if self.preset.is_neural:
             learned[TRANSFORMER] = trained_transformers(run, corpus, dev_sentences)
         for kind, settings in () if learned else self.preset.rescorers.items():
             learn = partial(RESCORERS[kind].learn, corpus, settings, run.options.seed, run.threads)

@@ -57,6 +57,8 @@ class Preset:
     # The settings of each rescorer to learn, by its kind, and the size of the lists that they see.
     rescorers: Mapping[str, object] = field(default_factory=dict)
     list_size: int = 50
+    # Whether Transformers take the rescorers' place.
+    is_neural: bool = False
     # The order of each n-gram model of other units than words.
     sequences: Mapping[Units, int] = field(default_factory=dict)
     # Whether rules come from several alignments.
@@ -73,13 +75,16 @@ class Preset:
     # What changes for a lexicon of spellings.
     if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
-    def suited_to(self, texts: Texts, characters: tuple[bool, bool]) -> Self:
+    def suited_to(self, texts: Texts, characters: tuple[bool, bool], neural: bool = False) -> Self:
         """`characters` says which sides' tokens are characters."""
         preset, words, least = self, len(texts[1].words), _LEAST_WORDS
         if characters[0] and looks_like_spellings(*texts):
             preset, least = replace(preset, **self.if_spellings), min(least, _LEAST_SPELLED)
-        # A small corpus is quick to search, and a rule of characters covers little.
-        if any(characters) or words < _SMALL_WORDS:
+        if neural:
+            # Beside Transformers, loose rules lose 0.3 BLEU on Multi30k's development set.
+            preset = replace(preset, is_neural=True, tight=True)
+        # Search is quick on little text or beside a Transformer, and character rules cover little.
+        if any(characters) or words < _SMALL_WORDS or neural:
             pops, size = max(preset.pop_limit, 60), max(preset.list_size, 100)
             preset = replace(preset, beam=0, pop_limit=pops, list_size=size)
             # Loose rules multiply with unlinked words: on speech, these limits double the time.

@@ -16,6 +16,7 @@ from chiasm._train.earlier import EarlierEdits
 from chiasm._train.fitting import development_set, fit
 from chiasm._train.induced import Derivations
 from chiasm._train.inputs import Inputs, read_inputs
+from chiasm._train.neural import is_enough_for_transformer
 from chiasm._train.options import Options
 from chiasm._train.presets import PRESETS
 from chiasm._train.run import Run, running
@@ -78,7 +79,8 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     splitter, source = _split(tokens, target, options.characters[0], inputs.links is None)
     links, usage = (inputs.links, None) if inputs.links else _links(run, source, target)
     corpus = AlignedCorpus(source, target, links)
-    preset = PRESETS[options.preset].suited_to(corpus.sides, options.characters)
+    is_neural = bool(options.neural_minutes) and is_enough_for_transformer(corpus)
+    preset = PRESETS[options.preset].suited_to(corpus.sides, options.characters, is_neural)
     is_realigned = preset.realigns and not (inputs.links or options.induce)
     corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
     if inputs.preprocessors[0].masks_placeholders:
