@@ -16,6 +16,7 @@ from tiny import as_if_large, example_lines, tiny_model
 
 import chiasm
 from chiasm import Forest, InputError, Lattice, Translator
+from chiasm.base.files import read_lines
 from chiasm.corpus.links import Links
 from chiasm.formats.documents.document import Source
 from chiasm.formats.documents.document import Target as Translated
@@ -67,6 +68,12 @@ LINES = [
     LATTICES[0],
     "le <x a='b'>chat</x>",
 ]
+MARKED_UP = [
+    '- Je vois le <b>chat <a href="x&amp;y">noir</a></b>.<br>Il <x/>dort<!-- z --> &eacute;&#233;!',
+    "Ou&vrir {0:.2f} %1$d %(n)s {{ a }} ${B} {% if x %} `a b` --c /d/e.f\\n_Il a 1 000,5 « os ».",
+    "1. M. Li\tvoit (l’ami) <Enter> <code>a<b</code>?  <li>https://example.org/a?b=1 A@b.org</li>",
+    "elle voit ▁l’ ami {{▁a▁}} ￭? <1>LE</1> chat\u200bnoir。",
+]
 MORE_SETTINGS = {
     "cdec": "cubepruning_pop_limit=20\nscfg_max_span_limit=5\nk_best=3\nunique_k_best=true\n",
     "joshua": "pop-limit = 20\ntop-n = 3\nmark-oovs = true\noutput-format = %i %s %f %c %t %a\n",
@@ -91,6 +98,7 @@ def all_targets(folder):
     targets["checkpoint"] = _checkpoint_target(folder)
     # So small that one sentence reads a good part of each file.
     model = tiny_model(folder, pairs=6).path
+    targets["markup"] = _markup_target(chiasm.load(model), folder / "marked-up")
     for role in ["manifest.json", *json.loads((model / "manifest.json").read_bytes())["files"]]:
         targets[f"model-{role}"] = _model_target(model, role)
     (folder / "large").mkdir()
@@ -182,6 +190,16 @@ def _system_targets(folder):
 def _pairs_target(path):
     seeds = [seed.encode() for seed in PAIRS[path.suffix[1:]]]
     return Target(seeds, path, lambda: [list(side.lines) for side in read_parallel([path])])
+
+
+def _markup_target(model, path):
+    def use():
+        for line in read_lines(path):
+            model.translate(line).to_json()
+            model.detokenize(model.tokenize(line), side="source")
+            model.detokenize(line.split())
+
+    return Target([line.encode() for line in MARKED_UP], path, use)
 
 
 def _document_targets(folder):
