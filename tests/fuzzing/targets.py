@@ -194,7 +194,8 @@ def _pairs_target(path):
 
 def _markup_target(model, path):
     def use():
-        for line in read_lines(path):
+        # A line of 10,000 words takes as long to translate as a hang is allowed.
+        for line in (line[:2000] for line in read_lines(path)):
             model.translate(line).to_json()
             model.detokenize(model.tokenize(line), side="source")
             model.detokenize(line.split())
