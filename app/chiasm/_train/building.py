@@ -98,11 +98,10 @@ class Builder:
         return {"lm": copy, **components.writers()}
 
     def rescorers(self, chosen: Chosen, dev_sentences: int) -> Rescorers:
-        """A Transformer leaves nothing for the preset's rescorers to add."""
         run, corpus, learned = self.run, self._selected(chosen), dict[str, StoredRescorer]()
         if self.preset.is_neural:
             learned[TRANSFORMER] = trained_transformers(run, corpus, dev_sentences)
-        for kind, settings in () if learned else self.preset.rescorers.items():
+        for kind, settings in self.preset.rescorers.items():
             learn = partial(RESCORERS[kind].learn, corpus, settings, run.options.seed, run.threads)
             learned[kind] = run.stage(kind, RESCORERS[kind], learn)
         return learned

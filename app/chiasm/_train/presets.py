@@ -57,7 +57,7 @@ class Preset:
     # The settings of each rescorer to learn, by its kind, and the size of the lists that they see.
     rescorers: Mapping[str, object] = field(default_factory=dict)
     list_size: int = 50
-    # Whether Transformers take the rescorers' place.
+    # Whether Transformers take the rescorers' place. They leave nothing for those to add.
     is_neural: bool = False
     # The order of each n-gram model of other units than words.
     sequences: Mapping[Units, int] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class Preset:
             preset, least = replace(preset, **self.if_spellings), min(least, _LEAST_SPELLED)
         if neural:
             # Beside Transformers, loose rules lose 0.3 BLEU on Multi30k's development set.
-            preset = replace(preset, is_neural=True, tight=True)
+            preset = replace(preset, is_neural=True, rescorers={}, tight=True)
         # Search is quick on little text or beside a Transformer, and character rules cover little.
         if any(characters) or words < _SMALL_WORDS or neural:
             pops, size = max(preset.pop_limit, 60), max(preset.list_size, 100)
