@@ -97,10 +97,11 @@ def all_targets(folder):
     targets |= _document_targets(folder)
     targets["checkpoint"] = _checkpoint_target(folder)
     # So small that one sentence reads a good part of each file.
-    model = tiny_model(folder, pairs=6).path
-    targets["markup"] = _markup_target(chiasm.load(model), folder / "marked-up")
-    for role in ["manifest.json", *json.loads((model / "manifest.json").read_bytes())["files"]]:
-        targets[f"model-{role}"] = _model_target(model, role)
+    model = tiny_model(folder, pairs=6)
+    targets["markup"] = _markup_target(model, folder / "marked-up")
+    manifest = json.loads((model.path / "manifest.json").read_bytes())
+    for role in ["manifest.json", *manifest["files"]]:
+        targets[f"model-{role}"] = _model_target(model.path, role)
     (folder / "large").mkdir()
     with as_if_large():
         targets["model-compact"] = _model_target(
