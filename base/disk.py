@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import WINDOWS, StrPath
@@ -108,9 +108,9 @@ def remove_unless_open(paths: Iterable[Path]) -> bool:
     return not list(filter(stays, staying))
 
 
-def checksum(path: Path) -> str:
+def checksum(path: Path, algorithm: Any = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def sync_file(path: Path) -> None:

@@ -355,3 +355,21 @@ def test_an_undecodable_byte_is_named_with_its_line(run):
     assert "late.gz:9001: byte 0xe9 is not UTF-8" in run("lm", "late.gz", status=2).stderr
     assert "not an encoding" in run("lm", "a.en", "--encoding", "excel", status=2).stderr
     assert "a.en:1: " in run("lm", "a.en", "--encoding", "utf-16", status=2).stderr
+
+
+def test_a_flipped_bit_in_a_file_of_any_size_is_found_on_opening():
+    (path,) = Path("model").glob("index-*")
+    content = path.read_bytes()
+    path.write_bytes(content[:-100] + bytes([content[-100] ^ 1]) + content[-99:])
+    with patch("chiasm._model.folder.SMALL_BYTES", 0), pytest.raises(chiasm.InputError):
+        chiasm.load("model")
+
+
+def test_the_next_change_removes_the_scratch_folder_of_a_writer_that_had_no_journal_yet():
+    empty, begun, mine = (Path(f"model/.chiasm-{digit * 16}") for digit in "012")
+    for folder in empty, begun, mine:
+        folder.mkdir()
+    (begun / f".chiasm-{'a' * 16}").write_text("chiasm jou")
+    (mine / "notes").write_text("mine")
+    chiasm.load("model").save_weights()
+    assert list(Path("model").glob(".chiasm-*/")) == [mine]

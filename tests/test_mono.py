@@ -53,7 +53,7 @@ def test_it_changes_the_word_classes_but_not_the_rules(texts, write, tmp_path):
         plain = chiasm.train(*texts, tmp_path / "plain", tune=False)
         more = chiasm.train(*texts, tmp_path / "more", tune=False, mono=[mono])
     before, after = (chiasm.info(model.path)["files"] for model in (plain, more))
-    changed = {role for role in after if after[role]["sha256"] != before[role]["sha256"]}
+    changed = {role for role in after if after[role] != before[role]}
     assert changed == {"lm", "classes", "class_lm"}
 
 

@@ -162,17 +162,6 @@ def test_a_taught_word_is_never_copied_though_the_model_splits_no_words(path):
     assert {"wallaby", "cuisine"} <= {*eager.translate("Le quokka de la cuisine.").target_words}
 
 
-def test_translating_does_not_open_a_large_aligner_and_updating_refuses_it_damaged(
-    path, monkeypatch
-):
-    monkeypatch.setattr("chiasm._model.folder.SMALL_BYTES", 0)
-    aligner = Folder.open(path).file("aligner")
-    aligner.write_bytes(bytes(aligner.stat().st_size))
-    assert chiasm.load(path).translate("Je vois le chat.").text == "I see the cat."
-    with pytest.raises(chiasm.InputError, match="aligner"):
-        chiasm.load(path).update(*NEW)
-
-
 def test_a_killed_update_changes_nothing_and_blocks_nothing(path):
     before = contents(path)
     script = f"""

@@ -16,11 +16,11 @@ from tiny import as_if_large, example_lines, tiny_model
 
 import chiasm
 from chiasm import Forest, InputError, Lattice, Translator
+from chiasm.base.disk import checksum
 from chiasm.base.files import read_lines
 from chiasm.corpus.links import Links
-from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.document import Source, read_document
 from chiasm.formats.documents.document import Target as Translated
-from chiasm.formats.documents.kinds import read_document
 from chiasm.formats.pairs import read_parallel
 from chiasm.lm.models import load_lm, word_scores
 from chiasm.text.encoded import Text
@@ -255,6 +255,9 @@ def _model_target(sound, role):
     shutil.copytree(sound, folder)
     manifest = json.loads((folder / "manifest.json").read_bytes())
     del manifest["settings_sha256"]
+    for file in manifest["files"].values():  # As in a model of an earlier release.
+        file["sha256"] = checksum(folder / file["name"])
+        del file["xxh3"]
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1))
     listed = manifest["files"].get(role)
     path = folder / (listed["name"] if listed else role)

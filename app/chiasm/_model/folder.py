@@ -11,9 +11,11 @@ import os
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
+
+from xxhash import xxh3_128
 
 from chiasm._model.journal import Journal, journalled, unsettled
 from chiasm._translate.memory.entries import EntryMaker
@@ -28,7 +30,8 @@ from chiasm.text.preprocessor import Preprocessor, unsplit
 from chiasm.text.splitting import CodePoints, Splitter
 from chiasm.text.stored import preprocessor_from_json
 
-VERSION = 2
+# Version 3 lists each file with an XXH3 checksum, and earlier ones with SHA-256.
+VERSION = 3
 # The folder in which `train` keeps its stages until the model is finished.
 STAGES = "unfinished"
 
@@ -40,6 +43,13 @@ _FILE_NAME = re.compile(r"[a-z][a-z_0-9]*-[0-9a-f]{12}(\.[a-z]+)?")
 _HIDDEN_NAMES = {"desktop.ini", "Thumbs.db", "Icon\r"}
 
 
+class _Loaded(dict[tuple[Any, ...], Any]):
+    """What has been made of some files, by its maker and their names. It is not pickled."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Loaded, ()
+
+
 @dataclass(frozen=True)
 class Folder:
     path: Path
@@ -49,22 +59,31 @@ class Folder:
     version: int = VERSION
     # Only a folder from `editing` or `replacing` has a journal, and only that can be changed.
     journal: Journal | None = None
+    _loaded: _Loaded = field(default_factory=_Loaded, compare=False, repr=False)
 
     @classmethod
-    def open(cls, path: StrPath) -> Self:
-        return cls.read(path, lambda folder: folder)
+    def open(cls, path: StrPath, known: "Folder | None" = None) -> Self:
+        return cls.read(path, lambda folder: folder, known=known)
 
     @classmethod
-    def read(cls, path: StrPath, reader: Callable[[Self], R], verify: bool = False) -> R:
-        """Calls `reader` on the folder, and starts again if a commit takes its files away.
+    def read(
+        cls,
+        path: StrPath,
+        reader: Callable[[Self], R],
+        verify: bool = False,
+        known: "Folder | None" = None,
+    ) -> R:
+        """Checks the files and calls `reader`, and starts again if a commit takes them away.
 
-        Every file's size is checked first, and the checksums of small files, or with `verify` all.
+        Files that the `known` folder has too are neither checked nor loaded again.
         """
         while True:
             manifest = _read_manifest(path)
             try:
-                folder = cls._of(path, manifest)
-                folder.verify(*folder.files, whole=verify)
+                folder, checked = cls._of(path, manifest), known.names if known else set()
+                new = [role for role, file in folder.files.items() if file["name"] not in checked]
+                folder.verify(*new, whole=verify)
+                folder._keep_loaded(known._loaded if known else {})
                 return reader(folder)
             except (InputError, OSError):
                 if _read_manifest(path) == manifest:
@@ -78,11 +97,11 @@ class Folder:
 
     @classmethod
     @contextmanager
-    def editing(cls, path: StrPath) -> Iterator[Self]:
+    def editing(cls, path: StrPath, known: "Folder | None" = None) -> Iterator[Self]:
         """Opens the model under its lock, so that no one else changes it until the block ends."""
         _read_manifest(path)
         with cls.replacing(Path(path)) as empty:
-            yield replace(cls.open(path), journal=empty.journal)
+            yield replace(cls.open(path, known), journal=empty.journal)
 
     @classmethod
     @contextmanager
@@ -95,7 +114,7 @@ class Folder:
             if os.path.lexists(path / MANIFEST) and not model_manifest(path):
                 raise foreign_file(path / MANIFEST)
             with suppress(InputError):  # A damaged manifest proves nothing, so its files stay.
-                journal.record(file["name"] for file in cls.unchecked(path).files.values())
+                journal.record(cls.unchecked(path).names)
             yield cls(path, {}, {}, journal=journal)
 
     @classmethod
@@ -110,9 +129,8 @@ class Folder:
                 )
             settings, files = dict(stored["settings"]), dict(stored["files"])
             for listed in files.values():
-                if not (
-                    _FILE_NAME.fullmatch(listed["name"]) and listed.keys() >= {"size", "sha256"}
-                ):
+                has_checksum = listed.keys() & {"xxh3", "sha256"}
+                if not (_FILE_NAME.fullmatch(listed["name"]) and "size" in listed and has_checksum):
                     raise ValueError("a file is listed wrongly")
             json.dumps(stored, ensure_ascii=False, allow_nan=False).encode()  # As a commit will.
         except InputError:
@@ -123,13 +141,32 @@ class Folder:
             raise damaged(manifest, "its settings do not match their checksum")
         return cls(Path(path), settings, files, stored["version"])
 
+    @property
+    def names(self) -> set[str]:
+        return {file["name"] for file in self.files.values()}
+
     def file(self, role: str) -> Path:
         if role not in self.files:
             raise damaged(self.path / MANIFEST, f"it lists no {role}")
         return self.path / str(self.files[role]["name"])
 
+    def loaded(self, load: Callable[..., R], *roles: str) -> R:
+        """Calls `load` on these roles' files, once: a file never changes."""
+        paths = list(map(self.file, roles))
+        if (key := (load, *(path.name for path in paths))) not in self._loaded:
+            self._loaded[key] = load(*paths)
+        found: R = self._loaded[key]
+        return found
+
+    def _keep_loaded(self, loaded: Mapping[tuple[Any, ...], Any]) -> None:
+        """Files that are no longer listed are unmapped, since Windows could not delete them."""
+        names = self.names
+        kept = {key: made for key, made in dict(loaded).items() if names.issuperset(key[1:])}
+        self._loaded.clear()
+        self._loaded.update(kept)
+
     def verify(self, *roles: str, whole: bool = True) -> None:
-        """Checks the files' sizes and checksums. Without `whole`, large files are not read."""
+        """Checks sizes and checksums. SHA-256 is slow, so on large arrays it needs `whole`."""
         if faults := [f"{fault}" for role in roles if (fault := self._fault(role, whole))]:
             raise InputError("\n".join(faults))
 
@@ -138,7 +175,9 @@ class Folder:
         try:
             if (size := path.stat().st_size) != listed["size"]:
                 return damaged(path, f"it has {size} of {listed['size']} bytes")
-            if (verify or size <= SMALL_BYTES) and checksum(path) != listed["sha256"]:
+            algorithm, name = (xxh3_128, "xxh3") if "xxh3" in listed else ("sha256", "sha256")
+            is_read = name == "xxh3" or verify or size <= SMALL_BYTES or role == "text.json"
+            if is_read and checksum(path, algorithm) != listed[name]:
                 return damaged(path, "its checksum is not the manifest's")
         except OSError as error:
             return unreadable(path, error)
@@ -146,19 +185,12 @@ class Folder:
 
     def preprocessors(self) -> tuple[Preprocessor, Preprocessor]:
         """The source's preprocessor and the target's."""
-        path = self.file("text.json")
-        self.verify("text.json")
-        try:
-            stored = json.loads(path.read_bytes())
-            source, target = (preprocessor_from_json(stored[s]) for s in ("source", "target"))
-            return source, target
-        except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
-            raise damaged(path, "it lacks a setting") from error
+        return self.loaded(_preprocessors, "text.json")
 
     def splitter(self) -> Splitter | None:
         if self.settings.get("code_points"):
             return CodePoints()
-        return CompoundSplitter.load(self.file("parts")) if "parts" in self.files else None
+        return self.loaded(CompoundSplitter.load, "parts") if "parts" in self.files else None
 
     def entry_maker(self) -> EntryMaker:
         splitter = self.splitter()
@@ -174,13 +206,15 @@ class Folder:
         return replace(self, files={**self.files, **added})
 
     def commit(self) -> None:
+        """Writes today's version, so an earlier release's files get its checksums."""
         assert self.journal
+        self.verify(*(earlier := [role for role in self.files if "xxh3" not in self.files[role]]))
         manifest = {
             "chiasm": "model",
-            "version": self.version,
+            "version": VERSION,
             "settings": self.settings,
             "settings_sha256": _checksum_of(self.settings, self.files),
-            "files": self.files,
+            "files": {**self.files, **{role: _listing(self.file(role)) for role in earlier}},
         }
         draft = self.journal.scratch / "manifest"
         draft.write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")
@@ -188,14 +222,15 @@ class Folder:
         sync_folder(self.path)  # Before a manifest names the new files.
         patiently(lambda: draft.replace(self.path / MANIFEST))
         sync_folder(self.path)  # Before the files of the old manifest go.
+        self._keep_loaded(self._loaded)
 
     def _add(self, role: str, write: Writer) -> dict[str, Any]:
         assert self.journal
         write(draft := self.journal.scratch / role)
         sync_file(draft)
-        digest = checksum(draft)
-        final = self.path / f"{draft.stem}-{digest[:12]}{draft.suffix}"
-        is_there = final.is_file() and checksum(final) == digest
+        listed = _listing(draft)
+        final = self.path / f"{draft.stem}-{listed['xxh3'][:12]}{draft.suffix}"
+        is_there = final.is_file() and checksum(final, xxh3_128) == listed["xxh3"]
         if os.path.lexists(final) and not is_there and final.name not in self.journal.names:
             raise foreign_file(final)
         self.journal.record([final.name])
@@ -203,7 +238,20 @@ class Folder:
             draft.unlink()
         else:
             patiently(lambda: draft.replace(final))
-        return {"name": final.name, "size": final.stat().st_size, "sha256": digest}
+        return listed | {"name": final.name}
+
+
+def _listing(path: Path) -> dict[str, Any]:
+    return {"name": path.name, "size": path.stat().st_size, "xxh3": checksum(path, xxh3_128)}
+
+
+def _preprocessors(path: Path) -> tuple[Preprocessor, Preprocessor]:
+    try:
+        stored = json.loads(path.read_bytes())
+        source, target = (preprocessor_from_json(stored[s]) for s in ("source", "target"))
+        return source, target
+    except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
+        raise damaged(path, "it lacks a setting") from error
 
 
 def require_place_for_model(path: Path) -> None:

@@ -7,9 +7,11 @@ and so is one that lists a file which Windows could not delete because a reader 
 """
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from chiasm.base.disk import remove_unless_open
@@ -17,6 +19,8 @@ from chiasm.base.output import filling, model_manifest, unwritable, writing
 
 _PREFIX = ".chiasm-"
 _HEADING = "chiasm journal\n"
+# The name of a scratch folder, and of a file while it is being written.
+_RANDOM_NAME = re.compile(rf"{re.escape(_PREFIX)}[0-9a-f]{{16}}")
 
 
 class Journal:
@@ -40,7 +44,7 @@ def journalled(folder: Path) -> Iterator[Journal]:
         raise unwritable(folder, error) from error
     try:
         for other in folder.glob(f"{_PREFIX}*/"):
-            if _listed(other) is not None and _settle(other):
+            if other != scratch and _is_scratch(other) and _settle(other):
                 shutil.rmtree(other, ignore_errors=True)
         with filling(folder):
             (journal := Journal(scratch)).record([])
@@ -53,6 +57,12 @@ def journalled(folder: Path) -> Iterator[Journal]:
 def unsettled(folder: Path) -> set[str]:
     """The names of the files that killed writers have left."""
     return {name for scratch in folder.glob(f"{_PREFIX}*/") for name in _listed(scratch) or ()}
+
+
+def _is_scratch(folder: Path) -> bool:
+    """A writer that was killed before it had a journal leaves at most the journal's draft."""
+    names = chain([folder], folder.glob("*"))
+    return _listed(folder) is not None or all(_RANDOM_NAME.fullmatch(p.name) for p in names)
 
 
 def _settle(scratch: Path) -> bool:

@@ -37,7 +37,7 @@ class EarlierEdits:
             roles = [role(number, "pairs") for number in layer_numbers(folder)]
             if not (roles or REMOVED in folder.files):
                 return None
-            folder.verify(*roles)
+            folder.verify(*roles, "text.json")
             pairs = [pair for name in roles for pair in Corrections.load(folder.file(name))]
             return cls(path, pairs, removed_pairs(folder), *folder.preprocessors())
         except InputError as error:
