@@ -3,11 +3,9 @@
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.documents.document import Source
+from chiasm.formats.kinds import PO, pairs_format_of
 from chiasm.formats.parallel_text import Pair, ParallelText
-from chiasm.formats.plain import ending_of
 from chiasm.text.languages import Languages
-
-CATALOGUES = "po", "xlf", "xliff"
 
 
 class OtherLanguage(InputError):
@@ -20,7 +18,7 @@ def read_catalogue(
     """A catalogue serves the other direction too. One in another language is refused."""
     from chiasm.formats.documents import po, xliff  # Their libraries are slow to import.
 
-    is_po = ending_of(path) == "po"
+    is_po = pairs_format_of(path) == PO
     reader = po.read_memory if is_po else xliff.read_memory
     memory = reader(Source(path, encoding, wanted[1]), with_drafts)
     source, target = memory.languages

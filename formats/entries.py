@@ -6,9 +6,8 @@ from pathlib import Path
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
-from chiasm.formats.catalogues import CATALOGUES
+from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
 from chiasm.formats.pairs import read_pairs
-from chiasm.formats.plain import ending_of
 
 Lines = list[str]
 # An entry's source and context, and how often those have come before, as they may in a folder.
@@ -16,7 +15,7 @@ Key = tuple[str, str, int]
 
 
 def is_catalogue(path: StrPath) -> bool:
-    return ending_of(path) in CATALOGUES or Path(path).is_dir()
+    return pairs_format_of(path) in (PO, XLIFF) or Path(path).is_dir()
 
 
 def read_entries(

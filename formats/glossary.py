@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import regex
 
 from chiasm.base.errors import log
-from chiasm.base.files import StrPath, name_of
-from chiasm.formats.plain import ending_of
+from chiasm.base.files import StrPath, name_of, uncompressed_name
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.glossary import Glossary, Term
 from chiasm.text.languages import Languages
@@ -24,7 +23,7 @@ def glossary_of(
     if isinstance(given, Mapping):
         listed = ((f, [e] if isinstance(e, str) else e or []) for f, e in given.items())
         return Glossary(Term.of(*entry, f"entry {n}") for n, entry in enumerate(listed, 1))
-    is_tbx = ending_of(given) in ("tbx", "xml")
+    is_tbx = uncompressed_name(given).removesuffix(".txt").endswith((".tbx", ".xml"))
     terms = _termbase(given, languages) if is_tbx else _table(given, languages, encoding)
     if not terms:
         log.warning(f"{name_of(given)} has no terms.")

@@ -12,15 +12,14 @@ from pathlib import Path
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
-from chiasm.formats.catalogues import CATALOGUES, OtherLanguage, agree, read_catalogue
+from chiasm.formats.catalogues import OtherLanguage, agree, read_catalogue
+from chiasm.formats.kinds import CSV, PO, TMX, TSV, XLIFF, pairs_format_of, read_plain_lines
 from chiasm.formats.parallel_text import Pair, ParallelText
-from chiasm.formats.plain import ending_of, read_plain_lines
 from chiasm.formats.spreadsheet import read_table
 from chiasm.text.languages import Languages, guess_language, guess_languages
 
 # eBible puts this in place of a verse that is translated together with the one before.
 _RANGE = "<range>"
-_MEMORIES = *CATALOGUES, "tmx"
 _SAMPLE_LINES, _TABLE_SHARE = 100, 0.9
 _JOIN = "Give one file of pairs alone. To use several, give a folder of them."
 
@@ -65,8 +64,8 @@ def read_parallel(
 
 def read_sentences(path: StrPath, encoding: str) -> Iterator[str]:
     """The lines of a file in one language. It may be a spreadsheet's single column."""
-    if (ending := ending_of(path)) in ("csv", "tsv"):
-        rows = read_table(path, encoding, is_csv=ending == "csv")
+    if (format := pairs_format_of(path)) in (CSV, TSV):
+        rows = read_table(path, encoding, is_csv=format == CSV)
         if sum(len(row) > 1 for row in rows) > sum(len(row) == 1 for row in rows):
             raise InputError(
                 f"{name_of(path)} has several columns, where a sentence a line is expected. {_JOIN}"
@@ -88,10 +87,10 @@ def read_pairs(
     """Reads a file of pairs, or a folder of them. Drafts are fuzzy entries and their like."""
     if Path(path).is_dir():
         return _read_folder(Path(path), languages, encoding, with_drafts)
-    if ending_of(path) in CATALOGUES:
+    if pairs_format_of(path) in (PO, XLIFF):
         return read_catalogue(path, languages, encoding, with_drafts)
     named: Languages
-    if ending_of(path) == "tmx":
+    if pairs_format_of(path) == TMX:
         from chiasm.formats.tmx import read_tmx  # It loads lxml, which is slow to import.
 
         pairs, named = read_tmx(path, languages)
@@ -102,7 +101,7 @@ def read_pairs(
 
 def holds_memory(path: StrPath) -> bool:
     """Whether this is a translator's own work: a catalogue, a TMX file, or a folder with one."""
-    return any(ending_of(file) in _MEMORIES for file in files_of(path))
+    return any(pairs_format_of(file) in (PO, XLIFF, TMX) for file in files_of(path))
 
 
 def files_of(corpus: StrPath) -> Iterator[Path]:
@@ -116,7 +115,7 @@ def files_of(corpus: StrPath) -> Iterator[Path]:
     for path in sorted(Path(corpus).glob("[!.]*")):
         if path.is_dir() and not path.is_symlink():
             yield from files_of(path)
-        elif path.is_file() and ending_of(path) in (*_MEMORIES, "tsv", "csv"):
+        elif path.is_file() and pairs_format_of(path):
             yield path
 
 
@@ -151,7 +150,7 @@ def _read_table(
 ) -> tuple[list[tuple[str, str]], Languages]:
     from chiasm.formats.headings import two_columns  # It loads langcodes, which is slow to import.
 
-    rows = read_table(path, encoding, is_csv=ending_of(path) == "csv")
+    rows = read_table(path, encoding, is_csv=pairs_format_of(path) == CSV)
     if not any(len(row) > 1 for row in rows):
         raise InputError(
             f"{name_of(path)} has no pairs. Put a tab or ||| between a sentence and its "

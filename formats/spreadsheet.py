@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, warn_of_return
-from chiasm.formats.plain import read_plain_lines
+from chiasm.formats.kinds import read_plain_lines
 
 Row = list[str]
 

@@ -14,7 +14,7 @@ from tiny import example_lines
 import chiasm
 from chiasm.formats.documents import po
 from chiasm.formats.documents.document import Source, Target
-from chiasm.formats.documents.kinds import format_of
+from chiasm.formats.kinds import format_of
 from chiasm.formats.pairs import read_pairs
 
 TEMPLATE = r"""msgid ""
@@ -100,7 +100,8 @@ def test_numeric_escapes_are_bytes_of_the_charset(write, charset, escapes):
 
 
 def test_a_compressed_document_has_its_format():
-    assert [format_of(name) for name in ("a.PO.gz", "a.srt.zst", "a.txt.gz")] == ["po", "srt", None]
+    assert [format_of(name).name for name in ("a.PO.gz", "a.srt.zst")] == ["po", "srt"]
+    assert not format_of("a.txt.gz")
 
 
 def test_escapes_and_notes(copied):

@@ -67,3 +67,10 @@ def test_an_option_may_be_repeated_with_one_value(run):
 
 def test_a_number_out_of_range_is_refused(run):
     assert "1<=x<=1024" in run("align", "a", "b", "--threads", 0, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "call", ["evaluate a b --html --baseline c", "translate -o -m a", "train a b -o --no-tune"]
+)
+def test_an_option_is_not_taken_for_the_value_of_another(call, run):
+    assert "needs a value" in run(*call.split(), status=2).stderr

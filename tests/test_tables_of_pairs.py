@@ -236,12 +236,12 @@ def test_keys_beside_one_text_are_no_pairs(write, headings, row):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xml", memory({"de": "a", "en": "b"}), "TMX memory. Give it alone"),
-        ("a.tbx", "", "TBX termbase"),
+        ("a.xml", memory({"de": "a", "en": "b"}), "TMX memory.*give it alone"),
+        ("a.tbx", "<tbx>", "TBX termbase"),
         ("a.xml", '<?xml version="1.0"?>\n<martif type="TBX">', "TBX termbase"),
-        ("a.sdlxliff", "", "XLIFF"),
+        ("a.de", "<xliff>", "XLIFF"),
         ("a.de", '<?xml version="1.0"?>\n<doc>', "XML"),
-        ("a.pot", '# A title\n\nmsgid "a"\nmsgstr "b"\n', "gettext"),
+        ("a.en", '# A title\n\nmsgid "a"\nmsgstr "b"\n', "gettext"),
         ("a.json", '{\n  "a": "b",\n  "c": "d"\n}', "JSON"),
         ("a.XLSX", b"PK\3\4\xff", "CSV UTF-8"),
     ],

@@ -4,10 +4,12 @@ import builtins
 import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Self
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
+from chiasm.formats.kinds import DOCUMENTS, format_of
 from chiasm.text.markup import Marked
 
 MAX_BYTES = 256 << 20
@@ -75,6 +77,17 @@ class Source:
 
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{name_of(self.path)}:{line}: {message}")
+
+
+def read_document(source: Source, format: str | None) -> Document:
+    """By default the file's ending names its format. A reader is imported only when it is used."""
+    kind = DOCUMENTS.get(format) if format else format_of(source.path)
+    if not kind:
+        raise InputError(f"{name_of(source.path)}: name its format, one of {', '.join(DOCUMENTS)}.")
+    if not kind.reader:
+        raise kind.refusal(source.path)
+    document: Document = resolve_name(f"{__package__}.{kind.reader}")(source)
+    return document
 
 
 def has_words(text: str) -> bool:

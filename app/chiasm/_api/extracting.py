@@ -3,6 +3,7 @@
 from chiasm.base.files import StrPath
 from chiasm.base.output import require_output, writing
 from chiasm.corpus.links import Links
+from chiasm.formats.kinds import require_lines
 from chiasm.grammar.extract import extraction
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.text.encoded import Text, read_sides
@@ -32,6 +33,7 @@ def extract(
         max_symbols = max_span if phrases_only else Limits.max_symbols
     limits = Limits(max_span, max_symbols, 0 if phrases_only else max_nonterminals, tight)
     require_output(output, source, target, links, only_for)
+    require_lines(source, target, only_for)
     sources, targets = read_sides(source, target, encoding)
     aligned = Links.read(links, sources, targets, source)
     wanted = Text.read(only_for, encoding) if only_for else None

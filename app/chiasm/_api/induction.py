@@ -8,6 +8,7 @@ from pathlib import Path
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, reading
 from chiasm.base.output_folder import OutputFolder
+from chiasm.formats.kinds import require_lines
 from chiasm.grammar.rule import rule_line
 from chiasm.learn.induce.induction import Learned, learn, reestimate
 from chiasm.learn.induce.iteration import Checkpoint
@@ -57,6 +58,7 @@ def induce(
     )
     if grammar:
         _check_for_given_rules(grammar, settings)
+    require_lines(source, target)
     texts = read_sides(source, target, encoding)
     run = {**asdict(settings), "text": _digest(texts), "grammar": grammar and _file_digest(grammar)}
     folder = OutputFolder(output, _FILES, source, target, grammar)

@@ -4,6 +4,7 @@ from chiasm.base.arrays import require_uncompressed
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.output import require_output
+from chiasm.formats.kinds import require_lines
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.kneser_ney import estimate_ngrams
 from chiasm.lm.table import NgramTable
@@ -26,6 +27,7 @@ def estimate_lm(
     if not names_arpa(output):
         require_uncompressed(output)
     require_output(output, path)
+    require_lines(path)
     text = Text.read(path, encoding)
     if not len(text.words):
         raise InputError(f"{name_of(path)} is empty. Give tokenised text, one sentence a line.")

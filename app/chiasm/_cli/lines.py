@@ -17,6 +17,7 @@ from chiasm.base.json_text import json_text
 from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order, working
 from chiasm.decoder.segment import Segment
+from chiasm.formats.kinds import require_lines
 
 R = TypeVar("R")
 # Takes a line's id and its translations, of which there is at least one.
@@ -25,10 +26,14 @@ Show = Callable[[int, list[Translation]], R]
 input_format = click.option(
     "--input-format",
     type=click.Choice(["text", "plf"], case_sensitive=False),
-    default="text",
-    show_default=True,
-    help="plf is a lattice of tokens on each line.",
+    help="text is lines, whatever a file's ending, and plf a lattice of tokens on each line.",
 )
+
+
+def require_format(format: str | None, *paths: str) -> None:
+    """Without --input-format, a file's ending must not name another format than lines."""
+    if not format:
+        require_lines(*paths, if_lines="give --input-format text")
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,12 @@ class Input:
 
     def map(self, work: Callable[[int, str], R], task: str) -> Iterable[R]:
         """`work` gets each line with its number from 0."""
-        numbered = enumerate(read_lines(self.path, self.encoding))
-        return progress(map_in_order(lambda item: work(*item), numbered, self.workers()), task)
+        results = map_in_order(lambda item: work(*item), self.numbered(), self.workers())
+        return progress(results, task)
+
+    def numbered(self) -> Iterable[tuple[int, str]]:
+        require_format(self.format, self.path)
+        return enumerate(read_lines(self.path, self.encoding))
 
     def translate(
         self,
@@ -76,8 +85,8 @@ def input_options(command: options.Command) -> options.Command:
     @options.encoding
     @options.threads
     @wraps(command)
-    def with_input(file: str, encoding: str, input_format: str, threads: int, **rest: Any) -> None:
-        scheduler = rest.pop("scheduler", None)
+    def with_input(file: str, encoding: str, threads: int, **rest: Any) -> None:
+        input_format, scheduler = rest.pop("input_format"), rest.pop("scheduler", None)
         command(source=Input(file, encoding, input_format, threads, scheduler), **rest)
 
     return with_input

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from itertools import pairwise, takewhile
 from typing import Any
 
 import click
@@ -56,6 +57,15 @@ def require_outputs(command: click.Command, args: list[str], parent: click.Conte
         require_output(output, *inputs)
     if len({os.path.realpath(output) for output in outputs}) < len(outputs):
         raise click.UsageError("The report and the scores need a file each: change --html or -o.")
+
+
+def lacking_value(command: click.Command, args: list[str]) -> str | None:
+    """Finds an option that another follows in place of its value. Click would take it for that."""
+    options = [p for p in command.params if isinstance(p, click.Option)]
+    flags = {flag for option in options for flag in option.opts}
+    with_values = {flag for option in options if not option.is_flag for flag in option.opts}
+    pairs = takewhile(lambda pair: pair[0] != "--", pairwise(args))
+    return next((a for a, b in pairs if a in with_values and (b in flags or b[:2] == "--")), None)
 
 
 def contradicted(command: click.Command, args: list[str], parent: click.Context) -> str | None:

@@ -12,8 +12,7 @@ from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.segment import Segment
 from chiasm.formats.catalogues import agree
-from chiasm.formats.documents.document import Source, Target, Unit, has_words
-from chiasm.formats.documents.kinds import format_of, read_document
+from chiasm.formats.documents.document import Source, Target, Unit, has_words, read_document
 from chiasm.text.markup import Marked
 
 
@@ -27,7 +26,7 @@ def translate_document(
 ) -> None:
     """Nothing is written unless the whole document could be read."""
     require_output(output, source.path)
-    document = read_document(source, format or format_of(source.path))
+    document = read_document(source, format)
     name = name_of(source.path)
     if document.language and not agree((None, document.language), (None, source.language)):
         log.warning(

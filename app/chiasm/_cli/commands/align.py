@@ -2,6 +2,7 @@ import click
 
 from chiasm._cli import options
 from chiasm.corpus.align import aligner
+from chiasm.formats.kinds import require_lines
 from chiasm.text.encoded import read_sides
 
 
@@ -33,6 +34,7 @@ def align(
 
     Writes a line for each pair. The link i-j joins source word i and target word j, counted from 0.
     """
+    require_lines(source_file, target_file)
     source, target = read_sides(source_file, target_file, encoding)
     if model:
         from chiasm._model.aligning import align_texts

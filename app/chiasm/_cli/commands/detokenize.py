@@ -3,6 +3,7 @@ import click
 import chiasm
 from chiasm._cli import options, text_steps
 from chiasm.base.files import read_lines
+from chiasm.formats.kinds import require_lines
 from chiasm.text.languages import guess_language
 
 
@@ -14,6 +15,7 @@ def detokenize(
 ) -> None:
     """Join tokens into running text."""
     steps = text_steps.model_steps(model, lang, side, "target")
+    require_lines(file)
     lines = read_lines(file, encoding)
     if steps:
         options.write_lines((steps.restore(line.split()) for line in lines), output)

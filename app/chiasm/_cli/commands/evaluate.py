@@ -21,6 +21,7 @@ from chiasm.eval.checks import lacks_spaces
 from chiasm.eval.references import first_references
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
+from chiasm.formats.kinds import require_lines
 from chiasm.view.report import Texts, report_page
 
 
@@ -136,6 +137,7 @@ def _read(
         text = {**dict(zip(outputs, found, strict=True)), **({first: sources} if model else {})}
     else:
         paths = [first, *references, *filter(None, [baseline, source])]
+        require_lines(*paths)
         text = dict(zip(paths, read_matching(*paths, encoding=encoding), strict=True))
         sources, wanted = text.get(source or "", []), [text[path] for path in references]
     other = text[baseline] if baseline else None

@@ -13,6 +13,7 @@ from chiasm.base.json_text import json_text
 from chiasm.base.output import require_not_input
 from chiasm.base.progress import progress
 from chiasm.base.work import map_in_order
+from chiasm.formats.kinds import require_lines
 
 
 @click.command()
@@ -53,6 +54,7 @@ def explain(
         shown = json_text(found.to_json()) if as_json else str(found)
         return options.write_lines([shown], output)
     require_not_input(output, source, wanted)
+    require_lines(source, wanted)
     sources, references = read_matching(source, wanted, encoding=encoding)
     adviser = translator._adviser()
 

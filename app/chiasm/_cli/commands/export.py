@@ -7,6 +7,7 @@ from chiasm._api.export import FILES
 from chiasm._cli import options
 from chiasm.base.files import read_lines
 from chiasm.base.output import require_not_input
+from chiasm.formats.kinds import require_lines
 
 
 @click.command()
@@ -24,5 +25,6 @@ def export(
     """
     for name in FILES:
         require_not_input(Path(output, name), only_for)
+    require_lines(only_for)
     sources = list(read_lines(only_for, encoding)) if only_for else None
     chiasm.export(chiasm.load(model), output, only_for=sources, threads=threads)

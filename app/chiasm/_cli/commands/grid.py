@@ -7,6 +7,7 @@ from chiasm._cli import options, pictures
 from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
 from chiasm.corpus.links import Links
+from chiasm.formats.kinds import require_lines
 from chiasm.text.encoded import read_sides
 from chiasm.view.picture import FORMATS, Figure, require_format
 
@@ -44,6 +45,7 @@ def grid(
 ) -> None:
     """Draw the word links of tokenised pairs as grids."""
     require_format("grid", layout := pictures.chosen_format(layout, output))
+    require_lines(source, target)
     sources, targets = read_sides(source, target, encoding)
     alignment = Links.read(links, sources, targets, source)
     if max(lines, default=0) > len(sources):

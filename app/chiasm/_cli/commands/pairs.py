@@ -4,8 +4,7 @@ import chiasm
 from chiasm._cli import options
 from chiasm.base.errors import InputError
 from chiasm.base.output import writing
-from chiasm.formats.catalogues import CATALOGUES
-from chiasm.formats.plain import ending_of
+from chiasm.formats.kinds import TMX, TSV, format_of
 from chiasm.formats.spreadsheet import tsv_rows
 from chiasm.formats.tmx import tmx_of
 
@@ -21,10 +20,11 @@ from chiasm.formats.tmx import tmx_of
 @options.output
 def pairs(model: str, layout: str | None, output: str) -> None:
     """List or export the pairs that `update` has added."""
-    if not layout and ending_of(output) in (*CATALOGUES, "csv", "tbx", "xlsx"):
+    format = {"tsv": TSV, "tmx": TMX}[layout] if layout else format_of(output) or TSV
+    if format not in (TSV, TMX):
         raise InputError(f"{output}: pairs are written as TSV or TMX. End it in .tsv or .tmx.")
     opened = chiasm.load(model)
-    if (layout or ending_of(output)) != "tmx":
+    if format == TSV:
         return options.write_lines(tsv_rows(opened.corrections()), output)
     languages = opened._pipeline.source.language, opened._pipeline.target.language
     with writing(output) as file:

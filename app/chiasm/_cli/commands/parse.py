@@ -24,7 +24,7 @@ def parse(
     source: str,
     target: str,
     translator: Translator,
-    input_format: str,
+    input_format: str | None,
     with_lm: bool,
     threads: int | None,
     output: str,
@@ -34,6 +34,7 @@ def parse(
 
     With --input-format plf, a line on either side that starts with ((( is a lattice.
     """
+    lines.require_format(input_format, source, target)
     sources, targets = read_matching(source, target, encoding=encoding)
 
     def is_lattice(line: str) -> bool:

@@ -3,6 +3,7 @@ import click
 import chiasm
 from chiasm._cli import options, text_steps
 from chiasm.base.files import read_lines
+from chiasm.formats.kinds import require_lines
 from chiasm.text.languages import guess_language
 
 
@@ -21,6 +22,7 @@ def tokenize(
 ) -> None:
     """Split raw text into tokens, with spaces between them."""
     steps = text_steps.model_steps(model, lang, side, "source")
+    require_lines(file)
     lines = read_lines(file, encoding)
     if parts:
         if not model or side == "target":

@@ -9,11 +9,10 @@ from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
 from chiasm._translate.translation import Translation
-from chiasm.base.files import read_lines
 from chiasm.base.progress import progress
 from chiasm.base.work import map_in_order
 from chiasm.decoder.system import MAX_NBEST
-from chiasm.formats.documents.kinds import FORMATS, format_of
+from chiasm.formats.kinds import DOCUMENTS, format_of
 from chiasm.view.brackets import as_field
 
 
@@ -22,9 +21,9 @@ from chiasm.view.brackets import as_field
 @system.glossary
 @click.option(
     "--input-format",
-    type=click.Choice(["text", "plf", *FORMATS], case_sensitive=False),
+    type=click.Choice(["text", "plf", *DOCUMENTS], case_sensitive=False),
     help="text is lines, plf a lattice on each line, and paragraphs wrapped text.  "
-    "[default: with -m, as FILE ends; or text]",
+    "[default: as FILE ends]",
 )
 @lines.input_options
 @click.option("--nbest", type=whole(1, MAX_NBEST), metavar="K", help="List the K best derivations.")
@@ -63,7 +62,8 @@ def translate(
     translator = translator.with_options(mbr=True) if mbr else translator
     layout = layout or ("nbest" if nbest else None)
     may_be_document = not (source.format or layout) and isinstance(translator, Model)
-    if (kind := format_of(source.path) if may_be_document else source.format) in FORMATS:
+    named = format_of(source.path) if may_be_document else None
+    if (kind := named.name if named else source.format) in DOCUMENTS:
         if layout:
             raise click.UsageError("A document is written as one. Leave out --nbest and --format.")
         return translator.translate_file(
@@ -78,7 +78,7 @@ def translate(
     if min_confidence and (layout or ("nbest" if translator._peer else "text")) != "text":
         raise click.UsageError("--min-confidence goes with a document or with --format text.")
     if (peer := translator._peer) and layout in (None, "nbest"):
-        numbered = progress(enumerate(read_lines(source.path, source.encoding)), "Translating")
+        numbered = progress(source.numbered(), "Translating")
         read = (source.line(translator._reader, *line) for line in numbered)
         workers = source.workers()
         if not layout:

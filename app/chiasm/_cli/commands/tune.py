@@ -30,7 +30,7 @@ def tune(
     source: str,
     references: tuple[str, ...],
     translator: Translator,
-    input_format: str,
+    input_format: str | None,
     metric: MetricName | None,
     threads: int | None,
     scheduler: str | None,
@@ -41,6 +41,7 @@ def tune(
     if isinstance(translator, Model) and not output:
         with Folder.editing(translator.path):
             pass  # It refuses a model that cannot be changed, before the work starts.
+    lines.require_format(input_format, source, *references)
     sources, *wanted = read_matching(source, *references, encoding=encoding)
     segments = []
     for number, line in enumerate(sources, 1):

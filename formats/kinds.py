@@ -1,0 +1,219 @@
+"""The one table of file formats: their endings, their readers, and what to do with the rest.
+
+A file is lines of text only if no format claims it. As lines, its keys and syntax would be
+translated, or learned as words.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath, name_of, read_lines, reading, uncompressed_name
+
+
+@dataclass(frozen=True)
+class Format:
+    """`advice` is for a command that cannot read the format, and `start` matches its text."""
+
+    endings: str
+    what: str
+    advice: str
+    start: str
+    # The name that --input-format gives it, and its reader in documents/, if it is translated.
+    name: str = ""
+    reader: str = ""
+    has_pairs: bool = False
+
+    def refusal(self, path: StrPath, if_lines: str = "") -> InputError:
+        other = f" To read it as lines, {if_lines}." if if_lines and self.start != _BINARY else ""
+        return InputError(f"{name_of(path)} is {self.what}. {self.advice}.{other}")
+
+
+_XML = r"<\?xml\b|<(src|ref|tst)set\b|(?i:<!doctype)"
+_JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'
+# These are too loose to claim a file by themselves. They tell `en.yml` from a corpus in Iamalele.
+_TAGS, _BINARY = r"<[?!\w]", r"(?s:.*?)[\0-\x08]|%PDF|%!PS|\{\\rtf"
+_COMMENTS = r"(#(?!!).*\n\s*)*+"
+_KEYS = rf"""{_COMMENTS}([-;/\[{{%]|["']?[\w. -]+["']?(:\s|:$|\s*=))"""
+_MARKUP = r"(?s:.*?)(?m:^(#+ |=+ |---|===|\.\. |\\\w|import |<[A-Z]))"
+_CODE = (
+    rf"{_COMMENTS}(?m:#!|<\?php|//|/\*|\(\*|--[ \[]|;;|@\w|\((def\w+|setq|require) |\[\w+[:(\]]"
+    r"|(use|using|import|export|package|namespace|open) [\w.:{* ]+([;=({\"']|$)"
+    r"|((public|private|internal|static|abstract) )*(class|interface|enum|def|function|sub) \w"
+    r"|(let|const|var|my|our|local) .*=|[$@%]?[\w.]+ ?= ?\S|[\w.:$]+\(.*\);?$|.*(\{|[\"'];|; \})$"
+    r"|(print|echo|return) [\"'{$]|(?i:select .* from|insert into|create table) )"
+)
+
+_TRANSLATE = "Translate it with `translate -m`, without --nbest or --format"
+_LEARN = "To learn from it, give it alone, or in a folder, as a file of pairs"
+_EXPORT = "To learn from it, export its text in two columns, as CSV or TSV"
+
+
+def _document(name: str, reader: str, endings: str, what: str) -> Format:
+    start = _BINARY if name == "docx" else ""
+    return Format(endings, what, f"{_TRANSLATE}. {_EXPORT}", start, name, reader)
+
+
+def _converted(endings: str, what: str, start: str, tool: str, into: str = "PO") -> Format:
+    return Format(endings, what, f"Convert it to {into} with {tool}", start)
+
+
+def _toolkit(endings: str, what: str, start: str, tool: str) -> Format:
+    return _converted(endings, what, start, f"the Translate Toolkit's `{tool}`")
+
+
+PO = Format(
+    "po pot",
+    "a gettext catalogue",
+    f"{_TRANSLATE}. {_LEARN} with a name that ends in .po",
+    r'(#.*\n\s*)*+msg(id|ctxt) "',
+    "po",
+    "po:read",
+    has_pairs=True,
+)
+XLIFF = Format(
+    "xlf xliff sdlxliff mqxliff",
+    "XLIFF",
+    f"{_TRANSLATE}. {_LEARN} with a name that ends in .xlf",
+    r"(<(?s:.*))?<xliff\b",
+    "xliff",
+    "xliff:read",
+    has_pairs=True,
+)
+TMX = Format(
+    "tmx",
+    "a TMX memory",
+    f"{_LEARN} with a name that ends in .tmx; for a glossary, export the terms as CSV",
+    r"(<(?s:.*))?<tmx\b",
+    has_pairs=True,
+)
+TBX = Format(
+    "tbx",
+    "a TBX termbase",
+    "Name it .tbx, and give it as --glossary",
+    r"(<(?s:.*))?<(martif|tbx)\b",
+)
+_TABLE = f"{_LEARN}. To translate it, save one column as plain text"
+CSV, TSV = (Format(ending, "a table", _TABLE, "", has_pairs=True) for ending in ("csv", "tsv"))
+_XML_ADVICE = f"To translate it, convert it to PO, as with `itstool` or `android2po`. {_EXPORT}"
+_JSON_ADVICE = f"To translate it, convert it with the Translate Toolkit's `json2po`. {_EXPORT}"
+# A corpus that starts as one of these does is refused, whatever its ending.
+_UNMISTAKABLE = [
+    TMX,
+    TBX,
+    XLIFF,
+    Format("", "XML or HTML", _XML_ADVICE, _XML),
+    PO,
+    Format("", "JSON", _JSON_ADVICE, _JSON),
+]
+FORMATS = [
+    *(PO, XLIFF, TMX, TBX, CSV, TSV),
+    _document("html", "html:read", "html htm xhtml", "a web page"),
+    _document("markdown", "markdown:read", "md markdown", "Markdown"),
+    _document("srt", "subtitles:read_srt", "srt", "subtitles"),
+    _document("vtt", "subtitles:read_vtt", "vtt", "subtitles"),
+    _document("docx", "docx:read", "docx", "a Word document"),
+    _document("paragraphs", "paragraphs:read", "", "wrapped text"),
+    Format("json jsonl jsonc json5 ndjson ipynb", "JSON", _JSON_ADVICE, _JSON),
+    Format("xml svg plist xaml dita ditamap ui glade", "XML", _XML_ADVICE, _TAGS),
+    _toolkit("arb", "a Flutter resource file", r"\{", "arb2po"),
+    _toolkit("yml yaml", "YAML", _KEYS, "yaml2po"),
+    _toolkit("toml", "TOML", _KEYS, "toml2po"),
+    _toolkit("ini desktop", "an INI file", _KEYS, "ini2po"),
+    _toolkit("properties strings", "a file of keys and strings", _KEYS, "prop2po"),
+    _toolkit("ftl", "a Fluent file", _KEYS, "fluent2po"),
+    _toolkit("resx resw", "a .NET resource file", _TAGS, "resx2po"),
+    _toolkit("mdx", "MDX", _MARKUP, "mdx2po"),
+    _toolkit("adoc asciidoc", "AsciiDoc", _MARKUP, "asciidoc2po"),
+    _converted("rst", "reStructuredText", _MARKUP, "`sphinx-build -b gettext`"),
+    _converted("tex", "TeX", _MARKUP, "`po4a`"),
+    _converted("ts", "a Qt translation file", _TAGS, "`lconvert`"),
+    _converted("qm", "a compiled Qt translation file", _BINARY, "`lconvert`"),
+    _converted("mo gmo", "a compiled gettext catalogue", _BINARY, "`msgunfmt`"),
+    _converted(
+        "xcstrings stringsdict xib storyboard",
+        "an Xcode file",
+        _TAGS,
+        "`xcodebuild -exportLocalizations`",
+        "XLIFF",
+    ),
+    _converted("ass ssa", "SubStation Alpha subtitles", r"\[Script Info\]", "`ffmpeg`", "SRT"),
+    _converted("sbv ttml dfxp", "subtitles", r"<|\d+:\d\d:", "a subtitle editor", "SRT"),
+    Format(
+        "usfm sfm usx",
+        "a Scripture file",
+        "Export its verses as plain text, one a line",
+        r"\\\w|<",
+    ),
+    Format(
+        "py js mjs jsx ts tsx vue java kt swift c h cc cpp hpp cs go rs rb pl pm php lua sh bat "
+        "el ml sql css",
+        "source code",
+        "Extract its strings to PO, as with `xgettext`",
+        _CODE,
+    ),
+    Format(
+        "xls xlsx xlsm ods numbers",
+        "a spreadsheet",
+        'Save the sheet as "CSV UTF-8", and give that file alone to learn from it; to translate '
+        "it, save one column as plain text",
+        _BINARY,
+    ),
+    Format("doc odt rtf pages", "a word processor's file", "Save it as .docx", _BINARY),
+    _converted("ppt pptx odp epub idml", "a packed document", _BINARY, "Okapi's `tikal`", "XLIFF"),
+    Format("pdf ps", "a PDF or PostScript file", "Use its original, or export its text", _BINARY),
+    Format("parquet sdltb sdltm zip", "a binary file", _EXPORT, _BINARY),
+]
+DOCUMENTS = {format.name: format for format in FORMATS if format.name}
+
+_FIRST_LINES, _FIRST_BYTES = 50, 2000
+
+
+def format_of(path: StrPath) -> Format | None:
+    """The format that the ending names, or None for lines of text.
+
+    Where chiasm would refuse an ending that is a language's code too, the content decides.
+    """
+    ending = Path(uncompressed_name(path)).suffix[1:]
+    named = [format for format in FORMATS if ending in format.endings.split()]
+    if not named or named[0].reader or named[0].has_pairs or not _may_be_language(path, ending):
+        return next(iter(named), None)
+    with reading(path) as file:
+        start = file.read(_FIRST_BYTES).decode("utf-8-sig", "replace")
+    start = start.replace("\r\n", "\n").lstrip()
+    return next((f for f in (TMX, TBX, XLIFF, *named) if re.match(f.start, start)), None)
+
+
+def pairs_format_of(path: StrPath) -> Format | None:
+    """The format of a file of pairs. Editors on Windows add `.txt` to a name, as in `a.csv.txt`."""
+    ending = Path(re.sub(r"(\.txt)+$", "", uncompressed_name(path))).suffix[1:]
+    return next((f for f in FORMATS if f.has_pairs and ending in f.endings.split()), None)
+
+
+def require_lines(*paths: StrPath | None, if_lines: str = "end its name in .txt") -> None:
+    for path in filter(None, paths):
+        if format := format_of(path):
+            raise format.refusal(path, if_lines)
+
+
+def read_plain_lines(path: StrPath, encoding: str, *, warn: bool = True) -> Iterator[str]:
+    """Like `read_lines`, for a corpus or a table. A file in another format is refused."""
+    if format_of(path) not in (CSV, TSV):
+        require_lines(path)
+    lines = read_lines(path, encoding, warn=warn)
+    first = list(islice(lines, _FIRST_LINES))
+    start = "\n".join(first).lstrip()
+    for format in _UNMISTAKABLE:
+        if re.match(format.start, start):
+            raise format.refusal(f"{name_of(path)}:1: this")
+    yield from chain(first, lines)
+
+
+def _may_be_language(path: StrPath, ending: str) -> bool:
+    """What is no regular file is judged by its name. A pipe can be read only once."""
+    from langcodes import tag_is_valid  # It is slow to import.
+
+    return len(ending) <= 3 and tag_is_valid(ending) and Path(path).is_file()
