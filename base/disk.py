@@ -110,7 +110,7 @@ def remove_unless_open(paths: Iterable[Path]) -> bool:
 
 def checksum(path: Path, algorithm: Any = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, algorithm).hexdigest()
+        return str(hashlib.file_digest(file, algorithm).hexdigest())
 
 
 def sync_file(path: Path) -> None:

@@ -5,6 +5,7 @@ blocks go to a temporary file, which is mapped back. Its pages are clean, so the
 them whenever it needs room. The file has no name, so nothing is left of it however a run ends.
 """
 
+import json
 import math
 import mmap
 import os
@@ -106,6 +107,24 @@ class SpilledArray:
                 os.fsync(self._file.fileno())
         pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         return np.frombuffer(pages, self._dtype)
+
+
+class SpilledLines:
+    """Strings that wait in a temporary file."""
+
+    def __init__(self) -> None:
+        with filling(_place()):
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.raw.close)
+
+    def append(self, line: str) -> None:
+        with filling(_place()):
+            self._file.write(json.dumps(line).encode() + b"\n")
+
+    def __iter__(self) -> Iterator[str]:
+        with filling(_place()):
+            self._file.seek(0)
+        yield from map(json.loads, self._file)
 
 
 def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:

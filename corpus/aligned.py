@@ -31,6 +31,10 @@ class AlignedCorpus:
         source, target = self.source.select(chosen), self.target.select(chosen)
         return type(self)(source, target, self.links.select(chosen))
 
+    def compacted(self) -> Self:
+        """The corpus in vocabularies of only its own words."""
+        return type(self)(self.source.compacted(), self.target.compacted(), self.links)
+
     def blocks(self) -> Iterator[Self]:
         for cut in self.source.cuts():
             yield type(self)(self.source.part(cut), self.target.part(cut), self.links.part(cut))

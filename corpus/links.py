@@ -59,12 +59,20 @@ class Links:
         return cls(rows[:, 1:].astype(np.int32, "C"), rows[:, 0].searchsorted(np.arange(size + 1)))
 
     @classmethod
-    def read(cls, path: StrPath, source: Text, target: Text, source_path: StrPath) -> Self:
-        """The links of a file, checked against the text that they link."""
+    def read(
+        cls, path: StrPath, source: Text, target: Text, source_path: StrPath, has_gaps: bool = False
+    ) -> Self:
+        """The links of a file, checked against the text that they link.
+
+        With `has_gaps`, some pairs have been emptied since, and their links are dropped.
+        """
         lines = enumerate(read_lines(path), 1)
         parsed = (_parse(line, f"{name_of(path)}:{number}") for number, line in lines)
         blocks = takewhile(len, (cls.of(islice(parsed, _BLOCK_PAIRS)) for _ in count()))
         links = cls.of_blocks(block.as_block() for block in blocks)
+        if has_gaps:
+            is_kept = np.append(source.lengths + target.lengths > 0, np.ones(len(links), bool))
+            links = links.select(is_kept[: len(links)]).spread(is_kept[: len(links)])
         shared_length((source_path, source.lengths), (path, np.diff(links.starts)))
         links = cls(links.pairs, links.starts.take(np.arange(len(source) + 1), mode="clip"))
         for cut in slices(len(links), _BLOCK_PAIRS):

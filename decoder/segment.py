@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from chiasm.base.errors import InputError
 from chiasm.decoder.features.functions import FeatureFunction
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.system import Grammar
+from chiasm.formats.parallel_text import NO_CONTEXT, Context
 from chiasm.formats.plf import require_small_lattice
 from chiasm.text.markup import Marked
 from chiasm.text.sentence import Sentence
+
+# Where a translation goes. A string may hold anything, a line no line break, and a page neither
+# line breaks nor tags that its source lacks.
+Medium = Literal["string", "line", "page"]
 
 # A longer sentence is searched in pieces.
 PIECE_WORDS = 200
@@ -35,7 +40,8 @@ class Segment:
     # The line's markup, which its translation is to have too.
     markup: Marked | None = None
     # A catalogue's context, which chooses among stored translations.
-    context: str = ""
+    context: Context = NO_CONTEXT
+    medium: Medium = "string"
     # False for one of a line's sentences, which leaves layout and markup to the line.
     is_line: bool = True
 

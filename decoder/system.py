@@ -1,8 +1,8 @@
 """A system's grammars, language models, weights and search limits."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Literal
 
@@ -16,6 +16,8 @@ from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
 
 RuleFeatures = Callable[[Rule], Mapping[str, float]]
+# Takes an input's words, and says whether a grammar or a language model takes part in its search.
+Condition = Callable[[Sequence[str]], bool]
 
 POP_LIMIT = 100
 CYCLE_DEPTH = 2
@@ -63,6 +65,7 @@ class Grammar:
     suffix: str = ""
     # The corpus that the rules are extracted from, if any.
     index: Index | None = None
+    condition: Condition | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class Lm:
     scale: float = 1
     # What its n-grams are made of. See decoder/features/sequences.hpp.
     units: Units = "words"
+    condition: Condition | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,14 @@ class System:
         for grammar in self.grammars:
             require_within("span limit", grammar.max_span or 0, MAX_LIMIT)
             require_within("table limit", grammar.table_limit or 0, MAX_LIMIT)
+
+    def without(self, conditions: Container[Condition | None]) -> "System":
+        """The system without the parts that have these conditions. The rest have none."""
+        grammars = [
+            replace(g, condition=None) for g in self.grammars if g.condition not in conditions
+        ]
+        lms = [replace(lm, condition=None) for lm in self.lms if lm.condition not in conditions]
+        return replace(self, grammars=grammars, lms=lms)
 
     def covers(self, words: Sequence[str]) -> bool:
         """Whether some grammar has a rule whose source is just these words."""

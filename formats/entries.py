@@ -6,12 +6,13 @@ from pathlib import Path
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
+from chiasm.formats.documents.xliff_inline import INLINE_TAG
 from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
 from chiasm.formats.pairs import read_pairs
 
 Lines = list[str]
 # An entry's source and context, and how often those have come before, as they may in a folder.
-Key = tuple[str, str, int]
+Key = tuple[str, tuple[str, int | None], int]
 
 
 def is_catalogue(path: StrPath) -> bool:
@@ -40,11 +41,12 @@ def read_entries(
 
 
 def _translations(path: StrPath, encoding: str, with_drafts: bool) -> dict[Key, str]:
-    translations, seen = {}, Counter[tuple[str, str]]()
-    for source, target, context in read_pairs(path, (None, None), encoding, with_drafts).pairs:
-        if target.strip():
-            translations[source, context, seen[source, context]] = _flat(target)
-            seen[source, context] += 1
+    translations, seen = {}, Counter[object]()
+    for pair in read_pairs(path, (None, None), encoding, with_drafts).pairs:
+        if pair.target.strip():
+            entry = pair.source, (pair.context.name, pair.context.form)
+            translations[*entry, seen[entry]] = _flat(pair.target)
+            seen[entry] += 1
     return translations
 
 
@@ -54,4 +56,5 @@ def _column(translations: dict[Key, str], keys: Iterable[Key]) -> Lines:
 
 
 def _flat(text: str) -> str:
-    return " ".join(text.split())
+    """XLIFF's inline tags are not scored."""
+    return " ".join(INLINE_TAG.sub(lambda tag: " " * tag[0].startswith("<br"), text).split())

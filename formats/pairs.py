@@ -7,15 +7,16 @@ A blank row, a heading or a cell's further line is therefore a pair with two emp
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from chiasm.base.errors import InputError, log
-from chiasm.base.files import StrPath, name_of
-from chiasm.formats.catalogues import OtherLanguage, agree, read_catalogue
+from chiasm.base.files import StrPath, name_of, shared_length
+from chiasm.formats.exact_table import FORMULA, exact_table, is_exact_table, read_exact_table
 from chiasm.formats.kinds import CSV, PO, TMX, TSV, XLIFF, pairs_format_of, read_plain_lines
-from chiasm.formats.parallel_text import Pair, ParallelText
-from chiasm.formats.spreadsheet import read_table
+from chiasm.formats.parallel_text import NO_CONTEXT, Pair, ParallelText, origin_at
+from chiasm.formats.spreadsheet import read_table, table_of
 from chiasm.text.languages import Languages, guess_language, guess_languages
 
 # eBible puts this in place of a verse that is translated together with the one before.
@@ -31,8 +32,8 @@ class Lines:
     name: str
     language: str | None
     lines: Iterable[str]
-    # A catalogue gives each line a context, which may be empty.
-    contexts: Sequence[str] = ()
+    # If both sides come from one file, its pairs, which have their contexts and origins.
+    pairs: Sequence[Pair] = ()
 
     def kept(self) -> "Lines":
         """The same side, read into memory so that it can be read again."""
@@ -44,22 +45,32 @@ def read_parallel(
 ) -> tuple[Lines, Lines]:
     """Reads two files, or one that holds both sides. A language not given is the file's, if any."""
     sides: list[Iterable[str]]
-    contexts: list[str] = []
+    pairs: Sequence[Pair] = ()
     if len(files) == 1:
         [source] = files
         pairs, named = read_pairs(source, languages, encoding)
         names = [f"the {role} side of {name_of(source)}" for role in ("source", "target")]
         found = [tag or guess for tag, guess in zip(named, guess_languages(source), strict=True)]
-        sides = [[pair[side] for pair in pairs] for side in (0, 1)]
-        contexts = [pair.context for pair in pairs]
+        sides = [[pair.source for pair in pairs], [pair.target for pair in pairs]]
     else:
         names, found = list(map(name_of, files)), list(map(guess_language, files))
         sides = [read_sentences(file, encoding) for file in files]
     first, second = (
-        Lines(name, given or language, _without_ranges(lines, name), contexts)
+        Lines(name, given or language, _without_ranges(lines, name), pairs)
         for name, given, language, lines in zip(names, languages, found, sides, strict=True)
     )
     return first, second
+
+
+def zipped(source: Lines, target: Lines) -> list[Pair]:
+    """Spaces at the edges of a line are stray. Those of a catalogue's string are part of it."""
+    if source.pairs:
+        rows = zip(source.lines, target.lines, source.pairs, strict=True)
+        return [Pair(f, e, pair.context, pair.origin) for f, e, pair in rows]
+    sources, targets = (list(map(str.strip, side.lines)) for side in (source, target))
+    count = shared_length((source.name, sources), (target.name, targets))
+    origins = (origin_at(target.name, number) for number in range(1, count + 1))
+    return list(map(Pair, sources, targets, repeat(NO_CONTEXT), origins))
 
 
 def read_sentences(path: StrPath, encoding: str) -> Iterator[str]:
@@ -88,15 +99,27 @@ def read_pairs(
     if Path(path).is_dir():
         return _read_folder(Path(path), languages, encoding, with_drafts)
     if pairs_format_of(path) in (PO, XLIFF):
+        from chiasm.formats.catalogues import read_catalogue  # Its libraries are slow to import.
+
         return read_catalogue(path, languages, encoding, with_drafts)
-    named: Languages
     if pairs_format_of(path) == TMX:
         from chiasm.formats.tmx import read_tmx  # It loads lxml, which is slow to import.
 
-        pairs, named = read_tmx(path, languages)
-    else:
-        pairs, named = _read_table(path, languages, encoding)
-    return ParallelText([Pair(*pair) for pair in pairs], named)
+        return read_tmx(path, languages)
+    return _read_table(path, languages, encoding)
+
+
+def tsv_of(pairs: Sequence[Pair], languages: Languages) -> str:
+    """Two plain columns, if they read back as these pairs and hold no formula."""
+    plain, cells = "".join(f"{p.source}\t{p.target}\n" for p in pairs), (p[:2] for p in pairs)
+    if any(map(FORMULA.match, chain.from_iterable(cells))):
+        return exact_table(pairs)
+    with TemporaryDirectory() as scratch, suppress(InputError):
+        (path := Path(scratch, "pairs.tsv")).write_bytes(plain.encode())
+        found = zipped(*read_parallel([path], languages)) if pairs else []
+        if [pair[:3] for pair in found] == [pair[:3] for pair in pairs]:
+            return plain
+    return exact_table(pairs)
 
 
 def holds_memory(path: StrPath) -> bool:
@@ -121,43 +144,42 @@ def files_of(corpus: StrPath) -> Iterator[Path]:
 
 def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> ParallelText:
     """Catalogues in other languages are passed over."""
-    memories = {}
+    from chiasm.formats.catalogues import OtherLanguage, joined
+
+    memories = []
     for file in files_of(folder):
+        name = name_of(file.relative_to(folder).as_posix())
         with suppress(OtherLanguage):
-            if (memory := read_pairs(file, wanted, encoding, with_drafts)).pairs:
-                memories[file] = memory
+            pairs, languages = read_pairs(file, wanted, encoding, with_drafts)
+            within = name.removesuffix(name_of(file.name))
+            pairs = [pair._replace(origin=within + pair.origin) for pair in pairs]
+            memories += [(name, ParallelText(pairs, languages))] if pairs else []
     if not memories:
         into = f" into {wanted[1]}" if wanted[1] else ""
         raise InputError(
             f"{folder} has no translations{into}. "
             "Give a folder of PO, XLIFF, TMX, TSV or CSV files."
         )
-    sides = zip(*(memory.languages for memory in memories.values()), strict=True)
-    source, target = (next(filter(None, named), None) for named in sides)
-    for file, memory in memories.items():
-        if not agree(memory.languages, (source, target)):
-            raise InputError(
-                f"{folder} has translations into {target}, and into {memory.languages[1]} in "
-                f"{file.relative_to(folder)}. Choose one with --target-lang."
-            )
-    pairs = [pair for memory in memories.values() for pair in memory.pairs]
-    log.info(f"{folder}: {len(pairs):,} pairs in {len(memories):,} files")
-    return ParallelText(pairs, (source, target))
+    whole = joined(memories, name_of(folder))
+    log.info(f"{folder}: {len(whole.pairs):,} pairs in {len(memories):,} files")
+    return whole
 
 
-def _read_table(
-    path: StrPath, languages: Languages, encoding: str
-) -> tuple[list[tuple[str, str]], Languages]:
+def _read_table(path: StrPath, languages: Languages, encoding: str) -> ParallelText:
     from chiasm.formats.headings import two_columns  # It loads langcodes, which is slow to import.
 
-    rows = read_table(path, encoding, is_csv=pairs_format_of(path) == CSV)
+    if is_exact_table(lines := list(read_plain_lines(path, encoding, warn=False))):
+        return ParallelText(list(read_exact_table(lines, path)), (None, None))
+    rows = table_of(lines, path, is_csv=pairs_format_of(path) == CSV)
     if not any(len(row) > 1 for row in rows):
         raise InputError(
             f"{name_of(path)} has no pairs. Put a tab or ||| between a sentence and its "
             "translation, end the name of a CSV or TMX file in .csv or .tmx, or give the "
             "translations in a second file."
         )
-    return two_columns(rows, path, languages)
+    pairs, named = two_columns(rows, path, languages)
+    numbered = enumerate(pairs, 1)
+    return ParallelText([Pair(*p, NO_CONTEXT, origin_at(path, n)) for n, p in numbered], named)
 
 
 def _without_ranges(lines: Iterable[str], name: str) -> Iterator[str]:

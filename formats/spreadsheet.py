@@ -5,7 +5,7 @@ parted by tabs or `|||`, quotes are mostly part of the sentences. The csv module
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, warn_of_return
@@ -21,11 +21,15 @@ _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;]*(?=\n)')
 
 
 def read_table(path: StrPath, encoding: str, *, is_csv: bool) -> list[Row]:
+    return table_of(list(read_plain_lines(path, encoding, warn=False)), path, is_csv=is_csv)
+
+
+def table_of(lines: Sequence[str], path: StrPath, *, is_csv: bool) -> list[Row]:
     """Row n is what starts on line n + 1, so a blank line or a cell's further line is empty.
 
     Blank columns before the table and blank cells at the end of a row are dropped.
     """
-    lines = [line.rstrip() for line in read_plain_lines(path, encoding, warn=False)]
+    lines = [line.rstrip() for line in lines]
     if is_csv or not any(lines[1:]):  # Excel for the Mac ends its rows with carriage returns.
         lines = [part.rstrip() for line in lines for part in line.split("\r")]
     text = "\n".join([*lines, ""])
@@ -42,14 +46,6 @@ def read_table(path: StrPath, encoding: str, *, is_csv: bool) -> list[Row]:
             row.pop()
     margin = min((next(n for n, cell in enumerate(row) if cell) for row in rows if row), default=0)
     return [row[margin:] for row in rows] if margin else rows
-
-
-def tsv_rows(table: Iterable[Iterable[str]]) -> Iterator[str]:
-    """A cell's tabs and line breaks become spaces. Quotes are escaped if they would be lost."""
-    rows = [[re.sub(r"\s*[\t\r\n]\s*", " ", cell) for cell in row] for row in table]
-    if _has_spreadsheet_quotes(rows):
-        rows = [['"' + c.replace('"', '""') + '"' if '"' in c else c for c in row] for row in rows]
-    return map("\t".join, rows)
 
 
 def _separator(text: str, is_csv: bool, path: StrPath) -> str:

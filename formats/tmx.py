@@ -8,8 +8,9 @@ from typing import Any
 import regex
 from lxml import etree
 
-from chiasm.base.errors import log
+from chiasm.base.errors import log, malformed_as
 from chiasm.base.files import StrPath, name_of, reading
+from chiasm.formats.parallel_text import NO_CONTEXT, Context, Pair, ParallelText, origin_at
 from chiasm.formats.xml import FORBIDDEN, LANG, local_name, malformed
 from chiasm.text.language_tags import sides_of, standard_tag
 from chiasm.text.languages import Languages
@@ -41,22 +42,29 @@ _LETTER = r"[^\W\p{Line_Break=ID}\p{Line_Break=SA}]"
 _BETWEEN_WORDS = regex.compile(rf"(?<={_LETTER}[.,:;!?]?)\0+(?={_LETTER})")
 
 
-def read_tmx(path: StrPath, languages: Languages) -> tuple[list[tuple[str, str]], tuple[str, str]]:
-    """A pair for each unit, and the languages: by default the header's source, and the other."""
-    declared, units = "", []
+def read_tmx(path: StrPath, languages: Languages) -> ParallelText:
+    """A pair for each unit. By default the languages are the header's source, and the other."""
+    declared, is_exact, units, notes = "", False, [], []
     for element in _elements(path):
         if local_name(element) == "header":
             declared = standard_tag(element.get("srclang", ""))
+            is_exact = element.get("creationtool") == "chiasm"
         else:
-            units.append(dict(map(_variant, element.iterfind("{*}tuv"))))
+            units.append(dict(_variant(v, is_exact) for v in element.iterfind("{*}tuv")))
+            context = _context(element, path) if is_exact else NO_CONTEXT
+            notes.append((context, origin_at(path, element.sourceline)))
     tags = list(dict.fromkeys(tag for unit in units for tag in unit))
     source, target = sides_of(tags, languages, declared, name_of(path))
     direction = f"from {' or '.join(source)} to {' or '.join(target)}"
     log.info(f"{name_of(path)}: {len(units):,} units, {direction}")
-    return [(_text(unit, source), _text(unit, target)) for unit in units], (source[0], target[0])
+    pairs = [
+        Pair(_text(unit, source), _text(unit, target), *note)
+        for unit, note in zip(units, notes, strict=True)
+    ]
+    return ParallelText(pairs, (source[0], target[0]))
 
 
-def tmx_of(pairs: Iterable[tuple[str, str]], languages: Languages) -> bytes:
+def tmx_of(pairs: Iterable[Pair], languages: Languages) -> bytes:
     """A language that is not known gets a code from the range for private use."""
     tags = languages[0] or "qaa", languages[1] or "qab"
     tool = {"creationtool": "chiasm", "creationtoolversion": version("chiasm"), "o-tmf": "chiasm"}
@@ -65,7 +73,10 @@ def tmx_of(pairs: Iterable[tuple[str, str]], languages: Languages) -> bytes:
     body = etree.SubElement(root, "body")
     for pair in pairs:
         unit = etree.SubElement(body, "tu")
-        for tag, text in zip(tags, pair, strict=True):
+        for name, value in pair.context.fields().items():
+            if value:
+                etree.SubElement(unit, "prop", type=f"x-{name}").text = FORBIDDEN.sub(" ", value)
+        for tag, text in zip(tags, pair[:2], strict=True):
             variant = etree.SubElement(unit, "tuv", {LANG: tag})
             etree.SubElement(variant, "seg").text = FORBIDDEN.sub(" ", text)
     return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
@@ -119,13 +130,23 @@ def _is_illegal(found: regex.Match[str]) -> bool:
     return code > 0x10FFFF or bool(FORBIDDEN.match(chr(code)))
 
 
-def _variant(element: Any) -> tuple[str, str]:
-    """Its language and its text. Before version 1.3, the attribute was plain `lang`."""
+def _context(unit: Any, path: StrPath) -> Context:
+    fields = {p.get("type", "").removeprefix("x-"): p.text or "" for p in unit.iterfind("{*}prop")}
+    with malformed_as(f"{name_of(path)}:{unit.sourceline}: a plural form has no number. Give one."):
+        return Context.of_fields(fields)
+
+
+def _variant(element: Any, is_exact: bool) -> tuple[str, str]:
+    """Its language and its text. Before version 1.3, the attribute was plain `lang`.
+
+    Other tools wrap and indent their text, so only chiasm's own is read exactly.
+    """
     text = "\n".join(map(_content, element.iterfind("{*}seg")))
     if _PLACEHOLDER in text:
         text = _BETWEEN_WORDS.sub(" ", text).replace(_PLACEHOLDER, "")
     language = element.get(LANG) or element.get("lang", "")
-    return standard_tag(language), " ".join(filter(None, map(str.strip, text.splitlines())))
+    flat = " ".join(filter(None, map(str.strip, text.splitlines())))
+    return standard_tag(language), text if is_exact else flat
 
 
 def _content(element: Any) -> str:

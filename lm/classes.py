@@ -1,5 +1,6 @@
 """Word classes induced from text, and a language model over them."""
 
+from collections.abc import Container
 from typing import Self
 
 import numpy as np
@@ -11,8 +12,9 @@ from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.files import StrPath
 from chiasm.base.work import Workers
 from chiasm.lm.kneser_ney import estimate
+from chiasm.lm.pruning import without_ngrams_of
 from chiasm.lm.table import NgramTable
-from chiasm.text.encoded import Text, spellings
+from chiasm.text.encoded import Text, only_words, spellings
 
 _FORMAT = ArrayFormat("table of word classes", version=1)
 # The layout of ClassModel::Member.
@@ -70,6 +72,15 @@ class ClassModel(_native.ClassModel):
             if len(words) != len(members) or not np.isfinite(members["log_prob"]).all():
                 raise ValueError("the words and their classes do not match")
         return cls(table, words, members)
+
+    def without(self, gone: Text, kept: Text, known: Container[str]) -> Self:
+        """A copy with only the `known` words, and without the n-grams that only `gone` has."""
+        names, classes = self.ngrams.ngrams.vocabulary, self._members["word_class"]
+        gone, kept = (Text(names, classes[t.renumbered(self._words.find)]) for t in (gone, kept))
+        # Every class stays, so that their ids do.
+        ngrams = without_ngrams_of(self.ngrams, gone, kept + Text.of(zip(spellings(names))))
+        stays = [True] * FIRST_WORD + [word in known for word in spellings(self._words)]
+        return type(self)(ngrams, only_words(self._words, known), self._members[stays])
 
     def save_classes(self, path: StrPath) -> None:
         """The n-grams have a file of their own."""

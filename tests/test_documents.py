@@ -253,7 +253,7 @@ def laughs():
         ("a.html", "a\n\0", ":2: this is not text"),
         ("a.docx", samples.docx()[:-30], " is not a whole .docx"),
         ("a.docx", samples.docx("<a>\n<b></a>"), ", word/document.xml:2: not well-formed"),
-        *((f"a.{e}", "\0", " is a ") for e in ("tmx", "tbx", "doc", "odt", "PDF")),
+        *((f"a.{e}", "\0", " is a ") for e in ("tmx", "xlsx", "doc", "odt", "PDF")),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

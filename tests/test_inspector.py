@@ -367,7 +367,7 @@ def test_the_numbers_are_pythons_and_the_notes_show(page, from_prose, prose):
     assert_usable(page)
 
     enter(page, "#source", (EXAMPLES / "train.fr").read_text().splitlines()[0])
-    expect(page.locator("#notes")).to_contain_text("the corpus train, line 1.")
+    expect(page.locator("#notes")).to_contain_text("the corpus train, line 1 (train.en:1).")
     expect(page.locator(".alternative .number:last-child").first).to_have_text("stored")
 
 

@@ -286,4 +286,4 @@ def test_a_cluster_trains_and_translates_several_corpora_as_one_machine_does(mix
         model = chiasm.train(*files, tmp_path / "model", scheduler=address, **options)
         found = [one.to_json() for one in model.translate_all(lines, scheduler=address)]
     assert found == [local.translate(line).to_json() for line in lines]
-    assert found[0]["matches"] == [{"corpus": "vet", "line": 1}]
+    assert found[0]["matches"] == [{"corpus": "vet", "line": 1, "origin": "vet.tsv:1"}]

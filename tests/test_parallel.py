@@ -156,10 +156,9 @@ def test_one_file_trains_and_updates_as_two_do(run, write, tmp_path):
     for folder, files in ("one", one), ("two", two):
         run("train", *files["train"], "--dev", *files["dev"], "-o", tmp_path / folder)
         assert "swapped" not in run("update", *files["test"], "-m", tmp_path / folder).stderr
-    manifests = [
-        (tmp_path / folder / "manifest.json").read_text("utf-8") for folder in ("one", "two")
-    ]
-    assert manifests[0] == manifests[1] and '"dev_sentences": 10' in manifests[0]
+    first, second = (chiasm.info(tmp_path / folder) for folder in ("one", "two"))
+    del first["files"]["update0_pairs"], second["files"]["update0_pairs"]  # They name their files.
+    assert first == second and first["training"]["dev_sentences"] == 10
     assert "look swapped" in run("update", *two["test"][::-1], "-m", tmp_path / "two").stderr
 
 

@@ -12,7 +12,6 @@ from tiny import example_lines
 import chiasm
 from chiasm._model.folder import Folder
 from chiasm._train import training
-from chiasm._translate.memory.corrections import _FORMAT, Corrections
 
 # The sentences are model-written.
 ADDED = {
@@ -44,16 +43,6 @@ def test_added_pairs_survive_retraining_with_any_tokeniser(train, options):
     described = chiasm.info(model.path, verify=True)
     assert (described["training"]["pairs"], described["updated_pairs"]) == (50, 3)
     assert "wallaby" in train().translate("Je vois un quokka.").text.lower()
-
-
-def test_pairs_that_were_stored_without_their_lines_survive(train):
-    def save(corrections, path):
-        _FORMAT.save(path, {k: v for k, v in corrections._arrays.items() if k != "lines"})
-
-    with patch.object(Corrections, "save", save):
-        train().update([*ADDED], [*ADDED.values()])
-    for pairs in 40, 50:
-        assert answers(train(pairs)) == ADDED
 
 
 def test_the_pairs_of_a_released_model_survive(train, tmp_path):

@@ -147,7 +147,7 @@ def answers(path, work):
     found = {line: model.translate(line) for line in asked}
     chiasm.export(model, work / "export", only_for=[])
     return {
-        "corrections": [list(pair) for pair in model.corrections()],
+        "corrections": sorted(map(list, model.corrections())),
         "removed": chiasm.info(path, verify=True)["removed_pairs"],
         "matches": {line: t.text if t.matches else None for line, t in found.items()},
         "sources": sorted({*(work / "export/source").read_text("utf-8").splitlines()}),
@@ -156,7 +156,9 @@ def answers(path, work):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_stored_model_has_its_matches_corrections_and_removals(name, tmp_path):
-    assert answers(STORED / name, tmp_path) == json.loads((STORED / f"{name}.json").read_bytes())
+    recorded = json.loads((STORED / f"{name}.json").read_bytes())
+    recorded["corrections"].sort()
+    assert answers(STORED / name, tmp_path) == recorded
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name.endswith("catalogue")])

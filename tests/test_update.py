@@ -19,7 +19,7 @@ import chiasm
 from chiasm._explain.provenance import shares
 from chiasm._model import updating
 from chiasm._model.folder import Folder
-from chiasm._model.updates import Layer
+from chiasm._model.updates import UpdateLayer
 from chiasm._server.answers import Answers
 from chiasm._server.requests import Inspect
 from chiasm.lm import adaptation
@@ -106,7 +106,7 @@ def test_layers_stay_few_and_lose_nothing(path, monkeypatch):
         targets = [f"word{number}x{n}" for n in range(len(sources))]
         model = model.update(sources, targets, threads=1)
         latest |= zip(sources, targets, strict=True)
-        sizes = [layer.words for layer in Layer.all_in(Folder.open(path))]
+        sizes = [layer.words for layer in UpdateLayer.all_in(Folder.open(path))]
         assert all(older >= updating.GROWTH * newer for older, newer in pairwise(sizes))
         most = max(most, len(sizes))
     assert most > 1 and (holds_only_what_it_lists(path) or not IS_POSIX)
@@ -185,7 +185,7 @@ def test_an_interrupted_update_leaves_no_trace(path, monkeypatch):
 
     model = chiasm.load(path).update(*NEW)
     before = contents(path)
-    monkeypatch.setattr(updating.Corrections, "save", interrupt)
+    monkeypatch.setattr(updating.Store, "save", interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.update("Un chat.", "One cat.")
     assert contents(path) == before

@@ -8,7 +8,7 @@ training text was.
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from chiasm._native import FIRST_WORD, Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
-from chiasm.text.encoded import Text, spellings
+from chiasm.text.encoded import Text, only_words, spellings
 from chiasm.text.endings import Endings
 from chiasm.text.splitting import Splitter
 
@@ -101,6 +101,11 @@ class CompoundSplitter(Splitter):
                 else self._decomposed(part, self._known, self._inflected)
             )
         ]
+
+    def with_only_words(self, kept: Container[str]) -> Self:
+        stays = [True] * FIRST_WORD + [word in kept for word in spellings(self._words)]
+        words = only_words(self._words, kept)
+        return type(self)(words, self._counts[stays], self._spares_capitals, self._is_wary)
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""

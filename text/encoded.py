@@ -3,7 +3,7 @@
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, chain, islice, pairwise, starmap
@@ -206,6 +206,12 @@ def read_sides(source: StrPath, target: StrPath, encoding: str = "utf-8") -> tup
 def spellings(vocabulary: Vocabulary, first: int = FIRST_WORD) -> list[str]:
     """Its words in order, from the id `first`: by default, all but the reserved ones."""
     return [vocabulary[word] for word in range(first, len(vocabulary))]
+
+
+def only_words(vocabulary: Vocabulary, kept: Container[str]) -> Vocabulary:
+    """These of its words, in the same order."""
+    (fewer := Vocabulary()).add_all([word for word in spellings(vocabulary) if word in kept])
+    return fewer
 
 
 def ids_in(vocabulary: Vocabulary, id_of: Callable[[str], int]) -> NDArray[np.int32]:

@@ -86,6 +86,15 @@ class Glossary:
                     yield (found[start].start(), found[end - 1].end()), spellings[best].forms
 
 
+def has_form(text: str, forms: Iterable[str]) -> bool:
+    """Whether the text has one of these as whole words, in any case."""
+
+    def spaced(text: str) -> str:
+        return f" {' '.join(_folded(_UNIT.findall(_standard(text))))} "
+
+    return any(spaced(form) in spaced(text) for form in forms)
+
+
 def _fits(term: str, written: str) -> bool:
     """Whether the cases are compatible: `Windows` is not `windows`, and `IT` is not `It`."""
     if term.isupper() and len(term) <= _LONGEST_ACRONYM:

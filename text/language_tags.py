@@ -153,7 +153,12 @@ def standard_tag(language: str) -> str:
     return language.strip().lower().replace("_", "-")
 
 
-def fits(locale: str, wish: str) -> bool:
+def agree(own: Languages, wanted: Languages) -> bool:
+    """A language that is not known agrees with any."""
+    return all(_fits(tag, wish) for tag, wish in zip(own, wanted, strict=True) if tag and wish)
+
+
+def _fits(locale: str, wish: str) -> bool:
     """A bare code fits any script."""
     tag, wish = _as_tag(locale), _as_tag(wish)
     return same_language(tag, wish) and (wish.isalpha() or script_of(tag) == script_of(wish))

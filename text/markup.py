@@ -3,9 +3,9 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import regex
 
@@ -16,9 +16,6 @@ from chiasm.text.placeholders import CODE, CODE_ELEMENT, ESCAPED_BREAK, OBJECTS,
 BREAKS = "\u2028\u2029"
 # Elements that nest more deeply are kept as unpaired tags.
 MAX_DEPTH = 100
-
-# A piece of text, an element's start or end, or a code that stands alone.
-Event = tuple[Literal["text", "open", "close", "code"], str]
 
 _FIRST_OBJECT, _MOST_OBJECTS = 0xF0000, 0xFFFD
 _STAND_IN = regex.compile(f"[{BREAKS}{OBJECTS}]")
@@ -48,6 +45,18 @@ _INLINE_TAG = regex.compile(r"(?i)[abiusq]|em|strong|span|font|small|su[bp]|img|
 _NEEDS_ESCAPING = regex.compile("[<>&\"']")
 # Eight digits already lie past the last code point.
 _LONG_NUMBER = regex.compile(r"&#0*([0-9]{1,8})[0-9]*")
+
+
+class Piece(NamedTuple):
+    """`code` is how it is written, and `text` what it adds to the sentence.
+
+    A `literal` is text that is a placeholder or a number. An `open` has its `closing` too.
+    """
+
+    kind: Literal["text", "literal", "entity", "object", "break", "tag", "open", "close"]
+    code: str
+    text: str = ""
+    closing: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,24 +89,37 @@ class Marked:
     breaks: Sequence[str] = ()
     spellings: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
 
-    def events(self) -> Iterator[Event]:
+    @classmethod
+    def of(cls, pieces: Iterable[Piece]) -> "Marked":
+        built = MarkupBuilder()
+        for piece in pieces:
+            built.add(piece)
+        return built.finish()
+
+    def pieces(self) -> Iterator[Piece]:
         """The text and the codes, in the order of the document."""
         turns = {sign: iter(spellings) for sign, spellings in self.spellings.items()}
         turns |= dict.fromkeys(BREAKS, iter(self.breaks))
         special = regex.compile(f"([{BREAKS}{regex.escape(''.join(self.codes))}])")
 
-        def text(start: int, end: int) -> Iterator[Event]:
-            for piece in filter(None, special.split(self.text[start:end])):
-                code = next(turns.get(piece, iter(())), self.codes.get(piece))
-                yield ("text", piece) if code is None else ("code", code)
+        def text(start: int, end: int) -> Iterator[Piece]:
+            for part in filter(None, special.split(self.text[start:end])):
+                if (code := next(turns.get(part, iter(())), self.codes.get(part))) is None:
+                    yield Piece("text", part, part)
+                elif part in BREAKS:
+                    yield Piece("break", code, part)
+                else:
+                    yield Piece("object" if _STAND_IN.match(part) else "entity", code, part)
 
-        def content(start: int, end: int, elements: Sequence[Element]) -> Iterator[Event]:
+        def content(start: int, end: int, elements: Sequence[Element]) -> Iterator[Piece]:
             for element in elements:
                 yield from text(start, element.start)
-                yield "open" if element.closing else "code", element.opening
+                yield Piece(
+                    "open" if element.closing else "tag", element.opening, "", element.closing
+                )
                 yield from content(element.start, element.end, element.children)
                 if element.closing:
-                    yield "close", element.closing
+                    yield Piece("close", element.closing)
                 start = element.end
             yield from text(start, end)
 
@@ -105,7 +127,7 @@ class Marked:
 
     def written(self, escape: Callable[[str], str] = str) -> str:
         """The text with its codes in it. `escape` keeps the text itself from being read as one."""
-        return "".join(escape(piece) if kind == "text" else piece for kind, piece in self.events())
+        return "".join(escape(p.code) if p.kind == "text" else p.code for p in self.pieces())
 
     def walk(self) -> Iterator[Element]:
         stack = list(self.elements)
@@ -128,7 +150,7 @@ class MarkupBuilder:
         self._entities: dict[int, str] = {}
 
     def text(self, text: str) -> None:
-        self._add(_STAND_IN.sub(" ", text))
+        self._add(without_stand_ins(text))
 
     def entity(self, code: str, text: str) -> None:
         """Adds text that the document spells in its own way. One character keeps that spelling."""
@@ -167,6 +189,17 @@ class MarkupBuilder:
     def line_break(self, code: str, is_hard: bool = False) -> None:
         self._breaks.append(code)
         self._add(BREAKS[is_hard])
+
+    def add(self, piece: Piece) -> None:
+        """Adds a piece of another text. An object keeps its stand-in."""
+        if piece.kind == "entity":
+            self.entity(piece.code, piece.text)
+        elif piece.kind in ("open", "close", "tag"):
+            {"open": self.open, "close": self.close, "tag": self.tag}[piece.kind](piece.code)
+        else:
+            self.codes |= {piece.text: piece.code} if piece.kind == "object" else {}
+            self._breaks += [piece.code] * (piece.kind == "break")
+            self._add(piece.text)
 
     def _add(self, text: str) -> None:
         self._pieces.append(text)
@@ -214,6 +247,10 @@ def parse_markup(line: str) -> Marked:
             built.text(code)
     built.text(line[done:])
     return built.finish()
+
+
+def without_stand_ins(text: str) -> str:
+    return _STAND_IN.sub(" ", text)
 
 
 def unescaped(text: str) -> str:

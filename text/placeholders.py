@@ -1,6 +1,7 @@
 """Finds the text that no language translates: placeholders, code, addresses and numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
@@ -73,6 +74,7 @@ _MAY_HOLD_CODE = re.compile(
     rf"[-(:;.{_CODE_SIGNS}](?:(?<=[{_CODE_SIGNS}])|(?<=-)-|(?<=\()\)|(?<=[:;])-?[()DP]"
     r"|(?<=\S\.)[a-z]|(?<=WWW\.))"
 )
+_ARGUMENT_NUMBER = re.compile(r"%\d+\$")
 _DIGIT = regex.compile(r"\d")
 _UNNUMBERED = regex.compile(r"%[-+#0-9.*]*+[A-Za-z@]|\{[}:!%]|<(?!code>)")
 
@@ -98,6 +100,24 @@ def literals(line: str) -> list[Span]:
     found = list(placeholders(line))
     inside = {at for start, end in found for at in range(start, end)}
     return sorted([*found, *(span for span in numbers(line) if inside.isdisjoint(range(*span)))])
+
+
+def lost_placeholders(source: str, target: str) -> list[str]:
+    """The source's placeholders that its translation lacks, or has less often than it must.
+
+    A translator may number them to reorder them, and may translate a tag's attributes.
+    """
+    if not has_placeholder(source):
+        return []
+    found = Counter(match[0] for match in compiled(_ONE_CODE).finditer(source))
+    unnumbered = _ARGUMENT_NUMBER.sub("%", target)
+    return [
+        code
+        for code, count in found.items()
+        if max(target.count(code), unnumbered.count(_ARGUMENT_NUMBER.sub("%", code)))
+        < (count if is_unnumbered(code) else 1)
+        and code[0] not in "<&"
+    ]
 
 
 def masked(line: str) -> str:

@@ -79,7 +79,7 @@ class Preprocessor:
         """Whether the training text has this word in any case, where that is recorded."""
         return False
 
-    def having_seen(self, inner_words: Iterable[str]) -> Self:
+    def having_seen(self, *inner_words: Iterable[str]) -> Self:
         """The preprocessor with the case of these words settled: they stood inside sentences."""
         return self
 

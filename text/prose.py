@@ -52,10 +52,10 @@ class RawText(Preprocessor):
     def knows(self, word: str) -> bool:
         return self._casing.knows(word)
 
-    def having_seen(self, inner_words: Iterable[str]) -> Self:
+    def having_seen(self, *inner_words: Iterable[str]) -> Self:
         new = copy(self)
         new._casing = copy(self._casing)
-        new._casing.openers = self._casing.openers.difference(inner_words)
+        new._casing.openers = self._casing.openers.difference(*inner_words)
         return new
 
     def _spelled(self, words: Sequence[str], style: Style) -> list[str]:

@@ -1,5 +1,6 @@
 """The saved aligner: a linked corpus's counts of words, links and jumps."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,7 +13,6 @@ from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
 from chiasm.corpus.align.model import JUMP_WORDS, Counts, Language, stem
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text, ids_in, spellings
 
 _FORMAT = ArrayFormat("saved aligner", version=1)
@@ -25,6 +25,8 @@ _TYPES = {
 # Jumps are so few parameters that this many pairs settle them.
 _JUMP_PAIRS = 100_000
 _MOST_COUNTED = 1 << 40
+# No token has a line break.
+_OTHER_WORDS = "\n"
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,23 @@ class LanguageCounts:
     def _shares(self) -> NDArray[np.float64]:
         return np.asarray(self.language.frequencies / self.language.frequencies.sum(), np.float64)
 
-    def has_stem_in(self, text: Text) -> NDArray[np.bool_]:
-        """For each word, whether the text has a word with its stem."""
-        return np.isin(self.language.stems, self.language.stems[text.words])
+    def with_stems(
+        self, is_wanted: NDArray[np.bool_], stems: Vocabulary
+    ) -> tuple[Self, NDArray[np.int32]]:
+        """The words whose stems are wanted, and each old word's id. The first word is the rest."""
+        old = np.flatnonzero(is_wanted[self.language.stems])
+        words = [_OTHER_WORDS, *map(self.vocabulary.__getitem__, old.tolist())]
+        ids, vocabulary = np.full(len(self.vocabulary), FIRST_WORD, np.int32), Vocabulary()
+        ids[old] = vocabulary.add_all(words)[1:]
+        frequencies = np.bincount(ids, self.language.frequencies).astype(np.int64)
+        language = Language(
+            frequencies,
+            np.array([0] * FIRST_WORD + stems.add_all(list(map(stem, words))), np.int32),
+            np.append(
+                self.language.jump_rows[:FIRST_WORD], [JUMP_WORDS, *self.language.jump_rows[old]]
+            ).astype(np.uint8),
+        )
+        return type(self)(vocabulary, language, self.jumps), ids
 
     def arrays(self, name: str) -> Arrays:
         arrays = {"words": self.vocabulary.to_array(), "jumps": self.jumps, **vars(self.language)}
@@ -135,20 +151,32 @@ class Lexicon:
         links = np.append(self.links, other.links)
         return type(self)(source, target, stems, sources, targets, links)
 
-    def for_new_pairs(self, source: Text, target: Text) -> tuple[Self, Text, Text]:
-        """Readies the lexicon for new pairs, and gives those in its ids.
-
-        Their words are counted in. Only links that share a stem with one of those words are kept.
-        """
-        both = self + self.of(AlignedCorpus(source, target, Links.of([()] * len(source))))
-        source, target = (
-            Text(side.vocabulary, text.renumbered(side.vocabulary.find))
-            for side, text in ((both.source, source), (both.target, target))
+    def for_stems(self, wanted: Iterable[str]) -> Self:
+        """The words with these stems, and all the rest as one word, which keeps every sum right."""
+        is_wanted, stems = np.zeros(len(self.stems), bool), Vocabulary()
+        is_wanted[list(filter(None, map(self.stems.find, wanted)))] = True
+        (source, source_ids), (target, target_ids) = (
+            side.with_stems(is_wanted, stems) for side in (self.source, self.target)
         )
-        kept = both.source.has_stem_in(source)[both.sources]
-        kept |= both.target.has_stem_in(target)[both.targets]
-        sources, targets, links = both.sources[kept], both.targets[kept], both.links[kept]
-        return replace(both, sources=sources, targets=targets, links=links), source, target
+        kept = (source_ids > FIRST_WORD).take(self.sources)
+        kept |= (target_ids > FIRST_WORD).take(self.targets)
+        (links := PairTable()).add(
+            source_ids[self.sources[kept]], target_ids[self.targets[kept]], self.links[kept]
+        )
+        return type(self)(source, target, stems, *links.to_arrays())
+
+    def for_new_pairs(self, source: Text, target: Text) -> tuple[Self, Text, Text]:
+        """The lexicon with the new pairs' words counted in, and those pairs in its ids."""
+        stems = Vocabulary(self.stems.to_array())
+        (sources, source_ids), (targets, target_ids) = (
+            side.plus(text.vocabulary, text.counts(), stems)
+            for side, text in ((self.source, source), (self.target, target))
+        )
+        return (
+            replace(self, source=sources, target=targets, stems=stems),
+            Text(sources.vocabulary, source.looked_up(source_ids)),
+            Text(targets.vocabulary, target.looked_up(target_ids)),
+        )
 
     def counts(self) -> Counts:
         links = PairTable()

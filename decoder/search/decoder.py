@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from chiasm.decoder.system import Grammar, PassThrough, System
 from chiasm.grammar.rule import PlainRule, Rule
 
 _CACHE_BYTES = 12 << 20
+# Each set of conditions has a decoder, with caches of its own.
+_MOST_VARIANTS = 8
 _ANY_SPAN = 1 << 30
 # With fewer bundles or pops, beams would save little, and an n-best list is more often exact.
 _LEAST_BUNDLES, _LEAST_POPS = 100, 30
@@ -34,12 +37,17 @@ class Decoder:
         ]
         self._scorer = _native.Scorer(dict(system.weights), lms, dict(system.word_biases))
         self._grammars = [self._scored(grammar) for grammar in system.grammars]
+        conditions = [g.condition for g in system.grammars] + [lm.condition for lm in system.lms]
+        self._conditions = set(filter(None, conditions))
+        self._without = lru_cache(_MOST_VARIANTS)(lambda unmet: Decoder(system.without(unmet)))
 
     def nbest(self, segment: Segment, k: int, unique: bool) -> NBest:
         return NBest.of(self.search(segment, best_only=k == 1), k, unique)
 
     def search(self, segment: Segment, best_only: bool = False) -> Hypergraph:
         """The part of the forest that cube pruning keeps, with the language models' scores."""
+        if (decoder := self._for(segment)) is not self:
+            return decoder.search(segment, best_only)
         forest = self.parse(segment)
         if not self.system.lms:
             return forest
@@ -51,17 +59,23 @@ class Decoder:
 
     def forced(self, segment: Segment, targets: Iterable[Sequence[str]]) -> Iterator[NBest]:
         """A derivation of each target, if it has one. The words are fixed, so one pop will do."""
-        chart = self._chart(segment)
+        chart = (decoder := self._for(segment))._chart(segment)
         for words in targets:
             forest = chart.parse_target(Lattice.of(words).native()).unroll(self.system.cycle_depth)
-            yield NBest.of(forest.cube_prune(self._scorer, 1, 0, True))
+            yield NBest.of(forest.cube_prune(decoder._scorer, 1, 0, True))
 
     def parse(self, segment: Segment) -> Hypergraph:
         """The forest of every derivation, scored without the language models' probabilities."""
-        chart = self._chart(segment)
+        chart = self._for(segment)._chart(segment)
         if segment.target is not None:
             chart = chart.parse_target(segment.target.native())
         return chart.unroll(self.system.cycle_depth)
+
+    def _for(self, segment: Segment) -> "Decoder":
+        """The decoder without the grammars and language models whose conditions are not met."""
+        words = segment.lattice.words if self._conditions else []
+        unmet = frozenset(condition for condition in self._conditions if not condition(words))
+        return self._without(unmet) if unmet else self
 
     def _chart(self, segment: Segment) -> Hypergraph:
         system, source, grammars = self.system, segment.lattice, segment.grammars

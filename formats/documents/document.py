@@ -10,6 +10,7 @@ from typing import Self
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
 from chiasm.formats.kinds import DOCUMENTS, format_of
+from chiasm.formats.parallel_text import NO_CONTEXT, Context
 from chiasm.text.markup import Marked
 
 MAX_BYTES = 256 << 20
@@ -17,11 +18,16 @@ MAX_BYTES = 256 << 20
 
 @dataclass(frozen=True)
 class Unit:
-    """A text to translate. `line` counts from 1, and `context` tells equal texts apart."""
+    """A text to translate. `line` counts from 1.
+
+    With `is_string`, the format holds it as a program's string, which may have any tags and line
+    breaks. Otherwise it is part of a page, whose structure a translation must not change.
+    """
 
     text: Marked
     line: int
-    context: str = ""
+    context: Context = NO_CONTEXT
+    is_string: bool = False
 
 
 @dataclass(frozen=True)

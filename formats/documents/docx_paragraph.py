@@ -85,7 +85,7 @@ class Paragraph:
 
     def write(self, target: Marked) -> None:
         parents, format = [_emptied(self._node)], self._usual
-        for kind, piece in target.events():
+        for kind, piece, _, _ in target.pieces():
             if kind == "text":
                 parents[-1].append(self._run(piece, format))
             elif piece.startswith(_FORMAT):

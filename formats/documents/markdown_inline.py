@@ -165,7 +165,7 @@ def _spelled(
     target: Marked, syntax: re.Pattern[str], html_names: Mapping[str, str], is_block: bool
 ) -> str:
     pieces, starts_line, follows_code = [], is_block, False
-    for kind, piece in target.events():
+    for kind, piece, _, _ in target.pieces():
         if kind == "text":
             text = syntax.sub(r"\\\g<0>", piece)
             pieces.append(
@@ -173,12 +173,12 @@ def _spelled(
                 if starts_line and text.strip()
                 else text
             )
-        elif piece in html_names and kind != "code":
+        elif piece in html_names and kind in ("open", "close"):
             pieces.append(f"<{html_names[piece]}>" if kind == "open" else f"</{html_names[piece]}>")
         elif follows_code and piece.startswith("`"):
             pieces.append(f" {piece}")  # Two code spans that touch would be read as one.
         else:
             pieces.append(piece)
         starts_line = piece.rstrip(" \t>").endswith("\n")
-        follows_code = kind == "code" and piece.endswith("`")
+        follows_code = kind == "object" and piece.endswith("`")
     return "".join(pieces)

@@ -8,7 +8,7 @@ from babel.messages.pofile import normalize
 
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
 from chiasm.formats.documents.po_entries import Catalogue, Entry
-from chiasm.formats.parallel_text import Pair, ParallelText
+from chiasm.formats.parallel_text import Pair, ParallelText, origin_at
 from chiasm.text.markup import parse_markup
 
 # What takes the place of each entry that changes.
@@ -19,7 +19,7 @@ def read(source: Source) -> Document:
     catalogue = Catalogue(source)
     units = {
         entry: [
-            Unit(parse_markup(text), entry.line, context)
+            Unit(parse_markup(text), entry.line, context, is_string=True)
             for text, context in catalogue.sources(entry)
         ]
         for entry in catalogue.entries
@@ -44,7 +44,8 @@ def read_memory(source: Source, with_drafts: bool = False) -> ParallelText:
     for entry in catalogue.entries:
         if with_drafts or not entry.is_fuzzy:
             forms = zip(catalogue.sources(entry), entry.strings, strict=False)
-            pairs += [Pair(text, target, context) for (text, context), target in forms if target]
+            origin = origin_at(source.path, entry.line)
+            pairs += [Pair(f, e, context, origin) for (f, context), e in forms if e]
     source_language = catalogue.field("X-Source-Language") or "en"
     return ParallelText(pairs, (source_language, catalogue.field("Language") or None))
 

@@ -11,6 +11,7 @@ from babel.messages.plurals import PLURALS, get_plural
 
 from chiasm.formats.documents.document import Source
 from chiasm.formats.documents.template import Template
+from chiasm.formats.parallel_text import SAMPLE_NUMBERS, Context
 from chiasm.text.placeholders import has_placeholder
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
@@ -96,17 +97,18 @@ class Catalogue:
         known = (code for code in (language, language.split("_")[0]) if code in PLURALS)
         return get_plural(next(known, "en")).plural_forms
 
-    def sources(self, entry: Entry) -> Iterator[tuple[str, str]]:
+    def sources(self, entry: Entry) -> Iterator[tuple[str, Context]]:
         """For each of the entry's strings, the text that it translates, and its context."""
-        singular, plural, context = entry.text("id"), entry.text("plural"), entry.text("context")
+        singular, plural, name = entry.text("id"), entry.text("plural"), entry.text("context")
         if not entry.is_plural:
-            yield singular, context
+            yield singular, Context(name)
             return
         for form, counts in enumerate(self._counts):
             # A form that also serves 21 must show its number, and one that serves 2 is a plural.
             may_be_singular = 1 in counts and 2 not in counts
             is_singular = may_be_singular and (max(counts) == 1 or has_placeholder(singular))
-            yield singular if is_singular else plural, f"{context}\x04{form}"
+            numbers = (*(number for number in SAMPLE_NUMBERS if number in counts),)
+            yield singular if is_singular else plural, Context(name, form, numbers, singular)
 
     @cached_property
     def _counts(self) -> list[set[int]]:

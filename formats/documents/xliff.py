@@ -4,25 +4,35 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.formats import xml
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
 from chiasm.formats.documents.xliff_inline import Content
-from chiasm.formats.parallel_text import Pair, ParallelText
+from chiasm.formats.parallel_text import Context, Pair, ParallelText, origin_at
 from chiasm.formats.xml import Node, kindred_tag, local_name
+from chiasm.text.language_tags import agree
 from chiasm.text.languages import Languages
 
 # Version 1 has the first, and version 2 the second.
 _SEGMENTS = "{*}trans-unit", "{*}segment"
 _UNTRANSLATED = "new", "needs-translation", "initial"
 _FINISHED = "final", "signed-off"
+# These qualifiers say that a tool proposed the target, or that a person rejected it.
+_UNREVIEWED = "mt-suggestion", "tm-suggestion", "leveraged-mt", "fuzzy-match", "rejected-"
 _MACHINE_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 _MACHINE_2 = {"state": "translated", "subState": "chiasm:mt"}
 
 
 def read(source: Source) -> Document:
-    root = _root(source, original := source.bytes())
-    contents = {s: Content(_segmented_source(s)) for s in _segments(root) if _needs_translation(s)}
+    """Where some <file>s ask for the model's language, those that ask for another stay empty."""
+    files = _files(root := _root(source, original := source.bytes()))
+    own = [file for file in files if agree((None, _languages(file)[1]), (None, source.language))]
+    for file in (file for file in files if own and file not in own):
+        where, language = f"{name_of(source.path)}:{file.sourceline}", _languages(file)[1]
+        log.warning(f"{where}: this <file> asks for {language}, so it is left as it is.")
+    segments = (s for file in own or files for s in _segments(file) if _needs_translation(s))
+    contents = {segment: Content(_segmented_source(segment)) for segment in segments}
 
     def write(targets: Targets) -> bytes:
         for (segment, content), target in zip(contents.items(), targets, strict=True):
@@ -32,20 +42,25 @@ def read(source: Source) -> Document:
             _name_target_language(root, source.language.replace("_", "-"))
         return xml.serialized(root, original)
 
-    units = [Unit(content.marked, s.sourceline, _context(s)) for s, content in contents.items()]
-    return Document(units, write, _languages(root)[1])
+    units = [Unit(c.marked, s.sourceline, _context(s), c.is_string) for s, c in contents.items()]
+    return Document(units, write, _languages((own or files)[0])[1])
 
 
-def read_memory(source: Source, with_drafts: bool = False) -> ParallelText:
-    """The translated segments. Those that a machine wrote or that need work are drafts."""
-    root, pairs = _root(source, source.bytes()), []
-    for segment in _segments(root):
-        if (target := segment.find("{*}target")) is None or _needs_translation(segment):
-            continue
-        if _text(target) and (with_drafts or not _is_draft(segment)):
-            text = Content(segment.find("{*}source")).as_string()
-            pairs.append(Pair(text, Content(target).as_string(), _context(segment)))
-    return ParallelText(pairs, _languages(root))
+def read_memories(source: Source, with_drafts: bool = False) -> list[ParallelText]:
+    """Each <file>'s translated segments. A machine's, or one that needs work, is a draft."""
+
+    def pairs(file: Node) -> Iterator[Pair]:
+        for segment in _segments(file):
+            if (target := segment.find("{*}target")) is None or _needs_translation(segment):
+                continue
+            if _text(target) and (with_drafts or not _is_draft(segment)):
+                own = Content(_segmented_source(segment))
+                text, translation = own.string(own), Content(target).string(own)
+                origin = origin_at(source.path, segment.sourceline)
+                yield Pair(text, translation, _context(segment), origin)
+
+    files = _files(_root(source, source.bytes()))
+    return [ParallelText(list(pairs(file)), _languages(file)) for file in files]
 
 
 def _root(source: Source, content: bytes) -> Node:
@@ -58,8 +73,12 @@ def _root(source: Source, content: bytes) -> Node:
     return root
 
 
-def _languages(root: Node) -> Languages:
-    file = next(root.iter("{*}file"), root)
+def _files(root: Node) -> list[Node]:
+    return root.findall("{*}file") or [root]
+
+
+def _languages(file: Node) -> Languages:
+    root = file.getroottree().getroot()
     return (
         root.get("srcLang") or file.get("source-language") or None,
         root.get("trgLang") or file.get("target-language") or None,
@@ -87,8 +106,8 @@ def _segmented_source(segment: Node) -> Node:
     return [*segment.iterchildren("{*}source", "{*}seg-source")][-1]
 
 
-def _context(segment: Node) -> str:
-    return str(segment.get("resname") or segment.getparent().get("name") or "")
+def _context(segment: Node) -> Context:
+    return Context(segment.get("resname") or segment.getparent().get("name") or "")
 
 
 def _state(segment: Node) -> str:
@@ -112,9 +131,11 @@ def _needs_translation(segment: Node) -> bool:
 
 
 def _is_draft(segment: Node) -> bool:
-    is_machine_made = segment.get("subState", "").endswith(":mt")
-    state = _state(segment)
-    return state.startswith("needs-") or (is_machine_made and state == "translated")
+    state, qualifier = _state(segment), segment.find("{*}target").get("state-qualifier", "")
+    if state in (*_FINISHED, "reviewed") or segment.get("approved") == "yes":
+        return False
+    is_proposed = qualifier.startswith(_UNREVIEWED) or segment.get("subState", "").endswith(":mt")
+    return is_proposed or state in _UNTRANSLATED or state.startswith("needs-")
 
 
 def _fill(segment: Node, content: Content, target: Target) -> None:

@@ -1,7 +1,7 @@
 """The corpus index: an aligned corpus with a suffix array, which serves as a grammar."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -45,7 +45,7 @@ class Sampling:
 class Index:
     """The arrays that are stored, and `rules`, the rule source that extracts from them.
 
-    `name` is the corpus's. No rule comes from the `removed` lines, which count from 1.
+    `name` is the corpus's. No rule comes from the `hidden` lines, which count from 1.
     """
 
     def __init__(
@@ -54,11 +54,11 @@ class Index:
         limits: Limits,
         sampling: Sampling,
         name: str | None = None,
-        removed: Collection[int] = (),
+        hidden: Collection[int] = (),
     ) -> None:
         self.arrays, self.limits, self.sampling = arrays, limits, sampling
-        self.name, self.removed = name, removed
-        hidden = [self._span(n) for n in np.flatnonzero(~self.is_kept).tolist()] if removed else []
+        self.name, self.hidden = name, hidden
+        spans = [self._span(n) for n in np.flatnonzero(~self.is_kept).tolist()] if hidden else []
         self._bitext = open_bitext(arrays, limits)
         self.rules = CorpusIndex(
             self._bitext,
@@ -67,7 +67,7 @@ class Index:
             sampling.tries,
             sampling.rules,
             share(8, _CACHE_BYTES),
-            np.array(hidden, np.uint32),
+            np.array(spans, np.uint32),
         )
 
     @classmethod
@@ -93,12 +93,10 @@ class Index:
         return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
 
     @classmethod
-    def load(cls, path: StrPath, name: str | None = None, removed: Collection[int] = ()) -> Self:
+    def load(cls, path: StrPath, name: str | None = None, hidden: Collection[int] = ()) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
             require_types(arrays, _COMPACT_TYPES if "link_bases" in arrays else _TYPES)
-            return cls(
-                arrays, Limits(**meta["limits"]), Sampling(**meta["sampling"]), name, removed
-            )
+            return cls(arrays, Limits(**meta["limits"]), Sampling(**meta["sampling"]), name, hidden)
 
     def save(self, path: StrPath) -> None:
         meta = {"limits": asdict(self.limits), "sampling": asdict(self.sampling)}
@@ -119,8 +117,8 @@ class Index:
 
     @property
     def is_kept(self) -> NDArray[np.bool_]:
-        """False for each pair that has been removed."""
-        return ~np.isin(self._lines, list(self.removed))
+        """False for each pair that is hidden."""
+        return ~np.isin(self._lines, list(self.hidden))
 
     def place_of(self, position: int) -> tuple[str, int] | tuple[()]:
         """The corpus and the line at this position of the source text, if lines were recorded."""
@@ -184,9 +182,21 @@ class Index:
 
     def corpus(self) -> AlignedCorpus:
         """Recovers the texts and links that the index was made of."""
+        return next(self._corpora())
+
+    def select(self, chosen: NDArray[np.bool_]) -> Self:
+        """An index of these pairs alone, which keep their lines. It has no other word."""
+        corpus, *others = (own.select(chosen) for own in self._corpora())
+        named = self.limits, self.sampling, self.name, self.lines[chosen]
+        links, is_compact = [other.links for other in others], "link_bases" in self.arrays
+        return self.of(corpus.compacted(), *named, links, is_compact, threads=None)
+
+    def _corpora(self) -> Iterator[AlignedCorpus]:
+        """The corpus with each of its alignments."""
         with malformed_as(_DAMAGED):
             whole = AlignedCorpus(*self.texts, self._links(*self.texts))
-            return whole.select(np.arange(len(self._lines)) < self.size)
+        alignments = np.arange(len(self._lines)) // max(self.size, 1)
+        return (whole.select(alignments == number) for number in range(self.alignments))
 
     def _text(self, side: str) -> Text:
         vocabulary = Vocabulary(self.arrays[f"{side}_vocabulary"])

@@ -1,8 +1,8 @@
 """Neural features for n-best lists. They see more context than the search can."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.search.nbest import Batch, Columns, NBest
 from chiasm.learn.neural.contexts import VIEWS, Pairs, View, sums_by_sentence
 from chiasm.learn.neural.network import Examples, Ids, Network
-from chiasm.text.encoded import Text, ids_in
+from chiasm.text.encoded import Text, ids_in, spellings
 
 # Log probabilities favour short translations. This count of words makes up for it.
 LENGTH = "NeuralLength"
@@ -75,6 +75,11 @@ class NeuralFeatures:
     def starting_weights(self) -> dict[str, float]:
         return dict.fromkeys(self.networks, 0.8 / len(self.networks)) | {LENGTH: 0.1}
 
+    def with_only_words(self, source: Set[str], target: Set[str]) -> Self:
+        return replace(
+            self, source=_blanked(self.source, source), target=_blanked(self.target, target)
+        )
+
     def __call__(self, batch: Batch) -> list[Columns]:
         return [self._columns(nbest) for _, nbest in batch]
 
@@ -125,6 +130,14 @@ def _examples(view: View, corpus: AlignedCorpus, ids: Sequence[Ids]) -> Examples
     predicted = corpus.source if view.by_source else corpus.target
     table = table.reshape(len(predicted.words), -1)
     return Examples(table[:, :-1], table[:, -1])
+
+
+def _blanked(old: Vocabulary, kept: Set[str]) -> Vocabulary:
+    """Every word keeps its id. Any but these gets a name that no token can have."""
+    (new := Vocabulary()).add_all(
+        [w if w in kept else f"\n{n}" for n, w in enumerate(spellings(old))]
+    )
+    return new
 
 
 def _common_words(text: Text) -> Vocabulary:

@@ -34,7 +34,7 @@ const undo = (last) => send(last.undo, () => edits.filter((other) => other !== l
 function described({ correct, forget, remove, weights }) {
   if (forget) return `The model has lost “${forget.target}”`;
   if (correct) return `The model stores “${correct.target}”`;
-  if (remove) return `The model has lost ${remove.map(({ corpus, line }) => `${corpus}:${line}`).join(", ")}`;
+  if (remove) return `Hidden, but not erased: ${remove.map(({ corpus, line }) => `${corpus}:${line}`).join(", ")}`;
   return `The model has ${Object.entries(weights).map((entry) => entry.join(" at ")).join(", ")}`;
 }
 

@@ -38,10 +38,12 @@ function standing({ score, confidence, matches }, { wanted, rank, weights, gloss
   return notes.filter(Boolean).join(" · ");
 }
 
-const origin = ({ corpus, line }) =>
-  corpus
-    ? ["From the translation memory: the corpus ", make("bdi", corpus), `, line ${line}.`]
-    : "From the translation memory: a stored correction.";
+const origin = ({ corpus, line, origin }) => [
+  "From the translation memory: ",
+  corpus ? ["the corpus ", make("bdi", corpus), `, line ${line}`] : "a stored correction",
+  origin && [" (", make("bdi", origin), ")"],
+  ".",
+].flat();
 
 const pieces = (title, items, write) => items.length > 0 && make("p", `${title}:`, items.map(write));
 

@@ -48,7 +48,8 @@ function item({ kind, advice, change, pairs, command }) {
     make("p.row",
       isSetting && make("button", { onclick: act(() => adopt(change)) }, "Use on this page"),
       isEdit && make("button", { onclick: act(() => edit(change)) }, "Change the model")),
-    command && !isEdit && make("code.command", command));
+    isEdit && change.remove && make("p.quiet", "Here a pair is only hidden, so you can undo it. To erase it for good:"),
+    command && (!isEdit || change.remove) && make("code.command", command));
 }
 
 const pair = ({ corpus, line, source, target, rule }) =>

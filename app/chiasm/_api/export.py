@@ -4,27 +4,29 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator, Sequence
-from functools import partial, reduce
-from operator import add
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from chiasm._api.model import Model
-from chiasm._model.corpora import Corpus
-from chiasm._model.updates import Layer
+from chiasm._model.corpora import Corpus, source_tokens
+from chiasm._model.folder import Folder
+from chiasm._model.updates import UpdateLayer, corrections_in
 from chiasm._native import RuleTable
 from chiasm.base.errors import InputError, log, require_list
 from chiasm.base.files import StrPath
 from chiasm.base.output_folder import OutputFolder
-from chiasm.corpus.links import Links
+from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.features.weights import BUILT_IN, write_weights
 from chiasm.decoder.system import Count, Grammar, System
 from chiasm.grammar.extract.extraction import indexed_rules
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.queries import rule_at
 from chiasm.grammar.rule import is_word, rule_line
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.splitting import Splitter
 
 FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"
 _FEATURES = re.compile(r"^((?:.*? \|\|\| ){3})(.*)", re.MULTILINE)
@@ -63,7 +65,7 @@ def export(
     weights = {name: weight for name, weight in system.weights.items() if name in features}
     out.write("weights", partial(write_weights, weights))
     out.write_text("cdec.ini", _cdec_settings(system, grammars[0], lm))
-    _write_corpus(model, out)
+    _write_corpus(model._folder, out)
 
     if lost := sorted(
         name
@@ -131,23 +133,32 @@ def _command(system: System, grammar: Grammar, lm: Path, folder: Path) -> str:
     return shlex.join(["chiasm", "translate", *given])
 
 
-def _write_corpus(model: Model, out: OutputFolder) -> None:
-    """Writes the training text and its links in whole tokens, with no compound split."""
-    indexes = [corpus.index for corpus in Corpus.all_in(model._folder)]
-    whole = reduce(add, (index.corpus() for index in indexes))
-    source, target, linked = whole.source, whole.target, whole.links
-    if (splitter := model._folder.splitter()) and "tokens" in model._folder.files:
-        # These files must fit one another.
-        model._folder.verify(*{"tokens", "parts", "index"} & {*model._folder.files})
-        source = Text.load(model._folder.file("tokens"))
-        linked = linked.of_tokens(splitter.split(source))
-    kept = np.concatenate([index.is_kept[: index.size] for index in indexes])
-    source, target, linked = source.select(kept), target.select(kept), linked.select(kept)
-    added = [pair for layer in Layer.all_in(model._folder) for pair in layer.pairs]
-    sources = source, Text.of(pair.source.words for pair in added)
-    targets = target, Text.of(pair.target for pair in added)
-    links = linked, Links.of(pair.source.token_links(pair.links) for pair in added)
-    for name, texts in ("source", sources), ("target", targets):
-        sentences = (words for text in texts for words in text.sentences())
+def _write_corpus(folder: Folder, out: OutputFolder) -> None:
+    """Writes the training text, the corrections and their links, with no compound split."""
+    corpora = Corpus.all_in(folder)
+    folder.verify(*{"parts", "index"} & {*folder.files})  # These files must fit one another.
+    parts = [
+        _in_tokens(corpus.index, tokens, folder.splitter()).select(
+            corpus.index.is_kept[: len(tokens)]
+        )
+        for corpus, tokens in zip(corpora, source_tokens(folder, corpora), strict=True)
+    ]
+    before, layers = folder.preprocessors()[0], UpdateLayer.all_in(folder)
+    for layer, current in zip(layers, corrections_in(layers), strict=True):
+        sources = (entry.source for entry in sorted(layer.store, key=lambda entry: entry.line))
+        words = (before.analyse(before.markup(source).text).words for source in sources)
+        tokens = Text.of(words).respelled(before.unit)
+        added = _in_tokens(layer.index, tokens, folder.splitter())
+        parts.append(added.select(np.isin(layer.index.lines, [entry.line for entry in current])))
+    for side, name in enumerate(["source", "target"]):
+        sentences = (words for part in parts for words in part.sides[side].sentences())
         out.write_text(name, (f"{' '.join(words)}\n" for words in sentences))
-    out.write_text("links", (f"{line}\n" for part in links for line in part.lines()))
+    out.write_text("links", (f"{line}\n" for part in parts for line in part.links.lines()))
+
+
+def _in_tokens(index: Index, tokens: Text, splitter: Splitter | None) -> AlignedCorpus:
+    """The parts stay if the tokens no longer split into them, as may be after much is erased."""
+    corpus, split = index.corpus(), splitter.split(tokens) if splitter else None
+    if not (split and np.array_equal(split.text.lengths, corpus.source.lengths)):
+        return corpus
+    return AlignedCorpus(tokens, corpus.target, corpus.links.of_tokens(split))

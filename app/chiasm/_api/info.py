@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from chiasm._api.model import Model
-from chiasm._model.corpora import listed_corpora, removed_pairs
-from chiasm._model.folder import Folder
-from chiasm._model.updates import Layer
+from chiasm._model.folder import Folder, listed_corpora
+from chiasm._model.removals import Removals
+from chiasm._model.updates import corrected_pairs
 from chiasm._native import FIRST_WORD
 from chiasm.base.arrays import describe, is_packed
 from chiasm.base.files import StrPath
@@ -34,8 +34,9 @@ def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
         "source": _side(model._pipeline.source, index, "source"),
         "target": _side(model._pipeline.target, index, "target"),
         "training": folder.settings.get("training", {}),
-        "updated_pairs": sum(len(layer.pairs) for layer in Layer.all_in(folder)),
-        "removed_pairs": len(removed_pairs(folder)),
+        "updated_pairs": len(corrected_pairs(folder)),
+        "removed_pairs": len((removals := Removals.of(folder)).hashes),
+        "hidden_pairs": len(removals.hidden),
         "corpora": dict(listed_corpora(folder.settings)) if "corpora" in folder.settings else {},
         "exact_matches": "memory" in folder.files,
         "rules": asdict(index.limits),

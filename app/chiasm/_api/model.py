@@ -6,16 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from chiasm._api.pairs import Side, given_pairs
 from chiasm._api.translator import Translator
 from chiasm._model.development import stored_development_set
 from chiasm._model.folder import Folder
 from chiasm._model.opening import open_model, with_updates
-from chiasm._model.updates import only_added, trained_part
+from chiasm._model.updates import corrected_pairs, fixed_files, layer_numbers, trained_identity
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath, require_parallel
+from chiasm.base.files import StrPath
 from chiasm.corpus.links import Link
 from chiasm.decoder.features.weights import write_weights
+from chiasm.formats.parallel_text import Pair
 
 if TYPE_CHECKING:
     from chiasm._explain.remedies.adviser import Adviser
@@ -34,45 +36,44 @@ class Model(Translator):
 
     def update(
         self,
-        sources: str | Sequence[str],
-        targets: str | Sequence[str],
+        sources: Side,
+        targets: Side | None = None,
         *,
+        encoding: str = "utf-8",
         threads: int | None = None,
     ) -> Self:
         """A copy that has learned one pair or a list of pairs, which are added to the folder too.
 
+        A `Path` is a file of lines. With no `targets`, `sources` is a file or folder of pairs.
         The copy keeps this one's options, and has the pairs that others have added meanwhile.
         """
-        from chiasm._model.updating import add_pairs
+        from chiasm._model.updating import with_pairs
 
-        source, target = ([side] if isinstance(side, str) else side for side in (sources, targets))
-        add_pairs(self.path, ("the sources", source), ("the targets", target), threads)
-        return self._latest()
+        if isinstance(sources, str) and targets is None:
+            sources = Path(sources)
+        name, pairs = given_pairs(self._folder, sources, targets, encoding)
+        with Folder.editing(self.path, self._folder) as folder:
+            (changed := with_pairs(folder, pairs, name, threads)[0]).commit()
+        return self._latest(changed)
 
     def remove(
-        self, sources: str | Sequence[str], targets: str | Sequence[str] | None = None
+        self, sources: Side, targets: Side | None = None, *, encoding: str = "utf-8"
     ) -> Self:
-        """A copy without one pair or a list of pairs, which are removed from the folder too.
+        """A copy without one pair or a list of pairs, which are erased from the folder too.
 
         They may be corrections or training pairs. Without `targets`, a source loses its correction,
-        or if it has none, all its training pairs.
+        or if it has none, all its training pairs. A `Path` is a file, as for `update`.
         """
         from chiasm._model.removing import without_pairs
 
-        lines = [sources] if isinstance(sources, str) else sources
-        targets = [""] * len(lines) if targets is None else targets
-        texts = [targets] if isinstance(targets, str) else targets
-        require_parallel(("`sources`", lines), ("`targets`", texts))
-        with Folder.editing(self.path) as folder:
-            without_pairs(folder, zip(lines, texts, strict=True))[0].commit()
-        return self._latest()
+        _, pairs = given_pairs(self._folder, sources, targets, encoding)
+        with Folder.editing(self.path, self._folder) as folder:
+            (changed := without_pairs(folder, pairs)[0]).commit()
+        return self._latest(changed)
 
     def corrections(self) -> list[tuple[str, str]]:
         """The pairs that `update` has added, in the order of their sources."""
-        from chiasm._model.removing import corrections_in
-
-        pairs, render = Folder.read(self.path, corrections_in), self._pipeline.source.render
-        return [(pair.line or render(pair.source.words).text, pair.text) for pair in pairs]
+        return [pair[:2] for pair in Folder.read(self.path, corrected_pairs, known=self._folder)]
 
     def _adviser(self) -> "Adviser":
         from chiasm._explain.remedies.adviser import Adviser
@@ -83,25 +84,30 @@ class Model(Translator):
     def _without_correction(self, source: str) -> tuple[str, Pipeline] | None:
         """The source's correction, and the model as `remove` would leave it."""
         from chiasm._model.rehearsal import rehearsal
-        from chiasm._model.removing import correction_of, without_pairs
+        from chiasm._model.removing import corrections_of
+        from chiasm._model.updating import without_corrections
 
-        with rehearsal(self.path) as folder:
-            if not (pair := correction_of(folder, source)):
+        with rehearsal(self._folder) as folder:
+            found = corrections_of(folder, Pair(source.strip(), ""))
+            if len({entry.target for entry in found}) != 1:
                 return None
-            changed, _ = without_pairs(folder, [(source, pair.text)])
-            return pair.text, self._caught_up(changed)._pipeline
+            return found[0].target, self._caught_up(without_corrections(folder, found))._pipeline
 
-    def _latest(self) -> Self:
+    def _latest(self, known: Folder | None = None) -> Self:
         """The model that the folder holds now, with this one's options."""
-        return Folder.read(self.path, self._caught_up)
+        return Folder.read(self.path, self._caught_up, known=known or self._folder)
 
     def _caught_up(self, folder: Folder) -> Self:
-        if folder.files == self._folder.files:
+        if folder.names == self._folder.names:
             return self
-        is_same = trained_part(folder) == trained_part(self._folder)
-        is_tuned = folder.files["weights.txt"] != self._folder.files["weights.txt"]
+        is_same = trained_identity(folder) == trained_identity(self._folder)
+        is_tuned = folder.file("weights.txt").name != self._folder.file("weights.txt").name
         saved = self._saved_weights
-        if is_same and not is_tuned and only_added(self._folder, folder):
+        if (
+            fixed_files(folder) == fixed_files(self._folder)
+            and layer_numbers(folder)
+            and not is_tuned
+        ):
             pipeline = with_updates(self._pipeline, folder)
             # The first update brings weights of its own, which the user has not chosen.
             weights = pipeline.system.weights
@@ -137,8 +143,8 @@ class Model(Translator):
 
         It refuses if the folder has been trained to another model since this one was opened.
         """
-        with Folder.editing(self.path) as folder:
-            if trained_part(folder) != trained_part(self._folder):
+        with Folder.editing(self.path, self._folder) as folder:
+            if trained_identity(folder) != trained_identity(self._folder):
                 raise InputError(
                     f"{self.path} has been trained again since it was opened, and these weights "
                     "belong to the earlier model. Nothing was saved. Tune the new model."

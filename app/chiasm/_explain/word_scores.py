@@ -27,8 +27,9 @@ def word_scores(lm: Lm, root: Derivation) -> Iterator[WordScore]:
         writers = [*(node for node, _ in sentence._leaves("target")), sentence]
         rest = iter(models.word_scores(lm.model, chain.from_iterable(units)))
         scores = [*(sum(islice(rest, len(own))) for own in units), *rest]
+        scale = lm.scale if not lm.condition or lm.condition(stored.words("source")) else 0
         for word, node, score in zip([*words, "</s>"], writers, scores, strict=True):
-            yield WordScore(word, node, lm.scale * score)
+            yield WordScore(word, node, scale * score)
 
 
 def sentences_in(root: Derivation) -> list[Derivation]:

@@ -1,16 +1,18 @@
 """Links new text with a model's saved aligner."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 from operator import add
 
 from chiasm._model.folder import Folder
+from chiasm._model.updates import UpdateLayer
 from chiasm.base.errors import require_list
 from chiasm.base.files import StrPath
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
+from chiasm.corpus.align.model import stem
 from chiasm.corpus.links import Links
-from chiasm.text.encoded import Text
+from chiasm.text.encoded import Text, spellings
 from chiasm.text.preprocessor import Preprocessor
 
 
@@ -24,24 +26,29 @@ def align_texts(
     model: StrPath, source: Text, target: Text, heuristic: str, threads: int | None
 ) -> Links:
     """The tokens are recased as the model's own are, and links index them."""
-    known, (source_steps, target_steps), splitter = Folder.read(
-        model, lambda f: (saved_lexicon(f), f.preprocessors(), f.splitter())
-    )
+    return Folder.read(model, lambda folder: _aligned(folder, source, target, heuristic, threads))
+
+
+def _aligned(
+    folder: Folder, source: Text, target: Text, heuristic: str, threads: int | None
+) -> Links:
+    (source_steps, target_steps), splitter = folder.preprocessors(), folder.splitter()
     source, target = _recased(source, source_steps), _recased(target, target_steps)
     characters = source_steps.has_characters, target_steps.has_characters
-    aligned = partial(
-        align, heuristic=heuristic, threads=threads, known=known, characters=characters
+    split = splitter.split(source) if splitter else None
+    known = saved_lexicon(folder, source := split.text if split else source, target)
+    links = align(
+        source, target, heuristic=heuristic, threads=threads, known=known, characters=characters
     )
-    if not splitter:
-        return aligned(source, target)
-    split = splitter.split(source)
-    return aligned(split.text, target).of_tokens(split)
+    return links.of_tokens(split) if split else links
 
 
-def saved_lexicon(folder: Folder) -> Lexicon:
-    """The counts from training, and those of every update."""
-    roles = ["aligner", *(role for role in folder.files if role.endswith("_aligner"))]
-    return reduce(add, (Lexicon.load(folder.file(role)) for role in roles))
+def saved_lexicon(folder: Folder, source: Text, target: Text) -> Lexicon:
+    """What training and every update have counted, as far as it bears on these pairs."""
+    updates = (layer.lexicon for layer in UpdateLayer.all_in(folder))
+    stems = {stem(word) for text in (source, target) for word in spellings(text.vocabulary)}
+    lexicons = folder.loaded(Lexicon.load, "aligner"), *updates
+    return reduce(add, (lexicon.for_stems(stems) for lexicon in lexicons))
 
 
 def _recased(text: Text, steps: Preprocessor) -> Text:

@@ -1,7 +1,7 @@
 """The parts that a model learns from its corpus: their files, and their places in the search."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
@@ -42,6 +42,9 @@ class StoredRescorer(Rescorer, Stored, Protocol):
     def starting_weights(self) -> dict[str, float]:
         """A weight for each of its features, which stays if tuning finds no better one."""
 
+    def with_only_words(self, source: Set[str], target: Set[str]) -> Self:
+        """A copy in which no other word can be read, for a model that pairs are erased from."""
+
 
 class PresetRescorer(StoredRescorer, Protocol):
     @classmethod
@@ -67,9 +70,9 @@ def transformers(user: object = "--neural") -> type["Transformers"]:
     return Transformers
 
 
-def sequence_models(folder: Folder, prefix: str = "") -> dict[Units, NgramTable]:
-    roles = {units: f"{prefix}{units}_lm" for units in SEQUENCES}
-    return {u: NgramTable.load(folder.file(r)) for u, r in roles.items() if r in folder.files}
+def sequence_models(folder: Folder) -> dict[Units, NgramTable]:
+    roles = {units: f"{units}_lm" for units in SEQUENCES}
+    return {u: folder.loaded(NgramTable.load, r) for u, r in roles.items() if r in folder.files}
 
 
 def _rescorer_kinds(folder: Folder) -> list[str]:

@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,15 +18,22 @@ from typing import Any, Self, TypeVar
 from xxhash import xxh3_128
 
 from chiasm._model.journal import Journal, journalled, unsettled
-from chiasm._translate.memory.entries import EntryMaker
 from chiasm.base.arrays import SMALL_BYTES
-from chiasm.base.disk import checksum, lock, made, patiently, sync_file, sync_folder
-from chiasm.base.errors import MALFORMED, InputError, damaged
+from chiasm.base.disk import (
+    checksum,
+    lock,
+    made,
+    patiently,
+    remove_if_empty,
+    sync_file,
+    sync_folder,
+)
+from chiasm.base.errors import MALFORMED, InputError, damaged, malformed_as
 from chiasm.base.files import StrPath, unreadable
 from chiasm.base.output import MANIFEST, model_manifest
 from chiasm.base.output_folder import foreign_file
 from chiasm.text.compounds import CompoundSplitter
-from chiasm.text.preprocessor import Preprocessor, unsplit
+from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
 from chiasm.text.splitting import CodePoints, Splitter
 from chiasm.text.stored import preprocessor_from_json
 
@@ -185,16 +192,16 @@ class Folder:
 
     def preprocessors(self) -> tuple[Preprocessor, Preprocessor]:
         """The source's preprocessor and the target's."""
-        return self.loaded(_preprocessors, "text.json")
+        return self.loaded(read_preprocessors, "text.json")
 
     def splitter(self) -> Splitter | None:
         if self.settings.get("code_points"):
             return CodePoints()
         return self.loaded(CompoundSplitter.load, "parts") if "parts" in self.files else None
 
-    def entry_maker(self) -> EntryMaker:
-        splitter = self.splitter()
-        return EntryMaker(*self.preprocessors(), splitter.parts if splitter else unsplit)
+    def parts_of(self) -> PartsOf:
+        """Splits a word as the training text was split."""
+        return splitter.parts if (splitter := self.splitter()) else unsplit
 
     def without(self, roles: Container[str]) -> Self:
         """The next commit drops these roles."""
@@ -245,13 +252,33 @@ def _listing(path: Path) -> dict[str, Any]:
     return {"name": path.name, "size": path.stat().st_size, "xxh3": checksum(path, xxh3_128)}
 
 
-def _preprocessors(path: Path) -> tuple[Preprocessor, Preprocessor]:
+def read_preprocessors(path: Path) -> tuple[Preprocessor, Preprocessor]:
     try:
         stored = json.loads(path.read_bytes())
         source, target = (preprocessor_from_json(stored[s]) for s in ("source", "target"))
         return source, target
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
         raise damaged(path, "it lacks a setting") from error
+
+
+def listed_corpora(settings: Mapping[str, Any]) -> Sequence[tuple[str, int]]:
+    """Each corpus's name and its number of lines. Format 1 has one corpus, and records neither."""
+    with malformed_as("The model's list of corpora is damaged. Train again."):
+        first, *others = settings.get("corpora", [("corpus", 0)])  # An empty list is damage too.
+        return [(str(name), int(lines)) for name, lines in (first, *others)]
+
+
+def holds_stages(path: Path) -> bool:
+    """A user may keep a file there, or a finished model."""
+    return (path / STAGES).is_dir() and b'"training"' not in (model_manifest(path / STAGES) or b"")
+
+
+def discard_stages(path: Path) -> None:
+    """Deletes those of a stopped `train`. One that is running keeps its own."""
+    if holds_stages(path):
+        with suppress(InputError), Folder.replacing(path / STAGES, refusal="It is running."):
+            (path / STAGES / MANIFEST).unlink(missing_ok=True)
+        remove_if_empty(path / STAGES)
 
 
 def require_place_for_model(path: Path) -> None:

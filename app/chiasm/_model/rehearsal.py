@@ -21,11 +21,11 @@ class _Overlay(Folder):
 
 
 @contextmanager
-def rehearsal(path: Path) -> Iterator[Folder]:
+def rehearsal(known: Folder) -> Iterator[Folder]:
     """A folder that can be edited."""
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         Folder.replacing(Path(scratch)) as empty,
     ):
-        model = replace(Folder.open(path), path=empty.path, journal=empty.journal)
-        yield _Overlay(**vars(model), original=path)
+        model = replace(Folder.open(known.path, known), path=empty.path, journal=empty.journal)
+        yield _Overlay(**vars(model), original=known.path)

@@ -1,54 +1,82 @@
-"""Removes pairs from a model: corrections, and pairs of its training corpora.
+"""Removes pairs from a model: corrections, and pairs of its training corpora."""
 
-A training pair stays in the index, but is hidden from extraction and from exact matches. It keeps
-its small share of the language models and lexical weights until it is taken out of the corpus.
-"""
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 
-from collections.abc import Iterable, Sequence
-
-from chiasm._model.corpora import Removed, removed_pairs, with_removed
+from chiasm._model.erasing import erased
 from chiasm._model.folder import Folder
+from chiasm._model.removals import Place, Removals, readings
 from chiasm._model.training_pairs import TrainingPairs
-from chiasm._model.updates import Layer
-from chiasm._model.updating import with_layer
-from chiasm._translate.memory.entries import Entry
-from chiasm.base.errors import InputError
+from chiasm._model.updates import UpdateLayer, corrections_with_key
+from chiasm._model.updating import without_corrections
+from chiasm._translate.memory.entries import Entry, unspaced
+from chiasm.base.errors import InputError, log
+from chiasm.formats.parallel_text import Pair
 
 
-def corrections_in(folder: Folder) -> list[Entry]:
-    """The latest pair for each source, in the order of the sources."""
-    latest = {pair.key: pair for layer in Layer.all_in(folder) for pair in layer.pairs}
-    return sorted(latest.values(), key=lambda pair: pair.line or pair.source.text)
+def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int]:
+    """Also says how many it removed. A pair is a correction, or else a training pair.
 
-
-def correction_of(folder: Folder, line: str) -> Entry | None:
-    key = folder.entry_maker()(line.strip(), "").key
-    return next((pair for pair in corrections_in(folder) if pair.key == key), None)
-
-
-def without_pairs(folder: Folder, pairs: Iterable[tuple[str, str | None]]) -> tuple[Folder, int]:
-    """Also says how many it removed. A source alone means its correction, or else all its pairs."""
-    training = TrainingPairs(folder)
-    corrections = {pair.key: pair for pair in corrections_in(folder)}
-    keys, removed = set(), set[Removed]()
-    for line, text in pairs:
-        wanted = training.entry_of(line.strip(), (text or "").strip())
-        correction = corrections.get(wanted.key)
-        if correction and (not text or [*correction.target] == wanted.target):
-            keys.add(wanted.key)
-        elif found := training.matching(wanted):
-            removed.update(found)
+    A pair with no target means the source's corrections, or else all its training pairs.
+    """
+    corrections, training, places = set[Entry](), TrainingPairs(folder), set[Place]()
+    corrected, shadowed = set[object](), set[Place]()
+    # Backwards, since `update` keeps the last of a file's translations of one source.
+    for pair in reversed(pairs):
+        # In a file a source alone is an unfinished row, and must not take all its pairs with it.
+        if not pair.source or (pair.origin and not pair.target):
+            continue
+        identity = Entry.of(pair, folder.preprocessors()[0]).identity
+        if (found := corrections_of(folder, pair)) or identity in corrected:
+            corrections.update(found)
+            corrected.add(identity)
+            shadowed |= training.matching(pair) if pair.target else set()
+        elif trained := training.matching(pair):
+            places |= trained
         else:
             raise InputError(
-                f"The model has no pair with the source {line!r}{' and that target' * bool(text)}. "
-                "Nothing was removed. `chiasm pairs` and `chiasm lookup` show what it has."
+                f"{pair.origin}{': ' * bool(pair.origin)}The model has no pair with the source "
+                f"{pair.source!r}{' and that target' * bool(pair.target)}. Nothing was removed. "
+                "`chiasm pairs` and `chiasm lookup` show what it has."
             )
-    folder = with_layer(folder, {}, keys) if keys else folder
-    return with_removed(folder, [*removed_pairs(folder), *removed]), len(keys) + len(removed)
+    if staying := len(shadowed - places):
+        log.warning(
+            f"The training corpus has {staying:,} of these pairs too, and keeps them. To erase "
+            "them there, remove them again."
+        )
+    folder = without_corrections(folder, corrections) if corrections else folder
+    return erased(folder, places) if places else folder, len(corrections) + len(places)
 
 
-def without_lines(folder: Folder, places: Sequence[tuple[str, int]]) -> tuple[Folder, int]:
-    """A place is a corpus and a line, as examples show it. Equal pairs elsewhere go too."""
+def without_lines(folder: Folder, lines: Iterable[tuple[str, int]]) -> tuple[Folder, int]:
+    """A line is a corpus and a number, as examples show it. Equal pairs elsewhere go too."""
+    places = places_at(folder, lines)
+    return erased(folder, places), len(places)
+
+
+def places_at(folder: Folder, lines: Iterable[tuple[str, int]]) -> set[Place]:
     training = TrainingPairs(folder)
-    removed = {pair for place in places for pair in training.at(*place)}
-    return with_removed(folder, [*removed_pairs(folder), *removed]), len(removed)
+    return {place for line in lines for place in training.at(*line)}
+
+
+def with_hidden(folder: Folder, hidden: Collection[Place]) -> Folder:
+    """Hiding changes no file but the list, so it can be undone."""
+    return replace(Removals.of(folder), hidden=sorted(hidden)).saved_in(folder)
+
+
+def corrections_of(folder: Folder, wanted: Pair) -> list[Entry]:
+    """The source's corrections, with this target if it has one. Only the closest count."""
+    key = Entry.of(wanted, folder.preprocessors()[0]).key
+    found = corrections_with_key(UpdateLayer.all_in(folder), key)
+    found = [
+        e for e in found if not wanted.target or readings(e.target)[0] == readings(wanted.target)[0]
+    ]
+    closer: list[Callable[[Entry], bool]] = [
+        lambda entry: unspaced(entry.source) == unspaced(wanted.source),
+        # Only a file says that a pair has no context.
+        lambda entry: bool(wanted.origin) and entry.context == wanted.context,
+        lambda entry: bool(wanted.origin) and entry.source == wanted.source,
+    ]
+    for is_closer in closer:
+        found = list(filter(is_closer, found)) or found
+    return found

@@ -1,104 +1,82 @@
-"""Finds the training pairs that are to be removed, in all of a model's corpora."""
+"""Finds training pairs by their text or their place, in all of a model's corpora."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-from numpy.typing import NDArray
-
-from chiasm._model.corpora import Corpus, Removed
-from chiasm._model.exact_matches import ExactMatches
+from chiasm._model.corpora import Corpus, source_tokens
+from chiasm._model.development import stored_development_set
 from chiasm._model.folder import Folder
+from chiasm._model.migration import corpus_store
+from chiasm._model.removals import Place, hash_of, hashes_of, readings, squeezed_sentences
 from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError
-from chiasm.text.encoded import Text, spellings
+from chiasm.formats.parallel_text import Pair
+
+# In a place, this stands for the development set. No corpus has this name.
+_DEVELOPMENT = ""
 
 
 class TrainingPairs:
-    """Pairs that have been removed already are not found."""
+    """A pair is always found with its copies, which have its hash. Hidden pairs are found too."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder, self._corpora = folder, Corpus.all_in(folder)
-        self._indexes = {str(corpus.index.name): corpus.index for corpus in self._corpora}
-        self.entry_of = folder.entry_maker()
+        self._store = corpus_store(folder)
+        self._hashes: dict[tuple[str, int], str] = {}
+        self._copies = defaultdict[str, list[tuple[str, int]]](list)
+        self._translations = defaultdict[str, list[str]](list)
+        for corpus, line, source, target in self._indexed():
+            self._add(corpus, line, source, target)
+        # A pair that was too long or lopsided for the index is still in the memory.
+        for entry in self._store or ():
+            if entry.source and (entry.corpus, entry.line) not in self._hashes:
+                self._add_text(str(entry.corpus), entry.line, entry.source, entry.target)
+        sources, references = stored_development_set(folder) or ([], [[]])
+        for line, (source, wanted) in enumerate(zip(sources, references[0], strict=True), 1):
+            if not any(own in self._copies for own in hashes_of(source, wanted or "")):
+                self._add_text(_DEVELOPMENT, line, source, wanted or "")
 
-    def matching(self, wanted: Entry) -> list[Removed]:
-        """If `wanted` has no target, any will do."""
-        return [*self._indexed(wanted.source.parts, wanted.target), *self._skipped(wanted)]
+    def matching(self, wanted: Pair) -> set[Place]:
+        """If `wanted` has no target, any will do. Only the memory knows the case of a source."""
+        key = Entry.of(wanted, self._folder.preprocessors()[0]).key
+        hashes = set[str]()
+        for entry in self._store.with_key(key) if self._store else ():
+            if (place := (str(entry.corpus), entry.line)) not in self._hashes:
+                self._add_text(*place, wanted.source, entry.target)  # It was stored without one.
+            hashes.add(self._hashes[place])
+        if wanted.target:
+            return self.with_hashes(hashes_of(wanted.source, wanted.target))
+        alike = (own for source in readings(wanted.source) for own in self._translations[source])
+        return self.with_hashes(hashes or alike)
 
-    def at(self, name: str, line: int) -> list[Removed]:
-        """The pair on this line, and its copies."""
-        if name not in self._indexes:
-            remedy = f"Its corpora are {', '.join(self._indexes)}."
-        elif pair := self._indexes[name].pair(line):
-            return [*self._indexed(pair[0], pair[1])]
+    def at(self, name: str, line: int) -> set[Place]:
+        if name not in (names := [corpus.name for corpus in self._corpora]):
+            remedy = f"Its corpora are {', '.join(names)}."
+        elif (name, line) in self._hashes:
+            return self.with_hashes([self._hashes[name, line]])
         else:
-            remedy = "If training skipped that pair, name it by its source sentence."
+            remedy = "Training may have skipped it, or it has been removed."
         raise InputError(f"The model has no pair at {name}:{line}. Nothing was removed. {remedy}")
 
-    def again(self, old: Removed) -> list[Removed]:
-        """Finds an earlier model's pair, whose detokenised text may not give the same tokens."""
-        return self.matching(self.entry_of(old.source, old.target)) or [*self._respelled(old)]
+    def with_hashes(self, hashes: Iterable[str]) -> set[Place]:
+        return {Place(c, line, own) for own in hashes for c, line in self._copies.get(own, ())}
 
-    def _indexed(self, source: Sequence[str], target: Sequence[str]) -> Iterator[Removed]:
-        for name, index in self._indexes.items():
-            for line in index.lines_with(source):
-                pair = index.pair(line)
-                if pair and line not in index.removed and (not target or pair[1] == [*target]):
-                    yield self._written(name, int(index.lines.searchsorted(line)))
+    def _indexed(self) -> Iterator[tuple[str, int, str, str]]:
+        before, after = self._folder.preprocessors()
+        for corpus, tokens in zip(
+            self._corpora, source_tokens(self._folder, self._corpora), strict=True
+        ):
+            sides = (
+                squeezed_sentences(tokens, before),
+                squeezed_sentences(corpus.index.texts[1], after),
+            )
+            for line, source, target in zip(corpus.index.lines.tolist(), *sides, strict=False):
+                yield corpus.name, line, source, target
 
-    def _skipped(self, wanted: Entry) -> Iterator[Removed]:
-        """A pair that was too long or lopsided for the index is still an exact match."""
-        stored = self._memory
-        for entry in stored(wanted.key, "", wanted.line, wanted.source.text) if stored else ():
-            assert entry.origin
-            name, line = entry.origin
-            is_wanted = not wanted.target or entry.target == wanted.target
-            if is_wanted and not self._indexes[name].pair(line):
-                yield Removed(name, line, entry.line, entry.text)
+    def _add_text(self, corpus: str, line: int, source: str, target: str) -> None:
+        self._add(corpus, line, readings(source)[0], readings(target)[0])
 
-    def _respelled(self, old: Removed) -> Iterator[Removed]:
-        """The pairs that differ from this one only in spacing and case."""
-        wanted = [_squeezed(old.source), _squeezed(old.target)]
-        for name, lengths in self._lengths.items():
-            for number in np.flatnonzero((lengths == [*map(len, wanted)]).all(axis=1)).tolist():
-                pair = self._written(name, number)
-                if [_squeezed(pair.source), _squeezed(pair.target)] == wanted:
-                    yield pair
-
-    def _written(self, name: str, number: int) -> Removed:
-        source, target = (text.sentence(number) for text in self._texts[name])
-        texts = self.entry_of.source.render(source).text, self.entry_of.target.render(target).text
-        return Removed(name, int(self._indexes[name].lines[number]), *texts)
-
-    @cached_property
-    def _memory(self) -> ExactMatches | None:
-        has_one = "memory" in self._folder.files
-        return ExactMatches(self._folder, self._corpora, self.entry_of) if has_one else None
-
-    @cached_property
-    def _texts(self) -> dict[str, tuple[Text, Text]]:
-        """Each corpus in whole tokens, since the next training may split compounds otherwise."""
-        indexes = self._indexes.values()
-        sources, targets = (
-            [index.texts[side].split([index.size, 0])[0] for index in indexes] for side in (0, 1)
-        )
-        if "tokens" in self._folder.files:
-            self._folder.verify("tokens")
-            sources = Text.load(self._folder.file("tokens")).split(i.size for i in indexes)
-        return dict(zip(self._indexes, zip(sources, targets, strict=True), strict=True))
-
-    @cached_property
-    def _lengths(self) -> dict[str, NDArray[np.int64]]:
-        """The squeezed lengths of each pair's two sides."""
-        return {name: np.column_stack([*map(_lengths, own)]) for name, own in self._texts.items()}
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split()).replace("’", "'").casefold()
-
-
-def _lengths(text: Text) -> NDArray[np.int64]:
-    words = [len(_squeezed(word)) for word in spellings(text.vocabulary)]
-    table = np.array([0] * (len(text.vocabulary) - len(words)) + words, np.int32)
-    return text.sums(table).astype(np.int64)
+    def _add(self, corpus: str, line: int, source: str, target: str) -> None:
+        self._hashes[place := (corpus, line)] = own = hash_of(source, target)
+        self._copies[own].append(place)
+        self._translations[source].append(own)

@@ -4,19 +4,21 @@ Layers merge as in a log-structured tree (O'Neil et al. 1996). Invariant: each h
 `GROWTH` times the words of the next, so there are few, and a large one is seldom rewritten.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Self
+
+import numpy as np
 
 from chiasm._model.aligning import saved_lexicon
 from chiasm._model.components import sequence_models
 from chiasm._model.folder import Folder, Writer
-from chiasm._model.updates import PARTS, Layer, role
-from chiasm._translate.memory.corrections import Corrections
-from chiasm._translate.memory.entries import Entry, EntryMaker
-from chiasm._translate.memory.lookup import lost_placeholders
+from chiasm._model.updates import UpdateLayer, role
+from chiasm._translate.memory.entries import Entry
+from chiasm._translate.memory.store import Store
 from chiasm.base.errors import InputError, log
-from chiasm.base.files import StrPath, name_of, shared_length
-from chiasm.corpus.align.aligner import align
+from chiasm.corpus.align.aligner import align, alignable
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.new_words import widened
 from chiasm.corpus.align.placeholders import tied
@@ -24,114 +26,138 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.checks import warn_if_swapped, warn_of_copies
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.sequences import text_of_units
+from chiasm.formats.parallel_text import Pair
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text
+from chiasm.text.placeholders import lost_placeholders
 
 GROWTH = 4
-# A layer with fewer words takes no longer to rewrite than the program takes to start.
-SMALL_WORDS = 30_000
-
-Lines = tuple[StrPath, Sequence[str]]
+# A layer with fewer words takes little longer to rewrite than an empty one.
+SMALL_WORDS = 300
 
 
-def add_pairs(model: StrPath, source: Lines, target: Lines, threads: int | None) -> int:
-    """Takes each side's name and lines, and says how many pairs it added."""
-    with Folder.editing(model) as folder:
-        pairs = _read(source, target, folder.entry_maker())
-        with_pairs(folder, pairs, name_of(source[0]), threads).commit()
-    return len(pairs)
+@dataclass(frozen=True)
+class _Batch:
+    """Corrections, oldest first, each with its sentence pair in `corpus`."""
+
+    entries: Sequence[Entry]
+    corpus: AlignedCorpus
+
+    @classmethod
+    def of(cls, layer: UpdateLayer) -> Self:
+        entries, corpus = sorted(layer.store, key=lambda entry: entry.line), layer.index.corpus()
+        if len(entries) != len(corpus.source):
+            raise InputError("The model's corrections are damaged. Copy the model again.")
+        return cls(entries, corpus)
+
+    def where(self, is_kept: Callable[[Entry], bool]) -> Self:
+        chosen = np.array(list(map(is_kept, self.entries)), bool)
+        return type(self)(list(compress(self.entries, chosen)), self.corpus.select(chosen))
+
+    def after(self, older: Self) -> Self:
+        """Both, without the older corrections that these replace."""
+        keys, own = {e.key for e in self.entries}, {e.identity for e in self.entries}
+        older = older.where(lambda entry: entry.key not in keys or entry.identity not in own)
+        return type(self)([*older.entries, *self.entries], older.corpus + self.corpus)
 
 
-def with_pairs(folder: Folder, pairs: list[Entry], name: str, threads: int | None) -> Folder:
-    """The folder with these pairs aligned and merged into its newest layer."""
-    known = saved_lexicon(folder)
-    seen = [(s.vocabulary, s.language.frequencies) for s in (known.source, known.target)]
-    warn_if_swapped(_texts(pairs), seen, name)
-    warn_of_copies(_texts(pairs), (name, "its translations"))
-    merged = {pair.key: pair for pair in _aligned(pairs, known, folder, threads)}
-
-    return with_layer(folder, merged)
-
-
-def with_layer(folder: Folder, merged: dict[int, Entry], removed: Collection[int] = ()) -> Folder:
-    """Merges aligned pairs into the newest layers, down to the oldest that has a `removed` key."""
-    layers, dropped = Layer.all_in(folder), set()
-    while layers and (
-        layers[-1].words < max(SMALL_WORDS, GROWTH * _words(merged))
-        or any(any(layer.pairs.with_key(key)) for layer in layers for key in removed)
-    ):
-        # The merged layer's new checksum would hide any damage.
-        folder.verify(role(len(layers) - 1, "pairs"))
-        merged = {c.key: c for c in layers.pop().pairs} | merged
-        dropped |= {role(len(layers), part) for part in PARTS}
-    if not (merged := {key: pair for key, pair in merged.items() if key not in removed}):
-        return folder.without(dropped)
-    parts = _layer([*merged.values()], folder, layers)
-    return folder.without(dropped).with_files({role(len(layers), p): parts[p] for p in parts})
-
-
-def _read(source: Lines, target: Lines, entry_of: EntryMaker) -> list[Entry]:
-    names = f"{name_of(source[0])} and {name_of(target[0])}"
-    shared_length(*((name, list(map(str.strip, side))) for name, side in (source, target)))
-    pairs, halves = [], []
-    for number, (f, e) in enumerate(zip(source[1], target[1], strict=False), 1):
-        if "\n" in f.strip() + e.strip() and not entry_of.source.is_prose:
-            raise InputError(f"{names}: pair {number} has a line break. Give each line as a pair.")
-        pair = entry_of(f.strip(), e.strip())
-        if pair.target and entry_of.source.is_prose and (lost := lost_placeholders(f, e)):
-            log.warning(f"{name_of(target[0])}:{number}: the translation lacks {', '.join(lost)}.")
-        if pair.source.tokens and pair.target:
-            pairs.append(pair)
-        elif pair.source.tokens or pair.target:
-            halves.append(number)
-    if not pairs:
+def with_pairs(
+    folder: Folder, pairs: Sequence[Pair], name: str, threads: int | None
+) -> tuple[Folder, int]:
+    """Also says how many pairs it added. `name` says where they come from."""
+    source, target = folder.preprocessors()
+    entries, halves = dict[object, Entry](), []
+    for number, pair in enumerate(pairs, 1):
+        where = pair.origin or f"Pair {number}"
+        if "\n" in pair.source + pair.target and not (source.is_prose or pair.origin):
+            raise InputError(f"{where} has a line break. Give each line as a pair.")
+        if not (pair.source and pair.target):
+            halves += [number] * bool(pair.source or pair.target)
+            continue
+        lost = lost_placeholders(pair.source, pair.target) if source.is_prose else []
+        if lost := lost[
+            len(pair.context.numbers) == 1 :
+        ]:  # A form for one number may spell it out.
+            log.warning(f"{where}: the translation lacks {', '.join(lost)}.")
+        entries.pop((pair.source, pair.context), None)
+        entries[pair.source, pair.context] = Entry.of(pair, source)
+    if not any(source.words(e.source) and target.words(e.target) for e in entries.values()):
         raise InputError(
-            f"{names} have no pair to add. "
+            f"{name}: there is no pair to add. "
             "Give one sentence a line, with its translation on the same line of the other."
         )
     if halves:
         log.warning(
             f"Skipped {len(halves):,} pairs with an empty side, the first at line {halves[0]}."
         )
-    return pairs
+    return with_entries(folder, [*entries.values()], name, threads), len(entries)
+
+
+def with_entries(
+    folder: Folder, entries: Sequence[Entry], name: str, threads: int | None
+) -> Folder:
+    """The folder with these corrections aligned and merged into its newest layers."""
+    return _merged(folder, _Batch(entries, _aligned(folder, entries, name, threads)), ())
+
+
+def without_corrections(folder: Folder, removed: Collection[Entry]) -> Folder:
+    nothing = AlignedCorpus(Text.of([]), Text.of([]), Links.of([]))
+    return _merged(folder, _Batch([], nothing), removed)
 
 
 def _aligned(
-    pairs: Sequence[Entry], known: Lexicon, folder: Folder, threads: int | None
-) -> Iterator[Entry]:
-    source, target = folder.preprocessors()
-    characters = source.has_characters, target.has_characters
-    links = align(*_texts(pairs), threads=threads, known=known, characters=characters)
-    for number, pair in enumerate(pairs):
-        own = widened(links.sentence(number), pair.source.parts, pair.target, known)
-        if source.masks_placeholders:
-            spelled = pair.source.words, target.words(pair.text)
-            own = tied(own, (pair.source.parts, pair.target), spelled)
-        yield replace(pair, links=own)
+    folder: Folder, entries: Sequence[Entry], name: str, threads: int | None
+) -> AlignedCorpus:
+    """Analyses the pairs as the training text was. One with no words on a side gets no links."""
+    (before, after), parts_of = folder.preprocessors(), folder.parts_of()
+    sources = [before.analyse(before.markup(entry.source).text, parts_of) for entry in entries]
+    targets = [after.words(entry.target) for entry in entries]
+    units = [(f.parts, [*map(after.unit, e)]) for f, e in zip(sources, targets, strict=True)]
+    texts = Text.of(f for f, _ in units), Text.of(e for _, e in units)
+    known = saved_lexicon(folder, *texts)
+    seen = [(side.vocabulary, side.language.frequencies) for side in (known.source, known.target)]
+    warn_if_swapped(texts, seen, name)
+    warn_of_copies(texts, (name, "its translations"))
+    usable, characters = alignable(*texts), (before.has_characters, after.has_characters)
+    selected = (text.select(usable) for text in texts)
+    links = align(*selected, threads=threads, known=known, characters=characters).spread(usable)
+    rows = [widened(own, *pair, known) for own, pair in zip(links.sentences(), units, strict=True)]
+    if before.masks_placeholders:
+        spelled = zip((sentence.words for sentence in sources), targets, strict=True)
+        rows = list(map(tied, rows, units, spelled))
+    return AlignedCorpus(*texts, Links.of(rows))
 
 
-def _layer(pairs: list[Entry], folder: Folder, older: Sequence[Layer]) -> dict[str, Writer]:
-    pairs = sorted(pairs, key=lambda pair: pair.key)
-    corpus = AlignedCorpus(*_texts(pairs), Links.of(pair.links for pair in pairs))
-    trained, lexicon = Index.load(folder.file("index")), Lexicon.load(folder.file("aligner"))
-    lms = [load_lm(folder.file("lm")), *(layer.factors for layer in older)]
+def _merged(folder: Folder, batch: _Batch, removed: Collection[Entry]) -> Folder:
+    """Merges down to the oldest layer with a removed source, so that no replaced pair returns."""
+    layers, keys = UpdateLayer.all_in(folder), {entry.key for entry in removed}
+    deepest = (n for n, layer in enumerate(layers) if any(map(layer.store.with_key, keys)))
+    kept = next(deepest, len(layers))
+    while layers and (
+        len(layers) > kept
+        or layers[-1].words < max(SMALL_WORDS, GROWTH * len(batch.corpus.target.words))
+    ):
+        batch = batch.after(_Batch.of(layers.pop()))
+        folder = folder.without([r for r in folder.files if r.startswith(role(len(layers), ""))])
+    if not (batch := batch.where(lambda entry: entry not in removed)).entries:
+        return folder
+    parts = _layer(batch, folder, layers)
+    return folder.with_files({role(len(layers), part): write for part, write in parts.items()})
+
+
+def _layer(batch: _Batch, folder: Folder, older: Sequence[UpdateLayer]) -> dict[str, Writer]:
+    corpus, trained = batch.corpus.compacted(), folder.loaded(Index.load, "index")
+    entries = (entry._replace(line=line) for line, entry in enumerate(batch.entries, 1))
+    lms = [folder.loaded(load_lm, "lm"), *(layer.factors for layer in older)]
+    share = folder.loaded(Lexicon.load, "aligner").target.share
     writers: dict[str, Writer] = {
+        "pairs": Store.of(entries, folder.preprocessors()[1].language).save,
         "index": Index.of(corpus, trained.limits, trained.sampling).save,
-        "lm": factors(corpus.target, lms, lexicon.target.share).save,
-        "aligner": Lexicon.of(corpus).save,
-        "pairs": Corrections.of(pairs).save,
+        "lm": factors(corpus.target, lms, share).save,
     }
     for units, lm in sequence_models(folder).items():
         lms = [lm, *(layer.sequences[units] for layer in older if units in layer.sequences)]
         writers[f"{units}_lm"] = factors(text_of_units(units, corpus), lms).save
     return writers
-
-
-def _texts(pairs: Sequence[Entry]) -> tuple[Text, Text]:
-    return Text.of(pair.source.parts for pair in pairs), Text.of(pair.target for pair in pairs)
-
-
-def _words(pairs: dict[int, Entry]) -> int:
-    return sum(len(pair.target) + 1 for pair in pairs.values())

@@ -7,21 +7,22 @@ restart.
 from functools import partial
 
 from chiasm._api.model import Model
-from chiasm._model.corpora import removed_pairs, with_removed
 from chiasm._model.folder import Folder
-from chiasm._model.removing import correction_of, without_lines, without_pairs
-from chiasm._model.updates import trained_part
-from chiasm._model.updating import with_pairs
+from chiasm._model.removals import Removals
+from chiasm._model.removing import corrections_of, places_at, with_hidden
+from chiasm._model.updates import trained_identity
+from chiasm._model.updating import with_pairs, without_corrections
 from chiasm._server import requests
 from chiasm._server.shapes import Json
 from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError
 from chiasm.decoder.features.weights import read_weights, write_weights
+from chiasm.formats.parallel_text import NO_CONTEXT, Pair
 
 
 def edit(model: Model, asked: requests.Edit) -> Json:
-    with Folder.editing(model.path) as folder:
-        if trained_part(folder) != trained_part(model._folder):
+    with Folder.editing(model.path, model._folder) as folder:
+        if trained_identity(folder) != trained_identity(model._folder):
             raise InputError("The model has just been trained again. Nothing was changed.")
         if asked.correct:
             changed, undo = _corrected(folder, asked.correct)
@@ -35,28 +36,28 @@ def edit(model: Model, asked: requests.Edit) -> Json:
     return undo
 
 
-def _corrected(folder: Folder, pair: requests.Pair) -> tuple[Folder, Json]:
-    entry, old = _entry(folder, pair), correction_of(folder, pair.source)
-    undo = _restoring(old, pair) if old else {"forget": pair.model_dump()}
-    return with_pairs(folder, [entry], "the correction", None), undo
-
-
-def _forgotten(folder: Folder, pair: requests.Pair) -> tuple[Folder, Json]:
-    entry, old = _entry(folder, pair), correction_of(folder, pair.source)
-    if not old or old.text != entry.text:
-        raise InputError("The model no longer has this correction. Nothing was changed.")
-    return without_pairs(folder, [(pair.source, pair.target)])[0], _restoring(old, pair)
-
-
-def _entry(folder: Folder, pair: requests.Pair) -> Entry:
-    entry = folder.entry_maker()(pair.source.strip(), pair.target.strip())
-    if not (entry.source.tokens and entry.target):
+def _corrected(folder: Folder, asked: requests.Pair) -> tuple[Folder, Json]:
+    pair = Pair(asked.source.strip(), asked.target.strip(), asked.context)
+    if not (pair.source and pair.target):
         raise InputError("A correction needs words on both sides.")
-    return entry
+    identity = Entry.of(pair, folder.preprocessors()[0]).identity
+    olds = [e for e in corrections_of(folder, pair._replace(target="")) if e.identity == identity]
+    undo = {"correct": _shown(olds[0].pair)} if olds else {"forget": _shown(pair)}
+    return with_pairs(folder, [pair], "the correction", None)[0], undo
 
 
-def _restoring(old: Entry, pair: requests.Pair) -> Json:
-    return {"correct": {"source": old.line or pair.source, "target": old.text}}
+def _forgotten(folder: Folder, asked: requests.Pair) -> tuple[Folder, Json]:
+    """It takes one correction, so that one edit undoes it."""
+    found = corrections_of(folder, Pair(asked.source.strip(), asked.target.strip()))
+    if not (found := [entry for entry in found if entry.target.strip() == asked.target.strip()]):
+        raise InputError("The model no longer has this correction. Nothing was changed.")
+    old = min(found, key=lambda entry: entry.context != asked.context)
+    return without_corrections(folder, [old]), {"correct": _shown(old.pair)}
+
+
+def _shown(pair: Pair) -> Json:
+    context = {"context": pair.context} if pair.context != NO_CONTEXT else {}
+    return {"source": pair.source, "target": pair.target, **context}
 
 
 def _reweighted(folder: Folder, model: Model, new: dict[str, float]) -> tuple[Folder, Json]:
@@ -71,12 +72,13 @@ def _reweighted(folder: Folder, model: Model, new: dict[str, float]) -> tuple[Fo
 def _hidden(
     folder: Folder, remove: list[requests.Place], restore: list[requests.Place]
 ) -> tuple[Folder, Json]:
-    before, shown = removed_pairs(folder), {(place.corpus, place.line) for place in restore}
+    before, lines = {*Removals.of(folder).hidden}, [(p.corpus, p.line) for p in remove or restore]
     if remove:
-        folder, _ = without_lines(folder, [(place.corpus, place.line) for place in remove])
+        after = before | places_at(folder, lines)
     else:
-        folder = with_removed(folder, [p for p in before if (p.corpus, p.line) not in shown])
-    if not (moved := sorted({*before} ^ {*removed_pairs(folder)})):
-        raise InputError(f"These pairs are {'removed' if remove else 'in the model'} already.")
-    places = [{"corpus": pair.corpus, "line": pair.line} for pair in moved]
-    return folder, {"restore" if remove else "remove": places}
+        after = {place for place in before if place[:2] not in lines}
+    if not (moved := sorted(before ^ after)):
+        state = "hidden already" if remove else "not hidden: the model has them, or has erased them"
+        raise InputError(f"These pairs are {state}.")
+    places = [{"corpus": place.corpus, "line": place.line} for place in moved]
+    return with_hidden(folder, after), {"restore" if remove else "remove": places}

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from chiasm.base.errors import InputError
+from chiasm.formats.parallel_text import NO_CONTEXT, Context
 
 MAX_BYTES = 64 << 10
 MAX_REQUEST_WORDS = 200
@@ -87,6 +88,7 @@ class Effect(Request):
 class Pair(_Strict):
     source: str
     target: str
+    context: Context = NO_CONTEXT
 
 
 class Place(_Strict):

@@ -122,10 +122,7 @@ class Builder:
         if inputs.corpora[1:]:
             chosen = (inputs.owners == number) & (True if chosen is None else chosen)
         corpus, lm = self._selected(chosen), None if number else inputs.lm
-        if inputs.corpora[1:]:
-            corpus = AlignedCorpus(
-                corpus.source.compacted(), corpus.target.compacted(), corpus.links
-            )
+        corpus = corpus.compacted() if inputs.corpora[1:] else corpus
         preset, run = self.preset, self.run
         is_frugal = preset.saves_space and len(corpus.target.words) > _LEAST_SAVING
         if not inputs.lm:

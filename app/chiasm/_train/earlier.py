@@ -1,31 +1,32 @@
 """Carries added and removed pairs over from an earlier model into the one that replaces it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from chiasm._model.corpora import REMOVED, Removed, removed_pairs, with_removed
+from chiasm._model.erasing import erased
 from chiasm._model.folder import Folder
+from chiasm._model.migration import corrections_store
+from chiasm._model.removals import ROLES, Removals
 from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import layer_numbers, role
-from chiasm._model.updating import with_pairs
-from chiasm._translate.memory.corrections import Corrections
-from chiasm._translate.memory.entries import Entry, key_of
+from chiasm._model.updating import with_entries
+from chiasm._translate.memory.entries import Entry
+from chiasm._translate.memory.lookup import is_replaced
 from chiasm.base.errors import InputError, log
 from chiasm.text.preprocessor import Preprocessor
-from chiasm.text.style import Style
 
 _REMEDY = "Train into another folder, or give --drop-updates to go on without those pairs."
 
 
 @dataclass(frozen=True)
 class EarlierEdits:
-    """The added pairs, oldest first, the removed ones, and the text steps of their tokens."""
+    """The corrections, oldest first, the removed pairs' hashes, and the model's preprocessors."""
 
     path: Path
-    pairs: list[Entry]
-    removed: list[Removed]
+    corrections: list[Entry]
+    removed: list[str]
     source: Preprocessor
     target: Preprocessor
 
@@ -35,11 +36,19 @@ class EarlierEdits:
         try:
             folder = Folder.unchecked(path)
             roles = [role(number, "pairs") for number in layer_numbers(folder)]
-            if not (roles or REMOVED in folder.files):
+            if not (needed := [*roles, *folder.files.keys() & ROLES]):
                 return None
-            folder.verify(*roles, "text.json")
-            pairs = [pair for name in roles for pair in Corrections.load(folder.file(name))]
-            return cls(path, pairs, removed_pairs(folder), *folder.preprocessors())
+            folder.verify(*needed, "text.json")
+            stores = [
+                corrections_store(folder.file(own), folder.file("text.json")) for own in roles
+            ]
+            corrections = [
+                entry
+                for at, store in enumerate(stores)
+                for entry in sorted(store, key=lambda entry: entry.line)
+                if not is_replaced(entry, stores[at + 1 :])
+            ]
+            return cls(path, corrections, Removals.of(folder).hashes, *folder.preprocessors())
         except InputError as error:
             raise InputError(
                 f"{error}\nSo any pairs that `update` added to {path} cannot be kept. {_REMEDY}"
@@ -50,36 +59,26 @@ class EarlierEdits:
             old, new = before.language, after.language
             if old and new and old != new:
                 raise InputError(
-                    f"{self.path} holds {len(self.pairs) + len(self.removed):,} pairs from "
+                    f"{self.path} holds {len(self.corrections) + len(self.removed):,} pairs from "
                     f"`update` or `remove`, with text in {old} where the new corpus has {new}. "
                     f"{_REMEDY}"
                 )
 
     def applied_to(self, folder: Folder, threads: int | None) -> Folder:
+        """Training has left the removed pairs out, unless they were removed while it ran."""
         self.require_languages(folder.preprocessors())
-        if self.removed:
-            training = TrainingPairs(folder)
-            found = {pair for old in self.removed for pair in training.again(old)}
-            log.info(f"Leaving out the {len(found):,} pairs that `remove` removed")
-            folder = with_removed(folder, [*found])
-        if not self.pairs:
+        if self.removed and (late := TrainingPairs(folder).with_hashes(self.removed)):
+            folder = erased(folder, late)
+        folder = Removals(sorted(self.removed)).saved_in(folder)
+        if not self.corrections:
             return folder
-        entry_of = folder.entry_maker()
-        pairs = {new.key: new for new in (self._retokenized(p, entry_of) for p in self.pairs)}
-        log.info(f"Keeping the {len(pairs):,} pairs that `update` added; --drop-updates drops them")
-        return with_pairs(folder, list(pairs.values()), "the added pairs", threads)
-
-    def _retokenized(self, pair: Entry, entry_of: Callable[[str, str], Entry]) -> Entry:
-        """A pair that was stored without its line is detokenised, and its key checks the result."""
-        if pair.line:
-            return entry_of(pair.line, pair.text)
-        words = pair.source.words
-        guesses = (
-            self.source.render(words).text,
-            self.source.render(words, Style(words)).text,
+        entries = [self._rekeyed(entry, folder.preprocessors()[0]) for entry in self.corrections]
+        log.info(
+            f"Keeping the {len(entries):,} pairs that `update` added; --drop-updates drops them"
         )
-        for line in guesses:
-            if key_of(self.source.analyse(line).written) == pair.key:
-                return entry_of(line, pair.text)
-        # The old key still finds the sentence, as long as the tokeniser is the same.
-        return replace(entry_of(guesses[0], pair.text), key=pair.key, pattern=pair.key, line="")
+        return with_entries(folder, entries, "the added pairs", threads)
+
+    def _rekeyed(self, entry: Entry, source: Preprocessor) -> Entry:
+        """If its source is only a guess, the old key still finds it under the same tokeniser."""
+        is_guess = Entry.of(entry.pair, self.source).key != entry.key
+        return entry if is_guess else Entry.of(entry.pair, source)

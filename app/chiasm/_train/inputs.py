@@ -1,28 +1,32 @@
 """Reads and checks all that `train` is given, so that a fault shows before the long work."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, compress, islice, repeat
+from itertools import chain, compress, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chiasm._model.removals import hashes_of
 from chiasm._native import LanguageModel, Vocabulary
 from chiasm._train.options import Options
 from chiasm._train.run import Run
-from chiasm._translate.memory.corpus import CorpusMemory
+from chiasm._translate.memory.entries import Entry
+from chiasm._translate.memory.store import Store
 from chiasm.base.arrays import ArrayFormat
 from chiasm.base.errors import InputError, log
 from chiasm.base.progress import progress
+from chiasm.base.spilling import SpilledLines
 from chiasm.corpus import checks
 from chiasm.corpus.checks import Texts
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
-from chiasm.formats.pairs import Lines, read_parallel, read_sentences
+from chiasm.formats.pairs import Lines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text, matching
@@ -72,11 +76,8 @@ class Tokenized:
         languages, preprocessors, texts = zip(*sides, strict=True)
         matched = [matching(*zip(n, t, strict=True)) for n, *t in zip(names, *texts, strict=True)]
         if options.keeps_memory:
-            pairs = (
-                islice(map(Pair, f.lines, e.lines, chain(f.contexts, repeat(""))), len(text))
-                for (f, e), (text, _) in zip(corpora, matched, strict=True)
-            )
-            run.keep({"memory": CorpusMemory.of(chain(*pairs), preprocessors[0]).save})
+            entries = _entries(corpora, options.corpus_names, preprocessors[0])
+            run.keep({"memory": Store.of(entries, preprocessors[1].language).save})
         return cls(languages, preprocessors, names, [(f, e) for f, e in matched])
 
     def save(self, path: Path) -> None:
@@ -101,7 +102,11 @@ def read_inputs(run: Run) -> Inputs:
     source, target = (sum(side[1:], side[0]) for side in zip(*read.texts, strict=True))
     dev = _read_dev(options, read, (source, target)) if files.dev else None
     given = files.alignments
-    links = Links.read(given, source, target, read.names[0][0]) if given else None
+    links = (
+        Links.read(given, source, target, read.names[0][0], bool(options.removed))
+        if given
+        else None
+    )
     lines = chain.from_iterable(read_sentences(path, options.encoding) for path in files.mono)
     mono = Text.tokenized(lines, read.preprocessors[1].units, run.workers)
     lm = load_lm(files.lm) if files.lm else None
@@ -121,7 +126,39 @@ def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
     for files in options.files.corpora:
         source, target = read_parallel(files, languages, options.encoding)
         languages = source.language, target.language
-        yield source, target
+        yield _without_removed(source, target, options.removed)
+
+
+def _without_removed(source: Lines, target: Lines, removed: Sequence[str]) -> tuple[Lines, Lines]:
+    """Empties the removed pairs' lines, so that nothing learns from them and the rest keep theirs.
+
+    The sides are read one after the other, so they wait in temporary files.
+    """
+    if not (hashes := frozenset(removed)):
+        return source, target
+    sides, count = (SpilledLines(), SpilledLines()), 0
+    for pair in zip_longest(source.lines, target.lines):
+        count += (is_removed := None not in pair and not hashes.isdisjoint(hashes_of(*pair)))
+        for side, line in zip(sides, pair, strict=True):
+            if line is not None:
+                side.append("" if is_removed else line)
+    if count:
+        log.info(f"Leaving out {count:,} pairs of {source.name}, which `remove` removed")
+    return replace(source, lines=sides[0]), replace(target, lines=sides[1])
+
+
+def _entries(
+    corpora: Sequence[tuple[Lines, Lines]], names: Sequence[str], source: Preprocessor
+) -> Iterator[Entry]:
+    """Each different pair of each context, at the first line that has it."""
+    firsts, uses = dict[object, tuple[Pair, str, int]](), Counter[object]()
+    for name, sides in zip(names, corpora, strict=True):
+        for line, pair in enumerate(zipped(*sides), 1):
+            if pair.source and pair.target:
+                firsts.setdefault(pair[:3], (pair, name, line))
+                uses[pair[:2]] += 1
+    for pair, name, line in firsts.values():
+        yield Entry.of(pair, source)._replace(corpus=name, line=line, uses=uses[pair[:2]])
 
 
 def _tokenized(
@@ -167,7 +204,7 @@ def _usable(
 
 def _read_dev(options: Options, read: Tokenized, training: Texts) -> tuple[list[str], list[str]]:
     sides = read_parallel(options.files.dev, read.languages, options.encoding)
-    first, second = (side.kept() for side in sides)
+    first, second = (side.kept() for side in _without_removed(*sides, options.removed))
     sources, references = matching(
         (first.name, Text.of(map(read.preprocessors[0].words, first.lines))),
         (second.name, Text.of(map(read.preprocessors[1].words, second.lines))),

@@ -55,6 +55,8 @@ class Options:
     metric: MetricName | None
     # The time for the whole of training with a Transformer. None trains none.
     neural_minutes: float | None
+    # The hashes of the pairs that were removed from the earlier model.
+    removed: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         for value, kind, fault in (

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from chiasm._model.components import Stored
-from chiasm._model.folder import STAGES, Folder, Writer
+from chiasm._model.folder import STAGES, Folder, Writer, holds_stages
 from chiasm._train.options import Options
 from chiasm.base.disk import remove_if_empty
 from chiasm.base.errors import InputError, log
-from chiasm.base.output import MANIFEST, model_manifest
+from chiasm.base.output import MANIFEST
 from chiasm.base.output_folder import foreign_file
 from chiasm.base.work import Workers, thread_count
 
@@ -68,8 +68,7 @@ class Run:
 def running(output: Path, options: Options, workers: Workers) -> Iterator[Run]:
     """The stages are deleted when the block ends well, and stay after a failure."""
     path = output / STAGES
-    is_finished_model = path.is_dir() and b'"training"' in (model_manifest(path) or b"")
-    if is_finished_model or (os.path.lexists(path) and not path.is_dir()):
+    if os.path.lexists(path) and not holds_stages(output):
         raise foreign_file(path)
     busy = f"{output}: another `train` is writing this model. Wait for it, or choose another place."
     with Folder.replacing(path, busy) as folder:

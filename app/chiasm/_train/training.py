@@ -41,18 +41,19 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
     require_budget_for_files(options)
     if options.neural_minutes:
         transformers()  # A missing extra stops the run before any work.
+    with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
+        edits = None if drop_updates else EarlierEdits.read(path)
+    options = replace(options, removed=sorted(edits.removed) if edits else ())
     with running(path, options, workers) as run:
         try:
-            _train(path, run, drop_updates)
+            _train(path, run, edits, drop_updates)
         except InputError as error:
             clear_frames(error.__traceback__)  # They would keep the stages mapped.
             raise
 
 
-def _train(path: Path, run: Run, drop_updates: bool) -> None:
-    """Its return unmaps the stages, which Windows could not delete before."""
-    with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
-        edits = None if drop_updates else EarlierEdits.read(path)
+def _train(path: Path, run: Run, edits: EarlierEdits | None, drop_updates: bool) -> None:
+    """Windows cannot delete mapped files, so the stages are unmapped when this returns."""
     try:
         inputs = read_inputs(run)
         require_budget_for_text(inputs, run.options)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from chiasm._translate.confidence import DEFAULTS, is_from_memory, logistic
+from chiasm._translate.confidence import DEFAULTS, logistic
 from chiasm._translate.pipeline import Pipeline, Source
 from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order
@@ -36,7 +36,7 @@ def fit_confidence(
 
 def _example(pipeline: Pipeline, pair: tuple[Source, Sequence[str]]) -> Example | None:
     found = pipeline.translate(pair[0])
-    if not found.derivation or is_from_memory(found):
+    if not found.derivation or found.matches:
         return None
     return pipeline.assessor.features(found), sentence_chrf(found.text, pair[1]) >= USABLE_CHRF
 

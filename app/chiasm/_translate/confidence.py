@@ -35,8 +35,6 @@ DEFAULTS: Coefficients = {
     "lm_by_character": 1.48,
     "shortness": 0.83,
 }
-# A stored translation may come from a place where the sentence meant something else.
-_CORPUS_MATCH = 0.9
 # What counts as nearly always, and as next to no support, when a word is judged to be dropped.
 _USUALLY, _ABSENT = 0.75, 0.15
 _GRAM = 3
@@ -64,13 +62,16 @@ class Assessor:
         self._usage = lru_cache(20_000)(partial(usage_of, indexes=self._indexes))
 
     def __call__(self, found: Translation) -> Translation:
-        """The translation with its confidence and its warnings."""
+        """The translation with its warnings and its confidence, which is its worst sentence's."""
+        if sentences := list(map(self, found._sentences)):
+            every = dict.fromkeys([*found.warnings, *(w for s in sentences for w in s.warnings)])
+            worst = min(sentence.confidence or 0 for sentence in sentences)
+            return replace(found, confidence=worst, warnings=[*every])
+        if found.matches:  # The memory has assessed it.
+            return found
         if not found.derivation:
             is_lost = math.isinf(found.score) or any(map(str.isalpha, _plain(found)))
             return replace(found, confidence=0.0 if is_lost else 1.0)
-        if is_from_memory(found):
-            is_corrected = all(match.corpus is None for match in found.matches)
-            return replace(found, confidence=1.0 if is_corrected else _CORPUS_MATCH)
         words = list(self._words(found, found.derivation))
         features = self._features(found, words)
         log_odds = weighted(self._coefficients, features)
@@ -132,12 +133,6 @@ class Assessor:
 def logistic(log_odds: ArrayLike) -> NDArray[np.float64]:
     """The tanh form has no exponential that could overflow."""
     return np.asarray((1 + np.tanh(np.divide(log_odds, 2))) / 2)
-
-
-def is_from_memory(found: Translation) -> bool:
-    """Whether every sentence comes from the memory."""
-    rules = (node.rule for node in found.derivation.walk()) if found.derivation else ()
-    return bool(found.matches) and all(rule._origin in ("memory", "join") for rule in rules)
 
 
 def _supports(usage: Usage, output: set[str], grams: set[str]) -> tuple[float, float]:

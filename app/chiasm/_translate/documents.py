@@ -11,8 +11,8 @@ from chiasm.base.output import require_output, writing
 from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.segment import Segment
-from chiasm.formats.catalogues import agree
 from chiasm.formats.documents.document import Source, Target, Unit, has_words, read_document
+from chiasm.text.language_tags import agree
 from chiasm.text.markup import Marked
 
 
@@ -45,7 +45,8 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
     """None if the pipeline gave up on the unit, with a warning, or has under `least` confidence."""
 
     def analyse() -> Segment:
-        return replace(pipeline.analyse(unit.text), context=unit.context)
+        segment = replace(pipeline.analyse(unit.text), context=unit.context)
+        return segment if unit.is_string else replace(segment, medium="page")
 
     line = Line.read(analyse, 0, f"{name}:{unit.line}", unit.text.text)
     found = next(iter(line.translations(pipeline)), None)
@@ -53,7 +54,5 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
         return None
     if (confidence := (found := pipeline.assessor(found)).confidence or 0) < least:
         return None
-    # A stored translation may bring tags of its own, which the document must take for text.
-    is_plain = unit.text == Marked(unit.text.text)
-    text = found._markup if found._markup and not is_plain else Marked(found.text)
+    text = found._markup if found._markup and not unit.is_string else Marked(found.text)
     return Target(text, [f"Confidence {confidence:.2f}.", *found.warnings])

@@ -82,7 +82,7 @@ class Pipeline:
         if (match := self._stored(line)) and k == 1:
             return [match]
         if not (sentences := self.split(line)):
-            return [_untranslated(line, self.source.is_prose)]
+            return [match or _untranslated(line, self.source.is_prose)]
         lists = [self._translated(sentence, k, unique) for sentence in sentences]
         found = lists[0]
         if line.sentence and self.source.is_prose and not line.target:
@@ -101,7 +101,7 @@ class Pipeline:
         return Assessor(self.system, self.confidence)
 
     def read(self, line: str, is_lattice: bool = False) -> Segment:
-        return self.analyse(Lattice.from_plf(line) if is_lattice else line)
+        return replace(self.analyse(Lattice.from_plf(line) if is_lattice else line), medium="line")
 
     def analyse(self, source: Source) -> Segment:
         """Tokenises, truecases and splits compounds. A segment has been analysed already."""

@@ -111,4 +111,5 @@ def _laid_out(line: Sentence, parts: Sequence[Translation], space: str) -> Trans
     scored = whole.score, whole.features, whole.derivation, truncated
     warnings = [warning for part in parts for warning in part.warnings]
     matches = [match for part in parts for match in part.matches]
-    return Translation(text, *scored, *sides, warnings=warnings, matches=matches)
+    found = Translation(text, *scored, *sides, warnings=warnings, matches=matches)
+    return replace(found, _sentences=parts) if parts[1:] or matches else found

@@ -17,10 +17,14 @@ from chiasm.text.style import Style
 
 @dataclass(frozen=True)
 class Match:
-    """Where a stored translation comes from: a corpus and its line from 1, or else `update`."""
+    """Where a stored translation comes from: a corpus and its line from 1, or else `update`.
+
+    `origin` is the file and the line that the pair was read from, where those are known.
+    """
 
     corpus: str | None = None
     line: int | None = None
+    origin: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Translation:
     _target: Sentence | None = field(default=None, repr=False, compare=False)
     # The target's text apart from its markup, if it has any.
     _markup: Marked | None = field(default=None, repr=False, compare=False)
+    # The translations of the line's sentences, where those are to be assessed apart.
+    _sentences: Sequence["Translation"] = field(default=(), repr=False, compare=False, kw_only=True)
     warnings: Sequence[str] = field(default=(), repr=False, compare=False, kw_only=True)
     # From 0 to 1: the chance that the translation is usable. None until it has been assessed.
     confidence: float | None = field(default=None, repr=False, compare=False, kw_only=True)

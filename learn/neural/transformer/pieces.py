@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
@@ -25,6 +25,10 @@ _SAMPLE_WORDS = 2_000_000
 _MOST_PIECES = 600
 # SentencePiece reads this mark of our tokens as a space, so a noncharacter stands in for it.
 _MARK, _STAND_IN = "▁", "\ufdd0"
+# The protocol buffer's tags of a piece's spelling and of its score.
+_PIECE_FIELD, _SCORE_FIELD = 0x0A, b"\x15"
+# `str.split` takes these for white space, and five of them spell any piece's number.
+_BLANKS, _BLANK_BYTES = b"\t\n\v\f\r\x1c\x1d\x1e\x1f", 5
 
 
 class Pieces:
@@ -51,6 +55,28 @@ class Pieces:
 
     def __len__(self) -> int:
         return len(self._processor)
+
+    def with_only_words(self, kept: Iterable[str]) -> Self:
+        """Every piece keeps its id, but one that none of these words has is spelled as white space.
+
+        The stored message has each piece after its length, so the new spelling is as long.
+        """
+        text, stored = _MARK + _line(list(kept)).replace(" ", _MARK), self.stored
+        for number in range(UNKNOWN + 1, len(self)):
+            piece = self._processor.id_to_piece(number)
+            if (
+                len(piece) > 1
+                and (size := len(piece.encode())) >= _BLANK_BYTES
+                and piece not in text
+            ):
+                blank = bytes(
+                    _BLANKS[number // len(_BLANKS) ** n % len(_BLANKS)] for n in range(size)
+                )
+                head = bytes([_PIECE_FIELD, size])
+                stored = stored.replace(
+                    head + piece.encode() + _SCORE_FIELD, head + blank + _SCORE_FIELD
+                )
+        return type(self)(stored)
 
     def of(self, words: Sequence[str]) -> list[int]:
         """The networks read only the start of a sentence that has too many pieces."""

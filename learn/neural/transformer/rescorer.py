@@ -6,9 +6,9 @@ Each is weakest at the end that it writes last, so they gain most together (Liu 
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
@@ -70,6 +70,10 @@ class Transformers:
 
     def starting_weights(self) -> dict[str, float]:
         return dict.fromkeys(self.networks, 4.0) | {LENGTH: 4.5}
+
+    def with_only_words(self, source: Set[str], target: Set[str]) -> Self:
+        sides = self.source.with_only_words(source), self.target.with_only_words(target)
+        return replace(self, source=sides[0], target=sides[1])
 
     @_inference()
     def propose(self, source: Sequence[str]) -> list[list[str]]:

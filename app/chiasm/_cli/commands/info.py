@@ -38,7 +38,8 @@ def _lines(described: Mapping[str, Any]) -> Iterator[str]:
         sizes = ", ".join(f"{name} {lines:,}" for name, lines in described["corpora"].items())
         yield f"{'Corpora':<10}{sizes} lines{matches}"
     if described["removed_pairs"]:
-        yield f"{'Removed':<10}{described['removed_pairs']:,} pairs"
+        hidden = f", of which {n:,} only hidden" if (n := described["hidden_pairs"]) else ""
+        yield f"{'Removed':<10}{described['removed_pairs']:,} pairs{hidden}"
     yield "\nWeights"
     yield from (f"  {name:<30}{weight:>z14.4f}" for name, weight in described["weights"].items())
     yield "\nFiles, in bytes"

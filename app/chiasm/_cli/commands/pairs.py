@@ -1,11 +1,12 @@
 import click
 
-import chiasm
 from chiasm._cli import options
+from chiasm._model.folder import Folder
+from chiasm._model.updates import corrected_pairs
 from chiasm.base.errors import InputError
 from chiasm.base.output import writing
 from chiasm.formats.kinds import TMX, TSV, format_of
-from chiasm.formats.spreadsheet import tsv_rows
+from chiasm.formats.pairs import tsv_of
 from chiasm.formats.tmx import tmx_of
 
 
@@ -23,9 +24,7 @@ def pairs(model: str, layout: str | None, output: str) -> None:
     format = {"tsv": TSV, "tmx": TMX}[layout] if layout else format_of(output) or TSV
     if format not in (TSV, TMX):
         raise InputError(f"{output}: pairs are written as TSV or TMX. End it in .tsv or .tmx.")
-    opened = chiasm.load(model)
-    if format == TSV:
-        return options.write_lines(tsv_rows(opened.corrections()), output)
-    languages = opened._pipeline.source.language, opened._pipeline.target.language
+    (before, after), pairs = Folder.read(model, lambda f: (f.preprocessors(), corrected_pairs(f)))
+    languages = before.language, after.language
     with writing(output) as file:
-        file.write(tmx_of(opened.corrections(), languages))
+        file.write(tmx_of(pairs, languages) if format == TMX else tsv_of(pairs, languages).encode())

@@ -1,11 +1,13 @@
+from pathlib import Path
+
 import click
 
+from chiasm._api.pairs import given_pairs
 from chiasm._cli import options
 from chiasm._cli.parameters import sentence
 from chiasm._model.folder import Folder
 from chiasm._model.removing import without_lines, without_pairs
 from chiasm.base.errors import log
-from chiasm.formats.pairs import read_pairs
 
 
 def _place(text: str) -> tuple[str, int]:
@@ -34,20 +36,17 @@ def remove(
     places: tuple[tuple[str, int], ...],
     encoding: str,
 ) -> None:
-    """Remove a correction, or a bad pair of the training corpus.
+    """Erase a correction, or a bad pair of the training corpus.
 
-    Name it by its SOURCE sentence, with its TRANSLATION if it has several. A removed pair stays
-    out when the model is trained again.
+    Name it by its SOURCE sentence, with its TRANSLATION if it has several. This cannot be undone.
+    A training pair stays out when the model is trained again.
     """
     if sum(map(bool, (source, pairs, places))) != 1:
         raise click.UsageError("Name what to remove: a SOURCE sentence, --pairs or --line.")
     with Folder.editing(model) as folder:
-        before, after = folder.preprocessors()
-        wanted = [(source, translation)] if source else []
-        if pairs:
-            memory = read_pairs(pairs, (before.language, after.language), encoding)
-            # Here a source alone is an unfinished row, and must not take all its pairs with it.
-            wanted = [(f, e) for f, e, _ in memory.pairs if f.strip() and e.strip()]
+        _, wanted = given_pairs(
+            folder, Path(pairs) if pairs else source or [], translation, encoding
+        )
         changed, count = without_lines(folder, places) if places else without_pairs(folder, wanted)
         changed.commit()
     log.info(f"Removed {count:,} {'pair' if count == 1 else 'pairs'} from {model}.")

@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import click
 
+from chiasm._api.pairs import given_pairs
 from chiasm._cli import options
 from chiasm._model.folder import Folder
-from chiasm._model.updating import add_pairs
+from chiasm._model.updating import with_pairs
 from chiasm.base.errors import log
-from chiasm.formats.pairs import read_parallel
 
 
 @click.command()
@@ -19,9 +21,9 @@ def update(source: str, target: str | None, model: str, threads: int | None, enc
     From now on each of these sentences gets this translation, and similar ones learn from it.
     Give two files that match line for line, or one file of pairs.
     """
-    before, after = Folder.read(model, Folder.preprocessors)
-    files = [source] if target is None else [source, target]
-    sides = read_parallel(files, (before.language, after.language), encoding)
-    sources, targets = ((side.name, list(side.lines)) for side in sides)
-    added = add_pairs(model, sources, targets, threads)
+    known = Folder.open(model)
+    name, pairs = given_pairs(known, Path(source), Path(target) if target else None, encoding)
+    with Folder.editing(model, known) as folder:
+        changed, added = with_pairs(folder, pairs, name, threads)
+        changed.commit()
     log.info(f"Added {added:,} {'pair' if added == 1 else 'pairs'} to {model}.")

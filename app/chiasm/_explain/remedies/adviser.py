@@ -12,11 +12,13 @@ from chiasm._explain.remedies.terms import glossary_entries, whole_entry, with_t
 from chiasm._explain.remedies.trial import Trial
 from chiasm._explain.remedies.weights import weight_change
 from chiasm._explain.remedy import Remedy, command_for
-from chiasm._translate.memory.corrections import Corrections
-from chiasm._translate.memory.entries import EntryMaker
+from chiasm._translate.memory.entries import Entry
+from chiasm._translate.memory.lookup import Layer
+from chiasm._translate.memory.store import Store
 from chiasm._translate.pipeline import Pipeline, Source
 from chiasm.eval.references import References
 from chiasm.formats.glossary import glossary_of
+from chiasm.formats.parallel_text import Pair
 
 # Gives a source's stored correction, and the pipeline without it.
 Forgetting = Callable[[str], tuple[str, Pipeline] | None]
@@ -109,7 +111,7 @@ def _correction(goal: Goal, line: str) -> Remedy | None:
     pipeline, pair = goal.pipeline, {"source": line.strip(), "target": goal.wanted.strip()}
     if not (memory := pipeline.memory):
         return None
-    entry = EntryMaker(pipeline.source, pipeline.target, pipeline.parts_of)(*pair.values())
-    memory = replace(memory, corrections=[*memory.corrections, Corrections.of([entry])])
+    store = Store.of([Entry.of(Pair(pair["source"], pair["target"]), pipeline.source)], None)
+    memory = replace(memory, corrections=[*memory.corrections, Layer(store, {})])
     remedy = Remedy("correction", "Store the pair as a correction.", {"correct": pair})
     return remedy if goal.is_met_by(replace(pipeline, memory=memory)) else None

@@ -4,18 +4,17 @@ The pairs behind the winner's rarest rule are hidden, and so on for each new win
 result gives the wanted translation, and would not with any one rule's pairs put back.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
 from chiasm._explain.provenance import provenance
 from chiasm._explain.remedies.goal import Goal
 from chiasm._explain.remedy import Remedy, TrainingPair
-from chiasm._translate.memory.entries import Entry
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.system import Grammar
 from chiasm.grammar.extract.index import Index
 
 # A rule that more pairs teach is no accident.
@@ -41,27 +40,26 @@ def removal(goal: Goal, output: Translation, wanted: Derivation) -> Remedy | Non
 
 
 def without(pipeline: Pipeline, pairs: Iterable[TrainingPair]) -> Pipeline:
-    """Hides what `chiasm remove --line` would: these pairs, and their copies in any corpus."""
-    sides = [_words_at(pipeline, pair.corpus, pair.line) for pair in pairs]
-    hidden = set[tuple[str, int]]()
+    """Hides these pairs, and their copies in any corpus."""
+    named = [(pair.corpus, pair.line) for pair in pairs]
+    sides = [_words_at(pipeline, *place) for place in named]
 
-    def reduced(grammar: Grammar) -> Grammar:
-        if not ((old := grammar.index) and old.name):  # An update's index has no name.
-            return grammar
-        if not (lines := {line for words in sides for line in _copies(old, words)}):
-            return grammar
-        hidden.update((old.name, line) for line in lines)
-        new = Index(old.arrays, old.limits, old.sampling, old.name, {*old.removed, *lines})
-        return replace(grammar, rules=new.rules, index=new)
+    @cache
+    def reduced(old: Index) -> Index:
+        lines = {line for words in sides for line in _copies(old, words)}
+        lines |= {line for corpus, line in named if corpus == old.name}
+        if not (old.name and lines):  # An update's index has no name.
+            return old
+        return Index(old.arrays, old.limits, old.sampling, old.name, {*old.hidden, *lines})
 
-    search = pipeline.search.with_system(grammars=list(map(reduced, pipeline.system.grammars)))
-    if (memory := pipeline.memory) and (stored := memory.corpus):
-
-        def kept(key: int, *sought: str) -> Iterator[Entry]:
-            return (entry for entry in stored(key, *sought) if entry.origin not in hidden)
-
-        memory = replace(memory, corpus=kept)
-    return replace(pipeline, search=search, memory=memory)
+    grammars = [
+        replace(g, rules=reduced(g.index).rules, index=reduced(g.index)) if g.index else g
+        for g in pipeline.system.grammars
+    ]
+    if (memory := pipeline.memory) and (trained := memory.trained):
+        indexes = {name: reduced(index) for name, index in trained.indexes.items()}
+        memory = replace(memory, trained=trained._replace(indexes=indexes))
+    return replace(pipeline, search=pipeline.search.with_system(grammars=grammars), memory=memory)
 
 
 def pairs_behind(pipeline: Pipeline, node: Derivation, most: int) -> _Pairs:

@@ -1,1 +1,1 @@
-"""The translation memory: corrections from `update`, and the corpus's own pairs."""
+"""The translation memory: the corpus's own pairs, and corrections from `update`."""

@@ -1,58 +1,69 @@
-"""A stored pair, and the keys by which its source sentence is found."""
+"""A stored pair, and the keys by which its source is found."""
 
 import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from chiasm.corpus.links import Link
+from chiasm.formats.parallel_text import Context, Pair
 from chiasm.text.placeholders import is_placeholder
-from chiasm.text.preprocessor import PartsOf, Preprocessor
-from chiasm.text.sentence import Sentence
+from chiasm.text.preprocessor import Preprocessor
 
 
-@dataclass(frozen=True)
-class Entry:
-    """`line` and `text` are the two sides as they were written. A stored pair may lack its `line`.
+class Entry(NamedTuple):
+    """A pair as it was written, with its markup. An earlier release may not have kept `source`.
 
-    `links` join the parts of `source` to `target`, which has the words as the grammar sees them.
+    A correction has no `corpus`. `line` is the pair's place in its index, from 1, and `uses`
+    counts the corpora's pairs with this source and target.
     """
 
+    source: str
+    target: str
+    context: Context
+    origin: str
     key: int
     pattern: int
-    line: str
-    text: str
-    source: Sentence
-    target: Sequence[str]
-    links: Sequence[Link] = ()
-    # The corpus and the line in it. A correction has neither.
-    origin: tuple[str, int] | None = None
-    context: str = ""
+    corpus: str | None = None
+    line: int = 0
+    uses: int = 1
+
+    @classmethod
+    def of(cls, pair: Pair, source: Preprocessor) -> Self:
+        return cls(*pair, *keys_of(source.markup(pair.source).text, source))
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.source, self.target, self.context, self.origin)
+
+    @property
+    def identity(self) -> tuple[int, str, Context]:
+        """A later correction replaces those with the same words, markup and context."""
+        return self.key, unspaced(self.source), self.context
 
 
-@dataclass(frozen=True)
-class EntryMaker:
-    """Analyses a line and its translation as the model's training text was."""
-
-    source: Preprocessor
-    target: Preprocessor
-    parts_of: PartsOf
-
-    def __call__(self, line: str, text: str) -> Entry:
-        source = self.source.analyse(self.source.markup(line).text, self.parts_of)
-        keys = key_of(source.written), pattern_of(source.written)
-        return Entry(*keys, line, text, source, self.target.units(text))
+def keys_of(text: str, source: Preprocessor) -> tuple[int, int]:
+    """The key and the pattern of a text without markup."""
+    tokens = [text[start:end] for start, end in source.tokenize(text)]
+    return key_of(tokens), pattern_of(tokens)
 
 
 def key_of(tokens: Iterable[str]) -> int:
     """The key ignores spacing, the kind of apostrophe and Unicode's normal forms, but not case."""
-    spelling = unicodedata.normalize("NFC", "\n".join(tokens).replace("’", "'"))
+    spelling = _standard("\n".join(tokens))
     return int.from_bytes(hashlib.blake2b(spelling.encode(), digest_size=8).digest())
 
 
-def pattern_of(tokens: Iterable[str]) -> int:
+def pattern_of(tokens: Sequence[str]) -> int:
     """A key that also ignores which placeholders and numbers the sentence has."""
     return key_of("\0" if is_placeholder(t) else "\1" if _is_number(t) else t for t in tokens)
+
+
+def unspaced(text: str) -> str:
+    return _standard("".join(text.split()))
+
+
+def _standard(text: str) -> str:
+    return unicodedata.normalize("NFC", text.replace("’", "'"))
 
 
 def _is_number(token: str) -> bool:

@@ -1,143 +1,137 @@
-"""Finds a sentence's stored translation, and puts the sentence's own placeholders and tags in."""
+"""Finds the stored translation that suits a segment best, and checks it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from typing import NamedTuple
 
-from chiasm._translate.memory.corrections import Corrections
-from chiasm._translate.memory.entries import Entry, key_of, pattern_of
-from chiasm._translate.tags import with_markup
-from chiasm._translate.translation import Match, Translation
-from chiasm.decoder.derivation import Derivation
+from chiasm._translate.memory.entries import Entry, key_of, keys_of, pattern_of, unspaced
+from chiasm._translate.memory.matches import Matcher
+from chiasm._translate.memory.store import Store
+from chiasm._translate.translation import Translation
 from chiasm.decoder.segment import Segment
-from chiasm.grammar.rule import Rule
-from chiasm.text.markup import Marked
-from chiasm.text.placeholders import PLACEHOLDER, is_unnumbered, literals, placeholders
+from chiasm.formats.parallel_text import Context
+from chiasm.grammar.extract.index import Index
+from chiasm.text.glossary import has_form
 from chiasm.text.preprocessor import Preprocessor
-from chiasm.text.sentence import Sentence
 
-# Takes a key, a context, and the line with and without its markup. Yields pairs, best first.
-CorpusSearch = Callable[[int, str, str, str], Iterator[Entry]]
+# The confidence of a pair that was written for another place, where the sentence may have meant
+# something else, and of one that has lost a placeholder.
+_FROM_ELSEWHERE, _INCOMPLETE = 0.9, 0.5
+
+
+class Layer(NamedTuple):
+    """`indexes` has the entries' word links, by their corpus."""
+
+    store: Store
+    indexes: Mapping[str | None, Index]
 
 
 @dataclass(frozen=True)
 class Memory:
     source: Preprocessor
     target: Preprocessor
+    # The corpora's pairs, if the model keeps them.
+    trained: Layer | None = None
     # Oldest first.
-    corrections: Sequence[Corrections] = ()
-    corpus: CorpusSearch | None = None
+    corrections: Sequence[Layer] = ()
 
     def find(self, segment: Segment) -> Translation | None:
-        """A stored translation, with the segment's markup. It must have the glossary's terms."""
-        sentence, is_empty = segment.sentence, not (self.corrections or self.corpus)
-        if is_empty or not (sentence and sentence.tokens) or segment.target:
+        """The best stored translation that can be fitted to the segment and passes the checks."""
+        if not (segment.sentence and (self.trained or self.corrections)) or segment.target:
             return None
-        terms = [c.forms for c in sentence.constraints if c.is_term]
-        for entry in self._entries(segment, sentence):
-            text = entry.text.casefold()
-            has_terms = all(any(f.target.text.casefold() in text for f in term) for term in terms)
-            if has_terms and (found := self._adapted(entry, segment, sentence)):
-                return found
+        matcher = Matcher(segment, segment.sentence, self.source, self.target)
+        for entry, index, is_exact in self._ranked(matcher):
+            if not (index and entry.line in index.hidden):
+                found = matcher.translation(entry, index, is_exact)
+                if found and (found := _checked(found, entry, matcher)):
+                    return found
         return None
 
-    def _entries(self, segment: Segment, sentence: Sentence) -> Iterator[Entry]:
-        key = key_of(sentence.written)
-        pattern = pattern_of(sentence.written) if self.source.is_prose else key
-        line, keys = _line(segment, sentence), [key]
-        if segment.markup and self.corrections:  # In format 1, a tag's pieces were in the key.
-            keys.append(key_of(self.source.analyse(line).written))
-        layers = self.corrections[::-1]
-        exact = (entry for own in keys for layer in layers for entry in layer.with_key(own))
-        alike = (entry for layer in layers if pattern != key for entry in layer.like(pattern))
-        latest: dict[int, Entry] = {}
-        yield from (e for e in chain(exact, alike) if latest.setdefault(e.key, e) is e)
-        if self.corpus:
-            for sought in dict.fromkeys([key, pattern]):
-                yield from self.corpus(sought, segment.context, line, sentence.own_text)
+    def _ranked(self, matcher: Matcher) -> Iterator[tuple[Entry, Index | None, bool]]:
+        """Yields each entry with its index, and whether it has the sentence's own literals."""
+        segment, line, tokens = matcher.segment, matcher.line, matcher.sentence.written
+        if segment.markup:  # Tags may have cut a token, and not every model reads a string's tags.
+            read = self.source.markup(line) if segment.medium == "string" else segment.markup
+            key, pattern = keys_of(read.text, self.source)
+        else:
+            key, pattern = key_of(tokens), pattern_of(tokens)
+        layers, found = [*self.corrections[::-1], *filter(None, [self.trained])], []
+        for age, layer in enumerate(layers):
+            entries = layer.store.with_key(key)
+            if self.source.is_prose and pattern != key:
+                entries += (e for e in layer.store.with_pattern(pattern) if e.key != key)
+            found += [(entry, age) for entry in entries if _may_serve(entry, segment.context)]
 
-    def _adapted(self, entry: Entry, segment: Segment, sentence: Sentence) -> Translation | None:
-        plain = sentence.text if segment.is_line else sentence.own_text
-        line = _line(segment, sentence)
-        if (
-            entry.origin
-            and entry.context != segment.context
-            and lost_placeholders(entry.line, entry.text)
-        ):
-            return None  # Only a plural form may spell its number out.
-        if not (self.source.is_prose and entry.line):
-            return self._translation(entry, sentence, self.target.markup(entry.text.strip()))
-        # Stored tags stay where the translator put them, if the line has tags in the same places.
-        is_inline = not segment.markup or self.source.markup(line) == segment.markup
-        if is_inline and (text := _substituted(entry.line, line, entry.text)) is not None:
-            return self._translation(entry, sentence, self.target.markup(text))
-        old, new = self.source.markup(entry.line).text, self.target.markup(entry.text).text
-        if (text := _substituted(old, plain, new)) is None:
-            return None
-        return with_markup(self._translation(entry, sentence, Marked(text)), segment.markup)
+        def rank(entry: Entry, age: int) -> tuple[int, ...]:
+            spelling = unspaced(entry.source) != unspaced(line), age, entry.source != line
+            return *_Misfit.of(entry, segment.context), entry.key != key, *spelling
 
-    def _translation(self, entry: Entry, sentence: Sentence, text: Marked) -> Translation:
-        source, target = entry.source, self.target.analyse(text.text)
-        if len(source.tokens) == len(sentence.tokens):  # The stored parts get the input's offsets.
-            pairs = zip(source.tokens, sentence.tokens, strict=True)
-            tokens = [b._replace(parts=a.parts) if a.word == b.word else b for a, b in pairs]
-            source = replace(sentence, tokens=tokens)
-        parts = [t.word if part == PLACEHOLDER else part for t in source.tokens for part in t.parts]
-        fits = (len(parts), len(target.tokens)) == (len(entry.source.parts), len(entry.target))
-        features = {"ExactMatch" if entry.origin else "Correction": 1.0}
-        rule = Rule("S", (*parts,), (*target.words,), features, (*entry.links,) * fits, "memory")
-        return Translation(
-            text.written(),
-            score=0.0,
-            features=features,
-            derivation=Derivation(rule, (0, len(parts))),
-            _source=source,
-            _target=target,
-            _markup=text,
-            matches=[Match(*entry.origin or ())],
-        )
+        for entry, age in sorted(found, key=lambda aged: rank(*aged)):
+            if not is_replaced(entry, [layer.store for layer in layers[:age]]):
+                yield entry, layers[age].indexes.get(entry.corpus), entry.key == key
 
 
-def _line(segment: Segment, sentence: Sentence) -> str:
-    """The text as the user wrote it."""
-    if segment.markup:
-        return segment.markup.written()
-    return sentence.text if segment.is_line else sentence.own_text
+class _Misfit(NamedTuple):
+    """What speaks against an entry in some context, the weightiest first.
 
-
-def lost_placeholders(line: str, text: str) -> list[str]:
-    """Those of the line that its translation lacks. A tag's attributes may be translated."""
-    found = (line[start:end] for start, end in placeholders(line))
-    return [code for code in found if code not in text and code[0] not in "<&"]
-
-
-def _substituted(old: str, new: str, text: str) -> str | None:
-    """`text` translates `old`. Returns it with the literals and the edge spaces of `new`.
-
-    It returns None if the two differ in more, or the text lacks a literal that has changed.
+    A correction with no context serves every context, so it precedes the corpus's pairs. One that
+    was made for another context does not.
     """
-    before, after = new[: len(new) - len(new.lstrip())], new[len(new.rstrip()) :]
-    if old == new:
-        return before + text.strip() + after
-    (olds, old_rest), (news, new_rest) = map(_split, (old, new))
-    if old_rest != new_rest:
-        return None
-    unused, pieces, done, order = dict(enumerate(olds)), list[str](), 0, list[int]()
-    for start, end in literals(text := text.strip()):
-        if (at := next((n for n in unused if unused[n] == text[start:end]), None)) is not None:
-            pieces += text[done:start], news[at]
-            order += [at] * (is_unnumbered(news[at]) and news[at][0] != "<")
-            done, _ = end, unused.pop(at)
-    if (order != sorted(order) and news != olds) or any(news[at] != olds[at] for at in unused):
-        return None
-    return "".join([before, *pieces, text[done:], after])
+
+    is_other_form: bool
+    is_from_elsewhere: bool
+    is_trained: bool
+    has_other_name: bool
+    # Asked for no form, a plural entry gives the one that the most numbers take.
+    unserved: int
+    has_other_entry: bool
+
+    @classmethod
+    def of(cls, entry: Entry, wanted: Context) -> "_Misfit":
+        stored, is_trained = entry.context, entry.corpus is not None
+        is_other_form = stored.form != wanted.form
+        if stored.numbers and wanted.numbers:
+            is_other_form = not {*wanted.numbers} <= {*stored.numbers}
+        has_other_name = stored.name != wanted.name
+        is_from_elsewhere = has_other_name and (is_trained or bool(stored.name))
+        served = len({*stored.numbers}.intersection(wanted.numbers or stored.numbers))
+        ranks = is_other_form, is_from_elsewhere, is_trained, has_other_name
+        return cls(*ranks, -served, stored != wanted)
 
 
-def _split(line: str) -> tuple[list[str], list[int]]:
-    """The line's literals, and a key for each stretch between them."""
-    edges = [0, *(edge for span in literals(line) for edge in span), len(line)]
-    pieces = [line[start:end] for start, end in pairwise(edges)]
-    return pieces[1::2], [key_of("".join(piece.split())) for piece in pieces[::2]]
+def is_replaced(entry: Entry, newer: Sequence[Store]) -> bool:
+    """A replaced correction stays in its layer until that is merged."""
+    later = (other for store in newer for other in store.with_key(entry.key))
+    return not entry.corpus and any(other.identity == entry.identity for other in later)
+
+
+def _may_serve(entry: Entry, wanted: Context) -> bool:
+    """A plural form serves only the forms that share a number with it."""
+    stored = entry.context
+    if stored.form is None or wanted.form is None:
+        return True
+    if stored.numbers and wanted.numbers:
+        return not {*stored.numbers}.isdisjoint(wanted.numbers)
+    # A form for fractions has no numbers, nor has one that an earlier release stored.
+    return stored.form == wanted.form or bool(stored.numbers)
+
+
+def _checked(found: Translation, entry: Entry, matcher: Matcher) -> Translation | None:
+    """The match with its confidence. It must have the glossary's terms."""
+    assert found._target
+    terms = (c.forms for c in matcher.sentence.constraints if c.is_term)
+    if not all(has_form(found._target.text, (f.target.text for f in term)) for term in terms):
+        return None
+    wanted = matcher.segment.context
+    misfit, lost = _Misfit.of(entry, wanted), matcher.lost_placeholders(found)
+    # A form for one number may spell it out, and then it serves no other.
+    if lost and entry.context.form is not None and misfit.is_other_form:
+        return None
+    if lost := lost[len(wanted.numbers) == 1 :]:
+        warning = f"The stored translation lacks {', '.join(lost)}."
+        return replace(found, confidence=_INCOMPLETE, warnings=[*found.warnings, warning])
+    is_own = not (misfit.is_other_form or misfit.is_from_elsewhere or misfit.is_trained)
+    return replace(found, confidence=1.0 if is_own else _FROM_ELSEWHERE)
 
 
 def headed_by(

@@ -1,0 +1,35 @@
+"""The pairs that `update` and `remove` are given: sentences, lists of them, or files."""
+
+import os
+from collections.abc import Sequence
+
+from chiasm._model.folder import Folder
+from chiasm.base.errors import InputError
+from chiasm.base.files import name_of, shared_length
+from chiasm.formats.parallel_text import Pair
+
+Side = str | Sequence[str] | os.PathLike[str]
+
+
+def given_pairs(
+    folder: Folder, sources: Side, targets: Side | None, encoding: str
+) -> tuple[str, list[Pair]]:
+    """A name for messages, and the pairs. A sentence with no `targets` has an empty one."""
+    if files := [side for side in (sources, targets) if isinstance(side, os.PathLike)]:
+        from chiasm.formats.pairs import read_parallel, zipped
+
+        if len(files) != 1 + (targets is not None):
+            raise InputError("Give both sides as files, or both as text.")
+        before, after = folder.preprocessors()
+        names = list(map(os.fspath, files))  # So that `-` is standard input.
+        sides = read_parallel(names, (before.language, after.language), encoding)
+        return name_of(files[0]), zipped(*sides)
+    lines = _stripped(sources)
+    texts = [""] * len(lines) if targets is None else _stripped(targets)
+    shared_length(("`sources`", lines), ("`targets`", texts))
+    return "the sources", list(map(Pair, lines, texts))
+
+
+def _stripped(side: Side) -> list[str]:
+    assert not isinstance(side, os.PathLike)
+    return [side.strip()] if isinstance(side, str) else [line.strip() for line in side]

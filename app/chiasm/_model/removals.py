@@ -1,0 +1,96 @@
+"""What a model remembers of the training pairs that were removed: a hash of each.
+
+The hash ignores case, spacing, markup and which placeholders a pair has. So it is the same for a
+pair's text and for its tokens, and finds the pair again under another tokeniser.
+"""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from itertools import product, starmap
+from typing import NamedTuple, Self
+
+import numpy as np
+import regex
+
+from chiasm._model.folder import Folder
+from chiasm._native import SENTENCE_END
+from chiasm.base.errors import malformed_as
+from chiasm.text.encoded import Text, spellings
+from chiasm.text.markup import parse_markup
+from chiasm.text.placeholders import masked
+from chiasm.text.preprocessor import SPACE, Preprocessor
+
+# Version 2 of the manifest has the second role, which lists hidden pairs with their text.
+ROLES = _ROLE, _FIRST_ROLE = "removals.json", "removed.json"
+# The dot is that of a Turkish İ.
+_IGNORED = regex.compile(r"[\s\p{Cc}\p{Cf}\u0307]+")
+
+
+class Place(NamedTuple):
+    """A training pair. `line` counts from 1."""
+
+    corpus: str
+    line: int
+    hash: str
+
+
+@dataclass(frozen=True)
+class Removals:
+    """An `erased` pair has left the folder. A `hidden` one is there, but gives no rule or match."""
+
+    erased: Sequence[str] = ()
+    hidden: Sequence[Place] = ()
+
+    @classmethod
+    def of(cls, folder: Folder) -> Self:
+        if not (role := next((role for role in ROLES if role in folder.files), None)):
+            return cls()
+        with malformed_as(f"{folder.file(role)}: this file is damaged. Copy the model again."):
+            stored = json.loads(folder.file(role).read_bytes())
+            if role == _FIRST_ROLE:
+                return cls(
+                    (), [Place(c, n, hash_of(*map(squeezed, pair))) for c, n, *pair in stored]
+                )
+            return cls(list(map(str, stored["erased"])), list(starmap(Place, stored["hidden"])))
+
+    @property
+    def hashes(self) -> list[str]:
+        return [*self.erased, *(place.hash for place in self.hidden)]
+
+    def saved_in(self, folder: Folder) -> Folder:
+        folder, text = folder.without(ROLES), json.dumps(asdict(self))
+        writers = {_ROLE: lambda path: path.write_text(text, "utf-8")}
+        return folder.with_files(writers) if self.hashes else folder
+
+
+def hash_of(source: str, target: str) -> str:
+    """It takes the two sides squeezed."""
+    return hashlib.blake2b(f"{source}\n{target}".encode(), digest_size=16).hexdigest()
+
+
+def hashes_of(source: str, target: str) -> set[str]:
+    return set(starmap(hash_of, product(readings(source), readings(target))))
+
+
+def readings(text: str) -> list[str]:
+    """The text squeezed, as each kind of tokeniser leaves it. The usual one is first."""
+    plain = parse_markup(text).text
+    return list(map(squeezed, dict.fromkeys([masked(plain), plain, text])))
+
+
+def squeezed(text: str) -> str:
+    folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", text).casefold())
+    return _IGNORED.sub("", folded).replace("’", "'").replace("ı", "i")
+
+
+def squeezed_sentences(text: Text, preprocessor: Preprocessor) -> Iterable[str]:
+    words = spellings(text.vocabulary, first=0)
+    is_space = [preprocessor.has_characters and word == SPACE for word in words]
+    table = np.where(is_space, "", np.array(list(map(squeezed, words)), object))
+    table[SENTENCE_END] = "\n"
+    return (
+        line for block in text.blocks() for line in "".join(table[block.words]).split("\n")[:-1]
+    )
