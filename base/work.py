@@ -72,6 +72,9 @@ def map_in_order(work: Callable[[T], R], items: Iterable[T], workers: Workers) -
 def map_in_waves(work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
     """`map` over workers that never run ahead, for items that take much memory."""
     rest, threads = iter(items), workers.threads() if is_cluster(workers) else thread_count(workers)
+    if threads == 1 and not is_cluster(workers):
+        yield from map(work, rest)
+        return
     with workers.running(work) if is_cluster(workers) else _on_threads(work, threads) as start:
         while wave := list(map(start, islice(rest, threads))):
             yield from (result() for result in wave)

@@ -11,12 +11,12 @@ n-gram model, and the search adds its scores to the old model's. The product is 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import SENTENCE_END, SENTENCE_START, UNKNOWN, LanguageModel
-from chiasm.lm.counts import Counts
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
@@ -29,8 +29,6 @@ CONTEXT_PRIOR = 8
 # The search charges a word that the old model lacks about this factor more, by LanguageModel_OOV.
 UNKNOWN_PENALTY = 10
 
-_PART_SIZE = 1 << 20
-
 
 def factors(
     text: Text, models: Sequence[LanguageModel], frequency: Callable[[str], float] | None = None
@@ -41,10 +39,9 @@ def factors(
     and would make the commonest words look commoner in any new text. A model of characters or pairs
     gets no `frequency`, and no penalty for its unknown units.
     """
-    counts = Counts(text, ORDER, _PART_SIZE, threads=1)
-    ngrams, occurrences = np.zeros(counts.levels[-1].stop, NGRAM), counts.ngrams.mapped()["count"]
-    ngrams[["context", "word", "suffix"]] = counts.ngrams.mapped()[["context", "word", "suffix"]]
-    old, *adapted = (10 ** np.fromiter(_scores(m, text, counts), np.float64) for m in models)
+    ngrams, occurrences, levels = _counted(text)
+    scores = (_scores(model, text, ngrams, levels) for model in models)
+    old, *adapted = (10 ** np.fromiter(own, np.float64) for own in scores)
     if frequency:
         # By word id: <unk>, <s>, </s>, and then the text's words.
         shares = [0, 0, len(text) / len(text.words), *map(frequency, spellings(text.vocabulary))]
@@ -55,8 +52,7 @@ def factors(
     old = np.maximum(np.prod([old, *adapted], axis=0), 1e-12)
 
     factor = np.ones(len(ngrams))
-    for order, level in enumerate(counts.levels[1:], 1):
-        own = slice(level.start, level.stop)
+    for order, own in enumerate(levels, 1):
         context, ngrams["order"][own] = ngrams["context"][own], order
         prior = WORD_PRIOR if order == 1 else CONTEXT_PRIOR * np.bincount(context)[context]
         total = _sum_by(context, occurrences[own]) + prior
@@ -64,15 +60,40 @@ def factors(
         if order > 1:
             ngrams["backoff"][context] = np.log10(prior / total)
     ngrams["log_prob"] = np.log10(factor)
-    sizes = [len(level) for level in counts.levels[1:]]
+    sizes = [level.stop - level.start for level in levels]
     return NgramTable.of(Ngrams(text.vocabulary, sizes, lambda: ngrams))
 
 
-def _sum_by(groups: NDArray[np.int32], values: NDArray[np.int32]) -> NDArray[np.float64]:
+def _counted(text: Text) -> tuple[NDArray[np.void], NDArray[np.int64], list[slice]]:
+    """The n-grams, how often each occurs, and where each order lies. New text fits in memory."""
+    size = len(text.vocabulary)
+    words = np.insert(text.words, text.starts[:-1], SENTENCE_START).astype(np.int64)
+    keys, counts = [np.append(0, np.arange(size))], [np.append(0, text.counts())]
+    suffixes = [np.zeros(1 + size, np.int64)]
+    # `names` has the n-gram of the last order that ends at each of `ends`.
+    levels, ends, names = [slice(1, 1 + size)], np.arange(len(words)), words + 1
+    for _ in range(1, ORDER):
+        grows = np.flatnonzero(words[ends] != SENTENCE_END)
+        ends, sought = ends[grows] + 1, names[grows] << 32 | words[ends[grows] + 1]
+        found, first, which, count = np.unique(sought, True, True, True)
+        keys.append(found)
+        suffixes.append(names[grows[first] + 1])
+        counts.append(count)
+        levels.append(slice(start := levels[-1].stop, start + len(found)))
+        names = start + which
+    ngrams = np.zeros(levels[-1].stop, NGRAM)
+    ngrams["context"], ngrams["word"] = np.divmod(np.concatenate(keys), 1 << 32)
+    ngrams["suffix"] = np.concatenate(suffixes)
+    return ngrams, np.concatenate(counts), levels
+
+
+def _sum_by(groups: NDArray[np.int32], values: NDArray[np.int64]) -> NDArray[np.float64]:
     return np.bincount(groups, values).astype(np.float64)[groups]
 
 
-def _scores(model: LanguageModel, text: Text, counts: Counts) -> Iterator[float]:
+def _scores(
+    model: LanguageModel, text: Text, ngrams: NDArray[np.void], levels: Sequence[slice]
+) -> Iterator[float]:
     """For each n-gram, log10 of its last word's probability after the others."""
     spelt = map(model.word_id, spellings(text.vocabulary))
     words = [model.fragment(word) for word in (UNKNOWN, UNKNOWN, SENTENCE_END, *spelt)]
@@ -80,10 +101,9 @@ def _scores(model: LanguageModel, text: Text, counts: Counts) -> Iterator[float]
     yield 0.0
     yield from (score for score, _ in words)
     states = [state for _, state in words]
-    for below, level in zip(counts.levels[1:], counts.levels[2:], strict=False):
-        ngrams = counts.ngrams.mapped()[level.start : level.stop]
+    for below, level in pairwise(levels):
         contexts, states = states, []
-        for context, word in zip(ngrams["context"].tolist(), ngrams["word"].tolist(), strict=True):
+        for context, word in ngrams[level][["context", "word"]].tolist():
             alone, state = words[word]
             change, state = model.join(contexts[context - below.start], state)
             states.append(state)

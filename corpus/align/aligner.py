@@ -148,7 +148,7 @@ def _map_batches(
     work: Callable[[Words, Words], R], source: Text, target: Text, task: str, threads: Workers
 ) -> Iterable[R]:
     batches = list(zip(_batches(source), _batches(target), strict=True))
-    results = map_in_order(lambda batch: work(*batch), batches, threads)
+    results = map_in_order(lambda batch: work(*batch), batches, threads if batches[1:] else 1)
     return progress(results, task, len(batches), unit="batch")
 
 

@@ -69,6 +69,8 @@ WORD_PARAMETERS = np.dtype(
 
 def stem(word: str) -> str:
     """The first letters, without case or accents."""
+    if word.isascii():
+        return word[:STEM_LENGTH].lower()
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(c for c in letters if not unicodedata.combining(c))[:STEM_LENGTH]
 

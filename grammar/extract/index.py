@@ -27,8 +27,8 @@ from chiasm.text.encoded import Text
 _FORMAT = ArrayFormat("corpus index", version=2)
 _DAMAGED = "The model's index is damaged. Train again."
 _CACHE_BYTES = 320 << 20
-# The suffixes are sorted in this many parts, each of which scans the text.
-_SORTED_PARTS = 16
+# The suffixes are sorted in up to this many parts, each of which scans the text.
+_SORTED_PARTS, _LEAST_PART = 16, 1000
 _TYPES = {"*_words": np.int32, "*_tokens": np.uint32, "link_targets": np.uint32}
 _COMPACT_TYPES = _TYPES | {"*_tokens": np.uint8, "link_targets": np.uint16, "*_bases": np.uint32}
 
@@ -219,7 +219,8 @@ class Index:
 def _suffixes(text: Text, depth: int, threads: Workers) -> NDArray[np.uint32]:
     """Each part has the suffixes that start with a range of ids."""
     before = np.append(0, text.counts()[FIRST_WORD:].cumsum())
-    cuts = FIRST_WORD + before.searchsorted(np.linspace(0, before[-1], _SORTED_PARTS + 1))
+    count = min(_SORTED_PARTS, 1 + len(text.words) // _LEAST_PART)
+    cuts = FIRST_WORD + before.searchsorted(np.linspace(0, before[-1], count + 1))
     ranges = pairwise(sorted({*cuts.tolist()}))
     parts = map_in_waves(partial(_sorted_part, text.words, depth), ranges, threads)
     return gathered(parts, np.uint32)

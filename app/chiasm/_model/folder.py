@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -209,7 +210,12 @@ class Folder:
 
     def with_files(self, writers: Mapping[str, Writer]) -> Self:
         """Writes new files for these roles. Readers see none of them until `commit`."""
-        added = {role: self._add(role, write) for role, write in writers.items()}
+        assert self.journal
+        added = {role: self._draft(role, write) for role, write in writers.items()}
+        self.journal.record(listed["name"] for listed in added.values())
+        for role, listed in added.items():
+            if (draft := self.journal.scratch / role).exists():
+                patiently(partial(draft.replace, self.path / listed["name"]))
         return replace(self, files={**self.files, **added})
 
     def commit(self) -> None:
@@ -231,7 +237,7 @@ class Folder:
         sync_folder(self.path)  # Before the files of the old manifest go.
         self._keep_loaded(self._loaded)
 
-    def _add(self, role: str, write: Writer) -> dict[str, Any]:
+    def _draft(self, role: str, write: Writer) -> dict[str, Any]:
         assert self.journal
         write(draft := self.journal.scratch / role)
         sync_file(draft)
@@ -240,11 +246,8 @@ class Folder:
         is_there = final.is_file() and checksum(final, xxh3_128) == listed["xxh3"]
         if os.path.lexists(final) and not is_there and final.name not in self.journal.names:
             raise foreign_file(final)
-        self.journal.record([final.name])
         if is_there:  # A reader may have it mapped, and then Windows cannot replace it.
             draft.unlink()
-        else:
-            patiently(lambda: draft.replace(final))
         return listed | {"name": final.name}
 
 
