@@ -26,7 +26,7 @@ def run(bench: Bench, preset: str) -> None:
             pair for path in sorted(data.glob("new/*.po")) for pair in _filled(bench, model, path)
         ]
         damaged = [ours for ours, _ in pairs if _codes(ours.source) != _codes(ours.target)]
-        firsts = [pair for pair in pairs if not re.search("\x04[1-9]", pair[0].context)]
+        firsts = [pair for pair in pairs if not pair[0].context.form]
         report(
             language, f"chrF {chrf(firsts):.2f} on {len(firsts):,} entries; {len(damaged)} damaged"
         )

@@ -41,7 +41,7 @@ def _split(folder: Path, is_dev: bool) -> tuple[list[Path], list[Pair]]:
     if is_dev:
         new = [path for path in stored if path.name.startswith(HELD_OUT)]
     # A plural's later forms would repeat its source.
-    firsts = [p for p in _pairs(new) if "\x04" not in p.context or p.context.endswith("\x040")]
+    firsts = [p for p in _pairs(new) if not p.context.form]
     return [path for path in stored if path not in new], firsts
 
 
@@ -58,7 +58,7 @@ def _trained(
     for file in files:
         shutil.copy(file, corpus)
     if more:
-        (corpus / "more.tmx").write_bytes(tmx_of([pair[:2] for pair in more], ("en", language)))
+        (corpus / "more.tmx").write_bytes(tmx_of(more, ("en", language)))
     return chiasm.train(corpus, output=path, preset=preset, drop_updates=True)
 
 

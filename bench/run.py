@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import catalogues
+import editing
 import growth
 import induction
 import large
@@ -30,6 +31,7 @@ PARTS = {
     "mixture": quality.mixture,
     "catalogues": catalogues.run,
     "text": text.run,
+    "editing": editing.run,
     "memory": memory.run,
     "memory-dev": partial(memory.run, is_dev=True),
     "small": lambda bench, _: small.languages(bench, seeds=1),

@@ -29,8 +29,10 @@ COMMANDS = {
     "tune": "tune new.fr new.en -m work --threads 1",
     "update": "update new.fr new.en -m work --threads 1",
     "remove": "remove --line old:3 -m work",
+    "migrate": "remove --line app:1 -m work",
     "pack": "pack new.grammar -o work/packed",
 }
+RELEASED = Path(__file__).with_name("stored") / "v2/catalogue"
 WRITING_STEPS = ("open", "write", "fsync", "replace", "unlink", "mkdir")
 WRITING_CODE = ("disk.py", "journal.py", "folder.py", "arrays.py", "output.py", "pathlib.py")
 
@@ -55,9 +57,10 @@ def restore(inputs, monkeypatch):
     """Puts the earlier model, with a packed grammar inside it, in the place of `work`."""
     monkeypatch.chdir(inputs)
 
-    def restore():
+    def restore(command=None):
         shutil.rmtree("work", ignore_errors=True)
-        shutil.copytree("earlier", "work")
+        shutil.copytree(RELEASED if command == "migrate" else "earlier", "work")
+        shutil.copy("earlier/packed", "work")
         return state()
 
     return restore
@@ -90,7 +93,7 @@ def at_each_step_of_writing(act):
 @pytest.mark.posix
 def test_a_killed_command_leaves_the_earlier_model_or_the_new_one(command, restore, run, request):
     arguments, steps, random = COMMANDS[command].split(), count(), Random(0)
-    earlier = restore()
+    earlier = restore(command)
     at_each_step_of_writing(steps.__next__)
     try:
         run(*arguments)
@@ -98,7 +101,7 @@ def test_a_killed_command_leaves_the_earlier_model_or_the_new_one(command, resto
         sys.setprofile(None)
     new, last_step = state(), next(steps)
     assert new != earlier
-    restore()
+    restore(command)
     start = time.process_time()
     run(*arguments)
     seconds = time.process_time() - start
@@ -114,7 +117,7 @@ def test_a_killed_command_leaves_the_earlier_model_or_the_new_one(command, resto
 
     kills, kept = 0, 0
     while kills < request.config.getoption("kills"):
-        restore()
+        restore(command)
         share = random.random()
         status = forked(random.choice([killed_at_a_step, killed_by_the_clock]))
         assert status <= 0 and state() in (earlier, new)
@@ -130,7 +133,7 @@ def test_a_killed_command_leaves_the_earlier_model_or_the_new_one(command, resto
 @pytest.mark.parametrize("room", [0, 100, 700])
 @pytest.mark.posix
 def test_a_full_disk_leaves_the_earlier_model_and_says_so(command, room, restore, run):
-    earlier, files = restore(), sorted(path.name for path in Path("earlier").iterdir())
+    earlier, files = restore(command), sorted(path.name for path in Path("work").iterdir())
 
     def short_of_space():
         import resource

@@ -18,7 +18,7 @@ from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.extraction import indexed_rules
 from chiasm.grammar.extract.index import Index, Sampling
 from chiasm.learn.neural import rescorer as neural
-from chiasm.lm import adaptation, ngrams
+from chiasm.lm import ngrams
 from chiasm.text import encoded as text
 from chiasm.text.encoded import Text, spellings
 
@@ -222,5 +222,4 @@ def test_work_in_many_parts_gives_the_same_model(tmp_path, monkeypatch):
     whole = files("whole")
     monkeypatch.setattr(text, "_BATCH_LINES", 30)
     monkeypatch.setattr(ngrams, "_PART", 50)
-    monkeypatch.setattr(adaptation, "_PART_SIZE", 40)
     assert files("parts") == whole

@@ -130,7 +130,9 @@ def formats(folder):
     return {(header.get("kind", "model"), header["version"]) for header in headers + manifests}
 
 
-@pytest.fixture(params=VERSIONS, ids=lambda folder: folder.name)
+@pytest.fixture(
+    params=[v for v in VERSIONS if (v / "answers.json").exists()], ids=lambda folder: folder.name
+)
 def folder(request):
     return request.param
 
@@ -168,7 +170,7 @@ def test_a_stored_checkpoint_resumes_to_the_recorded_grammar(folder, name, tmp_p
 def test_the_formats_of_today_are_among_the_stored(tmp_path):
     pytest.importorskip("torch")
     store(tmp_path)
-    assert len(formats(tmp_path)) >= 13
+    assert len(formats(tmp_path)) >= 12
     assert formats(tmp_path) <= formats(STORED), __doc__
 
 

@@ -105,11 +105,12 @@ def literals(line: str) -> list[Span]:
 def lost_placeholders(source: str, target: str) -> list[str]:
     """The source's placeholders that its translation lacks, or has less often than it must.
 
-    A translator may number them to reorder them, and may translate a tag's attributes.
+    A translator may number them to reorder them, and may translate a tag's attributes. In Lisp's
+    formats, `~%` is a line break.
     """
     if not has_placeholder(source):
         return []
-    found = Counter(match[0] for match in compiled(_ONE_CODE).finditer(source))
+    found = Counter(match[0] for match in compiled(_ONE_CODE).finditer(source.replace("~%", " ")))
     unnumbered = _ARGUMENT_NUMBER.sub("%", target)
     return [
         code

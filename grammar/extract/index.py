@@ -145,6 +145,8 @@ class Index:
             rows = self.links_from(np.arange(start, end)) - (start, target.starts[number])
             links = [(i, j) for i, j in rows.tolist()]
             words = source.sentence(number), target.sentence(number)
+            if not all(0 <= j < len(words[1]) for _, j in links):
+                raise ValueError("a link leaves its pair")
         return (*words, links) if self._lines[number] == line else None
 
     def links_from(self, places: NDArray[np.integer]) -> NDArray[np.uint32]:

@@ -102,6 +102,11 @@ def all_targets(folder):
     manifest = json.loads((model.path / "manifest.json").read_bytes())
     for role in ["manifest.json", *manifest["files"]]:
         targets[f"model-{role}"] = _model_target(model.path, role)
+    earlier = shutil.copytree(
+        Path(__file__).parents[1] / "stored/v2/catalogue", folder / "v2/model"
+    )
+    for role in "memory", "removed.json", "update0_pairs":
+        targets[f"model-earlier-{role}"] = _model_target(earlier, role)
     (folder / "large").mkdir()
     with as_if_large():
         targets["model-compact"] = _model_target(
@@ -257,7 +262,7 @@ def _model_target(sound, role):
     del manifest["settings_sha256"]
     for file in manifest["files"].values():  # As in a model of an earlier release.
         file["sha256"] = checksum(folder / file["name"])
-        del file["xxh3"]
+        file.pop("xxh3", None)
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1))
     listed = manifest["files"].get(role)
     path = folder / (listed["name"] if listed else role)
@@ -280,10 +285,9 @@ def _use_model(folder, line, turn):
     best = model.nbest(line, 2, unique=True)[0]
     best.to_json()
 
-    def update():
-        copy = folder.with_name("updated")
-        shutil.rmtree(copy, ignore_errors=True)
-        chiasm.load(shutil.copytree(folder, copy)).update(line, "It is new.", threads=1)
+    def copied():
+        shutil.rmtree(copy := folder.with_name("updated"), ignore_errors=True)
+        return chiasm.load(shutil.copytree(folder, copy))
 
     uses = [
         lambda: best.derivation and model.trace(best.derivation),
@@ -291,6 +295,7 @@ def _use_model(folder, line, turn):
         lambda: model.lookup(line.split()[0]),
         lambda: model.align([line], [best.text], threads=1),
         lambda: chiasm.export(model, folder.with_name("export"), only_for=[line], threads=1),
-        update,
+        lambda: copied().update(line, "It is new.", threads=1),
+        lambda: copied().remove(line),
     ]
     uses[turn % len(uses)]()

@@ -48,7 +48,7 @@ function item({ kind, advice, change, pairs, command }) {
     make("p.row",
       isSetting && make("button", { onclick: act(() => adopt(change)) }, "Use on this page"),
       isEdit && make("button", { onclick: act(() => edit(change)) }, "Change the model")),
-    isEdit && change.remove && make("p.quiet", "Here a pair is only hidden, so you can undo it. To erase it for good:"),
+    isEdit && change.remove && make("p.quiet", "This only hides the pairs, so they can come back. To erase them for good:"),
     command && (!isEdit || change.remove) && make("code.command", command));
 }
 

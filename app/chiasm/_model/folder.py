@@ -109,7 +109,9 @@ class Folder:
         """Opens the model under its lock, so that no one else changes it until the block ends."""
         _read_manifest(path)
         with cls.replacing(Path(path)) as empty:
-            yield replace(cls.open(path, known), journal=empty.journal)
+            folder = cls.open(path, known)
+            folder.verify(*folder._earlier_roles)  # New checksums would hide any damage.
+            yield replace(folder, journal=empty.journal)
 
     @classmethod
     @contextmanager
@@ -152,6 +154,10 @@ class Folder:
     @property
     def names(self) -> set[str]:
         return {file["name"] for file in self.files.values()}
+
+    @property
+    def _earlier_roles(self) -> list[str]:
+        return [role for role, file in self.files.items() if "xxh3" not in file]
 
     def file(self, role: str) -> Path:
         if role not in self.files:
@@ -221,13 +227,13 @@ class Folder:
     def commit(self) -> None:
         """Writes today's version, so an earlier release's files get its checksums."""
         assert self.journal
-        self.verify(*(earlier := [role for role in self.files if "xxh3" not in self.files[role]]))
+        relisted = {role: _listing(self.file(role)) for role in self._earlier_roles}
         manifest = {
             "chiasm": "model",
             "version": VERSION,
             "settings": self.settings,
             "settings_sha256": _checksum_of(self.settings, self.files),
-            "files": {**self.files, **{role: _listing(self.file(role)) for role in earlier}},
+            "files": {**self.files, **relisted},
         }
         draft = self.journal.scratch / "manifest"
         draft.write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")

@@ -27,7 +27,7 @@ def corpus_store(folder: Folder) -> Store | None:
     """The corpora's pairs, if the model keeps them."""
     if "memory" not in folder.files:
         return None
-    if describe(path := folder.file("memory"))["version"] > 1:
+    if describe(path := folder.file("memory"))["version"] != 1:
         return Store.load(path)
     with FORMAT.checking(path) as (arrays, _):
         types = {"keys": np.uint64, "records": np.uint32, "starts": np.int64, "blocks": np.uint8}

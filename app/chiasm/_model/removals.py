@@ -7,20 +7,23 @@ pair's text and for its tokens, and finds the pair again under another tokeniser
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import product, starmap
+from operator import index
 from typing import NamedTuple, Self
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from chiasm._model.folder import Folder
 from chiasm._native import SENTENCE_END
 from chiasm.base.errors import malformed_as
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.markup import parse_markup
-from chiasm.text.placeholders import masked
+from chiasm.text.orthography import chunks_of
+from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.text.preprocessor import SPACE, Preprocessor
 
 # Version 2 of the manifest has the second role, which lists hidden pairs with their text.
@@ -51,10 +54,10 @@ class Removals:
         with malformed_as(f"{folder.file(role)}: this file is damaged. Copy the model again."):
             stored = json.loads(folder.file(role).read_bytes())
             if role == _FIRST_ROLE:
-                return cls(
-                    (), [Place(c, n, hash_of(*map(squeezed, pair))) for c, n, *pair in stored]
-                )
-            return cls(list(map(str, stored["erased"])), list(starmap(Place, stored["hidden"])))
+                hidden = [(c, n, hash_of(squeezed(f), squeezed(e))) for c, n, f, e in stored]
+                stored = {"erased": [], "hidden": hidden}
+            places = [Place(str(c), index(n), str(own)) for c, n, own in stored["hidden"]]
+            return cls(list(map(str, stored["erased"])), places)
 
     @property
     def hashes(self) -> list[str]:
@@ -78,7 +81,8 @@ def hashes_of(source: str, target: str) -> set[str]:
 def readings(text: str) -> list[str]:
     """The text squeezed, as each kind of tokeniser leaves it. The usual one is first."""
     plain = parse_markup(text).text
-    return list(map(squeezed, dict.fromkeys([masked(plain), plain, text])))
+    masked = " ".join(PLACEHOLDER if is_placeholder(c) else c for c in chunks_of(plain))
+    return list(map(squeezed, dict.fromkeys([masked, plain, text])))
 
 
 def squeezed(text: str) -> str:
@@ -86,11 +90,10 @@ def squeezed(text: str) -> str:
     return _IGNORED.sub("", folded).replace("’", "'").replace("ı", "i")
 
 
-def squeezed_sentences(text: Text, preprocessor: Preprocessor) -> Iterable[str]:
+def squeezed_words(text: Text, preprocessor: Preprocessor) -> NDArray[np.object_]:
+    """A table by word id, in which a sentence's end is a line break."""
     words = spellings(text.vocabulary, first=0)
     is_space = [preprocessor.has_characters and word == SPACE for word in words]
     table = np.where(is_space, "", np.array(list(map(squeezed, words)), object))
     table[SENTENCE_END] = "\n"
-    return (
-        line for block in text.blocks() for line in "".join(table[block.words]).split("\n")[:-1]
-    )
+    return table

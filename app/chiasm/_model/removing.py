@@ -19,7 +19,8 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int]:
 
     A pair with no target means the source's corrections, or else all its training pairs.
     """
-    corrections, training, places = set[Entry](), TrainingPairs(folder), set[Place]()
+    training = TrainingPairs(folder, [pair.source for pair in pairs])
+    corrections, places = set[Entry](), set[Place]()
     corrected, shadowed = set[object](), set[Place]()
     # Backwards, since `update` keeps the last of a file's translations of one source.
     for pair in reversed(pairs):

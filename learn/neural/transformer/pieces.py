@@ -3,6 +3,8 @@
 import io
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import product
 from typing import Any, Self
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
@@ -25,10 +27,8 @@ _SAMPLE_WORDS = 2_000_000
 _MOST_PIECES = 600
 # SentencePiece reads this mark of our tokens as a space, so a noncharacter stands in for it.
 _MARK, _STAND_IN = "▁", "\ufdd0"
-# The protocol buffer's tags of a piece's spelling and of its score.
-_PIECE_FIELD, _SCORE_FIELD = 0x0A, b"\x15"
-# `str.split` takes these for white space, and five of them spell any piece's number.
-_BLANKS, _BLANK_BYTES = b"\t\n\v\f\r\x1c\x1d\x1e\x1f", 5
+# White space of one byte each. No word has any.
+_BLANKS = "\t\n\v\f\r\x1c\x1d\x1e\x1f"
 
 
 class Pieces:
@@ -62,20 +62,11 @@ class Pieces:
         The stored message has each piece after its length, so the new spelling is as long.
         """
         text, stored = _MARK + _line(list(kept)).replace(" ", _MARK), self.stored
-        for number in range(UNKNOWN + 1, len(self)):
-            piece = self._processor.id_to_piece(number)
-            if (
-                len(piece) > 1
-                and (size := len(piece.encode())) >= _BLANK_BYTES
-                and piece not in text
-            ):
-                blank = bytes(
-                    _BLANKS[number // len(_BLANKS) ** n % len(_BLANKS)] for n in range(size)
-                )
-                head = bytes([_PIECE_FIELD, size])
-                stored = stored.replace(
-                    head + piece.encode() + _SCORE_FIELD, head + blank + _SCORE_FIELD
-                )
+        pieces = dict.fromkeys(self._processor.id_to_piece(list(range(UNKNOWN + 1, len(self)))))
+        blanks = cache(lambda size: map("".join, product(_BLANKS, repeat=size)))
+        for piece in (piece for piece in pieces if piece.strip() and piece not in text):
+            unused = (blank for blank in blanks(len(piece.encode())) if blank not in pieces)
+            stored = stored.replace(_field(piece), _field(next(unused, piece)))
         return type(self)(stored)
 
     def of(self, words: Sequence[str]) -> list[int]:
@@ -84,6 +75,11 @@ class Pieces:
 
     def words(self, pieces: Sequence[int]) -> list[str]:
         return list(self._processor.decode(list(pieces)).replace(_STAND_IN, _MARK).split())
+
+
+def _field(piece: str) -> bytes:
+    """A piece in the protocol buffer: its tag, its length, itself, and the tag of its score."""
+    return b"\x0a%c%b\x15" % (len(piece.encode()), piece.encode())
 
 
 def _line(words: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ has is plain text in it, which a page escapes.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 
 import regex
 
@@ -104,16 +104,14 @@ class Adaptation:
 
     def _own_tags(self) -> Pieces:
         """The source's tag for each stored one that has it too, perhaps with other values."""
-        olds = {piece.code: piece for piece in _of(self._old, _TAGS).values()}
+        olds = {_spelling(piece): piece for piece in _of(self._old, _TAGS).values()}
         bare = Counter(_ATTRIBUTE_VALUE.sub("", code) for code in olds)
         for code, piece in [*olds.items()]:
             if bare[skeleton := _ATTRIBUTE_VALUE.sub("", code)] == 1:
                 olds.setdefault(skeleton, piece)
-        found = {
-            at: olds.get(piece.code) or olds.get(_ATTRIBUTE_VALUE.sub("", piece.code))
-            for at, piece in _of(self._stored, _TAGS).items()
-        }
-        return {at: old for at, old in found.items() if old and old.kind == self._stored[at].kind}
+        stored = ((at, _spelling(piece)) for at, piece in _of(self._stored, _TAGS).items())
+        found = {at: olds.get(c) or olds.get(_ATTRIBUTE_VALUE.sub("", c)) for at, c in stored}
+        return {at: old for at, old in found.items() if old}
 
     def _agrees(self, at: int, new: Piece, language: str | None) -> bool:
         """A number may give way only to one that takes the same plural form."""
@@ -160,20 +158,20 @@ def _places(olds: Pieces, news: Pieces, used: Pieces) -> dict[int, int] | None:
     It is None if that is ambiguous, as when two equal pieces have become different ones, or if a
     piece has changed that the translation does not have as often as its source.
     """
-    partners, uses = defaultdict[str, list[int]](list), Counter(p.code for p in used.values())
+    partners, uses = defaultdict[str, list[int]](list), Counter(map(_spelling, used.values()))
     for old, place in zip(olds.values(), news, strict=True):
-        partners[old.code].append(place)
+        partners[_spelling(old)].append(place)
     for code, places in partners.items():
-        new = {news[place].code for place in places}
+        new = {_spelling(news[place]) for place in places}
         is_ambiguous = len(new) > 1 and not _is_positional(code)
         if is_ambiguous or (new != {code} and uses[code] != len(places)):
             return None
-    turns = {code: iter(places) for code, places in partners.items()}
-    return {
-        at: next(turns[piece.code], partners[piece.code][-1])
-        for at, piece in used.items()
-        if piece.code in turns
-    }
+    turns = {code: chain(places, repeat(places[-1])) for code, places in partners.items()}
+    return {at: next(turns[_spelling(p)]) for at, p in used.items() if _spelling(p) in turns}
+
+
+def _spelling(piece: Piece) -> str:
+    return piece.code + piece.closing
 
 
 def _is_positional(code: str) -> bool:

@@ -82,9 +82,10 @@ class _Misfit(NamedTuple):
     is_from_elsewhere: bool
     is_trained: bool
     has_other_name: bool
+    has_other_singular: bool
     # Asked for no form, a plural entry gives the one that the most numbers take.
     unserved: int
-    has_other_entry: bool
+    differs: bool
 
     @classmethod
     def of(cls, entry: Entry, wanted: Context) -> "_Misfit":
@@ -96,7 +97,7 @@ class _Misfit(NamedTuple):
         is_from_elsewhere = has_other_name and (is_trained or bool(stored.name))
         served = len({*stored.numbers}.intersection(wanted.numbers or stored.numbers))
         ranks = is_other_form, is_from_elsewhere, is_trained, has_other_name
-        return cls(*ranks, -served, stored != wanted)
+        return cls(*ranks, stored.singular != wanted.singular, -served, stored != wanted)
 
 
 def is_replaced(entry: Entry, newer: Sequence[Store]) -> bool:
