@@ -1,14 +1,16 @@
 import os
 import shutil
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import chiasm
 from chiasm._cli import main
 
-SHARED = Path(__file__).parents[2] / "shared"
+from support.paths import EXAMPLES, ROOT, STORED
+
+SHARED = ROOT.parent / "shared"
 
 
 def pytest_addoption(parser):
@@ -16,7 +18,7 @@ def pytest_addoption(parser):
 
 
 # These import packages that the emulated platforms go without.
-_NEEDS = {"test_inspector.py": "playwright", "test_notebook.py": "nbclient"}
+_NEEDS = {"view/test_inspector.py": "playwright", "docs/test_notebook.py": "nbclient"}
 collect_ignore = [file for file, package in _NEEDS.items() if not find_spec(package)]
 
 
@@ -33,11 +35,18 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """An untuned model of the example corpus."""
+    files = EXAMPLES / "train.fr", EXAMPLES / "train.en", tmp_path_factory.mktemp("model")
+    return chiasm.train(*files, tune=False, threads=1)
+
+
 @pytest.fixture
 def kenlm_binary():
     """A model-written bigram model of the words a and b. It lacks </s>, as `-s` allows."""
     pytest.importorskip("kenlm")
-    return Path(__file__).parent / "stored/bigrams.klm"
+    return STORED / "bigrams.klm"
 
 
 @pytest.fixture

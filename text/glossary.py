@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import regex
 
@@ -33,11 +33,6 @@ class Term:
         source, *forms = (" ".join(text.split()) for text in (source, *forms))
         distinct = list(dict.fromkeys(filter(None, forms)))
         return cls(source, [] if distinct == [source] else distinct, place)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Earlier releases pickled one `target`."""
-        target = state.pop("target", None)
-        vars(self).update({"forms": [target] if target else [], **state})
 
     def __str__(self) -> str:
         return " or ".join(map(repr, self.forms)) or "left as it is"

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, repeat
+from itertools import pairwise, repeat
 from typing import NamedTuple, Self
 
 # A start and an exclusive end.
@@ -72,17 +72,6 @@ class Sentence:
             text += space + spelled if tokens else spelled
             tokens.append(Token(word, len(text) - len(spelled), len(text), (word,)))
         return cls(text, tokens)
-
-    @classmethod
-    def of_parts(cls, parts: Sequence[str], splits: Sequence[tuple[str, int]]) -> Self:
-        """`splits` has each word with its number of parts, or is empty if none was split."""
-        whole = cls.of([word for word, _ in splits] or parts)
-        ends = accumulate(size for _, size in splits)
-        tokens = [
-            token._replace(parts=(*parts[end - size : end],))
-            for token, (_, size), end in zip(whole.tokens, splits, ends, strict=False)
-        ]
-        return cls(whole.text, tokens or whole.tokens)
 
     @property
     def words(self) -> list[str]:

@@ -6,10 +6,8 @@ imported on first use, so that a command loads only what it needs.
 
 import lazy_loader
 
-from chiasm._moved import keep_old_names
 from chiasm.base import notebook as _notebook
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-keep_old_names()
 _notebook.tree_svg = lambda derivation: __getattr__("draw_tree")(derivation).render("svg")

@@ -10,10 +10,6 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from sample_documents import SAMPLES, WORD_BODY, docx
-from test_configs import CONFIGS, FILES
-from tiny import as_if_large, example_lines, tiny_model
-
 import chiasm
 from chiasm import Forest, InputError, Lattice, Translator
 from chiasm.base.disk import checksum
@@ -24,6 +20,11 @@ from chiasm.formats.documents.document import Target as Translated
 from chiasm.formats.pairs import read_parallel
 from chiasm.lm.models import load_lm, word_scores
 from chiasm.text.encoded import Text
+
+from support.paths import STORED
+from support.sample_configs import CONFIGS, FILES
+from support.sample_documents import SAMPLES, WORD_BODY, docx
+from support.tiny import as_if_large, example_lines, tiny_model
 
 SYNTAXES = ["cdec", "joshua", "moses"]
 SENTENCE = "le chat noir dort zz"
@@ -102,9 +103,7 @@ def all_targets(folder):
     manifest = json.loads((model.path / "manifest.json").read_bytes())
     for role in ["manifest.json", *manifest["files"]]:
         targets[f"model-{role}"] = _model_target(model.path, role)
-    earlier = shutil.copytree(
-        Path(__file__).parents[1] / "stored/v2/catalogue", folder / "v2/model"
-    )
+    earlier = shutil.copytree(STORED / "v2/catalogue", folder / "v2/model")
     for role in "memory", "removed.json", "update0_pairs":
         targets[f"model-earlier-{role}"] = _model_target(earlier, role)
     (folder / "large").mkdir()

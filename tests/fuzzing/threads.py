@@ -3,10 +3,10 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tiny import example_lines, small_caches, tiny_model
-
 import chiasm
 from chiasm.base.work import map_in_order
+
+from support.tiny import example_lines, small_caches, tiny_model
 
 THREADS, PAIRS = 4, 120
 

@@ -240,14 +240,12 @@ class Translator:
         references: Sequence[Sequence[str]],
         *,
         metric: "MetricName | None" = None,
-        seed: int = 0,
         threads: int | None = None,
         scheduler: str | None = None,
     ) -> Self:
         """A copy whose weights give a better score. `references` is shaped as for `evaluate`.
 
         `metric` is bleu, chrf, chrf++ or exact; by default, the one that the model was tuned for.
-        Tuning draws nothing at random, so `seed` has no effect.
         """
         from chiasm._translate.calibration import fit_confidence
         from chiasm._translate.tuning import tune_pipeline

@@ -54,12 +54,6 @@ class Translation:
     # One for each of its sentences that was found in the translation memory.
     matches: Sequence[Match] = field(default=(), repr=False, compare=False, kw_only=True)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Earlier releases pickled the source as `_splits`."""
-        if splits := state.pop("_splits", None):
-            state["_source"] = Sentence.of_parts(state["derivation"].words("source"), splits)
-        vars(self).update(state)
-
     def __str__(self) -> str:
         return self.text
 

@@ -16,7 +16,6 @@ from chiasm.eval.statistics import MetricName
 @system.options
 @lines.input_format
 @options.metric
-@click.option("--seed", type=int, hidden=True, expose_value=False)  # Older scripts may pass it.
 @options.encoding
 @options.threads
 @options.scheduler

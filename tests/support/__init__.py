@@ -1,0 +1,1 @@
+"""What several test files share: oracles, random cases, samples and tiny models."""
