@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
@@ -16,6 +17,7 @@ from chiasm.formats.parallel_text import CONTEXT_FIELDS, Context, Pair, origin_a
 FORMULA = re.compile(r"""[\s"']*[-=+@－＝＋＠]""")
 
 _HEADINGS = ["source", "target", *CONTEXT_FIELDS]
+_MOST_TITLE_ROWS = 10
 
 
 def exact_table(pairs: Iterable[Pair]) -> str:
@@ -26,24 +28,34 @@ def exact_table(pairs: Iterable[Pair]) -> str:
     return text.getvalue()
 
 
-def is_exact_table(lines: Sequence[str]) -> bool:
-    return bool(lines) and lines[0].replace('"', "").strip().split("\t") == _HEADINGS
+def read_exact_table(lines: Sequence[str], path: StrPath) -> list[Pair] | None:
+    """None unless a row near the top has all the headings, in any case and order."""
+    for number, separator in product(range(min(len(lines), _MOST_TITLE_ROWS)), "\t,;"):
+        headings = [cell.strip('" \r').casefold() for cell in lines[number].split(separator)]
+        if {*headings}.issuperset(_HEADINGS):
+            return list(_pairs(lines, number + 1, headings, separator, path))
+    return None
 
 
-def read_exact_table(lines: Sequence[str], path: StrPath) -> Iterator[Pair]:
+def _pairs(
+    lines: Sequence[str], start: int, headings: Sequence[str], separator: str, path: StrPath
+) -> Iterator[Pair]:
     """Yields a pair for each line. It is empty unless a row starts there."""
-    reader, done = csv.reader((f"{line}\n" for line in lines[1:]), "excel-tab", strict=True), 0
-    yield Pair("", "")
+    body = (f"{line}\n" for line in lines[start:])
+    reader, done = csv.reader(body, delimiter=separator, strict=True), start
+    yield from [Pair("", "")] * start
     try:
         for row in reader:
-            source, target, *context = (cell.removeprefix("'") for cell in [*row, "", ""])
-            fields = dict(zip(CONTEXT_FIELDS, context, strict=False))
-            yield Pair(source, target, Context.of_fields(fields), origin_at(path, done + 2))
-            yield from [Pair("", "")] * (reader.line_num - done - 1)
-            done = reader.line_num
+            cells = {
+                name: cell.removeprefix("'") for name, cell in zip(headings, row, strict=False)
+            }
+            sides = cells.get("source", ""), cells.get("target", "")
+            yield Pair(*sides, Context.of_fields(cells), origin_at(path, done + 1))
+            yield from [Pair("", "")] * (start + reader.line_num - done - 1)
+            done = start + reader.line_num
     except (csv.Error, ValueError) as error:
         raise InputError(
-            f"{name_of(path)}:{done + 2}: this row cannot be read: {error}. "
+            f"{name_of(path)}:{done + 1}: this row cannot be read: {error}. "
             "Check its quotation marks and its numbers."
         ) from error
 

@@ -27,8 +27,12 @@ class Format:
     reader: str = ""
     has_pairs: bool = False
 
+    @property
+    def is_binary(self) -> bool:
+        return self.start == _BINARY
+
     def refusal(self, path: StrPath, if_lines: str = "") -> InputError:
-        other = f" To read it as lines, {if_lines}." if if_lines and self.start != _BINARY else ""
+        other = f" To read it as lines, {if_lines}." if if_lines and not self.is_binary else ""
         return InputError(f"{name_of(path)} is {self.what}. {self.advice}.{other}")
 
 
@@ -37,13 +41,15 @@ _JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'
 # These are too loose to claim a file by themselves. They tell `en.yml` from a corpus in Iamalele.
 _TAGS, _BINARY = r"<[?!\w]", r"(?s:.*?)[\0-\x08]|%PDF|%!PS|\{\\rtf"
 _COMMENTS = r"(#(?!!).*\n\s*)*+"
-_KEYS = rf"""{_COMMENTS}([-;/\[{{%]|["']?[\w. -]+["']?(:\s|:$|\s*=))"""
-_MARKUP = r"(?s:.*?)(?m:^(#+ |=+ |---|===|\.\. |\\\w|import |<[A-Z]))"
+_KEYS = rf"""{_COMMENTS}([-;/\[{{%]|([\w. -]+|".*"|'.*')(:\s|:$|\s*=))"""
+_MARKUP = r"(?s:.*?)(?m:^(#+ |=+ |---|===|\.\. |\\\w|import |<[A-Z])|\]\()"
 _CODE = (
-    rf"{_COMMENTS}(?m:#!|<\?php|//|/\*|\(\*|--[ \[]|;;|@\w|\((def\w+|setq|require) |\[\w+[:(\]]"
+    r"((#(?!!)|-- ).*\n\s*)*+"
+    r"(?m:#!|<\?php|//|/\*|\(\*|--\[|;;|@\w+(\(|$| off)|\((def\w+|setq|require) |\[\w+[:(]"
     r"|(use|using|import|export|package|namespace|open) [\w.:{* ]+([;=({\"']|$)"
     r"|((public|private|internal|static|abstract) )*(class|interface|enum|def|function|sub) \w"
-    r"|(let|const|var|my|our|local) .*=|[$@%]?[\w.]+ ?= ?\S|[\w.:$]+\(.*\);?$|.*(\{|[\"'];|; \})$"
+    r"|(let|const|type|var|my|our|local) .*=|[$@%]?[\w.]+ ?= ?\S"
+    r"|[\w.:$]+\(.*\);?$|.*(\{|[\"'];|; \})$"
     r"|(print|echo|return) [\"'{$]|(?i:select .* from|insert into|create table) )"
 )
 
@@ -183,8 +189,10 @@ def format_of(path: StrPath) -> Format | None:
         return next(iter(named), None)
     with reading(path) as file:
         start = file.read(_FIRST_BYTES).decode("utf-8-sig", "replace")
-    start = start.replace("\r\n", "\n").lstrip()
-    return next((f for f in (TMX, TBX, XLIFF, *named) if re.match(f.start, start)), None)
+    # ASCII syntax shows in UTF-16 too, once its zero bytes are gone.
+    text = start.replace("\0", "").replace("\r\n", "\n").lstrip("\ufffd").lstrip()
+    formats = TMX, TBX, XLIFF, *named
+    return next((f for f in formats if re.match(f.start, start if f.is_binary else text)), None)
 
 
 def pairs_format_of(path: StrPath) -> Format | None:

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, shared_length
-from chiasm.formats.exact_table import FORMULA, exact_table, is_exact_table, read_exact_table
+from chiasm.formats.exact_table import FORMULA, exact_table, read_exact_table
 from chiasm.formats.kinds import CSV, PO, TMX, TSV, XLIFF, pairs_format_of, read_plain_lines
 from chiasm.formats.parallel_text import NO_CONTEXT, Pair, ParallelText, origin_at
 from chiasm.formats.spreadsheet import read_table, table_of
@@ -168,8 +168,8 @@ def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bo
 def _read_table(path: StrPath, languages: Languages, encoding: str) -> ParallelText:
     from chiasm.formats.headings import two_columns  # It loads langcodes, which is slow to import.
 
-    if is_exact_table(lines := list(read_plain_lines(path, encoding, warn=False))):
-        return ParallelText(list(read_exact_table(lines, path)), (None, None))
+    if exact := read_exact_table(lines := list(read_plain_lines(path, encoding, warn=False)), path):
+        return ParallelText(exact, (None, None))
     rows = table_of(lines, path, is_csv=pairs_format_of(path) == CSV)
     if not any(len(row) > 1 for row in rows):
         raise InputError(

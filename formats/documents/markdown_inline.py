@@ -38,6 +38,8 @@ def new_parser() -> MarkdownIt:
     """Its tokens have their source text in `meta`, wherever they would lose the spelling."""
     # With the usual limit on nesting, the parser would skip all that follows a list ten deep.
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    # Other renderers make a link of any address, so `javascript:` must count as one here.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.disable("text_join")  # An escape or an entity then keeps its spelling.
     parser.add_render_rule("text_special", type(parser.renderer).text)  # type: ignore[attr-defined]
     rules = parser.inline.ruler

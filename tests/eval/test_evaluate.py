@@ -170,3 +170,8 @@ def test_a_system_does_not_differ_from_itself(run, write):
     result = json.loads(run("evaluate", *arguments, "--baseline", arguments[0], "--json").stdout)
     assert result["p_values"] == {"bleu": 1, "chrf": 1, "ter": 1}
     assert "+0.00  1.000" in run("evaluate", *arguments, "--baseline", arguments[0]).stdout
+
+
+def test_a_table_of_one_column_is_scored_by_its_cells(run, write):
+    table, text = write("a.csv", '"one, two"\r\nthree\r\n'), write("b.txt", "one, two\nthree\n")
+    assert json.loads(run("evaluate", table, text, "--json").stdout)["exact"] == 100

@@ -13,6 +13,11 @@ REFUSED = {
     "list.JSON": ('["Le chat"]', "json2po"),
     "en.arb": ('{\n  "title": "Le chat"\n}', "arb2po"),
     "en.yml": ("\ufeff# Strings\r\nen:\r\n  title: Le chat\r\n", "yaml2po"),
+    "wide.xml": ("<a>Le chat</a>".encode("utf-16"), "android2po"),
+    "quoted.yml": ('"Save changes?": Save\n', "yaml2po"),
+    "links.mdx": ("See [the docs](/docs).\n", "mdx2po"),
+    "types.ts": ("type Page = {\n", "xgettext"),
+    "query.sql": ("-- Cats\nselect a from b\n", "source code"),
     "list.yml": ("- Le chat\n", "yaml2po"),
     "strings.xml": ("<resources><string>Le chat</string></resources>", "android2po"),
     "app.ts": ('<?xml version="1.0"?>\n<!DOCTYPE TS>', "lconvert"),
@@ -33,6 +38,9 @@ REFUSED = {
 # An ending that is also a language's code, with a line that has some of the format's signs.
 CORPORA = {
     "train.pl": "Przepisy (zob. art. 3);\nuse strict;\n",
+    "film.pl": "[muzyka]\n",
+    "chat.pl": "@anna dzięki\n",
+    "talk.cs": "-- Ahoj.\n-- Nazdar.\n",
     "test.cs": "Soubor {0} nelze otevřít.\n",
     "dev.ts": "Ndzi ku vonile.\n",
     "dev.arb": "مرحبا {0}\n",

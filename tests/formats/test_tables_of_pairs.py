@@ -7,7 +7,7 @@ import pytest
 
 import chiasm
 from chiasm.formats.glossary import glossary_of
-from chiasm.formats.pairs import read_parallel
+from chiasm.formats.pairs import read_pairs, read_parallel
 from chiasm.text.languages import guess_language, language_code
 
 PAIRS = [("Ein Hund läuft.", "A dog runs."), ("Sie liest gern.", "She likes to read.")]
@@ -302,3 +302,20 @@ def test_merged_verses_are_not_tuned_on(run, write, tmp_path):
     files = write("a", "a b\nc d\ne f\n"), write("b", "u v\nw x y z\n<range>\n")
     run("train", *files, "--dev", *files, "-o", tmp_path / "model")
     assert '"dev_sentences": 1' in (tmp_path / "model" / "manifest.json").read_text()
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_an_edited_table_from_pairs_keeps_its_contexts(write, separator):
+    rows = [
+        ["Reviewed"],
+        ["Target", "Source", "Notes", "Context", "Plural form", "Numbers", "Singular"],
+        ["'=1", '"a\nb"', "fine", "verb", "0", "1", ""],
+        ["y", "x"],
+    ]
+    path = write("pairs.csv", "".join(separator.join(row) + "\r\n" for row in rows))
+    pairs = [pair for pair in read_pairs(path, (None, None), "utf-8").pairs if pair.source]
+    assert [pair[:3] for pair in pairs] == [
+        ("a\nb", "=1", ("verb", 0, (1,), "")),
+        ("x", "y", ("", None, (), "")),
+    ]
+    assert [pair.origin for pair in pairs] == ["pairs.csv:3", "pairs.csv:5"]

@@ -67,6 +67,14 @@ def erased(folder: Folder, places: Collection[Place]) -> Folder:
     return Removals([*removals.erased, *sorted(p.hash for p in places)], hidden).saved_in(folder)
 
 
+def without_unused_words(folder: Folder) -> Folder:
+    """An erased pair's word stays in the preprocessors for as long as a correction has it."""
+    corpora = Corpus.all_in(folder)
+    tokens = reduce(add, source_tokens(folder, corpora)).compacted()
+    whole = reduce(add, (corpus.index.corpus() for corpus in corpora)).compacted()
+    return folder.with_files(_text_writers(folder, tokens, whole))
+
+
 def _without(components: Components, gone: AlignedCorpus, kept: AlignedCorpus) -> Components:
     words = [{*spellings(side.vocabulary)} for side in kept.sides]
     corpora = [_without_ngrams(corpus, gone.target, kept.target) for corpus in components.corpora]

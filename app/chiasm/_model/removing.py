@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
-from chiasm._model.erasing import erased
+from chiasm._model.erasing import erased, without_unused_words
 from chiasm._model.folder import Folder
 from chiasm._model.removals import Place, Removals, readings
 from chiasm._model.training_pairs import TrainingPairs
@@ -14,8 +14,8 @@ from chiasm.base.errors import InputError, log
 from chiasm.formats.parallel_text import Pair
 
 
-def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int]:
-    """Also says how many it removed. A pair is a correction, or else a training pair.
+def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, int]:
+    """Also counts the corrections and the training pairs. A pair is the first, or else the second.
 
     A pair with no target means the source's corrections, or else all its training pairs.
     """
@@ -46,13 +46,17 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int]:
             "them there, remove them again."
         )
     folder = without_corrections(folder, corrections) if corrections else folder
-    return erased(folder, places) if places else folder, len(corrections) + len(places)
+    if places:
+        folder = erased(folder, places)
+    elif corrections and Removals.of(folder).erased:
+        folder = without_unused_words(folder)
+    return folder, len(corrections), len(places)
 
 
-def without_lines(folder: Folder, lines: Iterable[tuple[str, int]]) -> tuple[Folder, int]:
+def without_lines(folder: Folder, lines: Iterable[tuple[str, int]]) -> tuple[Folder, int, int]:
     """A line is a corpus and a number, as examples show it. Equal pairs elsewhere go too."""
     places = places_at(folder, lines)
-    return erased(folder, places), len(places)
+    return erased(folder, places), 0, len(places)
 
 
 def places_at(folder: Folder, lines: Iterable[tuple[str, int]]) -> set[Place]:
@@ -66,12 +70,15 @@ def with_hidden(folder: Folder, hidden: Collection[Place]) -> Folder:
 
 
 def corrections_of(folder: Folder, wanted: Pair) -> list[Entry]:
-    """The source's corrections, with this target if it has one. Only the closest count."""
-    key = Entry.of(wanted, folder.preprocessors()[0]).key
-    found = corrections_with_key(UpdateLayer.all_in(folder), key)
-    found = [
-        e for e in found if not wanted.target or readings(e.target)[0] == readings(wanted.target)[0]
-    ]
+    """The source's corrections, with this target if it has one. Only the closest count.
+
+    A target also finds a replaced correction that is still in an older layer.
+    """
+    key, layers = Entry.of(wanted, folder.preprocessors()[0]).key, UpdateLayer.all_in(folder)
+    found = corrections_with_key(layers, key)
+    if wanted.target:
+        stored = (entry for layer in layers for entry in layer.store.with_key(key))
+        found = [e for e in stored if readings(e.target)[0] == readings(wanted.target)[0]]
     closer: list[Callable[[Entry], bool]] = [
         lambda entry: unspaced(entry.source) == unspaced(wanted.source),
         # Only a file says that a pair has no context.

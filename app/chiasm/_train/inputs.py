@@ -29,12 +29,12 @@ from chiasm.corpus.links import Links
 from chiasm.formats.pairs import Lines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
-from chiasm.text.encoded import Text, matching
+from chiasm.text.encoded import Text, matching, spellings
 from chiasm.text.languages import Languages
 from chiasm.text.moses.prose import MosesProse
 from chiasm.text.preprocessor import Characters, Preprocessor
 from chiasm.text.prose import Prose
-from chiasm.text.stored import preprocessor_from_json
+from chiasm.text.stored import preprocessor_from_json, with_only_words
 
 _FORMAT = ArrayFormat("prepared text", version=2)
 
@@ -117,7 +117,16 @@ def read_inputs(run: Run) -> Inputs:
     owners = np.repeat(np.arange(len(sizes)), sizes)[usable]
     numbers = np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes])[usable]
     corpora = list(zip(options.corpus_names, sizes, strict=True))
-    return Inputs(read.preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
+    preprocessors = read.preprocessors
+    # Without a memory `remove` cannot find a skipped pair, so no vocabulary may keep its words.
+    if not (usable.all() or options.keeps_memory):
+        texts = texts[0].compacted(), texts[1].compacted()
+        before, after = (
+            preprocessor_from_json(with_only_words(own.to_json(), {*spellings(text.vocabulary)}))
+            for own, text in zip(preprocessors, texts, strict=True)
+        )
+        preprocessors = before, after
+    return Inputs(preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
 
 
 def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
@@ -136,14 +145,19 @@ def _without_removed(source: Lines, target: Lines, removed: Sequence[str]) -> tu
     """
     if not (hashes := frozenset(removed)):
         return source, target
-    sides, count = (SpilledLines(), SpilledLines()), 0
-    for pair in zip_longest(source.lines, target.lines):
-        count += (is_removed := None not in pair and not hashes.isdisjoint(hashes_of(*pair)))
+    sides, left_out = (SpilledLines(), SpilledLines()), []
+    for number, pair in enumerate(zip_longest(source.lines, target.lines), 1):
+        if is_removed := None not in pair and not hashes.isdisjoint(hashes_of(*pair)):
+            left_out.append(number)
         for side, line in zip(sides, pair, strict=True):
             if line is not None:
                 side.append("" if is_removed else line)
-    if count:
-        log.info(f"Leaving out {count:,} pairs of {source.name}, which `remove` removed")
+    if left_out:
+        log.warning(
+            f"Leaving out {len(left_out):,} pairs of {source.name} (first at line {left_out[0]}), "
+            "which `remove` removed. Case, markup and placeholders do not count, so if you have "
+            "repaired only those, give the pair to `update`."
+        )
     return replace(source, lines=sides[0]), replace(target, lines=sides[1])
 
 

@@ -137,6 +137,29 @@ def test_a_removed_correction_is_erased_with_those_that_it_replaced(tmp_path, mo
     assert model.corrections() == sorted(EXAMPLE_PAIRS[10:20])
 
 
+def test_a_replaced_correction_can_be_removed_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(updating, "SMALL_WORDS", 0)
+    texts = write_sides(tmp_path, *zip(*EXAMPLE_PAIRS[:5], strict=True))
+    model = chiasm.train(*texts, tmp_path / "model", tune=False)
+    model = model.update(*zip(("Le code", "It is plugh"), *EXAMPLE_PAIRS[10:20], strict=True))
+    model = model.update("Le code", "The code").remove("Le code", "It is plugh")
+    assert not traces(model, tmp_path) and ("Le code", "The code") in model.corrections()
+
+
+def test_words_that_a_correction_kept_go_with_it(run, tmp_path):
+    texts = write_sides(tmp_path, *zip(*EXAMPLE_PAIRS[:5], SECRET, strict=True))
+    path = chiasm.train(*texts, tmp_path / "model", tune=False).update(*SECRET).path
+    assert "1 training pair " in run("remove", "-m", path, "--line", "text:6").stderr
+    assert "1 correction " in run("remove", "-m", path, SECRET[0]).stderr
+    assert not traces(chiasm.load(path), tmp_path)
+
+
+def test_a_skipped_pair_leaves_no_word(tmp_path):
+    lopsided = "xyzzy", "plugh " * 40
+    texts = write_sides(tmp_path, *zip(*EXAMPLE_PAIRS[:5], lopsided, strict=True))
+    assert not traces(chiasm.train(*texts, tmp_path / "model", tune=False), tmp_path)
+
+
 def test_removing_a_file_undoes_its_update_and_says_what_stays(write, run, tmp_path):
     texts = write_sides(tmp_path, *zip(*EXAMPLE_PAIRS[:5], strict=True))
     before = chiasm.info(path := chiasm.train(*texts, tmp_path / "model", tune=False).path)

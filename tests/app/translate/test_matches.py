@@ -196,6 +196,11 @@ def test_a_tag_that_the_source_lacks_is_text_in_a_page(model, translated, name, 
     assert translated(model, name, page) == wanted
 
 
+def test_a_correction_puts_no_link_into_markdown(model, translated):
+    model = model.update("Un quokka", "A [roo](javascript:alert(1))")
+    assert translated(model, "a.md", "Un quokka") == "A \\[roo\\](javascript:alert(1))"
+
+
 def test_a_page_keeps_its_own_attributes(model, translated):
     source = 'Un <a href="x" title="le">quokka</a>'
     model = model.update(source, target := 'A <a href="javascript:y" title="the">roo</a>')

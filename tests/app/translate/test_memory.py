@@ -151,7 +151,7 @@ def test_a_removed_training_pair_gives_no_match_or_rule_even_after_retraining(tr
     assert not is_used(model.remove("Save", "Sichern"))
     assert not is_used(model := train(ENTRIES[::-1]))
     assert model.translate("Save").text == "Speichern"
-    assert "Removed 2 pairs" in run("remove", "-m", model.path, "--line", "app:1").stderr
+    assert "Removed 2 training pairs" in run("remove", "-m", model.path, "--line", "app:1").stderr
     assert not chiasm.load(model.path).translate("Save").matches
     assert is_used(train(drop_updates=True))
 
@@ -183,7 +183,7 @@ def test_a_pair_that_training_skipped_is_a_match_until_it_is_removed(train):
 
 def test_a_row_with_no_translation_removes_nothing(train, run, write):
     path = write("bad.tsv", "Open\tOffen\nSave\t\n")
-    assert "Removed 1 pair " in run("remove", "-m", train().path, "--pairs", path).stderr
+    assert "Removed 1 training pair " in run("remove", "-m", train().path, "--pairs", path).stderr
 
 
 def test_exported_pairs_keep_quotation_marks_that_look_like_a_spreadsheets(train, run, tmp_path):
@@ -256,7 +256,7 @@ def test_a_line_is_removed_from_every_corpus_and_alignment(run, write, tmp_path)
     model = chiasm.train(first, output=tmp_path / "model", threads=1, **options)
     names = [e.corpus for found in model.lookup("un hibou") for e in found.examples]
     assert len(names) == 3 and {"my_memory", "old"} < {*names}
-    assert "Removed 3 pairs" in run("remove", "-m", model.path, "--line", "old:1").stderr
+    assert "Removed 3 training pairs" in run("remove", "-m", model.path, "--line", "old:1").stderr
     assert re.search(r"my_memory 2, .*\nRemoved +3 pairs", run("info", model.path).stdout)
     for later in chiasm.load(model.path), chiasm.train(first, output=model.path, **options):
         assert later.translate("un hibou").text == "un hibou"

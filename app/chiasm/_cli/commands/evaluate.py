@@ -21,7 +21,8 @@ from chiasm.eval.checks import lacks_spaces
 from chiasm.eval.references import first_references
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
-from chiasm.formats.kinds import require_lines
+from chiasm.formats.kinds import CSV, TSV, format_of, require_lines
+from chiasm.formats.pairs import read_sentences
 from chiasm.view.report import Texts, report_page
 
 
@@ -137,8 +138,10 @@ def _read(
         text = {**dict(zip(outputs, found, strict=True)), **({first: sources} if model else {})}
     else:
         paths = [first, *references, *filter(None, [baseline, source])]
-        require_lines(*paths)
+        columns = {p: [*read_sentences(p, encoding)] for p in paths if format_of(p) in (CSV, TSV)}
+        require_lines(*(path for path in paths if path not in columns))
         text = dict(zip(paths, read_matching(*paths, encoding=encoding), strict=True))
+        text |= {path: cells[: len(text[path])] for path, cells in columns.items()}
         sources, wanted = text.get(source or "", []), [text[path] for path in references]
     other = text[baseline] if baseline else None
     return Texts(text[first], wanted, other, None if model else sources or None, names=shown)

@@ -47,6 +47,10 @@ def remove(
         _, wanted = given_pairs(
             folder, Path(pairs) if pairs else source or [], translation, encoding
         )
-        changed, count = without_lines(folder, places) if places else without_pairs(folder, wanted)
+        changed, *counts = (
+            without_lines(folder, places) if places else without_pairs(folder, wanted)
+        )
         changed.commit()
-    log.info(f"Removed {count:,} {'pair' if count == 1 else 'pairs'} from {model}.")
+    kinds = zip(counts, ("correction", "training pair"), strict=True)
+    removed = " and ".join(f"{n:,} {kind}{'s' * (n > 1)}" for n, kind in kinds if n)
+    log.info(f"Removed {removed or 'nothing'} from {model}.")
