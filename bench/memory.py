@@ -6,6 +6,7 @@ Each part scores new/. With `memory-dev` it scores files held out of memory/, fo
 import shutil
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -66,11 +67,11 @@ def _exact_matches(model: chiasm.Model, stored: Sequence[Path]) -> str:
     """A string with several stored translations can come back as only one of them."""
     pairs = _pairs(stored)
     sample, known = Random(0).sample(pairs, 1000), {pair[:2] for pair in pairs}
-    start = time.process_time()
+    searching, start = replace(model._pipeline, memory=None), time.process_time()
     texts = [model.translate(pair.source).text for pair in sample]
     middle = time.process_time()
     for pair in sample:
-        model._pipeline.search.best(model._pipeline.analyse(pair.source))
+        searching.translate(pair.source)
     count = sum((pair.source, text) in known for pair, text in zip(sample, texts, strict=True))
     stripped = {(source.strip(), target.strip()) for source, target in known}
     inner = sum(

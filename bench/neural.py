@@ -10,6 +10,7 @@ from measure import Bench, report
 from quality import CORPORA
 
 import chiasm
+from chiasm._model.components import Transformer
 from chiasm.base.files import read_lines
 
 CORPUS = CORPORA["Multi30k into German, tokenised"]
@@ -33,7 +34,8 @@ def run(bench: Bench, preset: str) -> None:
 
 
 def scores(bench: Bench, folder: Path) -> Iterator[tuple[str, float]]:
-    test, networks = CORPUS.files(bench, "test")[0], chiasm.load(folder)._pipeline.search.proposer
+    test, stored = CORPUS.files(bench, "test")[0], chiasm.load(folder)._folder
+    networks = Transformer.load(stored).value if Transformer.role in stored.files else None
     cost, output = systems.translate(bench, folder, test)
     report(f"translate on one thread, {folder.name}", cost.cpu)
     yield "--neural" if networks else "presets", CORPUS.bleu(bench, [*read_lines(output)], "test")

@@ -61,7 +61,8 @@ CORPORA = {
 
 
 def _default_without(**settings: Any) -> AbstractContextManager[Any]:
-    return patch.dict(presets.PRESETS, default=replace(presets.PRESETS["default"], **settings))
+    rows = {kind: [replace(row[1], **settings)] * 3 for kind, row in presets.PRESETS.items()}
+    return patch.dict(presets.PRESETS, rows)
 
 
 # How to take each technique out of the default system, in the order that the table adds them.
@@ -76,8 +77,8 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
         CompoundSplitter, "learn", lambda source, *_, **__: (None, source)
     ),
     "class model": lambda: _default_without(classes=False, pop_limit=POP_LIMIT),
-    "networks": lambda: _default_without(rescorers={}),
-    "sequence models": lambda: _default_without(sequences={}, if_small={}),
+    "networks": lambda: _default_without(networks=None),
+    "sequence models": lambda: _default_without(sequences={}),
 }
 
 
@@ -117,7 +118,7 @@ def techniques(bench: Bench, preset: str) -> None:
             with ExitStack() as removed:
                 for removal in list(REMOVALS.values())[kept:]:
                     removed.enter_context(removal())
-                seeds = SEEDS if presets.PRESETS["default"].rescorers else SEEDS[:1]
+                seeds = SEEDS if presets.PRESETS["medium"][1].networks else SEEDS[:1]
                 runs = [_run(bench, corpus, seed) for seed in seeds]
             dev, test, training, translating = map(statistics.mean, zip(*runs, strict=True))
             spread = statistics.stdev(run[0] for run in runs) if runs[1:] else 0

@@ -31,9 +31,10 @@ void bind_scoring(nb::module_& module) {
 
   nb::class_<GrammarSettings>(module, "GrammarSettings")
       .def(nb::init<std::uint32_t, bool, bool, std::size_t, std::vector<CountFeature>,
-                    std::function<NamedValues(PlainRule)>, std::size_t, std::string>(),
+                    std::function<NamedValues(PlainRule)>, std::size_t, std::string, std::string,
+                    bool>(),
            "max_span"_a, "anchored"_a, "unary_anywhere"_a, "table_limit"_a, "counts"_a,
-           "more_features"_a.none(), "cache_bytes"_a, "suffix"_a);
+           "more_features"_a.none(), "cache_bytes"_a, "suffix"_a, "origin"_a, "needs_constraint"_a);
 
   nb::class_<ScoredGrammar>(module, "ScoredGrammar")
       .def(nb::init<std::shared_ptr<const RuleSource>, std::shared_ptr<const Scorer>,
@@ -73,6 +74,15 @@ void bind_decoder(nb::module_& module) {
           },
           "nodes"_a);
 
+  nb::class_<Constraint>(module, "Constraint")
+      .def(
+          "__init__",
+          [](Constraint* self, Position begin, Position end,
+             std::vector<std::vector<std::string>> forms, bool is_term, bool is_ordered) {
+            new (self) Constraint{{begin, end}, std::move(forms), is_term, is_ordered};
+          },
+          "begin"_a, "end"_a, "forms"_a, "is_term"_a, "is_ordered"_a);
+
   nb::class_<Hypergraph>(module, "Hypergraph")
       .def_ro("truncated", &Hypergraph::truncated)
       .def_prop_ro("bundle_count", [](const Hypergraph& self) { return self.bundles.size(); })
@@ -95,7 +105,7 @@ void bind_decoder(nb::module_& module) {
           "posteriors"_a, "all_pairs"_a);
 
   module.def("parse_source", &parse_source, "input"_a, "goal"_a, "scorer"_a, "grammars"_a,
-             WithoutGil());
+             "constraints"_a, "reserved"_a, WithoutGil());
 }
 
 }  // namespace chiasm

@@ -1,12 +1,12 @@
 """Derivation trees, and the strings and word links that they give."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from chiasm.base import notebook
 from chiasm.corpus.links import Link
-from chiasm.grammar.rule import Nonterminal, PlainRule, Rule, is_word
+from chiasm.grammar.rule import Nonterminal, Rule, is_word
 from chiasm.text.sentence import Span
 
 Side = Literal["source", "target"]
@@ -32,18 +32,19 @@ class Derivation:
         return stack.pop()
 
     @staticmethod
-    def _deferred(steps: Sequence[tuple[PlainRule, int, int]]) -> "Derivation":
-        """Like `_of`, but the tree is built on first use, since most callers want only the text."""
-        vars(root := object.__new__(Derivation))["_steps"] = steps
+    def _deferred(build: Callable[[], "Derivation"]) -> "Derivation":
+        """The tree is built on first use, since most callers want only the text."""
+        vars(root := object.__new__(Derivation))["_build"] = build
         return root
 
     if not TYPE_CHECKING:  # Or mypy would accept any attribute.
 
         def __getattr__(self, name: str) -> Any:
-            if name in self.__match_args__:
-                built = self._of((Rule._of(rule), (i, j)) for rule, i, j in self._steps)
-                for part, value in vars(built).items():
-                    vars(self).setdefault(part, value)  # Another thread may have been quicker.
+            if name in self.__match_args__ and (build := vars(self).get("_build")):
+                built = build()
+                for part in self.__match_args__:  # Another thread may have been quicker.
+                    vars(self).setdefault(part, getattr(built, part))
+                vars(self).pop("_build", None)  # It holds the whole forest.
             return object.__getattribute__(self, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -92,6 +93,11 @@ class Derivation:
                     changes: dict[str, Any] = {side: (*old[:place], word, *old[place + 1 :])}
                     rules[id(node)] = replace(rule, **changes, _stored=rule._stored or rule)
         return Derivation._of((rules[id(node)], node.span) for node in self.walk())
+
+    def _words_from(self, origin: str) -> list[str]:
+        """The target words of the rules with this origin."""
+        leaves = ((node.rule, place) for node, place in self._leaves("target"))
+        return [str(rule.target[place]) for rule, place in leaves if rule._origin == origin]
 
     def _as_stored(self) -> "Derivation":
         """Undoes `_respelled`."""

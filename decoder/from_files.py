@@ -7,7 +7,8 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.decoder import system
 from chiasm.decoder.features.weights import BUILT_IN, DEFAULT_WEIGHTS, read_weights
-from chiasm.decoder.system import Grammar, Lm, PassThrough, System, require_few
+from chiasm.decoder.rule_makers import PassThrough
+from chiasm.decoder.system import Grammar, Lm, System, require_few
 from chiasm.grammar.queries import rewrites, uses_markers
 from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
 from chiasm.lm.models import Backend, load_lm

@@ -1,11 +1,10 @@
 """One input to the search."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from chiasm.base.errors import InputError
-from chiasm.decoder.features.functions import FeatureFunction
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.system import Grammar
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
@@ -27,16 +26,17 @@ MAX_WHOLE_WORDS = 400
 class Segment:
     """With a `target`, only the derivations that yield it count.
 
-    `grammars` and `features` add to the system's.
+    `grammars` add to the system's.
     """
 
     source: Sentence | Lattice
     target: Lattice | None = None
     grammars: Sequence[Grammar] = ()
-    # These words get no pass-through rule.
-    uncopied: Collection[str] = ()
+    # A rule may write these words only for a constraint, or as a copy.
+    reserved: Sequence[str] = ()
     id: str | None = None
-    features: Sequence[FeatureFunction] = ()
+    # The text that the translation must be. Each sentence gets its share as its `target`.
+    wanted: str | None = None
     # The line's markup, which its translation is to have too.
     markup: Marked | None = None
     # A catalogue's context, which chooses among stored translations.
@@ -54,6 +54,11 @@ class Segment:
         return self.source if isinstance(self.source, Sentence) else None
 
     @property
+    def words(self) -> list[str]:
+        """The words that the grammar sees."""
+        return self.source.parts if isinstance(self.source, Sentence) else self.source.words
+
+    @property
     def lattice(self) -> Lattice:
         return Lattice.of(self.source.parts) if isinstance(self.source, Sentence) else self.source
 
@@ -63,7 +68,7 @@ class Segment:
 
     @property
     def is_long(self) -> bool:
-        return bool(self.sentence and not self.target and len(self.sentence.parts) > PIECE_WORDS)
+        return bool(self.sentence and not self.target and len(self.words) > PIECE_WORDS)
 
     def require_whole(self) -> None:
         for side in filter(None, (self.lattice, self.target)):

@@ -11,6 +11,7 @@ from chiasm.base.errors import InputError
 from chiasm.decoder.features.functions import FeatureFunction
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.features.weights import require_finite
+from chiasm.decoder.rule_makers import PassThrough, RuleMaker
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
@@ -66,22 +67,8 @@ class Grammar:
     # The corpus that the rules are extracted from, if any.
     index: Index | None = None
     condition: Condition | None = None
-
-
-@dataclass(frozen=True)
-class PassThrough:
-    """A rule that copies an input word, under each label with that label's value of `feature`."""
-
-    labels: Mapping[str, float] = field(default_factory=lambda: {"X": 1.0})
-    feature: str = "PassThrough"
-    suffix: str = ""
-    only_uncovered: bool = False
-    counts: Sequence[Count] = ()
-    is_exempt: Callable[[str], bool] = lambda word: False
-    # Whether a copied name, number or symbol has a feature of its own, and any other its length.
-    by_shape: bool = False
-    # Gives a word that has no rule other spellings too, each with its score.
-    transliterate: Callable[[str], Mapping[str, float]] | None = None
+    # A derivation's rules carry this, to say where they came from.
+    origin: str = "grammar"
 
 
 @dataclass(frozen=True)
@@ -104,6 +91,8 @@ class System:
     lms: Sequence[Lm] = ()
     counts: Sequence[Count] = (WORD_PENALTY,)
     pass_through: PassThrough | None = None
+    # Further rule makers, by the origin that their rules get.
+    rule_makers: Mapping[str, RuleMaker] = field(default_factory=dict)
     rule_features: RuleFeatures | None = None
     features: Sequence[FeatureFunction] = ()
     # What each target word adds to the feature WordBias.
@@ -138,6 +127,11 @@ class System:
         ]
         lms = [replace(lm, condition=None) for lm in self.lms if lm.condition not in conditions]
         return replace(self, grammars=grammars, lms=lms)
+
+    @property
+    def word_labels(self) -> list[str]:
+        """The labels under which a rule for single words can join any derivation."""
+        return list(self.pass_through.labels) if self.pass_through else ["X"]
 
     def covers(self, words: Sequence[str]) -> bool:
         """Whether some grammar has a rule whose source is just these words."""

@@ -66,6 +66,13 @@ def _warn_of_tokenization(
         )
 
 
+def bleu_tokenizer(references: References, language: str | None) -> str:
+    """The one of sacreBLEU's that suits a model's references."""
+    if not lacks_spaces(first_references(references)):
+        return "13a"
+    return "zh" if language == "zh" else "char"
+
+
 def lacks_spaces(lines: Sequence[str]) -> bool:
     """Whether most of these lines are in a script that has no spaces between its words."""
     unspaced = sum(bool(_CJK_CLAUSE.search(line)) or _is_unspaced(line) for line in lines)

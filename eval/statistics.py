@@ -21,7 +21,6 @@ Texts = Sequence[str]
 MetricName = Literal["bleu", "chrf", "chrf++", "exact"]
 
 _BLEU_ORDER, _CHRF_ORDER, _BETA = 4, 6, 2
-_LONGEST_RATIO = 1.08
 
 
 class Metric(Protocol):
@@ -79,7 +78,7 @@ class Chrf:
                     [found, _against(words[:count], words[at], self.word_order, False)]
                 )
             options.append(found.reshape(count, -1))
-        best = Chrf.score(self, options).argmax(axis=0) if options[1:] else 0
+        best = self.score(options).argmax(axis=0) if options[1:] else 0
         return np.asarray(np.array(options)[best, np.arange(count)])
 
     def score(self, totals: ArrayLike) -> Percentages:
@@ -91,16 +90,6 @@ class Chrf:
         )
         harmonic = precision * recall / np.maximum(_BETA**2 * precision + recall, 1e-300)
         return np.asarray(100 * (1 + _BETA**2) * harmonic)
-
-
-@dataclass(frozen=True)
-class BoundedChrf(Chrf):
-    """chrF favours recall, so tuning for it alone pads the output to 1.5 times its right length."""
-
-    def score(self, totals: ArrayLike) -> Percentages:
-        ours, theirs, _ = np.split(np.asarray(totals, float), 3, axis=-1)
-        excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - _LONGEST_RATIO, 0)
-        return np.asarray(super().score(totals) * np.exp(-2 * excess))
 
 
 class Ratio:
@@ -140,11 +129,11 @@ def sentence_chrf(translation: str, references: Texts) -> float:
 
 
 def metric_named(name: MetricName, tokenizer: str = "13a") -> Metric:
-    """For tuning. `tokenizer` is BLEU's."""
+    """`tokenizer` is BLEU's."""
     metrics: dict[MetricName, Metric] = {
         "bleu": Bleu(Tokens(tokenizer)),
-        "chrf": BoundedChrf(),
-        "chrf++": BoundedChrf(2),
+        "chrf": Chrf(),
+        "chrf++": Chrf(2),
         "exact": Exact(),
     }
     return metrics[name]

@@ -18,7 +18,8 @@ inline bool is_intact(const Rule& rule, int rank, const Names& names) {
     paired[number_of(symbol)] = true;
     --unpaired;
   }
-  bool whole = unpaired == 0 && rule.lhs >= kFirstWord && rule.lhs < names.labels.size();
+  bool whole = unpaired == 0 && rule.target.size() <= kMaxRuleSide && rule.lhs >= kFirstWord &&
+               rule.lhs < names.labels.size();
   const FeatureId features = names.features.size();
   for (FeatureId feature : rule.features) whole &= feature >= kFirstWord && feature < features;
   for (Link link : rule.links) {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Literal, Self
+from typing import Self
 
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.corpus.links import Link, format_links
@@ -18,11 +18,6 @@ PlainRule = tuple[
     Sequence[tuple[str, float]],
     Sequence[Link],
 ]
-
-# The feature of a rule that writes a word which only a network supports.
-NETWORK_WORD = "NetworkWord"
-# The feature of a rule from the pairs that `update` added.
-UPDATE_RULE = "UpdateRule"
 
 _LOOKS_LIKE_SYNTAX = re.compile(r"\\*(\|\|\||</?s>|\[[^,\[\]]+(,[-+]?[0-9]+)?\])")
 
@@ -60,15 +55,13 @@ class Rule:
     target: tuple[Symbol, ...]
     features: Mapping[str, float] = field(default_factory=dict, hash=False)
     links: tuple[Link, ...] = ()
-    # A rule that is not the grammar's joins sentences, or stands for a stored pair or a constraint.
-    _origin: Literal["grammar", "join", "memory", "constraint"] = field(
-        default="grammar", repr=False, compare=False
-    )
+    # What made it: a grammar's origin or a rule maker's name, "join" or "memory".
+    _origin: str = field(default="grammar", repr=False, compare=False)
     # If the rule has been spelled with the user's words, this is the rule as the grammar has it.
     _stored: "Rule | None" = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def _of(cls, plain: PlainRule) -> Self:
+    def _of(cls, plain: PlainRule, origin: str = "grammar") -> Self:
         lhs, labels, source, target, values, links = plain
 
         def symbol(item: str | int) -> Symbol:
@@ -80,16 +73,12 @@ class Rule:
         for name, value in values:
             features[name] = features.get(name, 0.0) + value
         sides = tuple(map(symbol, source)), tuple(map(symbol, target))
-        return cls(lhs, *sides, features, tuple(links))
+        return cls(lhs, *sides, features, tuple(links), origin)
 
     def _plain(self) -> PlainRule:
-        def item(symbol: Symbol) -> str | int:
-            if isinstance(symbol, Nonterminal):
-                return symbol.index
-            return symbol if is_word(symbol) else next(n for n in _MARKERS if _MARKERS[n] == symbol)
-
-        sides = list(map(item, self.source)), list(map(item, self.target))
-        return self.lhs, child_labels(self), *sides, list(self.features.items()), self.links
+        labels = child_labels(self)
+        sides = [*map(_item, self.source)], [*map(_item, self.target)]
+        return self.lhs, labels, *sides, [*self.features.items()], self.links
 
     @property
     def rank(self) -> int:
@@ -114,6 +103,12 @@ def rule_line(rule: Rule) -> str:
 def child_labels(rule: Rule) -> list[str]:
     """The labels of its nonterminals, in source order."""
     return [symbol.label for symbol in rule.source if isinstance(symbol, Nonterminal)]
+
+
+def _item(symbol: Symbol) -> str | int:
+    if isinstance(symbol, Marker):
+        return next(number for number, marker in _MARKERS.items() if marker == symbol)
+    return symbol if isinstance(symbol, str) else symbol.index
 
 
 def _spell(side: Sequence[Symbol]) -> str:

@@ -5,7 +5,7 @@ Translation". The model counts n-grams of *graphones*: a letter, followed by the
 writes (Bisani and Ney 2008). Its vocabulary is also its grammar, so one file holds both.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -14,7 +14,9 @@ import regex
 from chiasm.corpus.align.monotone import align_monotone, looks_like_spellings
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link
+from chiasm.decoder.rule_makers import Covers, copy_features
 from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, Lm, System, glue
 from chiasm.grammar.rule import Rule
@@ -22,6 +24,7 @@ from chiasm.grammar.table import table_of_rules
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.sentence import Sentence
 
 TRANSLITERATION_WEIGHTS = {"Transliterated": 1.0, "Transliteration": 1.0}
 
@@ -81,11 +84,17 @@ class Transliterator:
         grammars, weights = [Grammar(rules), glue()], {"LanguageModel": 1}
         self._decoder = Decoder(System(grammars, weights, [Lm(graphones)], pop_limit=_POP_LIMIT))
 
-    def __call__(self, word: str) -> dict[str, float]:
+    def __call__(self, sentence: Sentence, covers: Covers) -> Iterator[Rule]:
+        """A rule maker for the words that have no rule. Its rules cost what a copy does, too."""
+        for word in dict.fromkeys(sentence.parts):
+            if _may_be_name(word) and not covers([word]):
+                copied = {"PassThrough": 1, **copy_features(word), "Transliterated": 1}
+                for new, odds in self.spellings(word).items():
+                    yield Rule("X", (word,), (new,), {**copied, "Transliteration": odds}, ((0, 0),))
+
+    def spellings(self, word: str) -> dict[str, float]:
         """The likeliest spellings, each with its log10 odds against the best."""
-        if not _may_be_name(word):
-            return {}
-        found = self._decoder.nbest(Segment.of(list(word.lower())), _CHOICES, True)
+        found = NBest.of(self._decoder.search(Segment.of(list(word.lower()))), _CHOICES, True)
         odds: dict[str, float] = {}
         for graphones, score in zip(found.words(), found.scores, strict=True):
             if new := "".join(graphone[1:] for graphone in graphones):

@@ -105,8 +105,7 @@ class Casing:
         """Drops the capitals that are in doubt, and then gives those of the style."""
         result, first = list(tokens), 0 if style.starts_with_capital else 1
         for at in style.lower:
-            if tokens[at] in self.openers:
-                result[at] = self._lower(tokens[at])
+            result[at] = self._lower(tokens[at])
         for at in islice(_openings(tokens), first, None) if self.capitals else ():
             if not tokens[at][1:2].isupper():  # iPhone
                 result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, repeat
-from operator import add
 from typing import Any, Self
 
 import regex
@@ -36,6 +35,8 @@ class Preprocessor:
     # Whether a line may hold several sentences, and placeholders.
     is_prose = False
     has_characters = False
+    # The words whose capital may only have opened a sentence.
+    openers: frozenset[str] = frozenset()
     has_capitals = spares_acronyms = masks_placeholders = pairs_marks = False
 
     @property
@@ -95,19 +96,6 @@ class Preprocessor:
         spelled, gaps = self._written(words, style)
         return Sentence.of(words, gaps, spelled)
 
-    def text_of(self, words: Sequence[str], style: Style) -> str:
-        """The text that `render` gives, but sooner, and perhaps after a space."""
-        spelled, gaps = self._written(words, style)
-        return "".join(map(add, gaps, spelled))
-
-    @property
-    def bleu_tokenizer(self) -> str:
-        """The one of sacreBLEU's that suits this side's text."""
-        if self.language == "zh":
-            return "zh"
-        is_unspaced = self.has_characters or not self.sentence_gap
-        return "char" if is_unspaced else "13a" if self.is_prose else "none"
-
     def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
         """Each word's spelling, and the gap before it."""
         return words, repeat(" ")
@@ -116,7 +104,7 @@ class Preprocessor:
 class Characters(Preprocessor):
     """Each character is a token, with its combining marks. A run of white space is one space.
 
-    Without `reads_tags`, as in models of earlier releases, tags are characters like any others.
+    Without `reads_tags`, tags are characters like any others.
     """
 
     has_characters = True

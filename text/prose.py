@@ -41,6 +41,7 @@ class RawText(Preprocessor):
     def __init__(self, language: str | None, casing: Casing, apostrophe: str) -> None:
         self.language, self.has_capitals = language, casing.capitals
         self._casing, self._apostrophe = casing, apostrophe
+        self.openers = casing.openers
 
     def to_json(self) -> dict[str, Any]:
         casing = {"capitals": self._casing.capitals, "forms": self._casing.forms}
@@ -54,8 +55,7 @@ class RawText(Preprocessor):
 
     def having_seen(self, *inner_words: Iterable[str]) -> Self:
         new = copy(self)
-        new._casing = copy(self._casing)
-        new._casing.openers = self._casing.openers.difference(*inner_words)
+        new.openers = self.openers.difference(*inner_words)
         return new
 
     def _spelled(self, words: Sequence[str], style: Style) -> list[str]:
@@ -112,9 +112,7 @@ class Prose(RawText):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        casing = Casing(
-            stored["language"], stored["forms"], stored["capitals"], stored.get("openers", ())
-        )
+        casing = Casing(stored["language"], stored["forms"], stored["capitals"], stored["openers"])
         steps = casing, stored["apostrophe"], Spacing(stored["gaps"]), stored["masks_placeholders"]
         return cls(Orthography(**stored["orthography"]), *steps)
 

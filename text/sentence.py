@@ -1,9 +1,9 @@
 """A sentence with its tokens, on the source side and on the target side alike."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple, Self
 
 # A start and an exclusive end.
@@ -101,6 +101,13 @@ class Sentence:
         """The positions of the tokens that overlap this stretch of the text."""
         first = bisect_right(self.tokens, start, key=lambda token: token.end)
         return range(first, bisect_left(self.tokens, end, key=lambda token: token.start))
+
+    def constrained_parts(self) -> Iterator[tuple[Constraint, Span]]:
+        """Each constraint with the positions of its parts. No token may cross its edges."""
+        starts = [0, *accumulate(len(t.parts) for t in self.tokens if self.constraints)]
+        for constraint in self.constraints:
+            tokens = self.covered(constraint.start, constraint.end)
+            yield constraint, (starts[tokens.start], starts[tokens.stop])
 
     def with_text(self, written: Iterable[str], gaps: Iterable[str]) -> "Sentence":
         """The same words, spelled and spaced anew."""

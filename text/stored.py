@@ -30,7 +30,7 @@ def preprocessor_from_json(stored: Mapping[str, Any]) -> Preprocessor:
     if stored.get("verbatim"):
         return Preprocessor()
     if stored.get("characters"):
-        return Characters(stored.get("reads_tags", False))
+        return Characters(stored["reads_tags"])
     if "orthography" in stored:
         return Prose.from_json(stored)
     from chiasm.text.moses.prose import MosesProse  # Its patterns are slow to compile.

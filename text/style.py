@@ -1,9 +1,9 @@
 """The habits of a source sentence that its translation takes over: its case and its spacing."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
 
+from chiasm.base.lazy import cached_property
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.sentence import Sentence
 from chiasm.text.spacing import shapes
@@ -19,35 +19,66 @@ class Style:
     upper: Collection[int] = ()
     # The source's gap, before each word that is a copied symbol or follows one.
     gaps: Mapping[int, str] = field(default_factory=dict)
-    # These words translate no name, so a capital that the corpus leaves in doubt is dropped.
+    # These words lose a capital that the corpus leaves in doubt, since they translate no name.
     lower: Collection[int] = ()
 
-    @classmethod
-    def of(
-        cls,
-        source: Sentence,
+
+class Habits:
+    """Gives each translation of one source its style. `openers` have capitals that are in doubt."""
+
+    def __init__(self, source: Sentence, openers: Container[str]) -> None:
+        self._source, self._openers = source, openers
+        self._in_capitals, self._is_capitalised = (
+            _in_capitals(source),
+            not _starts_in_lower_case(source),
+        )
+
+    def style(
+        self,
         words: Sequence[str],
         exact: Collection[str],
-        links: Callable[[], Iterable[tuple[int, int]]],
-    ) -> Self:
+        links: Callable[[], Sequence[tuple[int, int]]],
+    ) -> Style:
         """`links` joins the source's tokens to the words. Only case and symbols need them."""
-        shouted = _shouted(source)
+        source, in_capitals = self._source, self._in_capitals
         has_symbols = not all(word.isalpha() or word in (".", ",") for word in words)
-        titled = {j for j, word in enumerate(words) if word.istitle()}
-        linked = list(links()) if shouted or has_symbols or titled else []
-        upper: Collection[int] = {j for i, j in linked if i in shouted}
-        if shouted and is_upper(source):
+        doubtful = {j for j, word in enumerate(words) if word in self._openers}
+        if not (in_capitals or has_symbols or doubtful):
+            return Style(exact, self._is_capitalised)
+        linked = links()
+        upper: Collection[int] = {j for i, j in linked if i in in_capitals}
+        if in_capitals and is_upper(source):
             upper = range(len(words))
-        gaps = _copied_gaps(source, words, linked) if has_symbols else {}
-        lower = titled - {j for i, j in linked if j in titled and _may_be_name(source, i)}
-        return cls(exact, not starts_in_lower_case(source), upper, gaps, lower)
+        gaps = self._copied_gaps(words, linked) if has_symbols else {}
+        lower = doubtful - {j for i, j in linked if j in doubtful and _may_be_name(source, i)}
+        return Style(exact, self._is_capitalised, upper, gaps, lower)
+
+    def _copied_gaps(
+        self, words: Sequence[str], links: Iterable[tuple[int, int]]
+    ) -> dict[int, str]:
+        """A copied symbol keeps its gap to a neighbour of the shape that it had in the source."""
+        tokens = self._source.tokens
+        # For each symbol that the target has copied, its position in the source.
+        origins = {j: i for i, j in links if tokens[i].word == words[j] and not words[j].isalpha()}
+        # A gap has the position of the token after it. Between two copies, the second decides.
+        gap_origins = {j + 1: i + 1 for j, i in origins.items()} | origins
+        ours, (theirs, gaps) = shapes(words), self._spacing
+        return {
+            j: gaps[i]
+            for j, i in gap_origins.items()
+            if 0 < j < len(words) and 0 < i < len(gaps) and ours[j - 1] == theirs[i - 1]
+        }
+
+    @cached_property
+    def _spacing(self) -> tuple[list[tuple[str, str]], list[str]]:
+        return shapes(self._source.words), self._source.gaps
 
 
 def is_upper(sentence: Sentence) -> bool:
     return "".join(word for word in sentence.written if not is_placeholder(word)).isupper()
 
 
-def starts_in_lower_case(sentence: Sentence) -> bool:
+def _starts_in_lower_case(sentence: Sentence) -> bool:
     """Whether it does so by choice, and not for a name such as iPhone or for a placeholder."""
     first = next((word for word in sentence.written if any(map(str.isalnum, word))), "")
     is_lower = first[:1].islower() and not first[1:2].isupper()
@@ -60,27 +91,10 @@ def _may_be_name(sentence: Sentence, at: int) -> bool:
     return not (token.word.islower() or sentence.text[token.start : token.end].islower())
 
 
-def _shouted(sentence: Sentence) -> set[int]:
+def _in_capitals(sentence: Sentence) -> set[int]:
     """The tokens in capitals, but for single letters and the acronyms that the model knows."""
     return {
         at
         for at, written in enumerate(sentence.written)
         if written.isupper() and written[1:].isupper() and not sentence.tokens[at].word.isupper()
-    }
-
-
-def _copied_gaps(
-    source: Sentence, words: Sequence[str], links: Iterable[tuple[int, int]]
-) -> dict[int, str]:
-    """A copied symbol keeps its gap to a neighbour of the shape that it had there in the source."""
-    # For each symbol that the target has copied, its position in the source.
-    origins = {j: i for i, j in links if j < len(words) and source.tokens[i].word == words[j]}
-    origins = {j: i for j, i in origins.items() if not words[j].isalpha()}
-    # A gap has the position of the token after it. Between two copies, the second decides.
-    gap_origins = {j + 1: i + 1 for j, i in origins.items()} | origins
-    ours, theirs, gaps = shapes(words), shapes(source.words), source.gaps
-    return {
-        j: gaps[i]
-        for j, i in gap_origins.items()
-        if 0 < j < len(words) and 0 < i < len(gaps) and ours[j - 1] == theirs[i - 1]
     }

@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import SIDES, Derivation, Side
-from chiasm.grammar.rule import NETWORK_WORD, Marker, Nonterminal, is_word
+from chiasm.grammar.rule import Marker, Nonterminal, is_word
 from chiasm.text.sentence import Span
 from chiasm.view.drawing import GREY, PALETTE, Anchor, Group, Label, Point
 from chiasm.view.lettering import subscripted, visible
@@ -117,7 +117,7 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
 
 def label_of(step: Derivation) -> str:
     """A rule that writes a word which only a network supports stands out as NET."""
-    return "NET" if NETWORK_WORD in step.rule.features else step.label
+    return "NET" if step.rule._origin == "network" else step.label
 
 
 def _parts(step: Derivation, side: Side, nodes: dict[int, Node]) -> list[Node | Leaf]:

@@ -17,8 +17,6 @@ SpanValues = NDArray[np.float64]
 
 class FeatureFunction(Protocol):
     name: str
-    # It applies where the system's weights do not name the feature.
-    default_weight: float
 
     def __call__(self, sentence: Sentence) -> SpanValues | None:
         """None if it is 0 throughout."""
@@ -30,7 +28,7 @@ class TaggedConstituents:
     It is the soft syntactic constraint of Marton and Resnik (2008), with tags as the syntax.
     """
 
-    name, default_weight = "TaggedConstituent", 0.0
+    name = "TaggedConstituent"
 
     def __call__(self, sentence: Sentence) -> SpanValues | None:
         if not (sentence.tagged and sentence.tokens):
@@ -43,14 +41,3 @@ class TaggedConstituents:
         for covered in filter(None, (sentence.covered(*span) for span in own)):
             values[starts[covered.start], starts[covered.stop]] = 1
         return values
-
-
-class Walls:
-    """Forbids a node to hold two ordered constraints, so that only glue joins them, in order."""
-
-    name, default_weight = "CrossedWall", -1e4
-
-    def __call__(self, sentence: Sentence) -> SpanValues | None:
-        walls = {constraint.start for constraint in sentence.constraints if constraint.is_ordered}
-        passed = np.cumsum([0, *(t.start in walls for t in sentence.tokens for _ in t.parts)])
-        return (passed - passed[:, None] > 1).astype(np.float64) if passed[-1] > 1 else None

@@ -29,7 +29,14 @@ struct GrammarSettings {
   std::vector<CountFeature> counts;
   std::function<NamedValues(PlainRule)> more_features;  // May be empty.
   std::size_t cache_bytes;
-  std::string suffix;  // It is added to the names of the rules' own features.
+  std::string suffix;     // It is added to the names of the rules' own features.
+  std::string origin;     // What made the rules. Each step of a derivation reports it.
+  bool needs_constraint;  // Whether a rule applies only where it covers a constraint.
+};
+
+// Where a rule's target side has one of a constraint's forms.
+struct Placement {
+  std::uint32_t constraint, form, place;
 };
 
 // The words of a target side that follow a nonterminal, or that come before the first.
@@ -56,7 +63,13 @@ struct RuleList {
   std::span<const Option> options;
   // For each rule of the group and each language model, its `rank + 1` runs.
   const Run* runs;
+  // Only in a list that the parser has filtered: for each option, one for each constraint.
+  std::span<const Placement> placements{};
 
+  std::span<const Placement> placements_of(std::size_t option) const {
+    const std::size_t each = placements.size() / options.size();
+    return placements.subspan(option * each, each);
+  }
   Rule rule(std::size_t option) const;
   // How much lower the next option's estimate is.
   float step_after(std::size_t option) const {

@@ -14,8 +14,10 @@ constexpr auto kRemedy = "Shorten or prune the input, or lower --max-span.";
 class ChartParser {
  public:
   ChartParser(const Lattice& input, const Scorer& scorer,
-              std::shared_ptr<SymbolTables::Rules> rules)
+              std::shared_ptr<SymbolTables::Rules> rules, ConstraintFilter filter)
       : input_(input),
+        arena_(rules->groups.arena),
+        filter_(std::move(filter)),
         scorer_(scorer),
         patterns_(*rules, scorer, input.words, chart_.tables.labels),
         items_to_(input.end() + 1),
@@ -24,7 +26,9 @@ class ChartParser {
   }
 
   Hypergraph parse(std::string_view goal) {
-    for (start_ = input_.end() + 1; start_-- > 0;) parse_from_start();
+    for (start_ = input_.end() + 1; start_-- > 0;) {
+      if (!filter_.is_inside(start_)) parse_from_start();
+    }
     const NodeId top = chart_.nodes.size();
     const std::size_t below_top = chart_.bundles.size();
     for (NodeId node : nodes_from_[0]) {
@@ -46,6 +50,7 @@ class ChartParser {
     Tails tails = kNoTails;
     FeatureList features = kNoFeatures;
     double score = 0;
+    Marks marks = kNoMarks;
   };
 
   void parse_from_start() {
@@ -85,12 +90,14 @@ class ChartParser {
     const PatternWalk::Pattern pattern = patterns_[item.pattern];
     const GrammarSettings& settings = pattern.grammar->settings();
     const bool exempt = settings.unary_anywhere && pattern.is_unary();
-    if (pattern.match.has_rules && (exempt || fits(settings, length_[end_]))) complete(item);
+    const bool is_inside = filter_.is_inside(end_);
+    if (pattern.match.has_rules && !is_inside && (exempt || fits(settings, length_[end_])))
+      complete(item);
 
     for (const auto& arc : input_.arcs_from[end_]) {
       if (fits(settings, least_length_[arc.to])) take_word(item, arc);
     }
-    if (!pattern.match.takes_nonterminal) return;
+    if (!pattern.match.takes_nonterminal || is_inside) return;
     if (item.tails[1] != kNoNode && !pack(item)) return;
     if (end_ == start_) waiting_.push_back(item);
     for (NodeId node : nodes_from_[end_]) {
@@ -100,6 +107,7 @@ class ChartParser {
 
   void take_word(Item item, const Lattice::Arc& arc) {
     if ((item.pattern = patterns_.extend(item.pattern, arc.word)) == kNoPattern) return;
+    item.marks = filter_.after_word(item.marks, patterns_[item.pattern].size - 1, end_);
     for (const auto& [name, value] : arc.features) {
       item.features = chart_.tables.prepend(chart_.tables.features.add(name), value, item.features);
       item.score += scorer_.weight(name) * value;
@@ -119,6 +127,7 @@ class ChartParser {
     const GrammarSettings& settings = pattern.grammar->settings();
     const bool exempt = settings.unary_anywhere && pattern.size == 0;
     if (!exempt && !fits(settings, least_length_[span.end])) return false;
+    item.marks = filter_.after_node(item.marks, pattern.size, span);
     item.pattern = patterns_.extend(item.pattern, nonterminal(label));
     item.tails[item.tails[0] != kNoNode] = node;
     if (item.pattern != kNoPattern) put(item, span.end);
@@ -127,11 +136,13 @@ class ChartParser {
 
   // A bundle for each left-hand side. A new node may be the first symbol of a waiting item.
   void complete(const Item& item) {
-    for (const RuleList& rules : patterns_.rules(item.pattern).lists) {
-      const LabelId label = patterns_.label_of(item.pattern, rules);
+    for (const RuleList& all : patterns_.rules(item.pattern).lists) {
+      const RuleList* rules = filter_.obeying(all, item.marks, arena_);
+      if (!rules) continue;
+      const LabelId label = patterns_.label_of(item.pattern, all);
       const auto [node, is_new] = node_for(label, label);
-      const std::uint32_t options = rules.options.size();
-      chart_.bundles.push_back({node, item.tails, item.features, item.score, &rules, 0, options});
+      const std::uint32_t options = rules->options.size();
+      chart_.bundles.push_back({node, item.tails, item.features, item.score, rules, 0, options});
       if (!is_new) continue;
       nodes_from_[start_].push_back(node);
       for (const Item& waiting : waiting_) take_node(waiting, node);
@@ -139,14 +150,15 @@ class ChartParser {
     require_small(chart_.bundles.size(), kRemedy);
   }
 
-  // Makes room for a third tail. The first item with this pattern and span goes on for them all.
+  // Makes room for a third tail. The first item with this pattern, span and marks goes on for all.
   bool pack(Item& item) {
-    const auto [node, is_new] = node_for(pair_key(1, item.pattern), kPartial);  // No label's key.
+    const auto [node, is_new] = node_for(pair_key(item.marks + 1, item.pattern), kPartial);
     chart_.bundles.push_back({node, item.tails, item.features, item.score});
-    item = {item.pattern, {node, kNoNode}};
+    item = {item.pattern, {node, kNoNode}, kNoFeatures, 0, item.marks};
     return is_new;
   }
 
+  // The key is a label, or for a partial node a number that no label can be.
   std::pair<NodeId, bool> node_for(std::uint64_t key, LabelId label) {
     const auto [node, is_new] = cell_.try_emplace(key, chart_.nodes.size());
     if (is_new) chart_.nodes.push_back({label, {start_, end_}});
@@ -154,6 +166,8 @@ class ChartParser {
   }
 
   const Lattice& input_;
+  Arena& arena_;
+  ConstraintFilter filter_;
   const Scorer& scorer_;
   Hypergraph chart_;
   PatternWalk patterns_;
@@ -171,10 +185,12 @@ class ChartParser {
 }  // namespace
 
 Hypergraph parse_source(const Lattice& input, std::string_view goal, const Scorer& scorer,
-                        std::vector<std::shared_ptr<const ScoredGrammar>> grammars) {
+                        std::vector<std::shared_ptr<const ScoredGrammar>> grammars,
+                        std::vector<Constraint> constraints, std::vector<std::string> reserved) {
   auto rules = std::make_shared<SymbolTables::Rules>();
   rules->grammars = std::move(grammars);
-  return ChartParser(input, scorer, std::move(rules)).parse(goal);
+  ConstraintFilter filter(std::move(constraints), std::move(reserved), input.end());
+  return ChartParser(input, scorer, std::move(rules), std::move(filter)).parse(goal);
 }
 
 }  // namespace chiasm

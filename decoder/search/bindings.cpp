@@ -12,6 +12,8 @@ void bind_search(nb::module_& module) {
            nb::keep_alive<1, 3>())
       .def_ro("scores", &KBestList::scores)
       .def("words", &KBestList::words, "rank"_a)
+      .def("links", &KBestList::links, "rank"_a)
+      .def("placements", &KBestList::placements, "rank"_a)
       .def(
           "features",
           [](const KBestList& self, const std::vector<std::size_t>& ranks) {
@@ -22,9 +24,10 @@ void bind_search(nb::module_& module) {
       .def(
           "steps",
           [](const KBestList& self, std::size_t rank) {
-            std::vector<std::tuple<PlainRule, Position, Position>> steps;
-            for (const auto& [rule, grammar, span, end] : self.steps.at(rank)) {
-              steps.emplace_back(grammar->plain(rule), span.begin, span.end);
+            std::vector<std::tuple<PlainRule, std::string_view, Position, Position>> steps;
+            for (const auto& [rule, grammar, span, placements, end] : self.steps.at(rank)) {
+              steps.emplace_back(grammar->plain(rule), grammar->settings().origin, span.begin,
+                                 span.end);
             }
             return steps;
           },

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,10 +11,13 @@ from chiasm import _native
 from chiasm._native import Hypergraph
 from chiasm.base.errors import InputError
 from chiasm.decoder.lattice import Lattice
+from chiasm.decoder.rule_makers import RuleMaker, pinned_rules
 from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import Grammar, PassThrough, System
+from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.rule import PlainRule, Rule
+from chiasm.grammar.table import table_of_rules
+from chiasm.text.sentence import Sentence
 
 _CACHE_BYTES = 12 << 20
 # Each set of conditions has a decoder, with caches of its own.
@@ -37,18 +40,34 @@ class Decoder:
         ]
         self._scorer = _native.Scorer(dict(system.weights), lms, dict(system.word_biases))
         self._grammars = [self._scored(grammar) for grammar in system.grammars]
+        self._rule_makers: dict[str, RuleMaker] = {
+            **({"copy": system.pass_through} if system.pass_through else {}),
+            "constraint": partial(pinned_rules, system.word_labels),
+            **system.rule_makers,
+        }
         conditions = [g.condition for g in system.grammars] + [lm.condition for lm in system.lms]
         self._conditions = set(filter(None, conditions))
         self._without = lru_cache(_MOST_VARIANTS)(lambda unmet: Decoder(system.without(unmet)))
 
-    def nbest(self, segment: Segment, k: int, unique: bool) -> NBest:
-        return NBest.of(self.search(segment, best_only=k == 1), k, unique)
+    def for_input(self, segment: Segment) -> "Decoder":
+        """The decoder without the grammars and language models whose conditions are not met."""
+        unmet = frozenset(
+            condition for condition in self._conditions if not condition(segment.words)
+        )
+        return self._without(unmet) if unmet else self
 
-    def search(self, segment: Segment, best_only: bool = False) -> Hypergraph:
-        """The part of the forest that cube pruning keeps, with the language models' scores."""
-        if (decoder := self._for(segment)) is not self:
-            return decoder.search(segment, best_only)
-        forest = self.parse(segment)
+    def parse(self, segment: Segment) -> Hypergraph:
+        """The forest of every derivation, scored without the language models' probabilities."""
+        chart = self.for_input(segment)._chart(segment)
+        if segment.target is not None:
+            chart = chart.parse_target(segment.target.native())
+        return chart.unroll(self.system.cycle_depth)
+
+    def search(self, segment: Segment) -> Hypergraph:
+        return self.for_input(segment).cube_pruned(self.parse(segment))
+
+    def cube_pruned(self, forest: Hypergraph, best_only: bool = False) -> Hypergraph:
+        """What the search keeps, with the LMs' scores. Call it on the decoder of `for_input`."""
         if not self.system.lms:
             return forest
         pop_limit = self.system.pop_limit or sys.maxsize
@@ -59,40 +78,45 @@ class Decoder:
 
     def forced(self, segment: Segment, targets: Iterable[Sequence[str]]) -> Iterator[NBest]:
         """A derivation of each target, if it has one. The words are fixed, so one pop will do."""
-        chart = (decoder := self._for(segment))._chart(segment)
+        chart = (decoder := self.for_input(segment))._chart(segment)
         for words in targets:
             forest = chart.parse_target(Lattice.of(words).native()).unroll(self.system.cycle_depth)
             yield NBest.of(forest.cube_prune(decoder._scorer, 1, 0, True))
 
-    def parse(self, segment: Segment) -> Hypergraph:
-        """The forest of every derivation, scored without the language models' probabilities."""
-        chart = self._for(segment)._chart(segment)
-        if segment.target is not None:
-            chart = chart.parse_target(segment.target.native())
-        return chart.unroll(self.system.cycle_depth)
-
-    def _for(self, segment: Segment) -> "Decoder":
-        """The decoder without the grammars and language models whose conditions are not met."""
-        words = segment.lattice.words if self._conditions else []
-        unmet = frozenset(condition for condition in self._conditions if not condition(words))
-        return self._without(unmet) if unmet else self
-
     def _chart(self, segment: Segment) -> Hypergraph:
-        system, source, grammars = self.system, segment.lattice, segment.grammars
-        if system.pass_through:
-            words = [word for word in source.words if word not in segment.uncopied]
-            grammars = [*grammars, self._copying(words, system.pass_through, grammars)]
+        system, sentence = self.system, segment.sentence or Sentence.of(segment.words)
+        grammars = [*segment.grammars, *self._made(sentence, segment.grammars)]
+        constraints = [
+            _native.Constraint(
+                start + system.markers,
+                end + system.markers,
+                [form.target.parts for form in constraint.forms],
+                constraint.is_term,
+                constraint.is_ordered,
+            )
+            for constraint, (start, end) in sentence.constrained_parts()
+        ]
         chart = _native.parse_source(
-            source.native(system.markers),
+            segment.lattice.native(system.markers),
             system.goal or "",
             self._scorer,
             [*self._grammars, *map(self._scored, grammars)],
+            constraints,
+            segment.reserved,
         )
-        for feature in *system.features, *segment.features:
-            weight = system.weights.get(feature.name, feature.default_weight)
-            if weight and segment.sentence and (values := feature(segment.sentence)) is not None:
+        for feature in system.features:
+            weight = system.weights.get(feature.name, 0.0)
+            if weight and segment.sentence and (values := feature(sentence)) is not None:
                 chart.add_span_feature(feature.name, weight, np.pad(values, int(system.markers)))
         return chart
+
+    def _made(self, sentence: Sentence, more: Sequence[Grammar]) -> Iterator[Grammar]:
+        def covers(words: Sequence[str]) -> bool:
+            return self.system.covers(words) or any(g.rules.covers(words) for g in more)
+
+        for origin, make in self._rule_makers.items():
+            if rules := list(make(sentence, covers)):
+                yield Grammar(table_of_rules(rules), origin=origin)
 
     def _scored(self, grammar: Grammar) -> _native.ScoredGrammar:
         function = self.system.rule_features
@@ -113,29 +137,7 @@ class Decoder:
             more_features if function else None,
             _CACHE_BYTES,
             grammar.suffix,
+            grammar.origin,
+            grammar.origin == "constraint",
         )
         return _native.ScoredGrammar(grammar.rules, self._scorer, settings)
-
-    def _copying(self, words: list[str], how: PassThrough, more: Sequence[Grammar]) -> Grammar:
-        def is_uncovered(word: str) -> bool:
-            return not any(g.rules.covers([word]) for g in (*self.system.grammars, *more))
-
-        def outputs(word: str) -> Iterator[tuple[str, list[tuple[str, float]]]]:
-            shape = [_shape(word)] if how.by_shape else []
-            yield word + how.suffix, shape
-            if how.transliterate and (found := how.transliterate(word)) and is_uncovered(word):
-                for new, odds in found.items():
-                    yield new, [*shape, ("Transliterated", 1), ("Transliteration", odds)]
-
-        words = [word for word in dict.fromkeys(words) if not how.is_exempt(word)]
-        rules: list[PlainRule] = [
-            (label, (), [word], [new], [(how.feature, value), *features], [(0, 0)])
-            for word in (filter(is_uncovered, words) if how.only_uncovered else words)
-            for new, features in outputs(word)
-            for label, value in how.labels.items()
-        ]
-        return Grammar(_native.rule_table(rules), counts=how.counts)
-
-
-def _shape(word: str) -> tuple[str, float]:
-    return ("CopiedLetters", len(word)) if word.isalpha() and word.islower() else ("CopiedName", 1)

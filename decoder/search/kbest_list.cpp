@@ -27,6 +27,22 @@ void for_each_word(std::span<const Step> steps, Side side, Visit visit) {
   }
 }
 
+// Calls `visit(i, j)` for the positions in the two yields of each pair of linked words.
+void for_each_word_link(std::span<const Step> steps, auto visit) {
+  // For each side, step and place in its rule, the position of the word there.
+  const auto at = std::make_unique_for_overwrite<int[][2][kMaxRuleSide]>(steps.size());
+  for (Side side : {kSource, kTarget}) {
+    int position = 0;
+    for_each_word(steps, side,
+                  [&](auto step, auto place, auto) { at[step][side][place] = position++; });
+  }
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    for_each_link(steps[step].rule, false, [&](std::size_t i, std::size_t j) {
+      visit(at[step][kSource][i], at[step][kTarget][j]);
+    });
+  }
+}
+
 }  // namespace
 
 KBestList::KBestList(const Hypergraph& forest, std::size_t count, bool distinct) {
@@ -45,7 +61,8 @@ KBestList::KBestList(const Hypergraph& forest, std::size_t count, bool distinct)
     for (KBest::EdgeId edge : derivation.edges) {
       const auto [bundle, option] = edges_.back().emplace_back(edges.origins[edge]);
       if (const RuleList* rules = bundle->rules) {
-        own.push_back({rules->rule(option), &rules->grammar(), forest.nodes[bundle->head].span});
+        own.push_back({rules->rule(option), &rules->grammar(), forest.nodes[bundle->head].span,
+                       rules->placements_of(option)});
       }
     }
     for (std::size_t step = own.size(); step-- > 0;) {
@@ -66,6 +83,25 @@ std::vector<std::string_view> KBestList::words(std::size_t rank) const {
   std::vector<std::string_view> words;
   for_each_word(steps.at(rank), kTarget, [&](auto, auto, auto word) { words.push_back(word); });
   return words;
+}
+
+std::vector<std::pair<int, int>> KBestList::links(std::size_t rank) const {
+  std::vector<std::pair<int, int>> links;
+  for_each_word_link(steps.at(rank), [&](int i, int j) { links.emplace_back(i, j); });
+  std::ranges::sort(links);
+  return links;
+}
+
+std::vector<std::array<std::uint32_t, 3>> KBestList::placements(std::size_t rank) const {
+  std::vector<std::array<std::uint32_t, 3>> found;
+  std::uint32_t position = 0;
+  for_each_word(steps.at(rank), kTarget, [&](auto step, auto place, auto) {
+    for (const Placement& own : steps[rank][step].placements) {
+      if (own.place == place) found.push_back({own.constraint, own.form, position});
+    }
+    ++position;
+  });
+  return found;
 }
 
 std::pair<std::vector<std::string>, std::vector<double>> KBestList::features(
@@ -93,22 +129,16 @@ std::pair<std::vector<std::string>, std::vector<double>> KBestList::features(
 
 AlignedYields KBestList::aligned(const Vocabulary& source, const Vocabulary& target) const {
   AlignedYields out;
-  // For each side, step and place in its rule, the position of the word there.
-  std::vector<std::array<std::int32_t, kMaxRuleSide>> at[2];
   for (const auto& own : steps) {
+    const int source_start = out.source.size(), target_start = out.target.size();
+    for_each_word_link(
+        own, [&](int i, int j) { out.links.push_back({source_start + i, target_start + j}); });
     for (Side side : {kSource, kTarget}) {
       auto& text = side == kSource ? out.source : out.target;
-      at[side].resize(std::max(at[side].size(), own.size()));
-      for_each_word(own, side, [&](auto step, auto place, auto word) {
-        at[side][step][place] = text.size();
+      for_each_word(own, side, [&](auto, auto, auto word) {
         text.push_back((side == kSource ? source : target).find(word));
       });
       text.push_back(kSentenceEnd);
-    }
-    for (std::size_t step = 0; step < own.size(); ++step) {
-      for_each_link(own[step].rule, false, [&](std::size_t i, std::size_t j) {
-        out.links.push_back({at[kSource][step][i], at[kTarget][step][j]});
-      });
     }
   }
   return out;

@@ -11,6 +11,7 @@ struct Step {
   Rule rule;
   const ScoredGrammar* grammar;
   Span span;
+  std::span<const Placement> placements;
   std::size_t end = 0;  // The place after its last descendant.
 };
 
@@ -28,6 +29,10 @@ class KBestList {
   KBestList(KBestList first, const KBestList& second);
 
   std::vector<std::string_view> words(std::size_t rank) const;
+  // Between positions in the two yields, in order.
+  std::vector<std::pair<int, int>> links(std::size_t rank) const;
+  // Each constraint with its form, and that one's position in the target yield, in that order.
+  std::vector<std::array<std::uint32_t, 3>> placements(std::size_t rank) const;
   // The features' names, and a row of values for each of these derivations.
   std::pair<std::vector<std::string>, std::vector<double>> features(
       const std::vector<std::size_t>& ranks) const;

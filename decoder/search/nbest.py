@@ -1,8 +1,9 @@
-"""N-best lists, and the interface of whatever rescores them."""
+"""N-best lists."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,18 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from chiasm._native import Hypergraph, KBestList
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation, Hypothesis
-from chiasm.text.sentence import Sentence
+from chiasm.grammar.rule import Rule
 
 # For each feature, a value for each entry of an n-best list.
 Columns = Mapping[str, ArrayLike]
-# Each list has at least one entry. Its sentence is None if the input was a lattice.
-Batch = Sequence[tuple[Sentence | None, "NBest"]]
-
-
-class Rescorer(Protocol):
-    """Gives whole translations more features. Threads share it, and it must be deterministic."""
-
-    def __call__(self, batch: Batch) -> Sequence[Columns]: ...
 
 
 @dataclass(frozen=True)
@@ -56,11 +49,6 @@ class NBest:
         """Each entry's target words."""
         return list(map(self.kbest.words, self.ranks))
 
-    def search_features(self) -> tuple[list[str], NDArray[np.float64]]:
-        """The names of the search's features, and a row of their values for each entry."""
-        names, values = self.kbest.features(self.ranks)
-        return names, values.reshape(len(self), len(names))
-
     def select(self, entries: Sequence[int]) -> Self:
         return replace(
             self,
@@ -72,33 +60,32 @@ class NBest:
     def top(self, k: int) -> Self:
         return self.select(range(k)) if k < len(self) else self
 
-    def rescored(self, columns: Columns, weights: Mapping[str, float], one_by_one: bool) -> Self:
-        """The list with these features added, in its new order. Ties keep their old order.
-
-        The terms join a score `one_by_one` or as one sum. That changes only the rounding, but
-        rounding breaks ties, and stored models must keep their output.
-        """
+    def rescored(self, columns: Columns, weights: Mapping[str, float]) -> Self:
+        """The list with these features added, in its new order. Ties keep their old order."""
         new = {name: np.asarray(column, np.float64) for name, column in columns.items()}
         for name, column in new.items():
             if column.shape != (len(self),) or not np.isfinite(column).all():
                 raise InputError(f"{name} needs a finite number for each of {len(self)} entries.")
-        old, terms = np.array(self.scores), (weights.get(name, 0.0) * new[name] for name in new)
-        scores = sum(terms, old) if one_by_one else old + sum(terms)
+        scores = np.array(self.scores) + sum(weights.get(name, 0.0) * new[name] for name in new)
         sums = {name: self.columns.get(name, 0.0) + column for name, column in new.items()}
         rescored = replace(self, scores=scores.tolist(), columns={**self.columns, **sums})
         return rescored.select(np.argsort(-scores, kind="stable").tolist())
 
     def hypotheses(self) -> list[Hypothesis]:
-        """A rescorer's features belong to no one rule, so the root of a derivation carries them."""
-        (names, rows), found = self.search_features(), []
-        for entry, (rank, row) in enumerate(zip(self.ranks, rows.tolist(), strict=True)):
+        (names, values), found = self.kbest.features(self.ranks), []
+        rows = values.reshape(len(self), len(names)).tolist()
+        for entry, (rank, row) in enumerate(zip(self.ranks, rows, strict=True)):
             features = {name: value for name, value in zip(names, row, strict=True) if value}
             more = [(name, float(own[entry])) for name, own in self.columns.items() if own[entry]]
-            features |= {name: features.get(name, 0.0) + value for name, value in more}
-            steps, words = self.kbest.steps(rank), tuple(self.kbest.words(rank))
-            (*_, root_values, _), _, _ = steps[0]
-            root_values.extend(more)
-            found.append(
-                Hypothesis(words, self.scores[entry], features, Derivation._deferred(steps))
-            )
+            for name, value in more:
+                features[name] = features.get(name, 0.0) + value
+            root = Derivation._deferred(partial(self._derivation, rank, more))
+            found.append(Hypothesis((*self.kbest.words(rank),), self.scores[entry], features, root))
         return found
+
+    def _derivation(self, rank: int, rescored: Sequence[tuple[str, float]]) -> Derivation:
+        """A rescorer's features belong to no one rule, so the root carries them."""
+        steps = self.kbest.steps(rank)
+        (*_, root_values, _), *_ = steps[0]
+        root_values.extend(rescored)
+        return Derivation._of((Rule._of(rule, origin), (i, j)) for rule, origin, i, j in steps)

@@ -15,7 +15,7 @@ from chiasm.base.progress import progress
 from chiasm.base.spilling import gathered
 from chiasm.base.work import map_in_order
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.decoder.search.nbest import Batch, Columns, NBest
+from chiasm.decoder.search.nbest import Columns, NBest
 from chiasm.learn.neural.contexts import VIEWS, Pairs, View, sums_by_sentence
 from chiasm.learn.neural.network import Examples, Ids, Network
 from chiasm.text.encoded import Text, ids_in, spellings
@@ -80,10 +80,7 @@ class NeuralFeatures:
             self, source=_blanked(self.source, source), target=_blanked(self.target, target)
         )
 
-    def __call__(self, batch: Batch) -> list[Columns]:
-        return [self._columns(nbest) for _, nbest in batch]
-
-    def _columns(self, nbest: NBest) -> Columns:
+    def __call__(self, nbest: NBest) -> Columns:
         """Probabilities are in log10."""
         source, target, links = nbest.kbest.aligned(self.source, self.target)
         pairs = Pairs(source, target, links.reshape(-1, 2))

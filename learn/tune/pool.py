@@ -1,7 +1,8 @@
 """The candidate translations that tuning has seen, as features and a metric's statistics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,12 @@ class Candidates:
     names: Sequence[str]
     features: NDArray[np.floating]
     statistics: Rows
+
+    @classmethod
+    def of(cls, features: Sequence[Mapping[str, float]], statistics: Rows) -> "Candidates":
+        zeros = dict.fromkeys(chain.from_iterable(features), 0.0)
+        rows = [[*{**zeros, **own}.values()] for own in features]
+        return cls(list(zeros), np.array(rows), statistics)
 
     def __add__(self, other: "Candidates") -> "Candidates":
         """Candidates that agree in features and statistics are the same to an optimiser."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chiasm.eval.statistics import Bleu, Metric
+from chiasm.eval.statistics import Bleu, Chrf, Metric
 from chiasm.learn.tune.directions import Directions
 from chiasm.learn.tune.pool import Pool, Vector
 
@@ -21,6 +21,8 @@ _BLURRED, _LEAST_LEAP = 0.2, 5
 # long loses three times the BLEU of output that is 1% too short, so tuning aims short, by
 # about the standard error of a development set's length.
 _BLEU_LENGTH = 0.995
+# Tuning for chrF pays for output that is longer than this, against the references.
+_LONGEST_RATIO = 1.08
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,16 @@ def _climbed(pool: Pool, metric: Metric, start: Vector, fit: Fit) -> Vector:
 
 def score(pool: Pool, metric: Metric, weights: Vector) -> float:
     """The score of the candidates that these weights prefer."""
-    return float(metric.score(pool.best(weights)))
+    return float(objective(metric, pool.best(weights)))
+
+
+def objective(metric: Metric, totals: Vector) -> Vector:
+    """chrF favours recall, so tuning for it alone pads the output to 1.5 times its right length."""
+    if not isinstance(metric, Chrf):
+        return metric.score(totals)
+    ours, theirs, _ = np.split(totals, 3, axis=-1)
+    excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - _LONGEST_RATIO, 0)
+    return np.asarray(metric.score(totals) * np.exp(-2 * excess))
 
 
 def _derivatives(metric: Metric, totals: Vector) -> Vector:
@@ -70,4 +81,4 @@ def _derivatives(metric: Metric, totals: Vector) -> Vector:
     if isinstance(metric, Bleu):
         totals[1] *= _BLEU_LENGTH
     steps = 1e-6 * totals
-    return (metric.score(totals + np.diag(steps)) - metric.score(totals)) / steps
+    return (objective(metric, totals + np.diag(steps)) - objective(metric, totals)) / steps

@@ -1,7 +1,7 @@
 """Tuning: decode, add the k-best lists to a pool, fit the weights to the pool, and repeat."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Mapping
+from itertools import compress
 from operator import add
 
 import numpy as np
@@ -10,11 +10,11 @@ from chiasm.base.errors import log
 from chiasm.decoder.features.weights import require_finite
 from chiasm.eval.statistics import Metric
 from chiasm.learn.tune.pool import Candidates, Pool, Vector
-from chiasm.learn.tune.risk import Fit, fitted, score
+from chiasm.learn.tune.risk import Fit, fitted, objective, score
 
 PASSES = 8
 # In a list to rescore, the feature that holds the search's whole score.
-BASE = "SearchScore"
+_BASE = "SearchScore"
 
 # In the metric's points. A smaller promise on the pool is not worth decoding again.
 _LEAST_GAIN = 0.02
@@ -26,26 +26,22 @@ _SEARCH_FIT = Fit(sharpness=5, price=150)
 _RESCORING_FIT, _RESCORING_ROUNDS = Fit(sharpness=2, price=15), 2
 
 
-@dataclass(frozen=True)
-class Tuned:
-    weights: dict[str, float]
-    score: float
-
-
 def tune(
     decode: Callable[[dict[str, float]], Iterable[Candidates]],
     metric: Metric,
     weights: Mapping[str, float],
     passes: int = PASSES,
-) -> Tuned:
-    """The weights that decoded to the best score, in at most `passes` calls of `decode`."""
+) -> tuple[dict[str, float], set[str]]:
+    """The best weights in at most `passes` calls of `decode`, and the features that it gave."""
     require_finite(weights)
     tried, scores, pool = [dict(weights)], list[float](), None
     while True:
         lists, known = list(decode(tried[-1])), len(pool or ())
-        scores.append(float(metric.score(np.sum([own.statistics[0] for own in lists], axis=0))))
+        totals = np.sum([own.statistics[0] for own in lists], axis=0)
+        scores.append(float(objective(metric, totals)))
         pool = Pool(map(add, pool.candidates, lists) if pool else lists, weights)
-        log.info(f"Tuning pass {len(scores)}: {metric} {scores[-1]:.2f}, {len(pool):,} candidates")
+        shown = f"{metric} {metric.score(totals):.2f}"
+        log.info(f"Tuning pass {len(scores)}: {shown}, {len(pool):,} candidates")
         best = int(np.argmax(scores))
         has_stalled = len(pool) == known or len(scores) - 1 - best >= _PASSES_WITHOUT_GAIN
         if len(scores) >= passes or has_stalled:
@@ -59,23 +55,30 @@ def tune(
         new[has_moved] *= _rescaling(new * has_moved, old * has_moved, pool.names)
         tried.append(dict(zip(pool.names, new.tolist(), strict=True)))
     if best == 0:
-        log.warning(
-            f"Tuning found no gain on {metric} {scores[0]:.2f}, so the weights are unchanged."
-        )
-    return Tuned(tried[best], scores[best])
+        log.warning(f"Tuning found no gain in {metric}, so the search's weights are unchanged.")
+    return tried[best], {name for own in pool.candidates for name in own.names}
 
 
-def tune_rescoring(lists: Iterable[Candidates], metric: Metric, tuned: Tuned) -> Tuned:
-    """Adds weights for the features of fixed lists, beside which `BASE` weighs 1."""
-    pool = Pool(lists, [BASE])
-    weights = np.array([1.0, *(tuned.weights.get(name, 0.0) for name in pool.names[1:])])
+def tune_rescoring(
+    lists: Iterable[Candidates],
+    metric: Metric,
+    start: Mapping[str, float],
+    searched: Container[str],
+) -> dict[str, float]:
+    """Fits the features of fixed lists. Those that were `searched` keep their weights."""
+
+    def collapsed(own: Candidates) -> Candidates:
+        is_base = np.array([name in searched for name in own.names], bool)
+        base = own.features @ (is_base * [start.get(name, 0.0) for name in own.names])
+        names = [_BASE, *compress(own.names, ~is_base)]
+        return Candidates(names, np.column_stack([base, own.features[:, ~is_base]]), own.statistics)
+
+    pool = Pool(map(collapsed, lists), [_BASE])
+    weights = np.array([1.0, *(start.get(name, 0.0) for name in pool.names[1:])])
     for _ in range(_RESCORING_ROUNDS):
         weights = fitted(pool, metric, weights, _RESCORING_FIT)
         weights = np.append(1, weights[1:] / max(weights[0], _LEAST_BASE_WEIGHT))
-    log.info(f"Rescoring: {metric} {(reached := score(pool, metric, weights)):.2f}")
-    return Tuned(
-        tuned.weights | dict(zip(pool.names[1:], weights[1:].tolist(), strict=True)), reached
-    )
+    return {**start, **dict(zip(pool.names[1:], weights[1:].tolist(), strict=True))}
 
 
 def _rescaling(new: Vector, old: Vector, names: list[str]) -> float:

@@ -39,7 +39,7 @@ def with_word_counts(
     candidates: Candidates, translations: Sequence[Sequence[str]], biased: Container[str]
 ) -> Candidates:
     """Puts a count of each word in place of the sum of their biases."""
-    counts = [Counter(words) for words in translations or [[]]]
+    counts = [Counter(words) for words in translations]
     words = sorted(word for word in set().union(*counts) if word in biased)
     kept = [at for at, name in enumerate(candidates.names) if name != WORD_BIAS]
     names = [candidates.names[at] for at in kept] + [_PREFIX + word for word in words]

@@ -8,6 +8,7 @@ import pytest
 
 from chiasm import Translator
 from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.search.nbest import NBest
 
 from support.random_lms import arpa, random_model
 from support.random_systems import LM_NAMES, Case, Found, assert_same, scores
@@ -62,7 +63,7 @@ def test_beams_keep_true_derivations_and_when_wide_change_nothing(case, monkeypa
 
     def found(beam):
         decoder = Decoder(replace(system, beam=beam, pop_limit=3))
-        return [Found.of(one) for one in decoder.nbest(segment, 1000, False).hypotheses()]
+        return [Found.of(one) for one in NBest.of(decoder.search(segment), 1000).hypotheses()]
 
     narrow = found(1e-6)
     assert narrow and Counter(one.key for one in narrow) <= Counter(one.key for one in expected)

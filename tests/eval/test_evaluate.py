@@ -89,12 +89,6 @@ def test_a_comparison_has_word_errors_and_exact_matches(run, write):
     assert (scores["exact"], scores["baseline"]["exact"]) == (50, 100)
 
 
-def test_tuning_for_chrf_gains_nothing_by_padding():
-    translations, references = ["the dog ran", "the dog ran far home a the"], ["the dog ran home"]
-    for metric, best in (Chrf(), 1), (metric_named("chrf"), 0):
-        assert metric.score(metric.statistics(translations, references)).argmax() == best
-
-
 def test_json_has_sacrebleus_scores(run, write):
     hypotheses, *references = (sentences(Random(n), 20, ["a", "A", "b,", "c"]) for n in range(3))
     files = [write(str(n), "\n".join(x) + "\n") for n, x in enumerate([hypotheses, *references])]

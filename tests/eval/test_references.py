@@ -50,7 +50,7 @@ def test_tuning_leaves_out_gaps_and_sentences_with_no_reference(model, caplog):
     sources, full = ((EXAMPLES / f"dev.{x}").read_text("utf-8").splitlines() for x in ("fr", "en"))
     gapped = [[None, *full[1:30], *[""] * 30], ["", *[None] * 29, *full[30:]]]
     assert model.tune(sources, gapped).weights == model.tune(sources[1:], [full[1:]]).weights
-    assert "skips 1 lines that have no reference" in caplog.text
+    assert "skips 1 lines that are empty or have no reference" in caplog.text
 
 
 @pytest.mark.parametrize("slips", [False, True])

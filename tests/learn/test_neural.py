@@ -7,6 +7,7 @@ import pytest
 
 import chiasm
 from chiasm import _native
+from chiasm._model.components import Networks
 from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm._train import presets
 from chiasm.base.errors import InputError
@@ -119,7 +120,7 @@ def test_contexts_match_their_definition(seed):
 def train(folder, threads):
     """With classes and networks, for which the example corpus would be too small."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(presets, "_LEAST_WORDS", 0)
+        patch.setattr(presets, "_TINY_WORDS", 0)
         source, target, *dev = (
             EXAMPLES / f"{s}.{x}" for s in ("train", "dev") for x in ("fr", "en")
         )
@@ -152,7 +153,7 @@ def test_rescored_lists_are_in_order_and_add_up(model):
 
 
 def test_a_translation_is_scored_by_its_own_words_and_links(model):
-    [neural] = model._pipeline.search.model_rescorers
+    neural = Networks.load(model._folder).value
     for t in model.nbest((EXAMPLES / "test.fr").read_text("utf-8").splitlines()[0], 30):
         source, target = (
             list(map(getattr(neural, side).find, t.derivation.words(side)))
@@ -170,14 +171,14 @@ def test_the_fast_preset_and_small_corpora_go_without(tmp_path, monkeypatch):
         return chiasm.train(*corpus, tmp_path, tune=False, **options)._folder.files.keys()
 
     assert not {"networks", "classes"} & roles()
-    monkeypatch.setattr(presets, "_LEAST_WORDS", 0)
+    monkeypatch.setattr(presets, "_TINY_WORDS", 0)
     assert {"networks", "classes"} & roles(preset="fast") == {"classes"}
     with pytest.raises(InputError, match="fast, default, best"):
         roles(preset="quick")
 
 
 def test_the_best_preset_scores_with_every_view(tmp_path, monkeypatch):
-    monkeypatch.setattr(presets, "_LEAST_WORDS", 0)
+    monkeypatch.setattr(presets, "_TINY_WORDS", 0)
     corpus = EXAMPLES / "train.fr", EXAMPLES / "train.en"
     best = chiasm.train(*corpus, tmp_path, tune=False, preset="best").translate("Je vois le chat.")
     assert best.text == "I see the cat." and all(best.features[name] < 0 for name in VIEWS)

@@ -7,7 +7,8 @@ from chiasm.base.errors import InputError
 from chiasm.eval.statistics import metric_named
 from chiasm.learn.tune import word_biases
 from chiasm.learn.tune.pool import Candidates, Pool
-from chiasm.learn.tune.tuning import BASE, Tuned, tune, tune_rescoring
+from chiasm.learn.tune.risk import objective
+from chiasm.learn.tune.tuning import tune, tune_rescoring
 
 BLEU = metric_named("bleu", "none")
 
@@ -40,11 +41,11 @@ class Decoder:
 def test_tuning_finds_the_telling_feature(name):
     decoder = Decoder(metric_named(name))
     start = {"LanguageModel": 1, "Noise": 1, "PassThrough": -2}
-    tuned = tune(decoder, decoder.metric, start)
-    assert tuned.score == decoder.score(tuned.weights) > decoder.score({"Errors": -1}) - 2
-    assert tuned.weights["PassThrough"] == -2
-    assert tuned.weights["LanguageModel"] == pytest.approx(1)
-    assert tuned == tune(decoder, decoder.metric, start)
+    tuned, _ = tune(decoder, decoder.metric, start)
+    assert decoder.score(tuned) > decoder.score({"Errors": -1}) - 2
+    assert tuned["PassThrough"] == -2
+    assert tuned["LanguageModel"] == pytest.approx(1)
+    assert tuned == tune(decoder, decoder.metric, start)[0]
 
 
 def test_a_word_learns_its_bias_from_others_that_share_its_letters():
@@ -60,16 +61,17 @@ def test_a_word_learns_its_bias_from_others_that_share_its_letters():
             found = Candidates([], np.zeros((2, 0)), chrf.statistics(words, [stem + "ki"]))
             yield word_biases.with_word_counts(found, [[word] for word in words], biases)
 
-    tuned = tune(decode, chrf, word_biases.starting_weights(biased))
-    weights, biases = word_biases.separated(tuned.weights)
-    assert (tuned.score, weights) == (100, {"WordBias": 1})
+    tuned, _ = tune(decode, chrf, word_biases.starting_weights(biased))
+    weights, biases = word_biases.separated(tuned)
+    assert weights == {"WordBias": 1}
+    assert chrf.score(sum(own.statistics[0] for own in decode(tuned))) == 100
     assert biases["maboki"] > 0 > biases["mabogi"]
 
 
 def test_no_gain_keeps_the_weights(caplog):
     rows = BLEU.statistics(["a b c x", "a b c y"], ["a b c d"])
-    tuned = tune(lambda _: [Candidates(["A", "B"], np.eye(2), rows)] * 2, BLEU, {"A": 0.5})
-    assert tuned.weights == {"A": 0.5}
+    tuned, _ = tune(lambda _: [Candidates(["A", "B"], np.eye(2), rows)] * 2, BLEU, {"A": 0.5})
+    assert tuned == {"A": 0.5}
     assert "no gain" in caplog.text
 
 
@@ -112,9 +114,15 @@ def test_refuses_a_weight_that_is_not_finite():
 def test_rescoring_weighs_new_features_beside_the_search_score():
     decoder = Decoder()
     lists = [
-        Candidates([BASE, "Errors"], found.features[:, [2, 1]], found.statistics)
+        Candidates(["Noise", "Errors"], found.features[:, [2, 1]], found.statistics)
         for found in decoder({"Noise": 1})
     ]
-    tuned = tune_rescoring(lists, BLEU, Tuned({"Noise": 1}, 0))
-    assert tuned.weights.keys() == {"Noise", "Errors"} and tuned.weights["Noise"] == 1
-    assert tuned.weights["Errors"] < 0 and tuned.score > decoder.score({"Noise": 1}) + 20
+    tuned = tune_rescoring(lists, BLEU, {"Noise": 1}, {"Noise"})
+    assert tuned.keys() == {"Noise", "Errors"} and tuned["Noise"] == 1
+    assert tuned["Errors"] < 0 and decoder.score(tuned) > decoder.score({"Noise": 1}) + 20
+
+
+def test_tuning_for_chrf_gains_nothing_by_padding():
+    chrf = metric_named("chrf")
+    rows = chrf.statistics(["the dog ran", "the dog ran far home a the"], ["the dog ran home"])
+    assert (chrf.score(rows).argmax(), objective(chrf, rows).argmax()) == (1, 0)

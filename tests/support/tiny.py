@@ -27,7 +27,7 @@ def write_sides(folder, sources, targets):
 def small_networks(vector_size=2, units=4):
     """Any corpus gets word classes and networks, and the networks have these sizes."""
     with (
-        patch("chiasm._train.presets._LEAST_WORDS", 0),
+        patch("chiasm._train.presets._TINY_WORDS", 0),
         patch.multiple("chiasm.learn.neural.network", _VECTOR_SIZE=vector_size, _UNITS=units),
     ):
         yield
@@ -102,7 +102,7 @@ def pets_model(folder, more=(), exact_matches=False):
 def as_if_large():
     """Any corpus gets the settings of a large one."""
     with (
-        patch.multiple("chiasm._train.presets", _SMALL_WORDS=0, _LARGE_WORDS=0),
-        patch("chiasm._train.building._LEAST_SAVING", 0),
+        patch.multiple("chiasm._train.presets", _SMALL_WORDS=0, _MEDIUM_WORDS=0),
+        patch("chiasm._train.building._LEAST_COMPACT", 0),
     ):
         yield

@@ -29,6 +29,8 @@ from chiasm.text.encoded import Text, spellings
 from chiasm.text.splitting import Splitter
 
 FILES = "grammar", "weights", "cdec.ini", "source", "target", "links"
+# Tokenised text has neither markup nor constraints, so losing these changes nothing.
+_FOR_RAW_TEXT = "TaggedConstituent", "Pinned"
 _FEATURES = re.compile(r"^((?:.*? \|\|\| ){3})(.*)", re.MULTILINE)
 
 
@@ -70,7 +72,7 @@ def export(
     if lost := sorted(
         name
         for name in system.weights.keys() - weights
-        if system.weights[name] and name != "TaggedConstituent"
+        if system.weights[name] and name not in _FOR_RAW_TEXT
     ):
         log.warning(
             f"These features have no text form and are left out: {', '.join(lost)}. So "

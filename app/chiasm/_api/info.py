@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from chiasm._api.model import Model
-from chiasm._model.folder import Folder, listed_corpora
+from chiasm._model.folder import Folder
 from chiasm._model.removals import Removals
 from chiasm._model.updates import corrected_pairs
 from chiasm._native import FIRST_WORD
@@ -33,11 +33,11 @@ def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
         "version": folder.version,
         "source": _side(model._pipeline.source, index, "source"),
         "target": _side(model._pipeline.target, index, "target"),
-        "training": folder.settings.get("training", {}),
+        "training": folder.settings["training"],
         "updated_pairs": len(corrected_pairs(folder)),
         "removed_pairs": len((removals := Removals.of(folder)).hashes),
         "hidden_pairs": len(removals.hidden),
-        "corpora": dict(listed_corpora(folder.settings)) if "corpora" in folder.settings else {},
+        "corpora": {name: lines for name, lines in folder.corpora if lines},
         "exact_matches": "memory" in folder.files,
         "rules": asdict(index.limits),
         "search": folder.settings["search"],

@@ -10,8 +10,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from chiasm._translate.pipeline import Description, Pipeline, Source, require_short_line
-from chiasm._translate.search import RerankingFunction, Search
+from chiasm._translate.pipeline import (
+    MBR,
+    RERANKER,
+    Description,
+    Pipeline,
+    Source,
+    require_short_line,
+)
+from chiasm._translate.rescorers import (
+    Features,
+    RerankingFunction,
+    by_expected_bleu,
+    users_features,
+)
+from chiasm._translate.search import Rescorer, Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import require_list
 from chiasm.base.files import StrPath, listed
@@ -116,18 +129,22 @@ class Translator:
         """A copy with these changes. Features that `weights` leaves out keep their weights.
 
         `rule_features` gives more features for a rule, and `reranker` for each translation in a
-        list of the 100 best. Both must always give the same answer to the same question.
+        list of at least the 100 best. Both must always give the same answer to the same question.
         `glossary` gives each term a translation, a list of forms to choose from, or None to leave
         it as it is. If it is a table's file, `encoding` is that file's.
         """
         languages = self._pipeline.source.language, self._pipeline.target.language
+        rescorers: dict[str, Rescorer | None] = {}
+        if reranker:
+            rescorers[RERANKER] = Features(partial(users_features, reranker))
+        if mbr is not None:
+            rescorers[MBR] = by_expected_bleu if mbr else None
         options = {
             "weights": {**self.weights, **(weights or {})},
             "pop_limit": pop_limit,
             "cycle_depth": cycle_depth,
-            "mbr": mbr,
+            "rescorers": rescorers,
             "rule_features": rule_features,
-            "reranker": reranker,
             "glossary": None if glossary is None else glossary_of(glossary, languages, encoding),
         }
         given = {name: value for name, value in options.items() if value is not None}
@@ -198,7 +215,8 @@ class Translator:
         """Every derivation; or with the language model's scores, those that cube pruning keeps."""
         from chiasm.decoder.forest.forest import Forest
 
-        decoder, segment = self._pipeline.search.decoder, self._pipeline.analyse(source)
+        decoder, segment = self._pipeline.search.decoder, self._pipeline.prepare(source)
+        segment = self._pipeline.constrained(segment)
         segment.require_whole()
         graph = decoder.search(segment).unroll(0) if with_lm else decoder.parse(segment)
         return Forest._of(graph)
@@ -247,10 +265,8 @@ class Translator:
 
         `metric` is bleu, chrf, chrf++ or exact; by default, the one that the model was tuned for.
         """
-        from chiasm._translate.calibration import fit_confidence
-        from chiasm._translate.tuning import tune_pipeline
+        from chiasm._translate.tuning import tuned
         from chiasm.eval.references import (
-            by_sentence,
             require_references,
             warn_of_drifting_references,
         )
@@ -262,10 +278,7 @@ class Translator:
             warn_of_drifting_references(lines, "the sources", references)
         with working(threads, scheduler) as workers:
             chosen = metric or self._pipeline.metric
-            tuned = tune_pipeline(self._pipeline, segments, references, chosen, workers)
-            pipeline = self.with_options(weights=tuned.weights)._pipeline
-            confidence = fit_confidence(pipeline, sources, by_sentence(references), workers)
-        return self._with(pipeline.with_options(confidence=confidence))
+            return self._with(tuned(self._pipeline, segments, references, chosen, workers)[0])
 
     def _adviser(self) -> "Adviser":
         from chiasm._explain.remedies.adviser import Adviser

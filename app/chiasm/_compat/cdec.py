@@ -28,13 +28,13 @@ from chiasm.base.lazy import cached_property
 from chiasm.base.work import Workers
 from chiasm.decoder.features.weights import read_weights
 from chiasm.decoder.lattice import Lattice
+from chiasm.decoder.rule_makers import PassThrough
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import (
     WORD_PENALTY,
     Count,
     Grammar,
     Lm,
-    PassThrough,
     System,
     glue,
     require_few,

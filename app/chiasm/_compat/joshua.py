@@ -23,7 +23,8 @@ from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.features.weights import parse_weights
-from chiasm.decoder.system import Grammar, PassThrough, System, require_few
+from chiasm.decoder.rule_makers import PassThrough
+from chiasm.decoder.system import Grammar, System, require_few
 from chiasm.grammar.rule import Marker, Nonterminal, Rule
 from chiasm.grammar.table import Dialect, dense_names, table_of_rules
 from chiasm.lm.models import Backend
@@ -91,6 +92,7 @@ def open_config(
         tables.append(("lattice", -1, table_of_rules([empty_arc])))
     if "OOVPenalty" not in features.dense:
         oov_labels = dict.fromkeys(oov_labels, 0.0)
+    oov_counts = {count.name: 1 for count in features.counts["oov"] if count.min_rank <= 0}
     system = System(
         [
             Grammar(table, max(span, 0), span < 0, table_limit, features.counts[owner])
@@ -99,7 +101,7 @@ def open_config(
         weights,
         [model.load(lm_backend) for model in features.models],
         features.counts[None],
-        PassThrough(oov_labels, "OOVPenalty", suffix, counts=features.counts["oov"]),
+        PassThrough(oov_labels, "OOVPenalty", suffix, more_features=lambda word: oov_counts),
         goal=goal,
         markers=True,
         unary_anywhere=False,

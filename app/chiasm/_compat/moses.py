@@ -23,8 +23,9 @@ from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, read_lines
 from chiasm.decoder.features.weights import read_weights
+from chiasm.decoder.rule_makers import PassThrough
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import Count, Grammar, Lm, PassThrough, System, require_few
+from chiasm.decoder.system import Count, Grammar, Lm, System, require_few
 from chiasm.grammar.table import Dialect
 from chiasm.lm.models import Backend, load_lm
 from chiasm.view.brackets import as_field

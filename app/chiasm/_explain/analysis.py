@@ -19,6 +19,8 @@ from chiasm.grammar.rule import is_word
 
 # No one pair is to blame for a rule that more of them teach.
 _MOST_PAIRS = 3
+# The model did not choose the words of rules with these origins.
+_FIXED = "memory", "constraint"
 
 
 class Blame(NamedTuple):
@@ -58,7 +60,7 @@ def blame(pipeline: Pipeline, output: Translation, reference: str) -> Iterator[B
     root = output.derivation._as_stored()
     have, need = Counter(root.words("target")), Counter(pipeline.target.units(reference))
     for node in root.walk():
-        if node.rule._origin != "grammar" or not (words := [*filter(is_word, node.rule.target)]):
+        if node.rule._origin in _FIXED or not (words := [*filter(is_word, node.rule.target)]):
             continue
         right = sum(min(need[str(word)] / have[str(word)], 1) for word in words)
         wrong = len(words) - right
@@ -72,7 +74,5 @@ def blame(pipeline: Pipeline, output: Translation, reference: str) -> Iterator[B
 
 
 def _is_unknown(pipeline: Pipeline, node: Derivation) -> bool:
-    """Whether the rule copies a word that has no rule of its own."""
-    copying, words = pipeline.system.pass_through, list(map(str, node.rule.source))
-    is_copy = copying is not None and copying.feature in node.rule.features
-    return is_copy and not pipeline.system.covers(words)
+    is_made = node.rule._origin in ("copy", "transliteration")
+    return is_made and not pipeline.system.covers(list(map(str, node.rule.source)))

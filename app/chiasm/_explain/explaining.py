@@ -8,6 +8,8 @@ words are fixed, so the language model has nothing to prune.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from chiasm._explain.explanation import (
     TIE,
@@ -19,89 +21,81 @@ from chiasm._explain.explanation import (
 )
 from chiasm._explain.obstacles import find_obstacles
 from chiasm._translate.pipeline import Pipeline, Source
-from chiasm._translate.proposals import taught_words
+from chiasm._translate.rescorers import LIST_SIZE, first_pass, list_size
 from chiasm._translate.search import Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
-from chiasm.decoder.derivation import Derivation
-from chiasm.decoder.lattice import Lattice
+from chiasm.decoder.rule_makers import pinned_rules
 from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
-from chiasm.decoder.system import System
+from chiasm.decoder.system import Grammar, System
+from chiasm.grammar.table import table_of_rules
 
 # Parsing a pair with no span limit takes time in the fourth power of its length, or more.
 MAX_EXPLAINED_WORDS = 100
 
 _LIFTS: list[tuple[Limit, ...]] = [("table_limit",), ("max_span",), ("table_limit", "max_span")]
+_COPIED = "It differs only in placeholders or layout, which are copied from the source."
+_RESCORED = "It scores more than the output, but {} chose that."
 
 
 def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
-    """The output need not be what the search finds, since later steps can overrule that."""
-    require_short(pair := pipeline.pair(source, wanted))
-    output = pipeline.translate(
-        source if isinstance(source, Segment) else replace(pair, target=None)
-    )
-    # Text that was detokenised need not give the same tokens again.
-    if pipeline.target.words(output.text) == pipeline.target.words(wanted):
-        pair = replace(pair, target=Lattice.of(_grammar_words(output)))
-    search = replace(pipeline.search, reranker=None, mbr=False)
-    verdict = _verdict(replace(pipeline, search=search), pair, output)
-    return replace(verdict, _caveat=_caveat(output.derivation) if output.derivation else "")
-
-
-def _caveat(output: Derivation) -> str:
-    origins = {node.rule._origin for node in output.walk()}
-    if "memory" in origins:
-        return "But the output has a stored correction, which overrules the search."
-    if "join" in origins:
-        return "But the output was made a sentence at a time, so explain each on its own."
-    if "constraint" in origins:
-        return "But the output has a term or a literal that was pinned, which this leaves aside."
-    return ""
-
-
-def _verdict(pipeline: Pipeline, pair: Segment, output: Translation) -> Explanation:
-    source, words = replace(pair, target=None), pair.target.words if pair.target else []
+    """The output and the wanted translation both come from `Pipeline.nbest`, and so compare."""
+    pair = pipeline.prepare(wanting(pipeline, source, wanted))
+    sentences = [pipeline.constrained(sentence) for sentence in pipeline.sentences(pair)]
+    output = pipeline.translate(free := replace(pair, wanted=None))
+    if pipeline.gives(output, wanted):
+        return Explanation("produced", _parsed(output), _grammar_words(output), output, output)
+    words = [word for sentence in sentences for word in _wanted_words(sentence)]
+    best = next(iter(pipeline.nbest(pair, 1)), None)
+    source_words = _parsed(best) if best else [w for own in sentences for w in own.words]
+    verdict = partial(Explanation, source_words=source_words, wanted_words=words, output=output)
+    if reason := _stored_reason(pipeline, [pair, *sentences]):
+        return verdict("overruled", wanted=best, _reason=reason)
+    if not best:
+        if reason := _constraint_reason(pipeline.search.decoder, sentences):
+            return verdict("overruled", _reason=reason)
+        return _unreachable(pipeline.system, sentences, output)
     if _grammar_words(output) == words:
-        return Explanation("produced", _parsed(output), words, output, output)
-    if (wanted := _best(pipeline, pair)) is None:
-        return _unreachable(pipeline.system, pair, words, output)
-    best = _best(pipeline, source) or wanted
-    if _grammar_words(best) == words:
-        return Explanation("overruled", _parsed(wanted), words, output, wanted)
+        return verdict("overruled", wanted=best, _reason=_COPIED)
 
-    def compared(kind: Kind, rival: Translation) -> Explanation:
-        found = differences(wanted, rival, pipeline.system.weights)
-        gap = _listed_gap(pipeline.search, source, words)
-        sides = _parsed(wanted), words
-        return Explanation(kind, *sides, output, wanted, rival, found, _listed_gap=gap)
+    def compared(kind: Kind, rival: Translation, **more: Any) -> Explanation:
+        found, gap = (
+            differences(best, rival, pipeline.system.weights),
+            _listed_gap(pipeline, free, words),
+        )
+        return verdict(kind, wanted=best, rival=rival, differences=found, _listed_gap=gap, **more)
 
-    if wanted.score <= best.score + TIE:
-        return compared("model", best)
-    if _lacks_taught_word(pipeline.search, source, words):
-        return Explanation("overruled", _parsed(wanted), words, output, wanted)
+    if best.score <= output.score + TIE:
+        return compared("model", output)
+    if name := _overruling(pipeline, free, output):
+        return verdict("overruled", wanted=best, _reason=_RESCORED.format(name))
     for limit in _wider(pipeline.system.pop_limit):
-        wider = pipeline.with_options(pop_limit=limit)
-        found = _best(wider, source) or best
+        found = (wider := pipeline.with_options(pop_limit=limit)).translate(free)
         if _grammar_words(found) == words:
-            return replace(compared("search", best), pop_limit=limit)
-        if found.score >= wanted.score - TIE:
-            return replace(compared("model", found), pop_limit=limit)
-        if _misses_nbest_list(wider.search, pair):
-            return replace(compared("search", best), limits=("shortlist",))
-    return compared("search", best)
+            return compared("search", output, pop_limit=limit)
+        if found.score >= best.score - TIE:
+            return compared("model", found, pop_limit=limit)
+        if any(_misses_nbest_list(wider.search, sentence) for sentence in sentences):
+            return compared("search", output, limits=("shortlist",))
+    return compared("search", output)
 
 
-def require_short(pair: Segment) -> None:
-    for side, lattice in ("source", pair.lattice), ("wanted", pair.target):
-        if not 1 <= (length := lattice.longest_path() if lattice else 0) <= MAX_EXPLAINED_WORDS:
+def wanting(pipeline: Pipeline, source: Source, wanted: str) -> Segment:
+    """The line, to be translated as `wanted`."""
+    line = pipeline.analyse(source)
+    lengths = line.lattice.longest_path(), len(pipeline.target.words(wanted))
+    for side, length in zip(("source", "wanted"), lengths, strict=True):
+        if not 1 <= length <= MAX_EXPLAINED_WORDS:
             raise InputError(
                 f"The {side} sentence has {length} words. Give one of 1 to {MAX_EXPLAINED_WORDS}."
             )
+    return replace(line, target=None, wanted=wanted)
 
 
-def _best(pipeline: Pipeline, segment: Segment) -> Translation | None:
-    return next((found.render(pipeline.target) for found in pipeline.search.best(segment)), None)
+def _wanted_words(sentence: Segment) -> list[str]:
+    return sentence.target.words if sentence.target else []
 
 
 def _grammar_words(translation: Translation) -> list[str]:
@@ -113,18 +107,54 @@ def _parsed(translation: Translation) -> list[str]:
     return translation.derivation.words("source") if translation.derivation else []
 
 
-def _listed_gap(search: Search, source: Segment, words: Sequence[str]) -> float | None:
+def _stored_reason(pipeline: Pipeline, parts: Sequence[Segment]) -> str | None:
+    for part in parts:
+        if (found := pipeline.stored(replace(part, wanted=None))) and not pipeline.stored(part):
+            [match] = found.matches
+            what = f"pair at {match.corpus}:{match.line}" if match.corpus else "correction"
+            return f"The stored {what} gives {found.text!r}, so there is no search."
+    return None
+
+
+def _constraint_reason(decoder: Decoder, sentences: Sequence[Segment]) -> str | None:
+    for sentence in (own for own in sentences if not decoder.parse(own)):
+        wanted, source = "\n".join(["", *_wanted_words(sentence), ""]), sentence.sentence
+        for c in source.constraints if source else ():
+            if source and not any("\n".join(["", *f.target.parts, ""]) in wanted for f in c.forms):
+                own, forms = source.text[c.start : c.end], (repr(f.target.text) for f in c.forms)
+                return (
+                    f"The glossary gives {' or '.join(forms)} for {own!r}."
+                    if c.is_term
+                    else f"{own!r} must be copied."
+                )
+        if decoder.parse(_unconstrained(sentence)):
+            return "Each of its derivations moves or adds a term, a placeholder or a number."
+    return None
+
+
+def _unconstrained(sentence: Segment, labels: Sequence[str] = ()) -> Segment:
+    """With `labels`, the constraints' own rules stay."""
+    if not (source := sentence.sentence):
+        return sentence
+    pinned = Grammar(table_of_rules(pinned_rules(labels, source, any)))
+    grammars = [*sentence.grammars, pinned]
+    return replace(sentence, source=replace(source, constraints=()), reserved=(), grammars=grammars)
+
+
+def _overruling(pipeline: Pipeline, line: Segment, output: Translation) -> str | None:
+    """The rescorer that chose the output against the scores, if one did."""
+    for name in first_pass(pipeline.search).rescorers:
+        without = replace(pipeline, search=pipeline.search.with_rescorers({name: None}))
+        if without.translate(line).text != output.text:
+            return name
+    return None
+
+
+def _listed_gap(pipeline: Pipeline, line: Segment, words: Sequence[str]) -> float | None:
     """Pruning may have dropped the best derivation of the words, and kept another."""
-    [nbest] = search.lists([source], search.list_size, True)
-    listed = zip(nbest.words(), nbest.scores, strict=True)
-    return next((nbest.scores[0] - score for own, score in listed if own == words), None)
-
-
-def _lacks_taught_word(search: Search, source: Segment, words: Sequence[str]) -> bool:
-    """A Transformer may choose only among translations that keep the words of the updates."""
-    if not search.proposer:
-        return False
-    return not taught_words(search.decoder.nbest(source, search.list_size, True)).issubset(words)
+    listed = pipeline.nbest(line, list_size(pipeline.search) or LIST_SIZE, True)
+    own = (found for found in listed if found._target and found._target.parts == words)
+    return next((listed[0].score - found.score for found in own), None)
 
 
 def _wider(pop_limit: int) -> Iterator[int]:
@@ -137,27 +167,29 @@ def _wider(pop_limit: int) -> Iterator[int]:
 
 def _misses_nbest_list(search: Search, pair: Segment) -> bool:
     """Whether the pair would miss the n-best list before rescoring, even in an exact search."""
-    if not search.model_rescorers:
+    if not (size := list_size(search)):
         return False
-    others = search.decoder.nbest(replace(pair, target=None), search.list_size, True).scores
-    [own] = search.decoder.nbest(pair, 1, False).scores
-    return len(others) == search.list_size and own < others[-1] - TIE
+    others = NBest.of(search.decoder.search(replace(pair, target=None)), size, True).scores
+    own = NBest.of(search.decoder.search(pair)).scores
+    return len(others) == size and any(score < others[-1] - TIE for score in own)
 
 
-def _unreachable(
-    system: System, pair: Segment, words: Sequence[str], output: Translation
-) -> Explanation:
+def _unreachable(system: System, sentences: Sequence[Segment], output: Translation) -> Explanation:
     def reaches(limits: Sequence[Limit]) -> bool:
-        return bool(Decoder(without_limits(limits, system)).parse(pair))
+        return all(map(Decoder(without_limits(limits, system)).parse, sentences))
 
-    source_words, obstacles = find_obstacles(
-        system, without_limits(_LIFTS[-1], system), pair, words
-    )
+    sides, obstacles = {"source": list[str](), "target": list[str]()}, []
+    for sentence in sentences:
+        free, wanted = _unconstrained(sentence, system.word_labels), _wanted_words(sentence)
+        words, found = find_obstacles(system, without_limits(_LIFTS[-1], system), free, wanted)
+        for obstacle in found:
+            start, end = (at + len(sides[obstacle.side]) for at in obstacle.span)
+            obstacles.append(replace(obstacle, span=(start, end)))
+        sides = {"source": sides["source"] + words, "target": sides["target"] + wanted}
     hopeless = any(o.side == "target" and o.cause in ("unknown", "no_rule") for o in obstacles)
     limits = () if hopeless or not reaches(_LIFTS[-1]) else next(filter(reaches, _LIFTS))
-    return Explanation(
-        "unreachable", source_words, words, output, limits=limits, obstacles=obstacles
-    )
+    blamed = sides["source"], sides["target"], output
+    return Explanation("unreachable", *blamed, limits=limits, obstacles=obstacles)
 
 
 def without_limits(limits: Sequence[Limit], system: System) -> System:

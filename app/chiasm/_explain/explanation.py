@@ -6,9 +6,7 @@ from typing import Any, Literal
 
 from chiasm._explain.obstacles import Obstacle
 from chiasm._explain.remedy import Remedy
-from chiasm._translate.proposals import words_written_by
 from chiasm._translate.translation import Translation
-from chiasm.grammar.rule import NETWORK_WORD
 from chiasm.view.columns import columns
 from chiasm.view.features import meaning
 
@@ -20,7 +18,7 @@ KINDS: dict[Kind, str] = {
     "unreachable": "unreachable",
     "model": "the model prefers another",
     "search": "the search lost it",
-    "overruled": "found, but overruled",
+    "overruled": "overruled",
 }
 LIMITS: dict[Limit, str] = {
     "table_limit": "the table limit",
@@ -57,7 +55,7 @@ class Difference:
 class Explanation:
     """`output` is what the system gives, and `wanted` the best derivation of the wanted words.
 
-    `rival` is what `wanted` is compared with: the search's best, or if a search with `pop_limit`
+    `rival` is what `wanted` is compared with: the output, or if a search with `pop_limit`
     beats both, what that finds. For `search`, `pop_limit` finds the wanted translation, and is None
     if none up to 10,000 does. `limits` are those to blame: a translation that is `unreachable`
     would not be without them, and the `search` may have lost one to the n-best list.
@@ -74,8 +72,8 @@ class Explanation:
     pop_limit: int | None = None
     limits: Sequence[Limit] = ()
     obstacles: Sequence[Obstacle] = ()
-    # How the output was made, if not by one plain search.
-    _caveat: str = field(default="", repr=False)
+    # What overruled the wanted translation.
+    _reason: str = field(default="", repr=False)
     # How far the n-best list has the wanted words behind its first entry, if it has them.
     _listed_gap: float | None = field(default=None, repr=False)
     remedies: Sequence[Remedy] | None = field(default=None, kw_only=True)
@@ -83,22 +81,18 @@ class Explanation:
     @property
     def verdict(self) -> str:
         """The finding, in a few sentences."""
-        is_judged = self.kind not in ("produced", "overruled")
-        return " ".join(filter(None, [self._finding(), self._caveat * is_judged, self._support()]))
+        return f"{self._finding()} {self._support()}".strip()
 
     def _support(self) -> str:
         root = self.output.derivation
-        words = ", ".join(map(repr, words_written_by(NETWORK_WORD, root))) if root else ""
+        words = ", ".join(map(repr, root._words_from("network"))) if root else ""
         return words and f"In the output, only the Transformer supports {words}."
 
     def _finding(self) -> str:
         if self.kind == "produced":
             return "The system already gives this translation."
         if self.kind == "overruled":
-            return (
-                "The search ranks it first, but is overruled: by a correction, a glossary, a kept "
-                "literal, a split into sentences, a reranker or MBR."
-            )
+            return f"It is overruled. {self._reason}"
         if self.wanted is None or self.rival is None:
             return f"The grammar cannot reach it. {self._why_unreachable()}"
         margin = abs(lead := self.wanted.score - self.rival.score)

@@ -94,11 +94,11 @@ def _offered(decoder: Decoder, source: Segment) -> Vocabulary:
 def _with_repairs(system: System, source: Segment, wanted: Sequence[str]) -> Segment:
     grammars = [g for g in (*system.grammars, *source.grammars) if not g.anchored]
     labels = {label for g in grammars for label in spellings(g.rules.names.labels)}
-    labels = labels.union(system.pass_through.labels if system.pass_through else ["X"])
+    labels = labels.union(system.word_labels)
     so_far = Nonterminal(_GOAL, 0)
     pieces = [(so_far, Nonterminal(label, 1)) for label in sorted(labels)]
     joining = [Rule(_GOAL, (), (_START,)), *(Rule(_GOAL, both, both) for both in pieces)]
-    price, words = {_SKIP: 1}, dict.fromkeys(source.lattice.words)
+    price, words = {_SKIP: 1}, dict.fromkeys(source.words)
     inserting = [Rule(_GOAL, (so_far,), (so_far, word), price) for word in dict.fromkeys(wanted)]
     dropping = [Rule(label, (word,), (), price) for label in sorted(labels) for word in words]
     anchored = Grammar(table_of_rules([*joining, *inserting]), anchored=True)

@@ -79,7 +79,8 @@ def rules_for(system: System, source: Sequence[Symbol]) -> list[Rule]:
     gaps = table_of_rules(Rule(gap.label, (word,), (word,)) for gap, word in stand_ins.items())
     words = [stand_ins[s] if isinstance(s, Nonterminal) else s for s in source]
     segment = replace(Segment.of(words), grammars=[Grammar(gaps)])
-    decoder = Decoder(replace(system.without(()), goal=None, markers=False, pass_through=None))
+    system = replace(system.without(()), pass_through=None, rule_makers={})
+    decoder = Decoder(replace(system, goal=None, markers=False))
     table = ForestArrays.of(decoder.parse(segment)).table
     rules = (rule_at(table, place) for place in range(len(table)))
     return [rule for rule in rules if rule.source == tuple(source)]

@@ -1,64 +1,250 @@
-"""The parts that a model learns from its corpus: their files, and their places in the search."""
+"""The components that a model may have beside its corpora. Each is described in one class."""
 
 import json
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from chiasm._model.corpora import Corpus
 from chiasm._model.folder import Folder, Writer
-from chiasm._native import RuleTable
-from chiasm._translate.proposals import Proposer
-from chiasm._translate.search import LIST_SIZE, Search
-from chiasm.base.errors import InputError, malformed_as
+from chiasm._native import RuleSource, RuleTable
+from chiasm._translate.proposals import PROPOSAL_WEIGHTS, proposals, with_taught_words
+from chiasm._translate.rescorers import Features
+from chiasm._translate.search import Generator, Rescorer, cube_pruning
+from chiasm.base.errors import InputError, log, malformed_as
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.decoder.features.functions import TaggedConstituents
-from chiasm.decoder.features.sequences import Units
+from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.decoder.features.weights import require_finite
-from chiasm.decoder.search.decoder import Decoder
-from chiasm.decoder.search.nbest import Rescorer
-from chiasm.decoder.system import MAX_NBEST, Grammar, Lm, PassThrough, System, glue, require_within
+from chiasm.decoder.rule_makers import RuleMaker
+from chiasm.decoder.system import Lm
 from chiasm.grammar.table import load_grammar, save_grammar
 from chiasm.learn.neural.rescorer import NeuralFeatures
-from chiasm.learn.transliteration import Transliterator
+from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, Transliterator, learn_graphones
 from chiasm.lm.classes import ClassModel
+from chiasm.lm.pruning import without_ngrams_of
 from chiasm.lm.table import NgramTable
 
 if TYPE_CHECKING:
     from chiasm.learn.neural.transformer.rescorer import Transformers
 
+T = TypeVar("T")
 
-class Stored(Protocol):
-    def save(self, path: Path) -> None: ...
+
+@dataclass
+class SearchParts:
+    """What the components add to. `list_size` is how many translations a rescorer should see."""
+
+    list_size: int
+    tables: list[RuleSource] = field(default_factory=list)
+    lms: list[Lm] = field(default_factory=list)
+    word_biases: Mapping[str, float] = field(default_factory=dict)
+    rule_makers: dict[str, RuleMaker] = field(default_factory=dict)
+    generators: list[Generator] = field(default_factory=lambda: [cube_pruning])
+    rescorers: dict[str, Rescorer] = field(default_factory=dict)
+
+
+class Erasure(NamedTuple):
+    """The pairs to erase and to keep, each side's kept words, and those of the language models."""
+
+    gone: AlignedCorpus
+    kept: AlignedCorpus
+    words: tuple[Set[str], Set[str]]
+    lm_words: Set[str]
+
+
+@dataclass(frozen=True)
+class Component(Generic[T]):
+    """A model has a component if its manifest lists the `role`, which names the file too."""
+
+    role: ClassVar[str]
+    value: T
 
     @classmethod
-    def load(cls, path: Path) -> Self: ...
+    def load(cls, folder: Folder) -> Self:
+        raise NotImplementedError
+
+    def writers(self) -> dict[str, Writer]:
+        stored: Any = self.value
+        return {self.role: stored.save}
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return {}
+
+    def add_to(self, parts: SearchParts) -> None:
+        raise NotImplementedError
+
+    def without(self, erasure: Erasure) -> T | None:
+        """The value with no trace of the erased pairs, or None if nothing is left."""
+        raise NotImplementedError
 
 
-class StoredRescorer(Rescorer, Stored, Protocol):
-    def starting_weights(self) -> dict[str, float]:
-        """A weight for each of its features, which stays if tuning finds no better one."""
+class SequenceModel(Component[NgramTable]):
+    """An n-gram model of other units than words."""
 
-    def with_only_words(self, source: Set[str], target: Set[str]) -> Self:
-        """A copy in which no other word can be read, for a model that pairs are erased from."""
+    units: ClassVar[Units]
+    feature: ClassVar[str]
+    # It charges for every word, which would shorten the output, so WordPenalty gets this too.
+    length_offset: ClassVar[float]
 
-
-class PresetRescorer(StoredRescorer, Protocol):
     @classmethod
-    def learn(cls, corpus: AlignedCorpus, settings: Any, seed: int, threads: int) -> Self:
-        """`settings` is whatever the preset holds for this kind."""
+    def load(cls, folder: Folder) -> Self:
+        return cls(folder.loaded(NgramTable.load, cls.role))
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return {self.feature: 0.2, "WordPenalty": self.length_offset}
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.lms.append(Lm(self.value, self.feature, None, units=self.units))
+
+    def without(self, erasure: Erasure) -> NgramTable:
+        texts = (text_of_units(self.units, own) for own in (erasure.gone, erasure.kept))
+        return without_ngrams_of(self.value, *texts)
 
 
-# A rescorer's kind is also the role of its file, so no other file of a model may have that name.
-RESCORERS: dict[str, type[PresetRescorer]] = {"networks": NeuralFeatures}
-# The kind that `--neural` adds. It also proposes translations.
-TRANSFORMER = "transformer"
-# The feature of each kind of sequence model.
-SEQUENCES: dict[Units, str] = {"characters": "CharacterModel", "pairs": "JointModel"}
-_BIASES = "biases.json"
+class CharacterModel(SequenceModel):
+    role, units, feature, length_offset = "characters_lm", "characters", "CharacterModel", -2.0
+
+
+class JointModel(SequenceModel):
+    role, units, feature, length_offset = "pairs_lm", "pairs", "JointModel", -0.5
+
+
+class WordClasses(Component[ClassModel]):
+    role = "classes"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(ClassModel.load(folder.file(cls.role), folder.file("class_lm")))
+
+    def writers(self) -> dict[str, Writer]:
+        return {self.role: self.value.save_classes, "class_lm": self.value.ngrams.save}
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return {"ClassModel": 0.45, "LanguageModel": -0.45}
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.lms.append(Lm(self.value, "ClassModel", None))
+
+    def without(self, erasure: Erasure) -> ClassModel:
+        return self.value.without(erasure.gone.target, erasure.kept.target, erasure.lm_words)
+
+
+class Transliteration(Component[NgramTable]):
+    role = "graphones"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(NgramTable.load(folder.file(cls.role)))
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return TRANSLITERATION_WEIGHTS
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.rule_makers["transliteration"] = Transliterator(self.value)
+
+    def without(self, erasure: Erasure) -> NgramTable | None:
+        return learn_graphones(erasure.kept)
+
+
+class InducedRules(Component[RuleTable]):
+    """Few models have them, so their module is imported on demand."""
+
+    role = "induced"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(load_grammar(folder.file(cls.role)))
+
+    def writers(self) -> dict[str, Writer]:
+        return {self.role: partial(save_grammar, self.value)}
+
+    def starting_weights(self) -> Mapping[str, float]:
+        from chiasm.learn.induce.scoring import INDUCED_WEIGHTS
+
+        return INDUCED_WEIGHTS
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.tables.append(self.value)
+
+    def without(self, erasure: Erasure) -> RuleTable:
+        from chiasm.learn.induce.attested import attested
+
+        return attested(self.value, erasure.kept)
+
+
+class WordBiases(Component[Mapping[str, float]]):
+    role = "biases.json"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        path = folder.file(cls.role)
+        with malformed_as(f"{path}: this file is damaged. Copy the model again."):
+            stored = dict(json.loads(path.read_bytes()))
+            require_finite(biases := {word: float(bias) for word, bias in stored.items()})
+            return cls(biases)
+
+    def writers(self) -> dict[str, Writer]:
+        def write(path: Path) -> None:
+            path.write_text(json.dumps(self.value), "utf-8")
+
+        return {self.role: write}
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.word_biases = self.value
+
+    def without(self, erasure: Erasure) -> Mapping[str, float] | None:
+        return {word: bias for word, bias in self.value.items() if word in erasure.words[1]} or None
+
+
+class Networks(Component[Any]):
+    role = "networks"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(NeuralFeatures.load(folder.file(cls.role)))
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return dict(self.value.starting_weights())
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.rescorers[self.role] = Features(lambda _, nbest: self.value(nbest), parts.list_size)
+
+    def without(self, erasure: Erasure) -> Any:
+        log.warning(
+            "The model's neural networks have learned from the removed text. It cannot be read in "
+            "them, but it may still sway a translation. Train again for networks without it."
+        )
+        return self.value.with_only_words(*erasure.words)
+
+
+class Transformer(Networks):
+    role = "transformer"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        kind = transformers(f"The model {folder.path} has a Transformer, which")
+        return cls(kind.load(folder.file(cls.role)))
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return {**super().starting_weights(), **PROPOSAL_WEIGHTS}
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.generators.append(partial(proposals, self.value.propose))
+        parts.rescorers["the check that keeps the words of updates"] = with_taught_words
+        super().add_to(parts)
+
+
+SEQUENCE_MODELS: list[type[SequenceModel]] = [CharacterModel, JointModel]
+COMPONENTS: list[type[Component[Any]]] = [
+    *(*SEQUENCE_MODELS, WordClasses, Transliteration, InducedRules, WordBiases),
+    *(Networks, Transformer),
+]
+
+
+def components_in(folder: Folder) -> list[Component[Any]]:
+    return [kind.load(folder) for kind in COMPONENTS if kind.role in folder.files]
 
 
 def transformers(user: object = "--neural") -> type["Transformers"]:
@@ -68,95 +254,3 @@ def transformers(user: object = "--neural") -> type["Transformers"]:
     from chiasm.learn.neural.transformer.rescorer import Transformers
 
     return Transformers
-
-
-def sequence_models(folder: Folder) -> dict[Units, NgramTable]:
-    roles = {units: f"{units}_lm" for units in SEQUENCES}
-    return {u: folder.loaded(NgramTable.load, r) for u, r in roles.items() if r in folder.files}
-
-
-def _rescorer_kinds(folder: Folder) -> list[str]:
-    """Format 1 has one kind, and does not record it."""
-    kinds = folder.settings.get("rescorers", ["networks"] * ("networks" in folder.files))
-    with malformed_as(f"{folder.path}: the list of rescorers is damaged. Copy the model again."):
-        return [str(kind) for kind in kinds]
-
-
-def _biases(folder: Folder) -> dict[str, float]:
-    if _BIASES not in folder.files:
-        return {}
-    with malformed_as(f"{folder.file(_BIASES)}: this file is damaged. Copy the model again."):
-        stored = json.loads(folder.file(_BIASES).read_bytes())
-        require_finite(biases := {word: float(bias) for word, bias in dict(stored).items()})
-        return biases
-
-
-@dataclass(frozen=True)
-class Components:
-    """The manifest's list of files says which of these a model has."""
-
-    corpora: Sequence[Corpus]
-    classes: ClassModel | None
-    # By their kinds, in the order in which they apply.
-    rescorers: Mapping[str, StoredRescorer]
-    induced: RuleTable | None
-    # N-gram models of other units than words.
-    sequences: Mapping[Units, NgramTable]
-    # The model of how names are respelled.
-    graphones: NgramTable | None
-    word_biases: Mapping[str, float] = field(default_factory=dict)
-
-    @classmethod
-    def load(cls, folder: Folder) -> Self:
-        classes = None
-        if "classes" in folder.files:
-            classes = ClassModel.load(folder.file("classes"), folder.file("class_lm"))
-        kinds = _rescorer_kinds(folder)
-        known: dict[str, type[StoredRescorer]] = {**RESCORERS}
-        if TRANSFORMER in kinds:
-            known[TRANSFORMER] = transformers(f"The model {folder.path} has a Transformer, which")
-        for kind in sorted({*kinds} - {*known}):
-            raise InputError(f"{folder.path} has a rescorer of a new kind, {kind}. Upgrade chiasm.")
-        rescorers = {kind: known[kind].load(folder.file(kind)) for kind in kinds}
-        induced = load_grammar(folder.file("induced")) if "induced" in folder.files else None
-        graphones = (
-            NgramTable.load(folder.file("graphones")) if "graphones" in folder.files else None
-        )
-        corpora, sequences = Corpus.all_in(folder), sequence_models(folder)
-        return cls(corpora, classes, rescorers, induced, sequences, graphones, _biases(folder))
-
-    def writers(self) -> dict[str, Writer]:
-        writers = {role: write for c in self.corpora for role, write in c.writers().items()}
-        if self.classes:
-            writers |= {"classes": self.classes.save_classes, "class_lm": self.classes.ngrams.save}
-        writers |= {kind: rescorer.save for kind, rescorer in self.rescorers.items()}
-        writers |= {f"{units}_lm": table.save for units, table in self.sequences.items()}
-        if self.graphones:
-            writers["graphones"] = self.graphones.save
-        if self.induced:
-            writers["induced"] = partial(save_grammar, self.induced)
-        if self.word_biases:
-            writers[_BIASES] = lambda path: path.write_text(json.dumps(self.word_biases), "utf-8")
-        return writers
-
-    def search(self, weights: Mapping[str, float], search: Mapping[str, int]) -> Search:
-        limited = partial(Grammar, max_span=search["max_span"], table_limit=search["table_limit"])
-        extracted = [limited(c.index.rules, suffix=c.suffix, index=c.index) for c in self.corpora]
-        grammars = extracted if search.get("extracts", True) else []
-        lms = [lm for corpus in self.corpora for lm in corpus.lms]
-        lms += [Lm(lm, SEQUENCES[units], None, units=units) for units, lm in self.sequences.items()]
-        respell = Transliterator(self.graphones) if self.graphones else None
-        system = System(
-            [*grammars, *([limited(self.induced)] if self.induced else []), glue()],
-            weights,
-            lms + ([Lm(self.classes, "ClassModel", None)] if self.classes else []),
-            pass_through=PassThrough(by_shape="CopiedName" in weights, transliterate=respell),
-            features=[TaggedConstituents()],
-            word_biases=self.word_biases,
-            unary_anywhere=False,
-            pop_limit=search["pop_limit"],
-            beam=float(search.get("beam", 0)),
-        )
-        require_within("shortlist", size := search.get("shortlist") or LIST_SIZE, MAX_NBEST)
-        proposer = cast(Proposer | None, self.rescorers.get(TRANSFORMER))
-        return Search(Decoder(system), list(self.rescorers.values()), size, proposer)

@@ -1,12 +1,15 @@
 """A model's training corpora. Each has an index and a language model, with weights of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
-from chiasm._model.folder import Folder, Writer, listed_corpora
+from chiasm._model.components import Component
+from chiasm._model.folder import Folder, Writer
+from chiasm._model.migration import read_memory
 from chiasm._model.removals import Removals
 from chiasm._native import LanguageModel
+from chiasm._translate.memory.store import Store
 from chiasm.decoder.system import Lm
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.models import load_lm
@@ -25,7 +28,7 @@ class Corpus:
     @classmethod
     def all_in(cls, folder: Folder) -> list[Self]:
         found, hidden = [], Removals.of(folder).hidden
-        for number, (name, _) in enumerate(listed_corpora(folder.settings)):
+        for number, (name, _) in enumerate(folder.corpora):
             lines = {place.line for place in hidden if place.corpus == name}
             index = Index.load(folder.file(f"index{number or ''}"), name, lines)
             lm = f"lm{number or ''}"
@@ -50,6 +53,20 @@ class Corpus:
     def lms(self) -> list[Lm]:
         names = f"LanguageModel{self.suffix}", f"LanguageModel_OOV{self.suffix}"
         return [Lm(self.lm, *names)] if self.lm else []
+
+
+def writers_of(
+    corpora: Sequence[Corpus], components: Iterable[Component[Any]]
+) -> dict[str, Writer]:
+    every = [*(corpus.writers() for corpus in corpora), *(own.writers() for own in components)]
+    return {role: write for writers in every for role, write in writers.items()}
+
+
+def corpus_store(folder: Folder) -> Store | None:
+    """The corpora's pairs, if the model keeps them."""
+    if "memory" not in folder.files:
+        return None
+    return read_memory(folder.file("memory"), folder.preprocessors()[0], folder.corpora)
 
 
 def source_tokens(folder: Folder, corpora: Sequence[Corpus]) -> list[Text]:

@@ -5,30 +5,23 @@ that only they had. The other pairs keep their links, and the networks their par
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import add
 
 import numpy as np
 
-from chiasm._model.components import Components
-from chiasm._model.corpora import Corpus, source_tokens
+from chiasm._model.components import COMPONENTS, Erasure, components_in
+from chiasm._model.corpora import Corpus, corpus_store, source_tokens, writers_of
 from chiasm._model.development import development_writers, stored_development_set
 from chiasm._model.folder import Folder, Writer, discard_stages
-from chiasm._model.migration import corpus_store
 from chiasm._model.removals import Place, Removals, hashes_of
 from chiasm._model.updates import UpdateLayer, trained_identity
-from chiasm._native import RuleTable
 from chiasm._translate.memory.store import Store
 from chiasm.base.errors import InputError, log
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.decoder.features.sequences import text_of_units
-from chiasm.grammar.queries import rule_at
-from chiasm.grammar.table import table_of_rules
-from chiasm.learn.transliteration import learn_graphones
 from chiasm.lm.pruning import without_ngrams_of
 from chiasm.lm.table import NgramTable
 from chiasm.text.compounds import CompoundSplitter
@@ -36,12 +29,12 @@ from chiasm.text.encoded import Text, spellings
 from chiasm.text.stored import with_only_words
 
 # These are written again, unless nothing of them is left.
-_OPTIONAL_ROLES = "graphones", "biases.json", "dev.json"
+_OPTIONAL_ROLES = "dev.json", *(kind.role for kind in COMPONENTS)
 
 
 def erased(folder: Folder, places: Collection[Place]) -> Folder:
-    components, removals = Components.load(folder), Removals.of(folder)
-    corpora, lines = components.corpora, {place[:2] for place in places}
+    corpora, removals = Corpus.all_in(folder), Removals.of(folder)
+    lines = {place[:2] for place in places}
     chosen = [~np.isin(c.index.lines, [n for name, n in lines if name == c.name]) for c in corpora]
     is_kept, whole = np.concatenate(chosen), reduce(add, (c.index.corpus() for c in corpora))
     if not is_kept.any():
@@ -56,10 +49,9 @@ def erased(folder: Folder, places: Collection[Place]) -> Folder:
         replace(c, index=c.index.select(own)) if c.name in changed else c
         for c, own in zip(corpora, chosen, strict=True)
     ]
-    components = _without(replace(components, corpora=corpora), gone, kept)
-    writers = components.writers() | {"aligner": Lexicon.of(kept).save}
+    writers = _component_writers(folder, corpora, gone, kept) | {"aligner": Lexicon.of(kept).save}
     writers |= _text_writers(folder, tokens, kept) | _pair_writers(folder, places)
-    training = {**folder.settings.get("training", {}), "pairs": len(tokens)}
+    training = {**folder.settings["training"], "pairs": len(tokens)}
     settings = {**folder.settings, "training": training, "identity": trained_identity(folder)}
     folder = replace(folder.without(_OPTIONAL_ROLES), settings=settings).with_files(writers)
     discard_stages(folder.path)
@@ -75,30 +67,16 @@ def without_unused_words(folder: Folder) -> Folder:
     return folder.with_files(_text_writers(folder, tokens, whole))
 
 
-def _without(components: Components, gone: AlignedCorpus, kept: AlignedCorpus) -> Components:
-    words = [{*spellings(side.vocabulary)} for side in kept.sides]
-    corpora = [_without_ngrams(corpus, gone.target, kept.target) for corpus in components.corpora]
-    if components.rescorers:
-        log.warning(
-            "The model's neural networks have learned from the removed text. It cannot be read in "
-            "them, but it may still sway a translation. Train again for networks without it."
-        )
+def _component_writers(
+    folder: Folder, corpora: Sequence[Corpus], gone: AlignedCorpus, kept: AlignedCorpus
+) -> dict[str, Writer]:
+    corpora = [_without_ngrams(corpus, gone.target, kept.target) for corpus in corpora]
+    source, target = ({*spellings(side.vocabulary)} for side in kept.sides)
     # A language model may know more words, from `--mono`.
-    lms = [corpus.lm for corpus in corpora if isinstance(corpus.lm, NgramTable)]
-    known = words[1].union(*(spellings(lm.ngrams.vocabulary) for lm in lms))
-    sequences = {
-        units: without_ngrams_of(table, text_of_units(units, gone), text_of_units(units, kept))
-        for units, table in components.sequences.items()
-    }
-    return Components(
-        corpora,
-        components.classes and components.classes.without(gone.target, kept.target, known),
-        {kind: rescorer.with_only_words(*words) for kind, rescorer in components.rescorers.items()},
-        components.induced and _attested(components.induced, kept),
-        sequences,
-        components.graphones and learn_graphones(kept),
-        {word: bias for word, bias in components.word_biases.items() if word in words[1]},
-    )
+    lms = (spellings(c.lm.ngrams.vocabulary) for c in corpora if isinstance(c.lm, NgramTable))
+    erasure = Erasure(gone, kept, (source, target), target.union(*lms))
+    left = (type(own)(value) for own in components_in(folder) if (value := own.without(erasure)))
+    return writers_of(corpora, left)
 
 
 def _without_ngrams(corpus: Corpus, gone: Text, kept: Text) -> Corpus:
@@ -107,31 +85,6 @@ def _without_ngrams(corpus: Corpus, gone: Text, kept: Text) -> Corpus:
     if corpus.lm:
         log.warning("The model's KenLM file cannot be changed. Make it again if it has that text.")
     return corpus
-
-
-def _attested(table: RuleTable, corpus: AlignedCorpus) -> RuleTable:
-    """The induced rules whose two phrases still stand in one pair."""
-    rules = [rule_at(table, place) for place in range(len(table))]
-    longest = max(len(side) for rule in rules for side in (rule.source, rule.target))
-    sources, targets = (_pairs_by_phrase(side, longest) for side in corpus.sides)
-    return table_of_rules(
-        rule
-        for rule in rules
-        if not any(isinstance(symbol, str) for symbol in rule.source)
-        or not sources[rule.source].isdisjoint(targets[rule.target])
-    )
-
-
-def _pairs_by_phrase(text: Text, longest: int) -> dict[Sequence[object], set[int]]:
-    found: dict[Sequence[object], set[int]] = defaultdict(set)
-    for number, words in enumerate(text.sentences()):
-        for phrase in _phrases(words, longest):
-            found[phrase].add(number)
-    return found
-
-
-def _phrases(words: Sequence[str], longest: int) -> Iterator[tuple[str, ...]]:
-    return ((*words[at : at + size],) for at in range(len(words)) for size in range(longest + 1))
 
 
 def _text_writers(folder: Folder, tokens: Text, kept: AlignedCorpus) -> dict[str, Writer]:

@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,6 +19,7 @@ from typing import Any, Self, TypeVar
 from xxhash import xxh3_128
 
 from chiasm._model.journal import Journal, journalled, unsettled
+from chiasm._model.migration import migrated, read_preprocessors
 from chiasm.base.arrays import SMALL_BYTES
 from chiasm.base.disk import (
     checksum,
@@ -36,7 +37,6 @@ from chiasm.base.output_folder import foreign_file
 from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
 from chiasm.text.splitting import CodePoints, Splitter
-from chiasm.text.stored import preprocessor_from_json
 
 # Version 3 lists each file with an XXH3 checksum, and earlier ones with SHA-256.
 VERSION = 3
@@ -149,11 +149,19 @@ class Folder:
             raise damaged(manifest, "it cannot be read as a manifest") from error
         if stored.get("settings_sha256") not in (None, _checksum_of(settings, files)):
             raise damaged(manifest, "its settings do not match their checksum")
-        return cls(Path(path), settings, files, stored["version"])
+        with malformed_as(f"{manifest}: its settings are damaged. Copy the model again."):
+            return cls(Path(path), migrated(settings, stored["version"]), files, stored["version"])
 
     @property
     def names(self) -> set[str]:
         return {file["name"] for file in self.files.values()}
+
+    @property
+    def corpora(self) -> list[tuple[str, int]]:
+        """Each corpus's name and its number of lines."""
+        with malformed_as("The model's list of corpora is damaged. Train again."):
+            first, *others = self.settings["corpora"]  # An empty list is damage too.
+            return [(str(name), int(lines)) for name, lines in (first, *others)]
 
     @property
     def _earlier_roles(self) -> list[str]:
@@ -259,22 +267,6 @@ class Folder:
 
 def _listing(path: Path) -> dict[str, Any]:
     return {"name": path.name, "size": path.stat().st_size, "xxh3": checksum(path, xxh3_128)}
-
-
-def read_preprocessors(path: Path) -> tuple[Preprocessor, Preprocessor]:
-    try:
-        stored = json.loads(path.read_bytes())
-        source, target = (preprocessor_from_json(stored[s]) for s in ("source", "target"))
-        return source, target
-    except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
-        raise damaged(path, "it lacks a setting") from error
-
-
-def listed_corpora(settings: Mapping[str, Any]) -> Sequence[tuple[str, int]]:
-    """Each corpus's name and its number of lines. Format 1 has one corpus, and records neither."""
-    with malformed_as("The model's list of corpora is damaged. Train again."):
-        first, *others = settings.get("corpora", [("corpus", 0)])  # An empty list is damage too.
-        return [(str(name), int(lines)) for name, lines in (first, *others)]
 
 
 def holds_stages(path: Path) -> bool:

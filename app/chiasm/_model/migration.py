@@ -11,28 +11,48 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._model.folder import Folder, listed_corpora, read_preprocessors
 from chiasm._translate.memory.entries import Entry, key_of, keys_of
 from chiasm._translate.memory.store import FORMAT, Store, run_of
 from chiasm.base.arrays import ArrayFormat, Arrays, describe, require_types
+from chiasm.base.errors import damaged
+from chiasm.decoder.rule_makers import PINNED, PINNED_WEIGHT
 from chiasm.formats.parallel_text import NO_CONTEXT, Context, Pair
 from chiasm.text.markup import Marked
 from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.stored import preprocessor_from_json
 from chiasm.text.style import Style
 
 _CORRECTIONS = ArrayFormat("list of corrections", version=1)
 
 
-def corpus_store(folder: Folder) -> Store | None:
-    """The corpora's pairs, if the model keeps them."""
-    if "memory" not in folder.files:
-        return None
-    if describe(path := folder.file("memory"))["version"] != 1:
+def migrated(settings: dict[str, Any], version: int) -> dict[str, Any]:
+    """A manifest's settings, with each that its version lacks. `more_weights` add to its file's."""
+    if version >= 3:
+        return settings
+    # Version 1 has one corpus, and a fixed weight for the updates' language model.
+    weights = {PINNED: PINNED_WEIGHT} | ({} if "corpora" in settings else {"UpdateLM": 0.5})
+    first = {"corpora": [["corpus", 0]], "metric": "bleu", "training": {}, "more_weights": weights}
+    search = {"beam": 0, "extracts": True, **settings.get("search", {})}
+    search["shortlist"] = search.get("shortlist") or 100
+    return {**first, **settings, "search": search}
+
+
+def read_preprocessors(path: Path) -> tuple[Preprocessor, Preprocessor]:
+    try:
+        stored, first = json.loads(path.read_bytes()), {"reads_tags": False, "openers": []}
+        source, target = (preprocessor_from_json(first | stored[s]) for s in ("source", "target"))
+        return source, target
+    except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
+        raise damaged(path, "it lacks a setting") from error
+
+
+def read_memory(path: Path, source: Preprocessor, corpora: Sequence[tuple[str, int]]) -> Store:
+    if describe(path)["version"] != 1:
         return Store.load(path)
     with FORMAT.checking(path) as (arrays, _):
         types = {"keys": np.uint64, "records": np.uint32, "starts": np.int64, "blocks": np.uint8}
         require_types(own := {name: arrays[name] for name in types}, types)
-    return _FirstStore(own, path, folder.preprocessors()[0], listed_corpora(folder.settings))
+    return _FirstStore(own, path, source, corpora)
 
 
 def corrections_store(path: Path, text: Path) -> Store:

@@ -1,46 +1,84 @@
 """Opens a model folder as a pipeline."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from chiasm._model.components import Components
+from chiasm._model.components import Component, SearchParts, components_in
+from chiasm._model.corpora import Corpus, corpus_store
 from chiasm._model.folder import Folder
-from chiasm._model.migration import corpus_store
 from chiasm._model.updates import UpdateLayer, with_layers
 from chiasm._translate.confidence import DEFAULTS
 from chiasm._translate.memory.lookup import Layer, Memory
+from chiasm._translate.memory.store import Store
 from chiasm._translate.pipeline import Description, Pipeline
+from chiasm._translate.rescorers import with_paired_marks
+from chiasm._translate.search import Search
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.output import MANIFEST
+from chiasm.decoder.features.functions import TaggedConstituents
 from chiasm.decoder.features.weights import read_weights
+from chiasm.decoder.rule_makers import PassThrough, copy_features
 from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.system import MAX_NBEST, Grammar, System, glue, require_within
+from chiasm.text.preprocessor import Preprocessor
 
 
 def open_model(folder: Folder) -> Pipeline:
-    components, weights = Components.load(folder), read_weights(folder.file("weights.txt"))
+    corpora, components = Corpus.all_in(folder), components_in(folder)
+    settings, weights = folder.settings, read_weights(folder.file("weights.txt"))
+    text, store = folder.preprocessors(), corpus_store(folder)
     try:
-        search = components.search(weights, folder.settings["search"])
-        stored = folder.settings.get("confidence") or DEFAULTS
+        weights = {**settings.get("more_weights", {}), **weights}
+        pipeline = assembled(corpora, components, weights, settings["search"], text, store)
+        stored = settings.get("confidence") or DEFAULTS
         confidence = {name: float(stored[name]) for name in DEFAULTS if name in stored}
+        pipeline = replace(pipeline, confidence=confidence, metric=settings["metric"])
     except MALFORMED as error:
         raise damaged(folder.path / MANIFEST, "a setting is missing or wrong") from error
-    source, target = folder.preprocessors()
-    memory, metric = Memory(source, target), folder.settings.get("metric", "bleu")
-    if store := corpus_store(folder):
-        indexes = {corpus.index.name: corpus.index for corpus in components.corpora}
-        memory = replace(memory, trained=Layer(store, indexes))
-    pipeline = Pipeline(search, source, target, memory=memory, confidence=confidence, metric=metric)
     return with_updates(pipeline, folder)
+
+
+def assembled(
+    corpora: Sequence[Corpus],
+    components: Iterable[Component[Any]],
+    weights: Mapping[str, float],
+    limits: Mapping[str, Any],
+    text: tuple[Preprocessor, Preprocessor],
+    store: Store | None,
+) -> Pipeline:
+    """`limits` are the manifest's settings of the search, and `store` has the corpora's pairs."""
+    require_within("shortlist", limits["shortlist"], MAX_NBEST)
+    parts = SearchParts(limits["shortlist"], lms=[lm for corpus in corpora for lm in corpus.lms])
+    for component in components:
+        component.add_to(parts)
+    if text[1].pairs_marks:
+        parts.rescorers["the check that quotation marks and brackets pair up"] = with_paired_marks
+    limited = partial(Grammar, max_span=limits["max_span"], table_limit=limits["table_limit"])
+    extracted = [limited(c.index.rules, suffix=c.suffix, index=c.index) for c in corpora]
+    system = System(
+        [*(extracted if limits["extracts"] else []), *map(limited, parts.tables), glue()],
+        weights,
+        parts.lms,
+        pass_through=PassThrough(more_features=copy_features),
+        rule_makers=parts.rule_makers,
+        features=[TaggedConstituents()],
+        word_biases=parts.word_biases,
+        unary_anywhere=False,
+        pop_limit=limits["pop_limit"],
+        beam=float(limits["beam"]),
+    )
+    trained = Layer(store, {c.index.name: c.index for c in corpora}) if store else None
+    search = Search(Decoder(system), parts.generators, parts.rescorers)
+    return Pipeline(search, *text, memory=Memory(*text, trained))
 
 
 def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
     """The pipeline with the folder's updates in place of any that it had."""
     assert pipeline.memory
     if layers := UpdateLayer.all_in(folder):
-        system = pipeline.system
-        if "corpora" not in folder.settings:  # A model of format 1 keeps its scores.
-            system = replace(system, weights={"UpdateLM": 0.5, **system.weights})
-        search = replace(pipeline.search, decoder=Decoder(with_layers(system, layers)))
+        search = replace(pipeline.search, decoder=Decoder(with_layers(pipeline.system, layers)))
         memory = replace(pipeline.memory, corrections=[layer.memory for layer in layers])
         target = folder.preprocessors()[1].having_seen(*(layer.inner_words for layer in layers))
         pipeline = replace(pipeline, search=search, memory=memory, target=target)

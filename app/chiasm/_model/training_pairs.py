@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm._model.corpora import Corpus, source_tokens
+from chiasm._model.corpora import Corpus, corpus_store, source_tokens
 from chiasm._model.development import stored_development_set
 from chiasm._model.folder import Folder
-from chiasm._model.migration import corpus_store
 from chiasm._model.removals import Place, hash_of, hashes_of, readings, squeezed_words
 from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError

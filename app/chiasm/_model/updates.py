@@ -15,7 +15,7 @@ from typing import Self
 
 import regex
 
-from chiasm._model.components import SEQUENCES
+from chiasm._model.components import SEQUENCE_MODELS, SequenceModel
 from chiasm._model.folder import Folder
 from chiasm._model.migration import corrections_store
 from chiasm._model.removals import ROLES
@@ -25,17 +25,15 @@ from chiasm._translate.memory.lookup import Layer, is_replaced
 from chiasm._translate.memory.store import Store
 from chiasm.base.lazy import cached_property
 from chiasm.corpus.align.lexicon import Lexicon
-from chiasm.decoder.features.sequences import Units
-from chiasm.decoder.system import Count, Lm, PassThrough, System
+from chiasm.decoder.rule_makers import PassThrough, copy_features
+from chiasm.decoder.system import Count, Lm, System
 from chiasm.formats.parallel_text import Pair
 from chiasm.grammar.extract.index import Index
-from chiasm.grammar.rule import UPDATE_RULE
 from chiasm.lm.table import NgramTable
 
-# Until the model is tuned again.
-_RULE_WEIGHT = -0.5
-
-_RULE = Count(UPDATE_RULE, per_rule=1)
+_RULE = Count("UpdateRule", per_rule=1)
+# Until the model is tuned again. A taught word is copied only if no rule for it is allowed.
+_WEIGHTS = {_RULE.name: -0.5, "CopiedTaught": -30.0}
 _LETTER_OR_SYMBOL = regex.compile(r"[\p{L}\p{S}]")
 
 
@@ -66,19 +64,21 @@ class UpdateLayer:
     index: Index
     factors: NgramTable
     # Factors for each of the model's sequence models.
-    sequences: Mapping[Units, NgramTable]
+    sequences: Mapping[type[SequenceModel], NgramTable]
 
     @classmethod
     def all_in(cls, folder: Folder) -> list[Self]:
         def roles(number: int) -> list[str]:
-            sequences = {role(number, f"{units}_lm") for units in SEQUENCES} & {*folder.files}
+            sequences = {role(number, kind.role) for kind in SEQUENCE_MODELS} & {*folder.files}
             return [*(role(number, part) for part in ("pairs", "index", "lm")), *sorted(sequences)]
 
         return [folder.loaded(cls._load, "text.json", *roles(n)) for n in layer_numbers(folder)]
 
     @classmethod
     def _load(cls, text: Path, pairs: Path, index: Path, lm: Path, *sequences: Path) -> Self:
-        tables = {u: NgramTable.load(p) for u in SEQUENCES for p in sequences if f"_{u}_" in p.name}
+        tables = {
+            k: NgramTable.load(p) for k in SEQUENCE_MODELS for p in sequences if k.role in p.name
+        }
         return cls(corrections_store(pairs, text), Index.load(index), NgramTable.load(lm), tables)
 
     @property
@@ -140,23 +140,24 @@ def with_layers(system: System, layers: Sequence[UpdateLayer]) -> System:
     lms = [lm for lm in system.lms if not lm.condition]
     # The factors multiply the word models' probabilities, so they start with those models' weight.
     share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name.startswith("LanguageModel"))
-    grammars, marked = [], replace(trained, counts=(*trained.counts, _RULE))
+    grammars, marked = [], replace(trained, counts=(*trained.counts, _RULE), origin="update")
     for layer in layers:
         index, condition = layer.index, layer.shares_word
         grammars.append(replace(marked, rules=index.rules, index=index, condition=condition))
         lms.append(Lm(layer.factors, "UpdateLM", None, condition=condition))
-        for units, factors in layer.sequences.items():
-            lms.append(Lm(factors, SEQUENCES[units], None, units=units, condition=condition))
-    weights = {UPDATE_RULE: _RULE_WEIGHT, "UpdateLM": share, **system.weights}
+        for kind, factors in layer.sequences.items():
+            lms.append(Lm(factors, kind.feature, None, units=kind.units, condition=condition))
+    weights = {**_WEIGHTS, "UpdateLM": share, **system.weights}
 
-    def is_taught(word: str) -> bool:
-        """A taught word is never copied, even if a copy would score more than its rule."""
+    def features(word: str) -> dict[str, float]:
         is_new = not any(g.rules.names.source_words.find(word) for g in (trained, *others))
         is_taught = any(
             own.shares_word([word]) and own.index.rules.covers([word]) for own in layers
         )
-        return is_new and is_taught
+        return (
+            {"PassThrough": 0, "CopiedTaught": 1} if is_new and is_taught else copy_features(word)
+        )
 
-    copying = replace(system.pass_through or PassThrough(), is_exempt=is_taught)
+    copying = PassThrough(more_features=features)
     every = [trained, *others, *grammars]
     return replace(system, grammars=every, lms=lms, weights=weights, pass_through=copying)

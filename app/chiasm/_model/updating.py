@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from chiasm._model.aligning import saved_lexicon
-from chiasm._model.components import sequence_models
+from chiasm._model.components import SEQUENCE_MODELS
 from chiasm._model.folder import Folder, Writer
 from chiasm._model.updates import UpdateLayer, role
 from chiasm._translate.memory.entries import Entry
@@ -157,7 +157,7 @@ def _layer(batch: _Batch, folder: Folder, older: Sequence[UpdateLayer]) -> dict[
         "index": Index.of(corpus, trained.limits, trained.sampling).save,
         "lm": factors(corpus.target, lms, share).save,
     }
-    for units, lm in sequence_models(folder).items():
-        lms = [lm, *(layer.sequences[units] for layer in older if units in layer.sequences)]
-        writers[f"{units}_lm"] = factors(text_of_units(units, corpus), lms).save
+    for kind in (kind for kind in SEQUENCE_MODELS if kind.role in folder.files):
+        lms = [kind.load(folder).value, *(o.sequences[kind] for o in older if kind in o.sequences)]
+        writers[kind.role] = factors(text_of_units(kind.units, corpus), lms).save
     return writers

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from chiasm._api.model import Model
 from chiasm._api.pictures import draw_grid, draw_tree
 from chiasm._api.translator import Translator
 from chiasm._explain.analysis import analysis
-from chiasm._explain.explaining import require_short
+from chiasm._explain.explaining import wanting
 from chiasm._explain.phrases import read_phrase
 from chiasm._explain.provenance import provenance
 from chiasm._explain.remedies.terms import with_terms
@@ -18,6 +18,8 @@ from chiasm._explain.rivals import rivals
 from chiasm._explain.word_scores import sentences_in
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
+from chiasm._translate.rescorers import list_size
+from chiasm._translate.sentences import split_long
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.base.work import map_in_order
@@ -46,7 +48,7 @@ class Answers:
             "weights": self._base.weights,
             "meanings": {name: meaning(name) for name in (*self._base.weights, *_UNWEIGHTED)},
             "pop_limit": self._base._pipeline.system.pop_limit,
-            "rescores": bool(self._base._pipeline.search.model_rescorers),
+            "rescores": bool(list_size(self._base._pipeline.search)),
             "model": str(self._base.path) if isinstance(self._base, Model) else None,
             "has_dev": bool(self._adviser(self._base).dev),
             "limits": requests.LIMITS,
@@ -84,7 +86,7 @@ class Answers:
             raise InputError(f"The picture has no node {asked.node}. /api/inspect lists them.")
         step, features = shares[asked.node].step, shares[asked.node].features
         entry = shapes.entry(provenance(system, step.rule, features, asked.examples))
-        return entry | self._rivals(translator, root, step)
+        return entry | self._rivals(translator, asked.text, root, step)
 
     def explain(self, asked: requests.Explain) -> Json:
         return self._translator(asked).explain(asked.text, asked.wanted).to_json()
@@ -132,12 +134,12 @@ class Answers:
             "total": len(found),
         }
 
-    def _rivals(self, own: Translator, root: Derivation, step: Derivation) -> Json:
+    def _rivals(self, own: Translator, text: str, root: Derivation, step: Derivation) -> Json:
         """Searches the node's own sentence, since a paragraph's sentences have a forest each."""
         for sentence in sentences_in(root):
             if any(node is step for node in sentence.walk()):
                 (start, end), offset = step.span, sentence.span[0]
-                forest = self._forest(own, (*sentence._as_stored().words("source"),))
+                forest = self._forest(own, text, offset)
                 chosen = replace(step._as_stored(), span=(start - offset, end - offset))
                 found, best = rivals(forest, chosen, _RIVALS), forest.viterbi()
                 return {
@@ -179,13 +181,17 @@ def _nbest(
 ) -> list[Translation]:
     segment = _require_short_text(translator, text)
     if wanted is not None:
-        require_short(segment := translator._pipeline.pair(text, wanted))
+        segment = wanting(translator._pipeline, segment, wanted)
     return translator.nbest(segment, k, unique=unique)
 
 
-def _forest(translator: Translator, words: Sequence[str]) -> Forest:
-    """The words are a derivation's, so they must not be split again."""
-    return translator.forest(Segment.of(words), with_lm=True)
+def _forest(translator: Translator, text: str, start: int) -> Forest:
+    """The searched forest of the sentence, or the piece of one, that starts at this word."""
+    pipeline = translator._pipeline
+    sentences = map(pipeline.constrained, pipeline.sentences(pipeline.prepare(text)))
+    pieces = [piece for own in sentences for piece in split_long(own)]
+    starts = list(accumulate((len(piece.words) for piece in pieces), initial=0))
+    return Forest._of(pipeline.search.decoder.search(pieces[starts.index(start)]).unroll(0))
 
 
 def _chosen(listed: list[Translation], rank: int) -> Translation:

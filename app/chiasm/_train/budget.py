@@ -3,7 +3,7 @@
 from chiasm._train.fitting import MOST_HELD_OUT
 from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
-from chiasm._train.presets import PRESETS
+from chiasm._train.presets import preset_for
 from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.base.spilling import has_budget, require_memory, require_room
@@ -32,8 +32,8 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     words = len(inputs.texts[1].words) + len(inputs.mono.words)
     held_out = min(len(inputs.lines) // 10, MOST_HELD_OUT) * options.tune
     dev = len(inputs.dev[0]) if inputs.dev else held_out
-    preset = PRESETS[options.preset].suited_to(inputs.texts, options.characters)
+    preset = preset_for(options.preset, inputs.texts, options.characters, neural=False)
     # Characters, like pruning, give few different n-grams.
-    each = _WORD_BYTES if preset.saves_space or options.characters[1] else _UNPRUNED_WORD_BYTES
+    each = _WORD_BYTES if preset.is_compact or options.characters[1] else _UNPRUNED_WORD_BYTES
     require_memory(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
     require_room(_SPILLED_WORD_BYTES * words)

@@ -4,24 +4,24 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from chiasm._model.components import Components
-from chiasm._train.building import Builder, Chosen
+from chiasm._model.components import Component, WordBiases, components_in
+from chiasm._model.corpora import Corpus
+from chiasm._model.opening import assembled
+from chiasm._train.building import Builder, Built, Chosen
 from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
-from chiasm._translate.calibration import fit_confidence
+from chiasm._translate.memory.store import Store
 from chiasm._translate.pipeline import Description, Pipeline
-from chiasm._translate.tuning import tune_pipeline, with_weights
+from chiasm._translate.tuning import tuned
 from chiasm.base.errors import log
-from chiasm.base.work import Workers, is_cluster, map_in_order
-from chiasm.eval.statistics import metric_named
-from chiasm.learn.tune.word_biases import separated
+from chiasm.base.work import is_cluster
 from chiasm.text.preprocessor import PartsOf, Preprocessor
 
-TextSteps = tuple[Preprocessor, Preprocessor, PartsOf]
+Sides = tuple[Preprocessor, Preprocessor]
 
 MOST_HELD_OUT = 1000
 # With fewer sentences, tuning overfits and does worse than the default weights.
@@ -39,7 +39,7 @@ class Dev:
 
 @dataclass(frozen=True)
 class Fitted:
-    """What the development set teaches. `record` has its size and its scores."""
+    """The results of tuning. `record` has the development set's size and scores."""
 
     weights: dict[str, float]
     word_biases: dict[str, float] = field(default_factory=dict)
@@ -79,55 +79,52 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
     return Dev(sources, references, ~np.isin(lots, drawn[:count]))
 
 
-def fit(builder: Builder, dev: Dev | None, text: TextSteps) -> tuple[Components, Fitted]:
-    """Held-out pairs are put back afterwards, except into the rescorers, which train slowly."""
-    rescorers = builder.rescorers(dev.others if dev else None, len(dev.sources) if dev else 0)
-    weights = builder.starting_weights(rescorers)
+def fit(builder: Builder, dev: Dev | None, text: Sides, parts_of: PartsOf) -> tuple[Built, Fitted]:
+    """Held-out pairs are put back afterwards, except into the networks, which train slowly."""
+    networks = builder.networks(dev.others if dev else None, len(dev.sources) if dev else 0)
     if not dev:
-        return builder.components(rescorers), Fitted(weights)
-    final = builder.components(rescorers) if dev.others is None else None
+        return (built := builder.built(networks)), Fitted(builder.starting_weights(built))
+    final = builder.built(networks) if dev.others is None else None
 
     def tune() -> Fitted:
-        components = final or builder.components(rescorers, dev.others)
-        return _tuned(_pipeline(components, weights, builder, text), builder, dev)
+        built = final or builder.built(networks, dev.others)
+        # The memory would hold the held-out pairs themselves.
+        has_memory = builder.run.options.keeps_memory and dev.others is None
+        return _tuned(_pipeline(built, builder, text, parts_of, has_memory), builder, dev)
 
     fitted = builder.run.stage("weights.json", Fitted, tune)
-    return replace(final or builder.components(rescorers), word_biases=fitted.word_biases), fitted
+    corpora, components = final or builder.built(networks)
+    biases = [WordBiases(fitted.word_biases)] if fitted.word_biases else []
+    return Built(corpora, [*components, *biases]), fitted
 
 
 def _tuned(pipeline: Pipeline, builder: Builder, dev: Dev) -> Fitted:
-    log.info(f"Tuning on {len(dev.sources):,} sentences")
-    metric, workers, passes = builder.metric, builder.run.workers, builder.preset.passes
-    biased = builder.biased_words()
-    tuned = tune_pipeline(pipeline, dev.sources, [dev.references], metric, workers, passes, biased)
-    pipeline = with_weights(pipeline, tuned.weights)
-    confidence = fit_confidence(pipeline, dev.sources, [*zip(dev.references)], workers)
-    bleu = tuned.score if metric == "bleu" else _bleu(pipeline, dev, workers)
-    scores = {"dev_bleu": round(bleu, 2), f"dev_{metric}": round(tuned.score, 2)}
-    weights, biases = separated(tuned.weights)
-    biases = {word: bias for word, bias in biases.items() if bias}
-    return Fitted(weights, biases, confidence, {"dev_sentences": len(dev.sources), **scores})
-
-
-def _bleu(pipeline: Pipeline, dev: Dev, workers: Workers) -> float:
-    """Every model records it, whatever it was tuned for."""
-    metric = metric_named("bleu", pipeline.target.bleu_tokenizer)
-    texts = map_in_order(lambda line: pipeline.translate(line).text, dev.sources, workers)
-    rows = [metric.statistics([t], [r]) for t, r in zip(texts, dev.references, strict=True)]
-    return float(metric.score(np.vstack(rows).sum(axis=0)))
+    size = sum(
+        bool(f.strip() and e.strip()) for f, e in zip(dev.sources, dev.references, strict=True)
+    )
+    log.info(f"Tuning on {size:,} sentences")
+    sources, options = [*map(pipeline.read, dev.sources)], (builder.metric, builder.run.workers)
+    pipeline, scores = tuned(
+        pipeline, sources, [dev.references], *options, builder.preset.passes, builder.biased_words()
+    )
+    record = {f"dev_{name}": round(score, 2) for name, score in scores.items()}
+    biases = {word: bias for word, bias in pipeline.system.word_biases.items() if bias}
+    learned = dict(pipeline.system.weights), biases, dict(pipeline.confidence)
+    return Fitted(*learned, {"dev_sentences": size, **record})
 
 
 def _pipeline(
-    components: Components, weights: dict[str, float], builder: Builder, text: TextSteps
+    built: Built, builder: Builder, text: Sides, parts_of: PartsOf, has_memory: bool
 ) -> Pipeline:
     """A cluster's workers open the components from the run's stages."""
-    settings = builder.settings(components)
-    pipeline = Pipeline(components.search(weights, search := settings["search"]), *text)
-    if not is_cluster(builder.run.workers):
-        return pipeline
-    folder = replace(builder.run.keep(builder.writers(components)), settings=settings)
+    run, settings, weights = builder.run, builder.settings, builder.starting_weights(built)
+    is_remote = is_cluster(run.workers)
+    folder = replace(run.keep(builder.writers(built) if is_remote else {}), settings=settings)
 
-    def reopen() -> Pipeline:
-        return Pipeline(Components.load(folder).search(weights, search), *text)
+    def opened(corpora: Sequence[Corpus], components: Sequence[Component[Any]]) -> Pipeline:
+        store = Store.load(folder.file("memory")) if has_memory else None
+        pipeline = assembled(corpora, components, weights, settings["search"], text, store)
+        return replace(pipeline, parts_of=parts_of)
 
-    return replace(pipeline, description=Description(reopen))
+    description = Description(lambda: opened(Corpus.all_in(folder), components_in(folder)))
+    return replace(opened(*built), description=description)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, compress, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
@@ -228,13 +228,6 @@ def _read_dev(options: Options, read: Tokenized, training: Texts) -> tuple[list[
     warn_of_drift((sources, references), (first.name, second.name))
     checks.warn_of_copies((sources, references), (first.name, second.name))
     checks.warn_of_dev((sources, references), training, first.name)
-    # A sentence with no reference would tune the model to say less.
-    whole = (sources.lengths > 0) == (references.lengths > 0)
-    if not (whole & (sources.lengths > 0)).any():
+    if not ((sources.lengths > 0) & (references.lengths > 0)).any():
         raise InputError(f"{second.name} has no reference to tune on. Give some, or --no-tune.")
-    if not whole.all():
-        log.warning(
-            f"Skipped {(~whole).sum():,} pairs of the development set with an empty side "
-            f"(first at line {whole.argmin() + 1})."
-        )
-    return list(compress(first.lines, whole)), list(compress(second.lines, whole))
+    return list(first.lines)[: len(sources)], list(second.lines)[: len(sources)]

@@ -2,7 +2,7 @@
 
 import time
 
-from chiasm._model.components import TRANSFORMER, StoredRescorer, transformers
+from chiasm._model.components import Transformer, transformers
 from chiasm._train.run import Run
 from chiasm.base.errors import log
 from chiasm.corpus.aligned import AlignedCorpus
@@ -21,12 +21,12 @@ def is_enough_for_transformer(corpus: AlignedCorpus) -> bool:
     return words >= _LEAST_WORDS
 
 
-def trained_transformers(run: Run, corpus: AlignedCorpus, dev_sentences: int) -> StoredRescorer:
+def trained_transformers(run: Run, corpus: AlignedCorpus, dev_sentences: int) -> Transformer:
     """A checkpoint is the stage itself, which records how far its training has come."""
     kind, minutes, seed = transformers(), run.options.neural_minutes, run.options.seed
-    model = run.stage(TRANSFORMER, kind, lambda: kind.untrained(corpus, seed))
+    model = run.stage(Transformer.role, kind, lambda: kind.untrained(corpus, seed))
     if model.progress.share == 1:
-        return model
+        return Transformer(model)
     from chiasm.learn.neural.transformer.training import Budget, train
 
     assert minutes
@@ -34,5 +34,5 @@ def trained_transformers(run: Run, corpus: AlignedCorpus, dev_sentences: int) ->
     left = max(60 * minutes - (time.monotonic() - run.start), 30 * minutes)
     budget = Budget(left, _PAIRS_PER_DEV_SENTENCE * dev_sentences)
     for _ in train(model, corpus, budget, seed, run.threads):
-        saved = run.keep({TRANSFORMER: model.save})
-    return kind.load(saved.file(TRANSFORMER))
+        saved = run.keep({Transformer.role: model.save})
+    return Transformer.load(saved)

@@ -12,9 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, Self, TypeVar
 
-from chiasm._model.components import Stored
 from chiasm._model.folder import STAGES, Folder, Writer, holds_stages
 from chiasm._train.options import Options
 from chiasm.base.disk import remove_if_empty
@@ -22,6 +21,14 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.output import MANIFEST
 from chiasm.base.output_folder import foreign_file
 from chiasm.base.work import Workers, thread_count
+
+
+class Stored(Protocol):
+    def save(self, path: Path) -> None: ...
+
+    @classmethod
+    def load(cls, path: Path) -> Self: ...
+
 
 T = TypeVar("T", bound=Stored)
 

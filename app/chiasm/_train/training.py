@@ -16,16 +16,13 @@ from chiasm._train.earlier import EarlierEdits
 from chiasm._train.fitting import development_set, fit
 from chiasm._train.induced import Derivations
 from chiasm._train.inputs import Inputs, read_inputs
-from chiasm._train.neural import is_enough_for_transformer
 from chiasm._train.options import Options
-from chiasm._train.presets import PRESETS
 from chiasm._train.run import Run, running
 from chiasm.base.errors import InputError, log
 from chiasm.base.spilling import has_budget, is_spilling_fault
 from chiasm.base.work import Workers
-from chiasm.corpus.align.aligner import align, realigned
+from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
-from chiasm.corpus.align.placeholders import with_tied_placeholders
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.weights import write_weights
@@ -79,24 +76,16 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     # Given links belong to whole tokens, so those cannot be split.
     splitter, source = _split(tokens, target, options.characters[0], inputs.links is None)
     links, usage = (inputs.links, None) if inputs.links else _links(run, source, target)
-    corpus = AlignedCorpus(source, target, links)
-    is_neural = bool(options.neural_minutes) and is_enough_for_transformer(corpus)
-    preset = PRESETS[options.preset].suited_to(corpus.sides, options.characters, is_neural)
-    is_realigned = preset.realigns and not (inputs.links or options.induce)
-    corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
-    if inputs.preprocessors[0].masks_placeholders:
-        corpora = [with_tied_placeholders(own, inputs.texts) for own in corpora]
-    builder = Builder(run, preset, inputs, corpora, usage)
+    builder = Builder(run, inputs, AlignedCorpus(source, target, links), usage)
     (before, after), dev = inputs.preprocessors, development_set(inputs, options)
-    text = before, after, splitter.guess if splitter else unsplit
-    components, fitted = fit(builder, dev, text)
+    built, fitted = fit(builder, dev, (before, after), splitter.guess if splitter else unsplit)
 
     sizes = {"pairs": len(tokens), "skipped": sum(n for _, n in inputs.corpora) - len(tokens)}
     record = {**fitted.record, **sizes, "preset": options.preset, "seed": options.seed}
     steps = {"source": before.to_json(), "target": after.to_json()}
     writers: dict[str, Writer] = {
-        **builder.writers(components),
-        "aligner": Lexicon.of(corpora[0]).save,
+        **builder.writers(built),
+        "aligner": Lexicon.of(builder.corpus).save,
         "text.json": lambda path: path.write_text(json.dumps(steps), "utf-8"),
         "weights.txt": partial(write_weights, fitted.weights),
     }
@@ -110,7 +99,7 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
         writers["memory"] = run.copy("memory")
     spelling = {"code_points": True} if isinstance(splitter, CodePoints) else {}
     confidence = {"confidence": fitted.confidence} if fitted.confidence else {}
-    return writers, {**builder.settings(components), **confidence, **spelling, "training": record}
+    return writers, {**builder.settings, **confidence, **spelling, "training": record}
 
 
 def _split(

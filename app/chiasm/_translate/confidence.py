@@ -111,8 +111,11 @@ class Assessor:
             written = [source.text[t.start : t.end] for t in source.tokens for _ in t.parts]
         output, linked = set(found.target_words), {i for i, _ in root.links()}
         grams = {gram for word in output for gram in _grams(word)}
+        fixed = (
+            {at for _, span in source.constrained_parts() for at in range(*span)} if source else ()
+        )
         for at, (node, _) in enumerate(root._leaves("source")):
-            word, is_searched = parts[at], node.rule._origin == "grammar"
+            word, is_searched = parts[at], at not in fixed and node.rule._origin != "memory"
             if not (is_searched and any(map(str.isalpha, word))) or is_placeholder(word):
                 continue
             if (usage := self._usage(word)).seen:
@@ -124,7 +127,7 @@ class Assessor:
                 )
                 is_dropped = expected >= _USUALLY * (usage.seen + 2) and support < _ABSENT
                 yield _Word(written[at], len(word), support, exact, is_dropped=is_dropped)
-            elif "PassThrough" in node.rule.features or self._indexes:
+            elif node.rule._origin == "copy" or self._indexes:
                 yield _Word(written[at], len(word), 0, 0, is_unknown=True)
             else:
                 yield _Word(written[at], len(word), *_TYPICAL_SUPPORTS)

@@ -8,12 +8,17 @@ from itertools import pairwise, starmap
 import regex
 
 from chiasm._translate.sentences import Analyser
+from chiasm.decoder.segment import Segment
+from chiasm.decoder.system import System
+from chiasm.text.encoded import spellings
 from chiasm.text.glossary import Glossary
-from chiasm.text.placeholders import is_unnumbered, numbers, placeholders
-from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.placeholders import has_placeholder, is_unnumbered, numbers, placeholders
+from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import Constraint, Sentence, Span
 
 _DIRECTION_MARK = regex.compile(r"\p{Bidi_Control}")
+# The most words that a side of a rule can hold.
+_RULE_WORDS = 255
 
 
 def find_constraints(
@@ -33,8 +38,37 @@ def find_constraints(
             is_ordered = not is_term and is_unnumbered(text)
             if (translation := target.analyse(text)).tokens:
                 forms.append(Constraint(start, end, translation, is_term, is_exact, is_ordered))
+        # The parser takes the first form that fits, and `cat` fits wherever `black cat` does.
+        forms.sort(key=lambda form: len(form.target.tokens))
         found += [replace(first, others=forms[1:]) for first in forms[:1]]
     return found
+
+
+def constrained(segment: Segment, placeholders: Sequence[str], analyse: Analyser) -> Segment:
+    """The sentence as the parser needs it. `placeholders` are those that the grammar can write."""
+    assert segment.sentence
+    if not segment.sentence.constraints:
+        return replace(segment, reserved=placeholders) if placeholders else segment
+    edges = [edge for c in segment.sentence.constraints for edge in (c.start, c.end)]
+    sentence = cut_at(segment.sentence, edges, analyse)
+    fitting = [
+        c
+        for c, (start, end) in sentence.constrained_parts()
+        if max(end - start, len(c.forms[-1].target.tokens)) <= _RULE_WORDS
+    ]
+    copied = [word for c in fitting if not c.is_term for word in c.target.words]
+    reserved = [*placeholders, *(word for word in copied if any(map(str.isdigit, word)))]
+    if any(map(has_placeholder, copied)):  # A format string must get no more of its syntax.
+        reserved += "%{}"
+    return replace(segment, source=replace(sentence, constraints=fitting), reserved=reserved)
+
+
+def placeholders_in(system: System) -> list[str]:
+    """The grammars' target words that no rule may make up."""
+    words = (word for g in system.grammars for word in spellings(g.rules.names.target_words))
+    return [
+        word for word in words if not word.isalpha() and word != SPACE and has_placeholder(word)
+    ]
 
 
 def cut_at(sentence: Sentence, cuts: Sequence[int], analyse: Analyser) -> Sentence:

@@ -33,7 +33,7 @@ class Line:
     ) -> list[Translation]:
         if self.segment is None:
             return [Translation(self.text)]
-        if self.segment.is_long and any(part.is_long for part in pipeline.split(self.segment)):
+        if self.segment.is_long and any(part.is_long for part in pipeline.sentences(self.segment)):
             log.warning(
                 f"{self.where}: this line has {len(self.segment.lattice.nodes):,} words, past the "
                 f"limit of {PIECE_WORDS} for one search, so it is translated in pieces. To choose "

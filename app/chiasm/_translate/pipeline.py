@@ -7,25 +7,30 @@ from os import urandom
 from typing import Any, Self
 
 from chiasm._translate.confidence import DEFAULTS, Assessor, Coefficients
-from chiasm._translate.constrained_search import constrained_search
-from chiasm._translate.constraints import cut_at, find_constraints
+from chiasm._translate.constraints import constrained, cut_at, find_constraints, placeholders_in
 from chiasm._translate.memory.lookup import Memory, headed_by
-from chiasm._translate.search import Reranker, Search
-from chiasm._translate.sentences import best_joined, split_sentences
+from chiasm._translate.rendering import rendered
+from chiasm._translate.search import Search
+from chiasm._translate.sentences import (
+    best_joined,
+    joined_pieces,
+    split_long,
+    split_sentences,
+    with_targets,
+)
 from chiasm._translate.tags import with_markup
 from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError
 from chiasm.base.lazy import cached_property
 from chiasm.decoder.derivation import Side
 from chiasm.decoder.lattice import Lattice, split_compounds
-from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
 from chiasm.text.acronyms import with_acronyms
 from chiasm.text.glossary import Glossary
 from chiasm.text.markup import Marked
-from chiasm.text.placeholders import is_placeholder
+from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
 from chiasm.text.sentence import Sentence, Span
 
@@ -35,6 +40,7 @@ MAX_LINE_WORDS = 20_000
 MAX_LINE_CHARACTERS = 1_000_000
 
 _SYSTEM_OPTIONS = "weights", "pop_limit", "cycle_depth", "rule_features", "word_biases"
+_USERS_RESCORERS = RERANKER, MBR = "the reranker", "MBR"
 
 
 @dataclass(frozen=True)
@@ -77,17 +83,30 @@ class Pipeline:
         """The `k` best translations. A stored translation comes first, whatever its score."""
         if not 1 <= k <= MAX_NBEST:
             raise InputError(f"An n-best list holds 1 to {MAX_NBEST:,} translations, not {k}.")
-        unique = unique or self.search.always_unique
-        line = self._constrained(self.analyse(source))
-        if (match := self._stored(line)) and k == 1:
+        line, unique = self.prepare(source), unique or self.search.always_unique
+        if (match := self.stored(line)) and k == 1:
             return [match]
-        if not (sentences := self.split(line)):
+        if not (sentences := self.sentences(line)):
             return [match or _untranslated(line, self.source.is_prose)]
         lists = [self._translated(sentence, k, unique) for sentence in sentences]
         found = lists[0]
-        if line.sentence and self.source.is_prose and not line.target:
+        if line.sentence and self.source.is_prose:
             found = best_joined(line.sentence, lists, k, unique, self.target.sentence_gap)
         return headed_by(match, [with_markup(t, line.markup) for t in found], k, unique)
+
+    def _translated(self, sentence: Segment, k: int, unique: bool) -> list[Translation]:
+        """A long sentence is searched in pieces, and has one translation."""
+        if (match := None if sentence.is_line else self.stored(sentence)) and k == 1:
+            return [match]
+        if not (sentence := self.constrained(sentence)).is_long:
+            found = self.search.best(sentence, self.target, k, unique)
+        else:
+            pieces = [
+                self.search.best(piece, self.target, 1, False) for piece in split_long(sentence)
+            ]
+            found = [joined_pieces([best for [best] in pieces])] if all(pieces) else []
+        translations = map(self.postprocess, rendered(found, sentence.sentence, self.target))
+        return headed_by(match, list(translations), k, unique)
 
     def translate(self, source: Source) -> Translation:
         return next(iter(self.nbest(source, 1)), no_translation())
@@ -137,7 +156,7 @@ class Pipeline:
 
     def parts(self, line: str) -> list[str]:
         """The words that the grammar sees of a line."""
-        return self.analyse(line).lattice.words
+        return self.analyse(line).words
 
     def _sentence(self, text: str, spans: Sequence[Span]) -> Sentence:
         sentence = self.source.analyse(text, self.parts_of, spans)
@@ -148,41 +167,57 @@ class Pipeline:
         words = (sentence.tokens[at].word for at in sentence.covered(offset, offset))
         return any(self.source.knows(word) or is_placeholder(word) for word in words)
 
-    def _constrained(self, line: Segment) -> Segment:
+    def prepare(self, source: Source) -> Segment:
+        """The analysed line, with its terms, placeholders and numbers as constraints."""
+        line = self.analyse(source)
         if self.glossary and not (line.sentence or line.is_empty):
             raise InputError("A glossary applies to text, not to a lattice. Leave one of them out.")
-        if not (line.sentence and self._has_constraints(line)):
+        if not (line.sentence and self._has_constraints):
             return line
         found = find_constraints(line.sentence, self.source.is_prose, self.glossary, self.target)
-        return replace(line, source=replace(line.sentence, constraints=found))
+        return replace(line, source=replace(line.sentence, constraints=found)) if found else line
 
-    def _has_constraints(self, line: Segment) -> bool:
-        return line.target is None and (self.source.is_prose or self.glossary is not None)
-
-    def split(self, line: Segment) -> Sequence[Segment]:
+    def sentences(self, line: Segment) -> Sequence[Segment]:
+        """The parts of a line that are searched on their own, each with its share of `wanted`."""
         if line.is_empty and line.target is None:
             return []
-        if not (line.sentence and self.source.is_prose) or line.target:
-            return [line]
-        if (sentences := split_sentences(line.sentence, self._sentence)) == [line.sentence]:
-            return [line]
-        return [replace(line, source=s, markup=None, is_line=False) for s in sentences]
+        sentences = [line]
+        if line.sentence and self.source.is_prose:
+            split = split_sentences(line.sentence, self._sentence)
+            if split != [line.sentence]:
+                sentences = [replace(line, source=s, markup=None, is_line=False) for s in split]
+        if line.wanted is None:
+            return sentences
+        wanted = self.target.analyse(self.target.markup(line.wanted).text)
+        if not self.target.is_prose:
+            return list(with_targets(sentences, [wanted]))
+        parts = split_sentences(wanted, lambda text, spans: self.target.analyse(text, spans=spans))
+        return list(with_targets(sentences, parts))
 
-    def _stored(self, segment: Segment) -> Translation | None:
-        return self.memory.find(segment) if self.memory else None
+    def constrained(self, sentence: Segment) -> Segment:
+        if not (sentence.sentence and self._has_constraints):
+            return sentence
+        return constrained(sentence, self._placeholders, self._sentence)
 
-    def _translated(self, segment: Segment, k: int, unique: bool) -> list[Translation]:
-        """Looks in the memory, searches under the constraints, and renders."""
-        match = None if segment.is_line else self._stored(segment)
-        if match and k == 1:
-            return [match]
-        if segment.sentence and self._has_constraints(segment):
-            cuts = [edge for c in segment.sentence.constraints for edge in (c.start, c.end)]
-            segment = replace(segment, source=cut_at(segment.sentence, cuts, self._sentence))
-            found = constrained_search(self.search, segment, self.target, k, unique)
-        else:
-            found = self.search.best(segment, k, unique)
-        return headed_by(match, [self.postprocess(c.render(self.target)) for c in found], k, unique)
+    @property
+    def _has_constraints(self) -> bool:
+        return self.source.is_prose or self.glossary is not None
+
+    @cached_property
+    def _placeholders(self) -> list[str]:
+        return [PLACEHOLDER] if self.target.masks_placeholders else placeholders_in(self.system)
+
+    def stored(self, segment: Segment) -> Translation | None:
+        match = self.memory.find(segment) if self.memory else None
+        return (
+            match
+            if match and (segment.wanted is None or self.gives(match, segment.wanted))
+            else None
+        )
+
+    def gives(self, found: Translation, wanted: str) -> bool:
+        """Whether the translation has the wanted text's tokens."""
+        return self.target.words(found.text) == self.target.words(wanted)
 
     @property
     def system(self) -> System:
@@ -191,13 +226,10 @@ class Pipeline:
     def with_options(self, **options: Any) -> Self:
         """Takes the options of `Translator.with_options`. Weights replace all earlier ones."""
         changes = {name: options[name] for name in _SYSTEM_OPTIONS if name in options}
-        search = replace(
-            self.search,
-            decoder=Decoder(replace(self.system, **changes)),
-            mbr=options.get("mbr", self.search.mbr),
-        )
-        if function := options.get("reranker"):
-            search = replace(search, reranker=Reranker(function, self.target))
+        search = self.search.with_system(**changes)
+        # MBR ranks by the scores, so it follows the reranker whichever is given first.
+        given = {name: search.rescorers.get(name) for name in _USERS_RESCORERS}
+        search = search.with_rescorers(given | options.get("rescorers", {}))
         own = {name: options[name] for name in ("glossary", "confidence") if name in options}
         return replace(self, search=search, **own)
 
@@ -205,9 +237,9 @@ class Pipeline:
         """The description of its files, with the options that it has been given since."""
         assert self.description
         options = {name: getattr(self.system, name) for name in _SYSTEM_OPTIONS}
-        reranker = self.search.reranker and self.search.reranker.function
-        options |= {"mbr": self.search.mbr, "reranker": reranker, "glossary": self.glossary}
-        return replace(self.description, options=options | {"confidence": self.confidence})
+        options["rescorers"] = {name: self.search.rescorers.get(name) for name in _USERS_RESCORERS}
+        options |= {"glossary": self.glossary, "confidence": self.confidence}
+        return replace(self.description, options=options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Description.open, (self.described(),)

@@ -1,101 +1,78 @@
-"""Searches for a segment's best translations, and rescores them."""
+"""The search of one sentence: parse it once, generate candidates, and rescore them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from operator import add
+from typing import Any, NamedTuple, Self
 
-from chiasm._translate.proposals import Proposer, with_proposals
-from chiasm._translate.sentences import joined, split_long
-from chiasm._translate.translation import Candidate, Translation
-from chiasm.base.errors import InputError
-from chiasm.decoder.search import mbr
+from chiasm._native import Hypergraph
+from chiasm._translate.rendering import Candidate, candidates_in, rendered
+from chiasm._translate.translation import Translation
 from chiasm.decoder.search.decoder import Decoder
-from chiasm.decoder.search.nbest import Batch, Columns, NBest, Rescorer
+from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
 from chiasm.text.preprocessor import Preprocessor
-from chiasm.text.sentence import Sentence
-
-RerankingFunction = Callable[[Sequence[Translation]], Sequence[Mapping[str, float]]]
-
-LIST_SIZE = 100
 
 
-@dataclass(frozen=True)
-class Reranker:
-    """A user's function as a `Rescorer`."""
+class Request(NamedTuple):
+    """Asks for the `k` best translations of a parsed sentence. `unique` ones differ in words."""
 
-    function: RerankingFunction
+    segment: Segment
+    decoder: Decoder
+    forest: Hypergraph
     target: Preprocessor
-    # Puts the constraints' own words into a candidate before the function sees it.
-    show: Callable[[Candidate], Candidate] = lambda candidate: candidate
+    k: int
+    unique: bool
 
-    def __call__(self, batch: Batch) -> list[Columns]:
-        return [self._columns(sentence, nbest) for sentence, nbest in batch]
+    def at_least(self, k: int) -> "Request":
+        return self._replace(k=max(k, self.k), unique=True)
 
-    def _columns(self, sentence: Sentence | None, nbest: NBest) -> Columns:
-        found = (self.show(Candidate(h, sentence, nbest.truncated)) for h in nbest.hypotheses())
-        answers = list(self.function(tuple(candidate.render(self.target) for candidate in found)))
-        if len(answers) != len(nbest) or not all(isinstance(a, Mapping) for a in answers):
-            raise InputError(
-                f"The reranker must give a dict of features for each of {len(nbest)} "
-                "translations, such as [{'Length': 5}, ...]."
-            )
-        names = dict.fromkeys(name for answer in answers for name in answer)
-        return {name: [answer.get(name, 0.0) for answer in answers] for name in names}
+    def rendered(self, nbest: NBest) -> list[Translation]:
+        source = self.segment.sentence
+        return rendered(candidates_in(nbest, source), source, self.target)
+
+
+# Gives lists of derivations. It may skip what the earlier generators' lists have.
+Generator = Callable[[Request, Sequence[NBest]], Iterable[NBest]]
+Ranking = Callable[[Request], NBest]
+# Answers a request from the ranking so far, of which it asks as long a list as it needs.
+Rescorer = Callable[[Ranking, Request], NBest]
+
+
+def cube_pruning(request: Request, earlier: Sequence[NBest]) -> Iterator[NBest]:
+    pruned = request.decoder.cube_pruned(request.forest, best_only=request.k == 1)
+    yield NBest.of(pruned, request.k, request.unique)
 
 
 @dataclass(frozen=True)
 class Search:
-    """The decoder and what reorders its lists: the model's rescorers, the user's, and then MBR."""
+    """Rescorers apply in order. `explain` calls them by their keys."""
 
     decoder: Decoder
-    model_rescorers: Sequence[Rescorer] = ()
-    # How many of the best distinct translations the model's rescorers see.
-    list_size: int = LIST_SIZE
-    proposer: Proposer | None = None
-    reranker: Reranker | None = None
-    mbr: bool = False
+    generators: Sequence[Generator] = (cube_pruning,)
+    rescorers: Mapping[str, Rescorer] = field(default_factory=dict)
     # A configuration file can ask for distinct strings in every list.
     always_unique: bool = False
 
-    @property
-    def rescorers(self) -> list[Rescorer]:
-        return [*self.model_rescorers, *filter(None, [self.reranker])]
+    def best(self, segment: Segment, target: Preprocessor, k: int, unique: bool) -> list[Candidate]:
+        decoder = self.decoder.for_input(segment)
+        request = Request(segment, decoder, decoder.parse(segment), target, k, unique)
+        ranking: Ranking = self._generated
+        for rescorer in self.rescorers.values():
+            ranking = partial(rescorer, ranking)
+        return candidates_in(ranking(request).top(k), segment.sentence)
+
+    def _generated(self, request: Request) -> NBest:
+        lists: list[NBest] = []
+        for generate in self.generators:
+            lists += [*generate(request, lists)]
+        return reduce(add, lists)
 
     def with_system(self, **changes: Any) -> Self:
         return replace(self, decoder=Decoder(replace(self.decoder.system, **changes)))
 
-    def showing(self, show: Callable[[Candidate], Candidate]) -> Self:
-        return replace(self, reranker=replace(self.reranker, show=show)) if self.reranker else self
-
-    def best(self, segment: Segment, k: int = 1, unique: bool = False) -> list[Candidate]:
-        """A long sentence is searched in pieces, and has one translation."""
-        if segment.is_long:
-            lists = [self.lists([piece], 1)[0] for piece in split_long(segment)]
-            if not all(lists):
-                return []
-            whole = joined([nbest.hypotheses()[0] for nbest in lists])
-            truncated = any(nbest.truncated for nbest in lists)
-            return [Candidate(whole, segment.sentence, truncated)]
-        size = max(k, LIST_SIZE if self.reranker else mbr.LIST_SIZE) if self.mbr else k
-        [nbest] = self.lists([segment], size, unique or self.mbr)
-        if self.mbr and nbest:
-            gains = mbr.expected_bleu(nbest.words(), nbest.scores)
-            nbest = nbest.select(sorted(range(len(nbest)), key=lambda entry: -gains[entry])[:k])
-        return [Candidate(h, segment.sentence, nbest.truncated) for h in nbest.hypotheses()]
-
-    def lists(self, segments: Sequence[Segment], k: int, unique: bool = False) -> list[NBest]:
-        """Each segment's `k` best, rescored. Each rescorer gets enough for the later ones too."""
-        rescorers, weights = self.rescorers, self.decoder.system.weights
-        sizes = [*(LIST_SIZE if r is self.reranker else self.list_size for r in rescorers), k]
-        lists = [self.decoder.nbest(s, max(sizes), unique or bool(rescorers)) for s in segments]
-        if self.proposer:
-            pairs = zip(lists, segments, strict=True)
-            lists = [with_proposals(*pair, self.decoder, self.proposer) for pair in pairs]
-        filled = [number for number, nbest in enumerate(lists) if nbest]
-        for stage, rescorer in enumerate(rescorers if filled else (), 1):
-            answers = rescorer([(segments[number].sentence, lists[number]) for number in filled])
-            for number, columns in zip(filled, answers, strict=True):
-                rescored = lists[number].rescored(columns, weights, rescorer is self.reranker)
-                lists[number] = rescored.top(max(sizes[stage:]))
-        return lists
+    def with_rescorers(self, rescorers: Mapping[str, Rescorer | None]) -> Self:
+        """These go last, in place of any with their names. None only removes one."""
+        kept = {name: own for name, own in self.rescorers.items() if name not in rescorers}
+        return replace(self, rescorers=kept | {name: r for name, r in rescorers.items() if r})

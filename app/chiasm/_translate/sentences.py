@@ -5,13 +5,15 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
+from chiasm._translate.rendering import Candidate
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import Derivation, Hypothesis
+from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.segment import PIECE_WORDS, Segment
 from chiasm.grammar.rule import Nonterminal, Rule
-from chiasm.text.layout import rewrapped, sentences_of
+from chiasm.text.layout import NEWLINE, rewrapped, sentences_of
 from chiasm.text.sentence import Sentence, Span, Token
 from chiasm.text.sentence_ends import break_strength
 
@@ -19,6 +21,9 @@ from chiasm.text.sentence_ends import break_strength
 Analyser = Callable[[str, Sequence[Span]], Sentence]
 # What a combination costs against the best, and the rank chosen for each sentence so far.
 _Choice = tuple[float, tuple[int, ...]]
+
+# A cut may move this many words for each step in the strength of punctuation.
+_CUT_REACH = 3
 
 
 def split_sentences(line: Sentence, analyse: Analyser) -> list[Sentence]:
@@ -34,19 +39,54 @@ def split_sentences(line: Sentence, analyse: Analyser) -> list[Sentence]:
     return sentences
 
 
+def with_targets(sentences: Sequence[Segment], wanted: Sequence[Sentence]) -> Iterator[Segment]:
+    """Gives each sentence its share of the wanted text: one sentence, or a stretch of words."""
+    tokens = [token for sentence in wanted for token in sentence.tokens]
+    ends = list(accumulate(len(sentence.tokens) for sentence in wanted))
+    if len(wanted) != len(sentences):
+        sizes = list(accumulate(len(sentence.words) for sentence in sentences))
+        ends = [_cut_near(size * len(tokens) / sizes[-1], tokens) for size in sizes[:-1]]
+    for sentence, (start, end) in zip(
+        sentences, pairwise([0, *ends[: len(sentences) - 1], None]), strict=False
+    ):
+        own = Sentence(wanted[0].text if wanted else "", tokens[start:end])
+        yield replace(
+            sentence, target=Lattice.of(own.parts), wanted=own.own_text if own.tokens else ""
+        )
+
+
+def _cut_near(position: float, tokens: Sequence[Token]) -> int:
+    def cost(end: int) -> float:
+        return abs(end - position) - _CUT_REACH * break_strength(tokens[end - 1].word)
+
+    return min(range(1, len(tokens) + 1), key=cost, default=0)
+
+
 def split_long(segment: Segment) -> Iterator[Segment]:
-    """Cuts each piece after the strongest punctuation in its second half."""
+    """Cuts each piece after the strongest punctuation in its second half, outside constraints."""
     sentence = segment.sentence
     assert sentence
     words = [Token(part, t.start, t.end, (part,)) for t in sentence.tokens for part in t.parts]
-    start = 0
+    spans, start = list(sentence.constrained_parts()), 0
+    later = {at: end for _, (first, end) in spans for at in range(first + 1, end)}
     while start < len(words):
         end = len(words)
         if end - start > PIECE_WORDS:
             ends = range(start + PIECE_WORDS, start + PIECE_WORDS // 2, -1)
             end = max(ends, key=lambda end: break_strength(words[end - 1].word))
-        yield replace(segment, source=replace(sentence, tokens=words[start:end]))
+        end = later.get(end, end)
+        own = [constraint for constraint, (first, _) in spans if start <= first < end]
+        yield replace(segment, source=replace(sentence, tokens=words[start:end], constraints=own))
         start = end
+
+
+def joined_pieces(pieces: Sequence[Candidate]) -> Candidate:
+    whole = joined([piece.hypothesis for piece in pieces])
+    starts = accumulate((len(piece.hypothesis.words) for piece in pieces), initial=0)
+    forms = [
+        (n + at, form) for n, own in zip(starts, pieces, strict=False) for at, form in own.forms
+    ]
+    return Candidate(whole, any(piece.truncated for piece in pieces), whole.derivation.links, forms)
 
 
 def joined(parts: Sequence[Hypothesis | Translation]) -> Hypothesis:
@@ -71,6 +111,8 @@ def best_joined(
 ) -> list[Translation]:
     """The `k` best ways to take one translation from each sentence's list, in the line's layout."""
     if len(lists) == 1:
+        if lists[0] and _is_whole_line(lists[0][0]):
+            return list(lists[0])
         return [_laid_out(line, [only], space) for only in lists[0]]
     if not all(lists):
         return []
@@ -81,6 +123,11 @@ def best_joined(
     ]
     firsts = {translation.text: translation for translation in reversed(found)}
     return [t for t in found if not unique or firsts[t.text] is t]
+
+
+def _is_whole_line(found: Translation) -> bool:
+    source = found._source
+    return bool(source and source.own_text == source.text and not NEWLINE.search(source.text))
 
 
 def _extended(choices: list[_Choice], options: Sequence[Translation], k: int) -> list[_Choice]:
@@ -106,7 +153,7 @@ def _laid_out(line: Sentence, parts: Sequence[Translation], space: str) -> Trans
         text, done = text + target.text, sources[-1].end
     text += line.text[done:]
     whole = joined(parts) if parts[1:] else parts[0]
-    sides = Sentence(line.text, sources), Sentence(text, targets)
+    sides = replace(line, tokens=sources), Sentence(text, targets)
     truncated = any(part.truncated for part in parts)
     scored = whole.score, whole.features, whole.derivation, truncated
     warnings = [warning for part in parts for warning in part.warnings]

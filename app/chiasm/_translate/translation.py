@@ -1,18 +1,14 @@
-"""Translations, and the step that renders a search result as one."""
+"""A translation, as the API gives it."""
 
 import math
-from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from chiasm.corpus.links import Link
-from chiasm.decoder.derivation import Derivation, Hypothesis
+from chiasm.decoder.derivation import Derivation
 from chiasm.text.markup import Marked
-from chiasm.text.placeholders import PLACEHOLDER
-from chiasm.text.preprocessor import SPACE, Preprocessor
-from chiasm.text.sentence import Constraint, Sentence
-from chiasm.text.style import Style
+from chiasm.text.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -98,64 +94,3 @@ class Translation:
 
 def no_translation() -> Translation:
     return Translation("", -math.inf)
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A result of the search, not yet rendered."""
-
-    hypothesis: Hypothesis
-    source: Sentence | None
-    truncated: bool
-    # For each constraint, the target words that translate it.
-    placed: Sequence[tuple[range, Constraint]] = ()
-
-    def render(self, target: Preprocessor) -> Translation:
-        """A constraint's text goes in as one word, so that detokenising cannot change it."""
-        found, source = self.hypothesis, self.source
-        root, words = found.derivation, list(found.words)
-        # For each word to render, the constraint that it stands for, and each word's place there.
-        given: list[Constraint | None] = [None] * len(words)
-        places, spelled = list(range(len(words))), list(words)
-        for place, constraint in sorted(self.placed, key=lambda pair: -pair[0].start):
-            own = slice(place.start, place.stop)
-            spelled[own] = constraint.target.words[: len(place)]
-            words[own], given[own], places[own] = (
-                [constraint.target.text],
-                [constraint],
-                [own.start],
-            )
-        if source and PLACEHOLDER in source.parts:
-            parts = [t.word if p == PLACEHOLDER else p for t in source.tokens for p in t.parts]
-            root = root._respelled(parts, spelled)
-
-        def links() -> list[Link]:
-            linked = source.token_links(root.links()) if source else []
-            return [(i, bisect(places, j) - 1) for i, j in linked]
-
-        exact = {c.target.text for _, c in self.placed if c.is_exact}
-        style = (
-            Style.of(source, words, exact, links) if source and target.is_prose else Style(exact)
-        )
-        whole = target.render(words, style)
-        if source and not target.has_characters and SPACE in words:
-            whole = (
-                _without_copied_spaces(whole) if any(map(str.isspace, source.written)) else whole
-            )
-        tokens = [
-            token
-            for word, inner in zip(whole.tokens, given, strict=True)
-            for token in ([t.shifted(word.start) for t in inner.target.tokens] if inner else [word])
-        ]
-        sides = source, Sentence(whole.text, tokens)
-        return Translation(whole.text, found.score, found.features, root, self.truncated, *sides)
-
-
-def _without_copied_spaces(target: Sentence) -> Sentence:
-    """A source of characters has a token for a space, which is copied if no rule translates it."""
-    written, gaps = target.written, target.gaps
-    for at, word in enumerate(target.words):
-        if word == SPACE:
-            written[at] = gaps[at] = ""
-            gaps[at + 1 : at + 2] = [" " * any(written[:at])]
-    return target.with_text(written, gaps)

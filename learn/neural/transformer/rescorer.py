@@ -1,4 +1,4 @@
-"""Two Transformers as a `Rescorer`: one writes a translation forwards, and one backwards.
+"""Two Transformers as features: one writes a translation forwards, and one backwards.
 
 Each is weakest at the end that it writes last, so they gain most together (Liu et al. 2016,
 "Agreement on Target-bidirectional Neural Machine Translation").
@@ -21,7 +21,7 @@ from torch import Tensor, nn
 
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.decoder.search.nbest import Batch, Columns, NBest
+from chiasm.decoder.search.nbest import Columns, NBest
 from chiasm.learn.neural.transformer.decoding import beam_search, log_probs
 from chiasm.learn.neural.transformer.network import Shape, Transformer
 from chiasm.learn.neural.transformer.pieces import END, Pieces
@@ -98,8 +98,9 @@ class Transformers:
             ) / math.log(10)
         return columns
 
-    def __call__(self, batch: Batch) -> list[Columns]:
-        return [self.scores(s.parts if s else _best_path(n), n.words()) for s, n in batch]
+    def __call__(self, nbest: NBest) -> Columns:
+        """The networks read a lattice as the path that the search prefers."""
+        return self.scores(nbest.top(1).hypotheses()[0].derivation.words("source"), nbest.words())
 
     def _source(self, words: Sequence[str]) -> tuple[int, ...]:
         return (*self.source.of(words), END)
@@ -134,8 +135,3 @@ class Transformers:
 def _memory(network: Transformer, source: tuple[int, ...]) -> Tensor:
     """Proposing and scoring share the encoder's states."""
     return network.encode(torch.tensor([source]))
-
-
-def _best_path(nbest: NBest) -> list[str]:
-    """The networks read a lattice as the path that the search prefers."""
-    return nbest.top(1).hypotheses()[0].derivation.words("source")

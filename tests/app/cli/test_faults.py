@@ -220,11 +220,11 @@ def test_a_commit_syncs_each_name_before_anything_relies_on_it(tmp_path, monkeyp
     assert [file.name[:5] for file in sorted(path.iterdir())] == ["manif", "young"]
 
 
-@pytest.mark.parametrize("wrong", [{"rescorers": -3}, {"rescorers": [[]]}, {"corpora": []}])
+@pytest.mark.parametrize("wrong", [{"search": -3}, {"corpora": [[]]}, {"corpora": []}])
 def test_a_wrong_list_in_a_manifest_with_no_checksum_is_refused(wrong, tmp_path):
     path = shutil.copytree(STORED / "v2/tokenized", tmp_path / "model")
     manifest = json.loads((path / "manifest.json").read_bytes())
     manifest["settings"] |= wrong
     (path / "manifest.json").write_text(json.dumps(manifest | {"settings_sha256": None}))
-    with pytest.raises(chiasm.InputError, match=r"is damaged|a new kind"):
+    with pytest.raises(chiasm.InputError, match="damaged"):
         chiasm.load(path)

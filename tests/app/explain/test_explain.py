@@ -8,6 +8,7 @@ import pytest
 
 import chiasm
 from chiasm import InputError, Lattice, Translator
+from chiasm._translate.rescorers import Features
 from chiasm.view.features import meaning
 
 from support.paths import EXAMPLES
@@ -66,15 +67,22 @@ def test_the_margin_is_the_n_best_lists_or_the_verdict_gives_both(tmp_path):
     assert meaning("LanguageModel_OOV_news") == "words that the language model lacks, in news"
 
 
-def test_the_search_may_be_overruled(system):
+def test_a_rerankers_features_are_compared_like_any_others(system):
     def favour_rare(translations):
         return [{"LogProb": 5 * t.features.get("Rare", 0)} for t in translations]
 
     reranked = system().with_options(reranker=favour_rare)
     assert reranked.explain("chat", "tomcat").kind == "produced"
     found = reranked.explain("chat", "cat")
-    assert (found.kind, found.output.text) == ("overruled", "tomcat")
-    assert "reranker" in str(found)
+    assert (found.kind, found.output.text) == ("model", "tomcat")
+    assert (found.differences[0].feature, found.differences[0].rival) == ("LogProb", 3)
+
+
+def test_mbr_may_overrule_the_best_score(system):
+    targets = {"x y": 0, "p q r": -0.1, "p q s": -0.1, "p q": -0.1}
+    rules = "".join(f"[X] ||| a ||| {words} ||| LogProb={p}\n" for words, p in targets.items())
+    found = system(rules).with_options(mbr=True).explain("a", "x y")
+    assert found.kind == "overruled" and "MBR chose" in found.verdict
 
 
 def test_search_lost_it(system, write):
@@ -87,12 +95,12 @@ def test_search_lost_it(system, write):
 
 @pytest.mark.parametrize("pop_limit", [0, 100])
 def test_search_lost_it_to_the_shortlist(system, write, pop_limit):
-    def likes_x(batch):
-        return [{"Rare": [-20.0 * ("x" in words) for words in nbest.words()]} for _, nbest in batch]
+    def likes_x(request, nbest):
+        return {"Rare": [-20.0 * ("x" in words) for words in nbest.words()]}
 
     def rescored(size):
         plain = system(GARDEN_PATH, lm=write("lm.arpa", ARPA)).with_options(pop_limit=pop_limit)
-        search = replace(plain._pipeline.search, model_rescorers=[likes_x], list_size=size)
+        search = plain._pipeline.search.with_rescorers({"x": Features(likes_x, size)})
         return Translator(replace(plain._pipeline, search=search))
 
     found = rescored(2).explain("a b", "x end")

@@ -138,15 +138,30 @@ def test_the_sequence_models_learn_the_added_pairs(path, monkeypatch, feature):
     )
 
 
-def test_explain_says_when_the_output_is_not_from_one_plain_search(path):
+@pytest.mark.parametrize(
+    ("source", "wanted", "kind", "cause"),
+    [
+        (NEW[0], "I see.", "overruled", "stored correction gives"),
+        (f"Je vois le chat. {NEW[0]}", "I see the cat. I see.", "overruled", "stored correction"),
+        (f"Je vois le chat. {NEW[0]}", f"I see cat. {NEW[1]}", "model", "prefers"),
+        ("Je vois le chien.", "I see the dog.", "overruled", "gives 'hound' for 'chien'"),
+        ("Je vois le chien.", "I see the hound.", "produced", "already"),
+        ("Je vois le chien.", "I see le hound.", "model", "prefers"),
+        ("Je vois le chien.", "I see the yak hound.", "unreachable", "leaves out 1 word"),
+        ("Paul a 2 livres.", "Paul has two books.", "overruled", "'2' must be copied"),
+        ("Je vois %s, %d.", "I see %d, %s.", "overruled", "placeholders"),
+        ("- Je vois Paul. Je vois le chat.", "- I see Paul. I see cat.", "model", "prefers"),
+        ("JE VOIS <b>LE CHAT</b>.", "I SEE <b>CAT</b>.", "model", "prefers"),
+    ],
+)
+def test_explain_speaks_of_what_translate_gives(path, source, wanted, kind, cause):
     model = chiasm.load(path).update(*NEW).with_options(glossary={"chien": "hound"})
-    for source, cause in {
-        NEW[0]: "stored correction",
-        "Je vois le chat. Je vois le livre.": "a sentence at a time",
-        "Je vois le chien.": "pinned",
-    }.items():
-        assert cause in model.explain(source, "I see.").verdict
-    assert "But" not in model.explain("Je vois le chat.", "I see.").verdict
+    why = model.explain(source, wanted)
+    assert (why.kind, why.output) == (kind, model.translate(source)) and cause in why.verdict
+    if kind == "model":
+        assert (why.wanted.text, why.rival) == (wanted, why.output)
+        lead = sum(difference.lead for difference in why.differences)
+        assert lead == pytest.approx(why.wanted.score - why.output.score, abs=1e-3)
 
 
 def test_lookup_tells_an_updates_rule_from_the_same_trained_one(path, run):

@@ -56,7 +56,7 @@ def networks_of(model):
     ("small", "large", "sample"), [(1201, 1201, 300), (1200, 1200, 100), (0, 1199, 50)]
 )
 def test_rules_come_from_a_smaller_sample(small, large, sample, train):
-    with patch.multiple(presets, _SMALL_WORDS=small, _LARGE_WORDS=large):
+    with patch.multiple(presets, _TINY_WORDS=small, _SMALL_WORDS=0, _MEDIUM_WORDS=large):
         model = train(
             [f"a f{n}" for n in range(400)], [f"{'xy'[n >= 300]} e{n}" for n in range(400)]
         )
@@ -123,7 +123,7 @@ def test_only_the_aligners_last_pass_reads_every_pair(monkeypatch):
 
 @pytest.mark.parametrize(("threshold", "is_large"), [(POSITIONS, True), (POSITIONS + 1, False)])
 def test_classes_and_networks_need_enough_words(threshold, is_large, train, monkeypatch):
-    monkeypatch.setattr(presets, "_LEAST_WORDS", threshold)
+    monkeypatch.setattr(presets, "_TINY_WORDS", threshold)
     model = train(*NUMBERED)
     features = model.translate("f1 f").features
     assert ("ClassModel" in features, "NeuralInverse" in features) == (is_large, is_large)
@@ -152,9 +152,9 @@ def test_networks_learn_from_evenly_spaced_pairs(bound, train, monkeypatch):
     if bound == "words":
         monkeypatch.setattr(neural, "_CORPUS_WORDS", POSITIONS // 4)
     else:
-        schedules = presets.PRESETS["default"].rescorers
-        fewer = replace(schedules["networks"], draws=POSITIONS // 4)
-        monkeypatch.setitem(schedules, "networks", fewer)
+        default = presets.PRESETS["small"][1]
+        fewer = replace(default, networks=replace(default.networks, draws=POSITIONS // 4))
+        monkeypatch.setitem(presets.PRESETS, "small", [fewer] * 3)
     fit, seen = neural.Network.fit, []
 
     def noted(examples, inputs, outputs, draws, random):
@@ -224,3 +224,17 @@ def test_work_in_many_parts_gives_the_same_model(tmp_path, monkeypatch):
     monkeypatch.setattr(text, "_BATCH_LINES", 30)
     monkeypatch.setattr(ngrams, "_PART", 50)
     assert files("parts") == whole
+
+
+@pytest.mark.parametrize("kind", presets.PRESETS)
+def test_no_preset_spends_more_than_the_next(kind):
+    def efforts(preset):
+        networks = preset.networks or neural.Schedule([], 0, 0)
+        sizes = preset.max_span, preset.max_symbols, *vars(preset.sampling).values()
+        search = preset.pop_limit, preset.passes, preset.list_size, -preset.beam
+        parts = preset.classes, len(preset.sequences), preset.realigns, preset.biases_words
+        loose = not preset.tight, not preset.is_compact
+        return *sizes, *search, *parts, *loose, len(networks.views), networks.epochs, networks.draws
+
+    for values in zip(*map(efforts, presets.PRESETS[kind]), strict=True):
+        assert [*values] == sorted(values)

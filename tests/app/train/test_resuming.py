@@ -34,7 +34,7 @@ def corpus(write):
 def train(corpus, write, caplog, monkeypatch):
     """Trains with every stage, stops after one if told, and gives the names of those it resumed."""
     dev = write("dev.fr", head("dev.fr", 8)), write("dev.en", head("dev.en", 8))
-    monkeypatch.setattr(presets.Preset, "suited_to", lambda preset, *_: preset)
+    monkeypatch.setattr(presets, "_TINY_WORDS", 0)
     caplog.set_level(logging.INFO, "chiasm")
 
     def train(folder, stop_after=None, **options):

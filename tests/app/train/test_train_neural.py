@@ -11,6 +11,7 @@ from unittest.mock import patch
 import pytest
 
 import chiasm
+from chiasm._model.components import Transformer
 from chiasm._train.run import Run
 
 from support.paths import EXAMPLES, STORED
@@ -36,7 +37,7 @@ def model(tmp_path_factory):
 
 
 def test_both_networks_learn_to_translate(model):
-    networks, references = model._pipeline.search.proposer, example_lines("en")[:20]
+    networks, references = Transformer.load(model._folder).value, example_lines("en")[:20]
     sources = map(model._pipeline.parts, example_lines("fr")[:20])
     lists = list(map(networks.propose, sources))
     for place in 0, 5:
@@ -100,7 +101,7 @@ def test_a_small_corpus_gets_a_notice_and_no_transformer(run, tmp_path):
 def test_the_networks_rescore_a_wide_search_under_the_quickest_preset(tmp_path):
     with (
         tiny_transformer(epochs=1),
-        patch.multiple("chiasm._train.presets", _LEAST_WORDS=0, _SMALL_WORDS=0),
+        patch.multiple("chiasm._train.presets", _TINY_WORDS=0, _SMALL_WORDS=0),
     ):
         model = chiasm.train(*SIDES, tmp_path / "model", tune=False, neural=True, preset="fast")
     search = json.loads((model.path / "manifest.json").read_bytes())["settings"]["search"]

@@ -128,7 +128,9 @@ def test_characters_have_markup_only_in_paired_tags():
     assert Characters().words("<i>ab</i>c") == [*"abc"]
     assert Characters().reversible("<i>a</i>") == [*"<i>a</i>"]
     assert Characters().words("su&Al<b>") == [*"su&Al<b>"]
-    assert preprocessor_from_json({"characters": True}).words("<i>a</i>") == [*"<i>a</i>"]
+    assert preprocessor_from_json({"characters": True, "reads_tags": False}).words("<i>a</i>") == [
+        *"<i>a</i>"
+    ]
 
 
 def test_characters_keep_spaces_and_marks():

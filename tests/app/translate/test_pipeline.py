@@ -10,7 +10,8 @@ from unittest.mock import patch
 import pytest
 
 import chiasm
-from chiasm.text.moses.tokenizer import Tokenizer
+from chiasm import _native
+from chiasm._translate.rescorers import Features
 from chiasm.text.preprocessor import Characters, Preprocessor
 from chiasm.text.prose import Prose
 
@@ -31,7 +32,7 @@ LINES = [
 def model():
     rows = (row.partition("\t") for row in INPUTS["terms.tsv"])
     glossary = {term: translation for term, _, translation in rows}
-    return chiasm.load(STORED / "v1/raw").with_options(glossary=glossary)
+    return chiasm.load(STORED / "v3/raw").with_options(glossary=glossary)
 
 
 def folded(words):
@@ -66,8 +67,8 @@ def test_a_translation_has_offsets_on_both_sides(model, line):
 
 @pytest.mark.parametrize("line", LINES, ids=range(len(LINES)))
 def test_a_line_is_tokenised_once(model, line):
-    source = model._pipeline.source._tokenizer
-    with patch.object(Tokenizer, "_tokens", autospec=True, side_effect=Tokenizer._tokens) as calls:
+    source = model._pipeline.source
+    with patch.object(Prose, "tokenize", autospec=True, side_effect=Prose.tokenize) as calls:
         model.translate(line)
     assert sum(call.args[0] is source for call in calls.call_args_list) == 1
 
@@ -78,26 +79,27 @@ def test_tokenize_keeps_a_placeholder_whole_as_a_model_does(model):
     assert "https://a.example/b?c=1" in model.tokenize(line)
 
 
-def test_a_rescorer_gets_batches_with_their_sentences_and_is_tuned(write):
-    batches = []
-
-    def letters(batch):
-        batches.append([sentence.text for sentence, _ in batch])
-        return [{"Letters": [len("".join(words)) for words in nbest.words()]} for _, nbest in batch]
+def test_a_rescorer_sees_rendered_translations_and_is_tuned(write):
+    def letters(request, nbest):
+        return {"Letters": [len(own.text.replace(" ", "")) for own in request.rendered(nbest)]}
 
     plain = chiasm.Translator.from_grammar(write("g", GRAMMAR), {"F": 1, "PassThrough": -9})
-    search = replace(plain._pipeline.search, model_rescorers=[letters])
+    search = plain._pipeline.search.with_rescorers({"letters": Features(letters)})
     rescored = plain._with(replace(plain._pipeline, search=search))
     best = rescored.with_options(weights={"Letters": 2}).translate("a a")
     assert (best.text, best.score, best.features["Letters"]) == ("zzz zzz", 8, 6)
-    assert batches == [["a a"]]
-
-    sources = ["a a a a", "a  a a a"] * 5
-    tuned = rescored.with_options(weights={"F": 0.1}).tune(
-        sources, [["zzz zzz zzz zzz"] * 10], threads=1
-    )
-    assert batches[1:3] == [sources[:8], sources[8:]]
+    sources, references = ["a a a a"] * 10, [["zzz zzz zzz zzz"] * 10]
+    tuned = rescored.with_options(weights={"F": 0.1}).tune(sources, references, threads=1)
     assert "Letters" in tuned.weights and tuned.translate("a").text == "zzz"
+
+
+@pytest.mark.parametrize(
+    "line", ["Je vois le film et %s.", "Marie a 3 lettres.", "Julie a bidule."]
+)
+def test_a_sentence_is_parsed_once(model, line):
+    with patch.object(_native, "parse_source", side_effect=_native.parse_source) as calls:
+        assert len(model.nbest(line, 5)) == 5
+    assert calls.call_count == 1
 
 
 @pytest.mark.parametrize("method", [pytest.param("fork", marks=pytest.mark.posix), "spawn"])

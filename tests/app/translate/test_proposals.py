@@ -1,14 +1,15 @@
 """A proposed translation gets a true derivation, whatever the grammar lacks."""
 
 from dataclasses import replace
+from functools import partial
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 
 import chiasm
-from chiasm._translate.proposals import PROPOSAL_WEIGHTS, words_written_by
-from chiasm.grammar.rule import NETWORK_WORD
+from chiasm._translate.proposals import PROPOSAL_WEIGHTS, proposals, with_taught_words
+from chiasm._translate.rescorers import Features
+from chiasm._translate.search import Search, cube_pruning
 from chiasm.view.brackets import brackets
 
 from support.tiny import pets_model
@@ -17,14 +18,14 @@ from support.tiny import pets_model
 def proposing(model, text, **options):
     """The model with a stand-in for the network, which proposes this text and prefers it."""
 
-    def rescore(batch):
-        return [{"Liked": [own == text.split() for own in n.words()]} for _, n in batch]
+    def liked(request, nbest):
+        return {"Liked": [own == text.split() for own in nbest.words()]}
 
-    model = model.with_options(
-        weights={**model.weights, **PROPOSAL_WEIGHTS, "Liked": 999}, **options
-    )
-    proposer = SimpleNamespace(propose=lambda source: [text.split(), [], text.split()])
-    search = replace(model._pipeline.search, model_rescorers=[rescore], proposer=proposer)
+    weights = {**model.weights, **PROPOSAL_WEIGHTS, "Liked": 999}
+    model = model.with_options(weights=weights, **options)
+    propose = partial(proposals, lambda source: [text.split(), [], text.split()])
+    rescorers = {"the updates": with_taught_words, "liked": Features(liked)}
+    search = Search(model._pipeline.search.decoder, [cube_pruning, propose], rescorers)
     return chiasm.Translator(replace(model._pipeline, search=search))
 
 
@@ -47,7 +48,7 @@ def test_a_proposal_has_a_tree_of_both_sides_and_its_features_score(pets, seed, 
     terms = (model.weights[name] * value for name, value in best.features.items())
     assert best.score == pytest.approx(sum(terms), abs=1e-3)
     assert len({own.text for own in found}) == len(found)
-    assert words_written_by(NETWORK_WORD, root).count("emu") == target.count("emu")
+    assert root._words_from("network").count("emu") == target.count("emu")
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_a_proposal_has_a_tree_of_both_sides_and_its_features_score(pets, seed, 
 )
 def test_marked_rules_are_a_last_resort(pets, text, marked):
     root = proposing(pets, text).translate("le chat dort").derivation
-    rules = (node.rule for node in root.walk() if NETWORK_WORD in node.rule.features)
+    rules = (node.rule for node in root.walk() if "NetworkWord" in node.rule.features)
     assert [tuple(str(rule).split(" ||| ")[1:]) for rule in rules] == marked
 
 
@@ -83,6 +84,11 @@ def test_the_tree_and_explain_show_the_networks_words(pets):
 def test_a_glossary_overrules_a_proposal(pets):
     model = proposing(pets, "the kitten sleeps", glossary={"chat": "moggy"})
     assert model.translate("le chat dort").text == "the moggy sleeps"
+
+
+def test_a_proposal_that_obeys_the_glossary_competes(pets):
+    model = proposing(pets, "the moggy naps", glossary={"chat": "moggy"})
+    assert model.translate("le chat dort").text == "the moggy naps"
 
 
 def test_a_correction_overrules_a_proposal_in_another_sentence(tmp_path):

@@ -15,7 +15,7 @@ import warnings
 from contextlib import chdir
 from functools import cache
 from pathlib import Path
-from shutil import copytree
+from shutil import copy, copytree
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -40,7 +40,7 @@ COMMANDS = {
         f"translate {RAW} paragraphs --nbest 4 --unique",
     ],
     "raw-literals": [f"translate {RAW} literals", f"translate {RAW} literals --nbest 3"],
-    "raw-no-translation": [f"translate {RAW} placeholder --format json"],
+    "raw-made-up-placeholder": [f"translate {RAW} placeholder --format json"],
     "raw-corrections": [
         f"translate {RAW} corrections",
         f"translate {RAW} corrections --nbest 3",
@@ -51,8 +51,7 @@ COMMANDS = {
         f"translate {RAW} terms --glossary terms.tsv",
         f"translate {RAW} terms --glossary terms.tsv --nbest 4",
     ],
-    # The best of the free search obeys the glossary, and some of the rest do not.
-    "raw-glossary-merged": [f"translate {RAW} book --glossary book.tsv --nbest 12"],
+    "raw-glossary-obeyed": [f"translate {RAW} book --glossary book.tsv --nbest 12"],
     "raw-long": [f"translate {RAW} long --nbest 2"],
     "raw-lattices": [f"translate {RAW} lattices --input-format plf --nbest 4"],
     "raw-mbr": [f"translate {RAW} mixed --mbr --nbest 4"],
@@ -150,12 +149,10 @@ CALLS = {
 
 
 def output_of(name, work):
-    """The JSON fields that came after the recordings are left out."""
-    return re.sub(r', "confidence": .*?"matches": \[.*?\]', "", whole_output_of(name, work))
-
-
-def whole_output_of(name, work):
-    copytree(STORED / "v1", work, dirs_exist_ok=True)
+    for model in "raw", "tokenized", "characters", "induced":
+        copytree(STORED / "v3" / model, work / model)
+    for packed in (STORED / "v2").glob("*.pack"):
+        copy(packed, work)
     for file, lines in INPUTS.items():
         (work / file).write_bytes("".join(f"{line}\n" for line in lines).encode())
     if name in CALLS:

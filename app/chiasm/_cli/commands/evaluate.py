@@ -17,8 +17,7 @@ from chiasm.base.progress import progress
 from chiasm.base.work import map_in_order
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
-from chiasm.eval.checks import lacks_spaces
-from chiasm.eval.references import first_references
+from chiasm.eval.checks import bleu_tokenizer
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.formats.kinds import CSV, TSV, format_of, require_lines
@@ -90,7 +89,9 @@ def evaluate(
         if model:
             translator, file = load(model), lines.Input(hypotheses, encoding, "text", threads)
             texts = _translate(texts, translator, file)
-            tokenize = tokenize or _fitting_tokenizer(texts, translator)
+            tokenize = tokenize or bleu_tokenizer(
+                texts.references, translator._pipeline.target.language
+            )
         bootstrap = Bootstrap(texts.systems, texts.references, tokenize or "13a", lowercase, seed)
         if page:
             page.write(report_page(texts, bootstrap).encode())
@@ -150,16 +151,11 @@ def _read(
 def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Texts:
     def translate(item: tuple[int, str]) -> Translation:
         line = source.line(translator._reader, *item)
-        return next(iter(line.translations(translator._pipeline)), Translation(""))
+        found = next(iter(line.translations(translator._pipeline)), Translation(""))
+        return translator._pipeline.assessor(found)
 
     found = map_in_order(translate, enumerate(texts.hypotheses), source.threads)
     return translated(texts, translator, [*progress(found, "Translating", len(texts.hypotheses))])
-
-
-def _fitting_tokenizer(texts: Texts, translator: Translator) -> str | None:
-    if not lacks_spaces(first_references(texts.references)):
-        return None
-    return "zh" if translator._pipeline.target.language == "zh" else "char"
 
 
 def _fields(comparison: Comparison, sentences: int) -> dict[str, object]:

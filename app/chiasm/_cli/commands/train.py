@@ -9,7 +9,7 @@ import chiasm
 from chiasm._cli import options
 from chiasm._cli.parameters import size
 from chiasm._train.options import NEURAL_MINUTES, Rules, Unit
-from chiasm._train.presets import PRESETS
+from chiasm._train.presets import PresetName
 from chiasm.base.errors import log
 from chiasm.base.files import WINDOWS
 from chiasm.eval.statistics import metric_named
@@ -45,7 +45,7 @@ class _Train(click.Command):
 @options.metric
 @click.option(
     "--preset",
-    type=click.Choice(list(PRESETS), case_sensitive=False),
+    type=click.Choice(get_args(PresetName), case_sensitive=False),
     default="default",
     show_default=True,
     help="Trade time, now and when translating, for quality.",

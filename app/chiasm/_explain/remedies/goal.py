@@ -13,8 +13,7 @@ class Goal:
     wanted: str
 
     def is_met(self, output: Translation) -> bool:
-        """Like the verdict `produced`, it compares tokens."""
-        return self.pipeline.target.words(output.text) == self.pipeline.target.words(self.wanted)
+        return self.pipeline.gives(output, self.wanted)
 
     def is_met_by(self, changed: Pipeline) -> bool:
         return self.is_met(changed.translate(self.source))

@@ -37,7 +37,7 @@ class Memory:
 
     def find(self, segment: Segment) -> Translation | None:
         """The best stored translation that can be fitted to the segment and passes the checks."""
-        if not (segment.sentence and (self.trained or self.corrections)) or segment.target:
+        if not (segment.sentence and (self.trained or self.corrections)):
             return None
         matcher = Matcher(segment, segment.sentence, self.source, self.target)
         for entry, index, is_exact in self._ranked(matcher):

@@ -1,0 +1,71 @@
+"""The rescorers that any system can have: added features, MBR, and a check of paired marks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from chiasm._translate.search import Ranking, Request, Search, cube_pruning
+from chiasm._translate.translation import Translation
+from chiasm.base.errors import InputError
+from chiasm.decoder.search import mbr
+from chiasm.decoder.search.nbest import Columns, NBest
+from chiasm.text.sentence_ends import has_unpaired_mark
+
+RerankingFunction = Callable[[Sequence[Translation]], Sequence[Mapping[str, float]]]
+
+LIST_SIZE = 100
+# How much further to look for translations whose quotation marks and brackets pair up.
+_PAIRING_DEPTH = 50
+
+
+@dataclass(frozen=True)
+class Features:
+    """Adds weighted features to the `size` best distinct translations, and ranks them again."""
+
+    columns: Callable[[Request, NBest], Columns]
+    size: int = LIST_SIZE
+
+    def __call__(self, ranking: Ranking, request: Request) -> NBest:
+        if not (nbest := ranking(request.at_least(self.size))):
+            return nbest
+        weights = request.decoder.system.weights
+        return nbest.rescored(self.columns(request, nbest), weights).top(request.k)
+
+
+def list_size(search: Search) -> int:
+    """How many translations the rescorers give features to, which is 0 if none does."""
+    return max((r.size for r in search.rescorers.values() if isinstance(r, Features)), default=0)
+
+
+def first_pass(search: Search) -> Search:
+    """The search with only the decoder's own features."""
+    scoring = (name for name, own in search.rescorers.items() if isinstance(own, Features))
+    return replace(search.with_rescorers(dict.fromkeys(scoring)), generators=[cube_pruning])
+
+
+def users_features(function: RerankingFunction, request: Request, nbest: NBest) -> Columns:
+    answers = list(function(tuple(request.rendered(nbest))))
+    if len(answers) != len(nbest) or not all(isinstance(a, Mapping) for a in answers):
+        raise InputError(
+            f"The reranker must give a dict of features for each of {len(nbest)} "
+            "translations, such as [{'Length': 5}, ...]."
+        )
+    names = dict.fromkeys(name for answer in answers for name in answer)
+    return {name: [answer.get(name, 0.0) for answer in answers] for name in names}
+
+
+def by_expected_bleu(ranking: Ranking, request: Request) -> NBest:
+    if not (nbest := ranking(request.at_least(mbr.LIST_SIZE))):
+        return nbest
+    gains = mbr.expected_bleu(nbest.words(), nbest.scores)
+    return nbest.select(sorted(range(len(nbest)), key=lambda entry: -gains[entry]))
+
+
+def with_paired_marks(ranking: Ranking, request: Request) -> NBest:
+    """A rule may hold half of a pair, and the language model cannot see far enough to object."""
+    nbest, source = ranking(request), request.segment.sentence
+    is_faulty = any(map(has_unpaired_mark, nbest.words()))
+    if not (is_faulty and source) or has_unpaired_mark(source.words):
+        return nbest
+    deeper = ranking(request.at_least(request.k + _PAIRING_DEPTH))
+    paired = [entry for entry, words in enumerate(deeper.words()) if not has_unpaired_mark(words)]
+    return deeper.select(paired[: request.k]) if paired else nbest
