@@ -9,7 +9,7 @@ import sys
 import click
 
 from chiasm._cli import commands
-from chiasm._cli.parameters import complete_paths, contradicted, lacking_value, require_outputs
+from chiasm._cli.parameters import check_arguments, complete_paths
 from chiasm.base.errors import InputError, log
 from chiasm.base.output import NO_SPACE
 
@@ -43,11 +43,7 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            if flag := lacking_value(command, rest):
-                raise _Failure(f"{flag} needs a value, and another option follows it. Give one.")
-            if flag := contradicted(command, rest, ctx):
-                raise _Failure(f"{flag} is given twice, with different values. Keep one.")
-            require_outputs(command, rest, ctx)
+            check_arguments(command, rest, ctx)
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> object:

@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from itertools import pairwise, takewhile
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
+from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, listed
 from chiasm.base.output import require_output
 
-# What --help calls a file or a folder.
+_Values = dict[click.Parameter, Sequence[Any]]
+
+# The metavars that stand for a file or a folder.
 _PATH_NAME = re.compile(r"\b(FILE|DIR|MODEL|SRC|TGT|REF|HYP|LINKS|TEXT)\b")
 
 
@@ -39,28 +42,20 @@ def complete_paths(command: click.Command) -> None:
             parameter.type = click.Path(readable=False)
 
 
-def require_outputs(command: click.Command, args: list[str], parent: click.Context) -> None:
-    """Checks each file to write against every other file named, before the command starts.
-
-    A folder to write is checked by the function that knows which files go into it.
-    """
-    values = command.make_context(command.name, [*args], parent, resilient_parsing=True).params
-    inputs: list[StrPath] = []
-    outputs: list[str] = []
-    for parameter in command.params:
-        if isinstance(parameter.type, click.Path) and (value := values[str(parameter.name)]):
-            if parameter.name not in ("output", "html"):
-                inputs += [path for item in listed(value) for path in listed(item)]
-            elif parameter.metavar == "FILE":
-                outputs.append(value)
-    for output in outputs:
-        require_output(output, *inputs)
-    if len({os.path.realpath(output) for output in outputs}) < len(outputs):
-        raise click.UsageError("The report and the scores need a file each: change --html or -o.")
+def check_arguments(command: click.Command, args: list[str], parent: click.Context) -> None:
+    """Refuses the mistakes that click lets pass, and bad outputs, before the command starts."""
+    if flag := _lacking_value(command, args):
+        raise InputError(f"{flag} needs a value, and another option follows it. Give one.")
+    values = _all_values(command, args, parent)
+    for option, own in values.items():
+        # Click would keep the last value. They are compared as text, since nan differs from itself.
+        if isinstance(option, click.Option) and not option.multiple and len({*map(str, own)}) > 1:
+            raise InputError(f"{option.opts[-1]} is given twice, with different values. Keep one.")
+    _require_outputs(values)
 
 
-def lacking_value(command: click.Command, args: list[str]) -> str | None:
-    """Finds an option that another follows in place of its value. Click would take it for that."""
+def _lacking_value(command: click.Command, args: list[str]) -> str | None:
+    """Finds an option that is followed by another, which click would take for its value."""
     options = [p for p in command.params if isinstance(p, click.Option)]
     flags = {flag for option in options for flag in option.opts}
     with_values = {flag for option in options if not option.is_flag for flag in option.opts}
@@ -68,24 +63,35 @@ def lacking_value(command: click.Command, args: list[str]) -> str | None:
     return next((a for a, b in pairs if a in with_values and (b in flags or b[:2] == "--")), None)
 
 
-def contradicted(command: click.Command, args: list[str], parent: click.Context) -> str | None:
-    """Finds an option that is given two values. Click would silently keep the last."""
-    options = [p for p in command.params if isinstance(p, click.Option) and not p.multiple]
-    # A flag that may repeat overwrites nothing, and may come a thousand times.
-    harmless = {"-", *(flag for p in command.params if p.multiple for flag in p.opts)}
-    flags = (word.partition("=")[0] for word in args)
-    ends = [end for end, f in enumerate(flags) if end and f.startswith("-") and f not in harmless]
-    first: dict[str, object] = {}
-    for end in *ends, len(args):
-        so_far = command.make_context(command.name, args[:end], parent, resilient_parsing=True)
-        for option in options:
-            name = str(option.name)
-            is_given = so_far.get_parameter_source(name) == ParameterSource.COMMANDLINE
-            value = so_far.params.get(name)
-            # As text, since nan differs from itself.
-            if is_given and value is not None and first.setdefault(name, f"{value}") != f"{value}":
-                return option.opts[-1]
-    return None
+def _all_values(command: click.Command, args: list[str], parent: click.Context) -> _Values:
+    """Parses the arguments with a copy of the command in which every option may repeat."""
+    lenient = copy(command)
+    lenient.params = list(map(copy, command.params))
+    for option in lenient.params:
+        if isinstance(option, click.Option):
+            # Of the defaults only a standard stream matters, since it may be redirected to a file.
+            option.multiple, option.default = True, ["-"] if option.default == "-" else []
+    found = lenient.make_context(command.name, [*args], parent, resilient_parsing=True).params
+    return {p: listed(found[str(p.name)] or []) for p in command.params}
+
+
+def _require_outputs(values: _Values) -> None:
+    """Checks each output file against every other file named.
+
+    An output folder is checked by the function that knows which files go into it.
+    """
+    inputs: list[StrPath] = []
+    outputs: list[StrPath] = []
+    for parameter, own in values.items():
+        if isinstance(parameter.type, click.Path):
+            if parameter.name not in ("output", "html"):
+                inputs += [path for value in own for path in listed(value)]
+            elif parameter.metavar == "FILE":
+                outputs += filter(None, own[:1])
+    for output in outputs:
+        require_output(output, *inputs)
+    if len({os.path.realpath(output) for output in outputs}) < len(outputs):
+        raise click.UsageError("The report and the scores need a file each: change --html or -o.")
 
 
 def size(text: str) -> int:

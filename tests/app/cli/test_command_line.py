@@ -54,6 +54,9 @@ def test_the_shell_completes_commands_options_and_files(typed, offered):
         ("translate -m a --model=b", "--model"),
         ("translate --pop-limit 1 -m a --pop-limit 2", "--pop-limit"),
         ("translate --grammar g --glue --no-glue", "--glue"),
+        ("train a b -o c --no-tune --tune", "--tune"),
+        ("lm a -ob --output c", "--output"),
+        ("tokenize -o - -o a", "--output"),
         ("train a b --dev c --dev d e -o f", "--dev"),
     ],
 )
@@ -63,6 +66,7 @@ def test_an_option_cannot_have_two_values(call, option, run):
 
 def test_an_option_may_be_repeated_with_one_value(run):
     assert run("tokenize", "--lang", "en", "--lang=en", input="Hi!").stdout == "Hi !\n"
+    assert run("lm", "--order", "2", "--order", "02", "-o-", "-o-", input="a").stdout
 
 
 def test_a_number_out_of_range_is_refused(run):
