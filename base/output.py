@@ -5,6 +5,7 @@ A file appears under its name only once it is complete. It never replaces a file
 
 import errno
 import os
+import re
 import shutil
 import stat
 import sys
@@ -101,10 +102,18 @@ def discard_unfinished() -> None:
 
 
 def model_manifest(folder: Path) -> bytes | None:
-    """The folder's manifest, if it has one that chiasm wrote."""
+    """The folder's manifest, if it has one that chiasm wrote.
+
+    It is not parsed, because `train` must recognise a damaged manifest in order to replace it.
+    """
     manifest = folder / MANIFEST
     content = manifest.read_bytes() if manifest.is_file() else b""
-    return content if b'"chiasm": "model"' in content else None
+    return content if _has_member(content, "chiasm", "model") else None
+
+
+def _has_member(json: bytes, key: str, value: str) -> bool:
+    """Whether JSON text, in any layout, gives the key this string."""
+    return bool(re.search(os.fsencode(rf'"{key}"\s*:\s*"{re.escape(value)}"'), json))
 
 
 def unwritable(path: StrPath, cause: object) -> InputError:
@@ -148,9 +157,7 @@ def _obstacle(path: StrPath, final: Path) -> str | None:
     # A model may be made of links to files elsewhere, so the name as given counts too.
     for file in Path(path), final:
         manifest = model_manifest(file.parent) if file.exists() else None
-        if manifest and (
-            file.name == MANIFEST or os.fsencode(f'"name": "{file.name}"') in manifest
-        ):
+        if manifest and (file.name == MANIFEST or _has_member(manifest, "name", file.name)):
             return "it is part of a model"
     return None
 

@@ -3,6 +3,7 @@
 import errno
 import gzip
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -160,6 +161,20 @@ def test_a_function_refuses_a_bad_output(name):
         with never_reading() if inputs else patch.dict({}), pytest.raises(chiasm.InputError):
             call(output)
     assert snapshot() == before
+
+
+def test_a_model_is_recognised_after_another_tool_has_reformatted_its_manifest(run):
+    manifest = Path("model/manifest.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()), separators=(",", ":")))
+    for output in model_files():
+        assert "part of a model" in run("tokenize", "a.fr", "-o", output, status=2).stderr
+    run("update", "a.fr", "a.en", "-m", "model")
+
+
+def test_train_replaces_a_model_whose_manifest_is_cut_short(run):
+    os.truncate("model/manifest.json", 300)
+    run(*MODEL_COMMANDS[0].split(), "--drop-updates")
+    assert chiasm.info("model", verify=True)["training"]["pairs"] == 2
 
 
 def test_a_report_replaces_neither_an_input_nor_the_scores(run):
