@@ -5,7 +5,6 @@ it once. Nothing is scattered, so the scheduler can make again whatever a lost w
 Tasks name only the standard library's functions, since a worker dies of one that it cannot import.
 """
 
-import logging
 import pickle
 import sys
 import threading
@@ -13,6 +12,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from itertools import count
+from logging import LogRecord
+from logging.handlers import BufferingHandler
 from operator import call
 from typing import Any
 from uuid import uuid4
@@ -27,8 +28,6 @@ from chiasm.base.errors import InputError, log
 _CONNECT_SECONDS = 10
 # Tasks carry their data on purpose, so Dask's warning about a large one would only be noise.
 _ANY_SIZE = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
-
-_Message = tuple[int, str]
 
 
 class Cluster:
@@ -126,8 +125,9 @@ class _Job:
         """Returns the pickled result, with the messages that the work logged."""
         with self._lock, _overheard():  # The client has had the messages of opening a model.
             work = self._work = self._work or self._opened()
-        with _overheard() as messages:
-            return pickle.dumps((work(pickle.loads(item)), messages))
+        with _overheard() as records:
+            result = work(pickle.loads(item))
+            return pickle.dumps((result, [(r.levelno, r.getMessage()) for r in records]))
 
     def _opened(self) -> Any:
         pickled, release, recursion_limit = self._parcel
@@ -143,18 +143,12 @@ class _Job:
 
 
 @contextmanager
-def _overheard() -> Iterator[list[_Message]]:
-    """Collects the messages that this thread logs."""
-    messages: list[_Message] = []
-    thread = threading.get_ident()
-
-    class Listener(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if record.thread == thread:
-                messages.append((record.levelno, record.getMessage()))
-
-    log.addHandler(listener := Listener())
+def _overheard() -> Iterator[list[LogRecord]]:
+    """Collects the records that this thread logs."""
+    handler, thread = BufferingHandler(sys.maxsize), threading.get_ident()
+    handler.addFilter(lambda record: record.thread == thread)
+    log.addHandler(handler)
     try:
-        yield messages
+        yield handler.buffer
     finally:
-        log.removeHandler(listener)
+        log.removeHandler(handler)

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,28 +32,25 @@ _SHARING_VIOLATION = 32
 def lock(path: Path, refusal: str | None = None) -> Iterator[None]:
     """Locks a folder. The lock ends with its process, even one that is killed.
 
-    If another process has the lock, this raises the `refusal`, or else says so and waits.
+    If another process has the lock, this raises `refusal` if it is given, or else warns and waits.
+    filelock cannot lock a folder, so it would not exclude the writers of earlier releases.
     """
     with ExitStack() as held:
-
-        def take() -> bool:
+        for attempt in count():
             try:
                 patiently(lambda: held.enter_context((_lock_file if WINDOWS else _flock)(path)))
+                break
             except BlockingIOError:
-                return False
+                if refusal:
+                    raise InputError(refusal) from None
+                if not attempt:
+                    log.warning(f"Waiting for another command to finish changing {path}.")
+                time.sleep(_POLL_SECONDS)
             except OSError as error:
                 raise InputError(
                     f"{path}: chiasm cannot lock this folder ({error.strerror}), so a model cannot "
                     "be changed safely here. Work on a copy on a local disk."
                 ) from error
-            return True
-
-        if not take():
-            if refusal:
-                raise InputError(refusal)
-            log.warning(f"Waiting for another command to finish changing {path}.")
-            while not take():
-                time.sleep(_POLL_SECONDS)
         yield
 
 

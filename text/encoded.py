@@ -151,9 +151,12 @@ class Text:
         blocks = (expanded(self.words[block]) for block in slices(len(self.words)))
         return sizes, Text(vocabulary, gathered(blocks, np.int32))
 
+    def ids(self, number: int) -> NDArray[np.int32]:
+        """One sentence's word ids, without its end."""
+        return self.words[self.starts[number] : self.starts[number + 1] - 1]
+
     def sentence(self, number: int) -> list[str]:
-        ids = self.words[self.starts[number] : self.starts[number + 1] - 1]
-        return [self.vocabulary[word] for word in ids.tolist()]
+        return [self.vocabulary[word] for word in self.ids(number).tolist()]
 
     def sentences(self) -> Iterator[list[str]]:
         return map(self.sentence, range(len(self)))

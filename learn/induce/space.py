@@ -1,13 +1,13 @@
 """The pruned space of derivations for a corpus. It is fixed before learning starts."""
 
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chiasm._native import AlignmentModel, InductionSpace, PairDraft
 from chiasm.base.progress import progress
+from chiasm.base.spilling import slices
 from chiasm.base.work import map_in_order
 from chiasm.learn.induce.events import FIRST_BODY, all_bodies, event_prior, length_probabilities
 from chiasm.learn.induce.settings import Settings
@@ -38,8 +38,8 @@ class Space:
         self.native = InductionSpace(settings.categories, np.array(self.bodies, np.int32))
         lengths = length_probabilities(settings.max_phrase)
 
-        def draft(pairs: range) -> list[PairDraft]:
-            sentences = zip(_sentences(source, pairs), _sentences(target, pairs), strict=True)
+        def draft(batch: slice) -> list[PairDraft]:
+            sentences = ((source.ids(n), target.ids(n)) for n in range(batch.start, batch.stop))
             return [PairDraft(*pair, aligner, lengths, settings.beam) for pair in sentences]
 
         drafts = chain.from_iterable(map_in_order(draft, self.batches(), threads))
@@ -51,8 +51,8 @@ class Space:
     def __len__(self) -> int:
         return len(self.source)
 
-    def batches(self) -> list[range]:
-        return [range(*ends) for ends in pairwise([*range(0, len(self), _BATCH_PAIRS), len(self)])]
+    def batches(self) -> list[slice]:
+        return slices(len(self), _BATCH_PAIRS)
 
     def locate(self, leaves: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The pair of each leaf, and its bispan: source begin and end, target begin and end."""
@@ -60,7 +60,3 @@ class Space:
         cells, starts = self.native.cells()
         places = starts[pairs] + leaves - self.leaf_starts[pairs]
         return pairs, cells.reshape(-1, 4)[places].astype(np.int64)
-
-
-def _sentences(text: Text, numbers: range) -> Iterator[NDArray[np.int32]]:
-    return (text.words[text.starts[n] : text.starts[n + 1] - 1] for n in numbers)

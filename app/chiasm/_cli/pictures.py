@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 import click
 
@@ -11,10 +10,8 @@ from chiasm._cli import options
 from chiasm.base.files import WINDOWS
 from chiasm.view.picture import Figure, Kind, Picture, format_of
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
-
-def format_option(*choices: str) -> Callable[[Command], Command]:
+def format_option(*choices: str) -> Callable[[options.Command], options.Command]:
     return click.option(
         "--format",
         "layout",
