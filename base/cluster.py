@@ -38,15 +38,15 @@ class Cluster:
 
     def threads(self) -> int:
         """The number of threads on all the current workers."""
-        with self._watched():
+        with self._translating_errors():
             return max(sum(self._client.nthreads().values()), 1)
 
     @contextmanager
     def running(self, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Callable[[], Any]]]:
         name, numbers = f"chiasm-{uuid4().hex}", count()
-        parcel = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
-        with self._watched():
-            job = self._client.submit(pickle.loads, parcel, key=f"job-{name}")
+        payload = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
+        with self._translating_errors():
+            job = self._client.submit(pickle.loads, payload, key=f"job-{name}")
 
         def start(item: Any) -> Callable[[], Any]:
             # Pickled, or Dask would look for tasks inside it. With keys of one group, Dask spreads
@@ -55,14 +55,14 @@ class Cluster:
             task = self._client.submit(call, job, cloudpickle.dumps(item), key=key)
             return lambda: self._result(task)
 
-        with self._watched():
+        with self._translating_errors():
             try:
                 yield start
             finally:
                 job.cancel()  # This also cancels the tasks that have not run.
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         """Once a client has lost its scheduler, each of its methods fails in a way of its own."""
         try:
             yield
@@ -111,26 +111,26 @@ class _Job:
     """A function for the workers. It stays pickled until a worker first runs it."""
 
     def __init__(self, pickled: bytes, release: str, recursion_limit: int) -> None:
-        self._parcel = pickled, release, recursion_limit
+        self._payload = pickled, release, recursion_limit
         self._work: Callable[[Any], Any] | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Job, self._parcel
+        return _Job, self._payload
 
     def __sizeof__(self) -> int:
-        return len(self._parcel[0])
+        return len(self._payload[0])
 
     def __call__(self, item: bytes) -> bytes:
         """Returns the pickled result, with the messages that the work logged."""
-        with self._lock, _overheard():  # The client has had the messages of opening a model.
-            work = self._work = self._work or self._opened()
-        with _overheard() as records:
+        with self._lock, _captured_logs():  # The client has had the messages of opening a model.
+            work = self._work = self._work or self._unpickled_work()
+        with _captured_logs() as records:
             result = work(pickle.loads(item))
             return pickle.dumps((result, [(r.levelno, r.getMessage()) for r in records]))
 
-    def _opened(self) -> Any:
-        pickled, release, recursion_limit = self._parcel
+    def _unpickled_work(self) -> Any:
+        pickled, release, recursion_limit = self._payload
         worker = f"the worker {get_worker().address}"
         require_release(worker, RELEASE, release)  # It may have joined since the last check.
         sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
@@ -143,7 +143,7 @@ class _Job:
 
 
 @contextmanager
-def _overheard() -> Iterator[list[LogRecord]]:
+def _captured_logs() -> Iterator[list[LogRecord]]:
     """Collects the records that this thread logs."""
     handler, thread = BufferingHandler(sys.maxsize), threading.get_ident()
     handler.addFilter(lambda record: record.thread == thread)

@@ -17,7 +17,7 @@ RELEASE = version("chiasm")
 
 _PERIOD_SECONDS = 2.0
 _ANSWER_SECONDS = 20.0
-_SILENT = "Waiting for {}, which does not answer. See its log."
+_NO_ANSWER = "Waiting for {}, which does not answer. See its log."
 
 
 class InstallationError(OSError):
@@ -70,19 +70,19 @@ class Watch:
 
     def check(self) -> None:
         """A warning is not repeated while it holds."""
-        warnings = list(self._troubles())
+        warnings = list(self._current_warnings())
         for warning in warnings:
             if warning not in self._warnings and not self._stopped.is_set():
                 log.warning(warning)
         self._warnings = warnings
 
-    def _troubles(self) -> Iterator[str]:
+    def _current_warnings(self) -> Iterator[str]:
         client, scheduler = self._client, f"the scheduler {self.address}"
         try:
             workers = list(self._ask(self._scheduler.ncores_running))
             self._require_chiasm(scheduler, client.run_on_scheduler)
         except TimeoutError:
-            yield _SILENT.format(scheduler)
+            yield _NO_ANSWER.format(scheduler)
             return
         except InstallationError:
             raise
@@ -99,7 +99,7 @@ class Watch:
             except InstallationError:
                 raise
             except OSError:
-                yield _SILENT.format(worker)
+                yield _NO_ANSWER.format(worker)
 
     def _no_worker(self) -> str:
         waiting = f"Waiting for a worker. Start one with: dask worker {self.address}"

@@ -24,7 +24,7 @@ if sys.platform != "win32":
 R = TypeVar("R")
 
 _POLL_SECONDS = 0.05
-_PATIENT_TRIES = 40
+_RETRIES = 40
 _SHARING_VIOLATION = 32
 
 
@@ -82,7 +82,7 @@ def _lock_file(folder: Path) -> Iterator[None]:
 
 def patiently(act: Callable[[], R]) -> R:
     """On Windows, tries again while a reader or a virus scanner has a file open for a moment."""
-    for _ in range(_PATIENT_TRIES if WINDOWS else 0):
+    for _ in range(_RETRIES if WINDOWS else 0):
         with suppress(PermissionError):
             return act()
         time.sleep(_POLL_SECONDS)

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 __all__ = ["cached_property"]
 
-_making = RLock()
+_lock = RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_making.acquire, after_in_parent=_making.release, after_in_child=_making.release
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
     )
 
 if TYPE_CHECKING:
@@ -29,5 +29,5 @@ else:
         """
 
         def __get__(self, instance: object, owner: type | None = None) -> Any:
-            with _making:
+            with _lock:
                 return super().__get__(instance, owner)

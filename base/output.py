@@ -129,8 +129,8 @@ def _temporary(path: StrPath) -> Iterator[Path]:
     _unfinished.add(temporary)
     try:
         try:
-            if obstacle := _obstacle(path, final):
-                raise unwritable(path, obstacle)
+            if cause := _why_unwritable(path, final):
+                raise unwritable(path, cause)
             xopen(temporary, "wb", threads=0).close()
         except (OSError, ImportError) as error:  # A compressor may not be installed.
             if getattr(error, "errno", None) in NO_SPACE:
@@ -143,7 +143,7 @@ def _temporary(path: StrPath) -> Iterator[Path]:
         _unfinished.discard(temporary)
 
 
-def _obstacle(path: StrPath, final: Path) -> str | None:
+def _why_unwritable(path: StrPath, final: Path) -> str | None:
     with suppress(FileNotFoundError):
         final.lstat()  # It fails on a name that Windows forbids, such as one with a `?`.
     if final.is_dir() or os.fspath(path).endswith(("/", os.sep)):

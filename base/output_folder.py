@@ -9,7 +9,7 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
 from chiasm.base.output import replacing, require_output, writing
 
-_RECEIPT = ".chiasm-checksums"
+_CHECKSUMS = ".chiasm-checksums"
 _HEADING = b"# chiasm replaces a file in this folder only while it has one of these checksums.\n"
 
 
@@ -22,20 +22,24 @@ class OutputFolder:
     def __init__(self, path: StrPath, names: Iterable[str], *inputs: StrPath | None) -> None:
         """Makes the folder, and refuses at once if any of the named files cannot be written."""
         self.path = make_folder(path)
-        self._receipt = self.path / _RECEIPT
-        if os.path.lexists(self._receipt) and not self._receipt.read_bytes().startswith(_HEADING):
-            raise foreign_file(self._receipt)
+        self._checksums = self.path / _CHECKSUMS
+        if os.path.lexists(self._checksums) and not self._checksums.read_bytes().startswith(
+            _HEADING
+        ):
+            raise foreign_file(self._checksums)
         for name in names:
             require_output(self.path / name, *inputs)
-            self._require_own(name)
+            self._require_unmodified(name)
 
     def write(self, name: str, writer: Callable[[Path], object]) -> Path:
         with replacing(self.path / name) as temporary:
             writer(temporary)
-            self._require_own(name)
-            lines = self._receipt.read_bytes() if self._receipt.exists() else _HEADING
-            with writing(self._receipt) as receipt:
-                receipt.write(lines if (line := _entry(temporary, name)) in lines else lines + line)
+            self._require_unmodified(name)
+            lines = self._checksums.read_bytes() if self._checksums.exists() else _HEADING
+            with writing(self._checksums) as checksums:
+                checksums.write(
+                    lines if (line := _entry(temporary, name)) in lines else lines + line
+                )
         return self.path / name
 
     def write_text(self, name: str, blocks: Iterable[str]) -> Path:
@@ -45,10 +49,10 @@ class OutputFolder:
 
         return self.write(name, writer)
 
-    def _require_own(self, name: str) -> None:
+    def _require_unmodified(self, name: str) -> None:
         if not os.path.lexists(file := self.path / name):
             return
-        lines = self._receipt.read_bytes() if self._receipt.exists() else b""
+        lines = self._checksums.read_bytes() if self._checksums.exists() else b""
         if not file.is_file() or file.is_symlink() or _entry(file, name) not in lines:
             raise foreign_file(file)
 

@@ -35,27 +35,27 @@ _budget = ContextVar[int | None]("budget", default=None)
 
 
 @contextmanager
-def within(memory: float | None) -> Iterator[None]:
+def within(budget: float | None) -> Iterator[None]:
     """Sets this thread's budget, in bytes. It changes no result."""
-    token = _budget.set(None if memory is None else whole_bytes(memory))
+    token = _budget.set(None if budget is None else budget_bytes(budget))
     try:
         yield
     finally:
         _budget.reset(token)
 
 
-def whole_bytes(memory: float) -> int:
+def budget_bytes(budget: float) -> int:
     """A caller may well write a budget as 4e9."""
-    if not isinstance(memory, Real) or not math.isfinite(memory):
-        raise InputError(f"memory is {memory!r}. Give a number of bytes, as in 4 * 2**30.")
-    return int(memory)
+    if not isinstance(budget, Real) or not math.isfinite(budget):
+        raise InputError(f"memory is {budget!r}. Give a number of bytes, as in 4 * 2**30.")
+    return int(budget)
 
 
 def has_budget() -> bool:
     return _budget.get() is not None
 
 
-def share(parts: int, most: int) -> int:
+def budget_share(parts: int, most: int) -> int:
     """The bytes for a cache or a buffer: one of this many parts of the budget, up to `most`."""
     return most if (budget := _budget.get()) is None else min(budget // parts, most)
 

@@ -16,7 +16,7 @@ Texts = tuple[Text, Text]
 Frequencies = tuple[Vocabulary, NDArray[np.int64]]
 
 # Words that are among the commonest in nearly any text of a language, or else its script.
-_TYPICAL = {
+_FUNCTION_WORDS = {
     "ar": r"\p{Arabic}+",
     "cs": "a|se|na|je|že|v|to|s|z|do",
     "de": "der|die|das|und|ist|ein|eine|einem|nicht|mit|ich|zu|auf",
@@ -41,10 +41,10 @@ _TYPICAL = {
 }
 _COMMONEST, _LEAST_TYPICAL_SHARE, _LEAST_TIMES = 200, 0.03, 5
 # A word counts for at most this many nats, so that no one name decides its sentence's language.
-_MOST_EVIDENCE = 3
+_MAX_LOG_ODDS = 3
 _SWAPPED_RUN = 10
 # Short sentences recur by chance. Beyond this share of a development set, it is no chance.
-_MOST_SHARED = 0.2
+_MAX_DEV_OVERLAP = 0.2
 _SAMPLE_PAIRS, _LEAST_LIST = 1000, 50
 _MOST_IRREGULAR = 0.02
 # A token this long is a clause. The limit is lower where Unicode breaks lines with no spaces.
@@ -106,7 +106,7 @@ def warn_of_languages(texts: Texts, names: tuple[str, str], languages: list[str 
     """Warns if a side's language shows more on the other side, and neither side is right."""
     verdicts = []
     for own, other, language in zip(texts, texts[::-1], languages, strict=True):
-        if pattern := language and _TYPICAL.get(language_code(language)):
+        if pattern := language and _FUNCTION_WORDS.get(language_code(language)):
             here, there = (_share_of(pattern, text) for text in (own, other))
             verdicts.append((there > max(_LEAST_TYPICAL_SHARE, 2 * here), here > there))
     if any(swapped for swapped, _ in verdicts) and not any(right for _, right in verdicts):
@@ -144,7 +144,7 @@ def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
         words = spellings(text.vocabulary, first=0)
         found = np.array([counts[list(map(names.find, words))] for names, counts in known])
         shares = found / [[max(counts.sum(), 1)] for _, counts in known] + 1e-12
-        odds = np.log(shares[side] / shares[1 - side]).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
+        odds = np.log(shares[side] / shares[1 - side]).clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS)
         return text.sums(odds.astype(np.float32)) > 1
 
     return is_like(pairs[0], 1) & is_like(pairs[1], 0)
@@ -178,7 +178,7 @@ def warn_of_dev(dev: Texts, training: Texts, name: str) -> None:
     pairs = {_pair(dev, number) for number in np.flatnonzero(dev[0].lengths).tolist()}
     suspects = np.isin(_fingerprints(training, training), _fingerprints(dev, training))
     shared = pairs.intersection(_pair(training, n) for n in np.flatnonzero(suspects).tolist())
-    if len(shared) > _MOST_SHARED * len(pairs):
+    if len(shared) > _MAX_DEV_OVERLAP * len(pairs):
         log.warning(
             f"{len(shared):,} of the {len(pairs):,} different pairs of the development set are "
             "also in the training text, so tuning will trust long rules too much. Take them out "

@@ -19,11 +19,11 @@ def usable_pairs(
     """
     shorter = np.minimum(source.lengths, target.lengths)
     longer = np.maximum(source.lengths, target.lengths)
-    is_lopsided = longer > max_ratio * shorter
+    has_bad_ratio = longer > max_ratio * shorter
     faults = {
         "with an empty side": shorter == 0,
         f"longer than {max_length} tokens": longer > max_length,
-        f"with one side over {max_ratio:g} times as long as the other": is_lopsided,
+        f"with one side over {max_ratio:g} times as long as the other": has_bad_ratio,
     }
     usable, counts = longer > 0, []
     total = usable.sum()

@@ -15,7 +15,7 @@ from chiasm.text.encoded import Text
 
 Lengths = NDArray[np.float64]
 
-_WINDOW, _FARTHEST = 100, 1000
+_WINDOW, _MAX_OFFSET = 100, 1000
 # Correlations. By chance, one over a window is within about 0.1 of zero.
 _UNRELATED, _RELATED = 0.3, 0.55
 # Windows in a row that must be unrelated, where no offset explains it.
@@ -63,21 +63,21 @@ def find_drift(source: Text, target: Text) -> Drift | None:
     return None
 
 
-def _standard(rows: Lengths) -> Lengths:
+def _standardized(rows: Lengths) -> Lengths:
     centred = rows - rows.mean(axis=-1, keepdims=True)
     return np.asarray(centred / (rows.std(axis=-1, keepdims=True) + 1e-9))
 
 
 def _correlation(x: Lengths, y: Lengths) -> Lengths:
-    return np.asarray((_standard(x) * _standard(y)).mean(axis=-1))
+    return np.asarray((_standardized(x) * _standardized(y)).mean(axis=-1))
 
 
 def _best_offset(x: Lengths, y: Lengths, start: int) -> tuple[float, int]:
     """The highest correlation of the window from `start` with any near it, and their offset."""
     start = min(start, len(x) - _WINDOW)
-    low = max(start - _FARTHEST, 0)
+    low = max(start - _MAX_OFFSET, 0)
     shifted = np.lib.stride_tricks.sliding_window_view(
-        y[low : start + _FARTHEST + _WINDOW], _WINDOW
+        y[low : start + _MAX_OFFSET + _WINDOW], _WINDOW
     )
     correlations = _correlation(x[start : start + _WINDOW], shifted)
     best = int(correlations.argmax())

@@ -22,40 +22,44 @@ def read_catalogue(
     """A catalogue serves the other direction too. One in another language is refused."""
     is_po = pairs_format_of(path) == PO
     file = Source(path, encoding, wanted[1])
-    found = [po.read_memory(file, with_drafts)] if is_po else xliff.read_memories(file, with_drafts)
-    fitting = [turned for memory in found if (turned := _turned(memory, wanted, is_po))]
+    found = (
+        [po.read_translations(file, with_drafts)]
+        if is_po
+        else xliff.read_translations(file, with_drafts)
+    )
+    fitting = [oriented for text in found if (oriented := _oriented(text, wanted, is_po))]
     if not fitting:
         raise OtherLanguage(
             f"{name_of(path)} goes {_direction(found[0].languages)}, and a file that goes "
             f"{_direction(wanted)} is wanted. Give another file."
         )
-    return joined([("another <file>", memory) for memory in fitting], name_of(path))
+    return joined([("another <file>", text) for text in fitting], name_of(path))
 
 
-def joined(memories: Sequence[tuple[str, ParallelText]], whole: str) -> ParallelText:
+def joined(texts: Sequence[tuple[str, ParallelText]], whole: str) -> ParallelText:
     """The pairs of a folder's files, or of an XLIFF file's, which must agree in their languages."""
-    memories = [named for named in memories if named[1].pairs] or memories[:1]
-    sides = zip(*(memory.languages for _, memory in memories), strict=True)
+    texts = [named for named in texts if named[1].pairs] or texts[:1]
+    sides = zip(*(text.languages for _, text in texts), strict=True)
     source, target = (next(filter(None, named), None) for named in sides)
-    for name, memory in memories:
-        if not agree(memory.languages, (source, target)):
+    for name, text in texts:
+        if not agree(text.languages, (source, target)):
             raise InputError(
-                f"{whole} has translations into {target}, and into {memory.languages[1]} in "
+                f"{whole} has translations into {target}, and into {text.languages[1]} in "
                 f"{name}. Choose one with --target-lang."
             )
-    return ParallelText([pair for _, memory in memories for pair in memory.pairs], (source, target))
+    return ParallelText([pair for _, text in texts for pair in text.pairs], (source, target))
 
 
-def _turned(memory: ParallelText, wanted: Languages, is_po: bool) -> ParallelText | None:
-    source, target = memory.languages
+def _oriented(text: ParallelText, wanted: Languages, is_po: bool) -> ParallelText | None:
+    source, target = text.languages
     if agree((source, target), wanted):
-        return memory
+        return text
     if agree((target, source), wanted):
-        turned = [pair._replace(source=pair.target, target=pair.source) for pair in memory.pairs]
-        return ParallelText(turned, (target, source))
+        oriented = [pair._replace(source=pair.target, target=pair.source) for pair in text.pairs]
+        return ParallelText(oriented, (target, source))
     # gettext only assumes that its source is English.
     if is_po and agree((None, target), wanted):
-        return ParallelText(memory.pairs, (None, target))
+        return ParallelText(text.pairs, (None, target))
     return None
 
 

@@ -10,7 +10,6 @@ from chiasm.formats.documents.xliff_inline import INLINE_TAG
 from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
 from chiasm.formats.pairs import read_pairs
 
-Lines = list[str]
 # An entry's source and context, and how often those have come before, as they may in a folder.
 Key = tuple[str, tuple[str, int | None], int]
 
@@ -21,7 +20,7 @@ def is_catalogue(path: StrPath) -> bool:
 
 def read_entries(
     references: Sequence[StrPath], outputs: Sequence[StrPath], encoding: str
-) -> tuple[Lines, list[Lines], list[Lines]]:
+) -> tuple[list[str], list[list[str]], list[list[str]]]:
     """The sources that the first references translate, and each file's translations of them.
 
     An output's fuzzy entries count, and a reference's do not. White space is flattened.
@@ -50,7 +49,7 @@ def _translations(path: StrPath, encoding: str, with_drafts: bool) -> dict[Key, 
     return translations
 
 
-def _column(translations: dict[Key, str], keys: Iterable[Key]) -> Lines:
+def _column(translations: dict[Key, str], keys: Iterable[Key]) -> list[str]:
     """A repeated entry that this file has less often takes its first translation."""
     return [translations.get(key) or translations.get((*key[:2], 0), "") for key in keys]
 

@@ -47,7 +47,7 @@ def two_columns(
         where = f"{name_of(path)}:{number + 1}"
         body = list(islice(filter(None, islice(rows, number + 1, None)), _SAMPLE_ROWS))
         follows_pair = rank > 0 and len(rows[number - 1]) == len(rows[number])
-        candidate = _Headings(rows[number], body, wanted, where, may_guess, follows_pair)
+        candidate = _HeaderRow(rows[number], body, wanted, where, may_guess, follows_pair)
         is_first_pair = rank == 0 and len(rows[number]) == 2
         if is_first_pair:
             candidate.require_no_keys()
@@ -90,7 +90,7 @@ def _require_text(rows: list[Row], path: StrPath) -> None:
 
 
 @dataclass(frozen=True)
-class _Headings:
+class _HeaderRow:
     """A row that may be headings.
 
     `body` is a sample of the rows below it. With `follows_pair`, the row above may be data.

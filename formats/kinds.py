@@ -101,7 +101,7 @@ CSV, TSV = (Format(ending, "a table", _TABLE, "", has_pairs=True) for ending in 
 _XML_ADVICE = f"To translate it, convert it to PO, as with `itstool` or `android2po`. {_EXPORT}"
 _JSON_ADVICE = f"To translate it, convert it with the Translate Toolkit's `json2po`. {_EXPORT}"
 # A corpus that starts as one of these does is refused, whatever its ending.
-_UNMISTAKABLE = [
+_KNOWN_BY_CONTENT = [
     TMX,
     TBX,
     XLIFF,
@@ -206,7 +206,7 @@ def read_plain_lines(path: StrPath, encoding: str, *, warn: bool = True) -> Iter
     lines = read_lines(path, encoding, warn=warn)
     first = list(islice(lines, _FIRST_LINES))
     start = "\n".join(first).lstrip()
-    for format in _UNMISTAKABLE:
+    for format in _KNOWN_BY_CONTENT:
         if re.match(format.start, start):
             raise format.refusal(f"{name_of(path)}:1: this")
     yield from chain(first, lines)

@@ -146,22 +146,22 @@ def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bo
     """Catalogues in other languages are passed over."""
     from chiasm.formats.catalogues import OtherLanguage, joined
 
-    memories = []
+    texts = []
     for file in files_of(folder):
         name = name_of(file.relative_to(folder).as_posix())
         with suppress(OtherLanguage):
             pairs, languages = read_pairs(file, wanted, encoding, with_drafts)
             within = name.removesuffix(name_of(file.name))
             pairs = [pair._replace(origin=within + pair.origin) for pair in pairs]
-            memories += [(name, ParallelText(pairs, languages))] if pairs else []
-    if not memories:
+            texts += [(name, ParallelText(pairs, languages))] if pairs else []
+    if not texts:
         into = f" into {wanted[1]}" if wanted[1] else ""
         raise InputError(
             f"{folder} has no translations{into}. "
             "Give a folder of PO, XLIFF, TMX, TSV or CSV files."
         )
-    whole = joined(memories, name_of(folder))
-    log.info(f"{folder}: {len(whole.pairs):,} pairs in {len(memories):,} files")
+    whole = joined(texts, name_of(folder))
+    log.info(f"{folder}: {len(whole.pairs):,} pairs in {len(texts):,} files")
     return whole
 
 

@@ -49,7 +49,7 @@ def local_name(node: Node) -> str:
     return str(node.tag.rpartition("}")[2]) if isinstance(node.tag, str) else ""
 
 
-def kindred_tag(node: Node, name: str) -> str:
+def namespaced_tag(node: Node, name: str) -> str:
     """The tag with this name in the node's namespace."""
     return str(node.tag.removesuffix(local_name(node))) + name
 

@@ -53,7 +53,7 @@ class _Block(NamedTuple):
     names: Ids
 
 
-class Counts:
+class NgramCounts:
     """A text's n-grams on disk, sorted by order, context and word, and how often each occurs.
 
     Each order is found from the one before. The n-gram that ends at word p is the pair of the

@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from chiasm._native import HIGHEST_ORDER, SENTENCE_START
 from chiasm.base.errors import InputError, log
 from chiasm.base.progress import progress
-from chiasm.base.spilling import SpilledArray, share, whole_bytes
+from chiasm.base.spilling import SpilledArray, budget_bytes, budget_share
 from chiasm.base.work import Workers, map_in_waves, thread_count
-from chiasm.lm.counts import Counted, Counts
+from chiasm.lm.counts import Counted, NgramCounts
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
@@ -46,12 +46,12 @@ def estimate_ngrams(
     text: Text,
     order: int = 4,
     *,
-    memory: int | None = None,
+    budget: int | None = None,
     threads: Workers = None,
     warn: bool = True,
     prunes: bool = False,
 ) -> Ngrams:
-    """Estimates into a temporary file, which is all that ARPA needs. `memory` is in bytes.
+    """Estimates into a temporary file, which is all that ARPA needs. `budget` is in bytes.
 
     `prunes` drops the n-grams of three words or more that occur once.
     """
@@ -61,7 +61,7 @@ def estimate_ngrams(
         raise InputError("The text for the language model is empty. Give one sentence a line.")
     # A shared vocabulary may hold words that this text lacks, and may grow later.
     text, local = text.compacted(), thread_count(threads)
-    counts = Counts(text, order, _part_size(text, memory, local), threads)
+    counts = NgramCounts(text, order, _part_size(text, budget, local), threads)
     model = _Smoother(counts, prunes, local)
     for n in progress(range(1, order + 1), "Smoothing n-grams", unit="order"):
         model.add_order(n)
@@ -79,7 +79,7 @@ def estimate_ngrams(
 class _Smoother:
     """An order is written once the next has been scored, since that gives its backoffs."""
 
-    counts: Counts
+    counts: NgramCounts
     prunes: bool
     threads: int
 
@@ -140,7 +140,7 @@ class _Smoother:
         return np.asarray(ngrams["count"] >= least)
 
 
-def _adjusted_counts(counts: Counts, order: int) -> NDArray[np.int32]:
+def _adjusted_counts(counts: NgramCounts, order: int) -> NDArray[np.int32]:
     """How many distinct words precede each n-gram, or else how often it occurs.
 
     None precede those of the highest order and those that start with <s>.
@@ -166,13 +166,13 @@ def _discounts(adjusted: NDArray[np.int32]) -> NDArray[np.float64] | None:
     return np.append(0, discounts) if (discounts > 0).all() else None
 
 
-def _part_size(text: Text, memory: int | None, threads: int) -> int:
-    """Parts take what `memory` leaves, or else a fifth of the budget of a whole training run."""
+def _part_size(text: Text, budget: int | None, threads: int) -> int:
+    """Parts take what `budget` leaves, or else a fifth of the budget of a whole training run."""
     each = threads * _POSITION_BYTES
-    if memory is None:
-        return share(5, each * _LARGEST_PART) // each
+    if budget is None:
+        return budget_share(5, each * _LARGEST_PART) // each
     fixed = _BASE_BYTES + _WORD_BYTES * len(text.words)
-    if (size := (whole_bytes(memory) - fixed) // each) < _SMALLEST_PART:
+    if (size := (budget_bytes(budget) - fixed) // each) < _SMALLEST_PART:
         least = fixed + each * _SMALLEST_PART
         log.warning(f"Estimating this language model needs about {least >> 20} MB, above --memory.")
     return min(max(size, _SMALLEST_PART), _LARGEST_PART)

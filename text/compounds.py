@@ -29,7 +29,7 @@ _FORMAT = ArrayFormat("table of word parts", version=2)
 _COMMON = 10
 _SHORTEST_PART, _LONGEST_WORD = 4, 50
 # Letters that may lie between two parts, as the s of Arbeitsplatz, and what each costs in nats.
-_LONGEST_JOINT, _JOINT_COST = 2, 3
+_LONGEST_FILLER, _FILLER_COST = 2, 3
 _LONGEST_ENDING = 3
 # What a part that was seen once costs. It is high, so that fewer parts nearly always win.
 _PART_COST = 20
@@ -46,7 +46,7 @@ _Find = Callable[[str], str | None]
 class CompoundSplitter(Splitter):
     """`counts` has how often each word stayed whole in training, and 0 for one that was split.
 
-    With `spares_capitals`, a capital marks a name, which is never split. With `is_wary`, letters
+    With `capitals_mark_names`, a capital marks a name, which is never split. With `checks_endings`, letters
     are dropped or changed only as they often differ between the corpus's own words.
     """
 
@@ -54,11 +54,11 @@ class CompoundSplitter(Splitter):
         self,
         words: Vocabulary,
         counts: NDArray[np.int64],
-        spares_capitals: bool,
-        is_wary: bool = True,
+        capitals_mark_names: bool,
+        checks_endings: bool = True,
     ) -> None:
         self._words, self._counts = words, counts
-        self._spares_capitals, self._is_wary = spares_capitals, is_wary
+        self._capitals_mark_names, self._checks_endings = capitals_mark_names, checks_endings
 
     @classmethod
     def learn(cls, source: Text, target: Text, *, split: bool = True) -> tuple[Self, Text]:
@@ -67,8 +67,8 @@ class CompoundSplitter(Splitter):
         counts = source.counts()
         rare = (words[word] for word in np.flatnonzero(counts == 1).tolist())
         copied = [bool(target.vocabulary.find(word)) for word in rare if word[:1].isupper()]
-        spares_capitals = sum(copied) >= _COPIED_SHARE * len(copied)
-        whole = cls(words, counts, spares_capitals)
+        capitals_mark_names = sum(copied) >= _COPIED_SHARE * len(copied)
+        whole = cls(words, counts, capitals_mark_names)
         if not split:
             return whole, source
 
@@ -77,11 +77,11 @@ class CompoundSplitter(Splitter):
             return bool(is_kept and not _HAN.fullmatch(word)) or whole._parts(word) == [word]
 
         counts = counts * list(map(stays, spellings(words, first=0)))
-        text = cls(words, counts, spares_capitals).split(source).text
+        text = cls(words, counts, capitals_mark_names).split(source).text
         parts = np.array(words.add_all(spellings(text.vocabulary)), np.intp)
         counts = np.pad(counts, (0, len(words) - len(counts)))
         counts[parts[counts[parts] == 0]] = 1
-        return cls(words, counts, spares_capitals), text
+        return cls(words, counts, capitals_mark_names), text
 
     def parts(self, word: str) -> list[str]:
         """Splits the word into common words as training did, or leaves it whole."""
@@ -105,7 +105,9 @@ class CompoundSplitter(Splitter):
     def with_only_words(self, kept: Container[str]) -> Self:
         stays = [True] * FIRST_WORD + [word in kept for word in spellings(self._words)]
         words = only_words(self._words, kept)
-        return type(self)(words, self._counts[stays], self._spares_capitals, self._is_wary)
+        return type(self)(
+            words, self._counts[stays], self._capitals_mark_names, self._checks_endings
+        )
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""
@@ -122,8 +124,8 @@ class CompoundSplitter(Splitter):
         ]
 
     def _may_change(self, word: str) -> bool:
-        is_name = (self._spares_capitals and word[:1].isupper()) or (
-            self._is_wary and word.isupper()
+        is_name = (self._capitals_mark_names and word[:1].isupper()) or (
+            self._checks_endings and word.isupper()
         )
         return not is_name and len(word) <= _LONGEST_WORD and bool(_LETTERS.fullmatch(word))
 
@@ -137,21 +139,21 @@ class CompoundSplitter(Splitter):
             options = []
             if last := find_last(word[start:]):
                 changed = last.lower() != word[start:].lower()
-                options.append((self._cost(last) + _JOINT_COST * changed, [last]))
+                options.append((self._cost(last) + _FILLER_COST * changed, [last]))
             for end in range(start + _SHORTEST_PART, len(word)):
                 if not (part := find(word[start:end])):
                     continue
-                for joint in range(_LONGEST_JOINT + 1):
-                    letters = word[end : end + joint].strip("-")
-                    if (rest := best.get(end + joint)) and self._is_joint(letters.lower()):
-                        cost = self._cost(part) + _JOINT_COST * len(letters) + rest[0]
+                for filler in range(_LONGEST_FILLER + 1):
+                    letters = word[end : end + filler].strip("-")
+                    if (rest := best.get(end + filler)) and self._is_filler(letters.lower()):
+                        cost = self._cost(part) + _FILLER_COST * len(letters) + rest[0]
                         options.append((cost, [part, *rest[1]]))
             if options:
                 best[start] = min(options)
         return best[0][1] if 0 in best else [word]
 
-    def _is_joint(self, letters: str) -> bool:
-        return not (letters and self._is_wary) or self._common_endings.alternate(letters, "")
+    def _is_filler(self, letters: str) -> bool:
+        return not (letters and self._checks_endings) or self._common_endings.alternate(letters, "")
 
     def _count(self, word: str) -> int:
         found = self._words.find(word)
@@ -176,7 +178,7 @@ class CompoundSplitter(Splitter):
             stem = piece[:length].lower()
             first, last = (bisect_left(self._sorted, stem + end) for end in ("", "\U0010ffff"))
             near = [w for w in self._sorted[first:last] if len(w) <= length + _LONGEST_ENDING]
-            if self._is_wary:
+            if self._checks_endings:
                 ending = piece[length:].lower()
                 near = [w for w in near if self._endings.alternate(ending, w[length:])]
             if near:
@@ -198,20 +200,22 @@ class CompoundSplitter(Splitter):
     def _common_endings(self) -> Endings:
         """Splitting adds rare words to the vocabulary, so they must not decide how to split."""
         common = np.flatnonzero(self._counts >= _COMMON).tolist()
-        return Endings({self._words[word].lower() for word in common}, _LONGEST_JOINT)
+        return Endings({self._words[word].lower() for word in common}, _LONGEST_FILLER)
 
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self._spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = self._spares_capitals, self._is_wary
+        options = self._capitals_mark_names, self._checks_endings
         return _unpickled, (self._words.to_array(), self._counts, *options)
 
     def save(self, path: StrPath) -> None:
         arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
         _FORMAT.save(
-            path, arrays, {"spares_capitals": self._spares_capitals, "is_wary": self._is_wary}
+            path,
+            arrays,
+            {"spares_capitals": self._capitals_mark_names, "is_wary": self._checks_endings},
         )
 
     @classmethod

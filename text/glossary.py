@@ -48,7 +48,7 @@ class Glossary:
             units = _checked_units(term)
             spellings = self._terms.setdefault(_folded(units), {})
             first = spellings.setdefault(" ".join(units), term)
-            ours, theirs = ({*map(_standard, t.forms or [first.source])} for t in (first, term))
+            ours, theirs = ({*map(_normalized, t.forms or [first.source])} for t in (first, term))
             if ours != theirs:
                 conflicts.append(
                     f"{term.place}: {term.source!r} is {term} here, but {first} at {first.place}."
@@ -67,7 +67,7 @@ class Glossary:
     def matches(self, line: str) -> Iterator[tuple[Span, Sequence[str]]]:
         """Every occurrence of a term, with its forms. They may overlap."""
         found = list(_UNIT.finditer(line))
-        units = [_standard(unit[0]) for unit in found]
+        units = [_normalized(unit[0]) for unit in found]
         folded, has_capitals = _folded(units), line != line.lower()
         for start in range(len(units)):
             for end in range(start + 1, len(units) + 1):
@@ -85,7 +85,7 @@ def has_form(text: str, forms: Iterable[str]) -> bool:
     """Whether the text has one of these as whole words, in any case."""
 
     def spaced(text: str) -> str:
-        return f" {' '.join(_folded(_UNIT.findall(_standard(text))))} "
+        return f" {' '.join(_folded(_UNIT.findall(_normalized(text))))} "
 
     return any(spaced(form) in spaced(text) for form in forms)
 
@@ -97,7 +97,7 @@ def _fits(term: str, written: str) -> bool:
     return term.islower() or not written.islower()
 
 
-def _standard(text: str) -> str:
+def _normalized(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("’", "'")
 
 
@@ -106,7 +106,7 @@ def _folded(units: Iterable[str]) -> tuple[str, ...]:
 
 
 def _checked_units(term: Term) -> list[str]:
-    units = _UNIT.findall(_standard(term.source))
+    units = _UNIT.findall(_normalized(term.source))
     if not units:
         raise InputError(f"{term.place}: the term is missing. Write it before its translation.")
     if max(map(len, [term.source, *term.forms])) > MAX_CHARACTERS:

@@ -14,7 +14,7 @@ from chiasm.text.placeholders import is_placeholder, placeholders
 from chiasm.text.segmentation import UNSPACED, Segmenter
 from chiasm.text.sentence import Span
 
-_REMEMBERED_CHUNKS = 1 << 18
+_CACHED_CHUNKS = 1 << 18
 # Marks and invisible characters belong to the sign before them. A zero-width space parts words.
 _MARKS = r"[\p{M}\p{Cf}--\u200b]*+"
 _SIGN = rf"(?:[\p{{L}}\p{{Nd}}--[{UNSPACED}]]{_MARKS})"
@@ -86,15 +86,15 @@ class Orthography:
         return [
             (start + i, start + j)
             for start, end in _chunk_spans(line)
-            for i, j in self._remembered(line[start:end])
+            for i, j in self._cached_split(line[start:end])
         ]
 
     def split(self, chunk: str) -> list[str]:
         return [chunk[start:end] for start, end in self._split(chunk)]
 
     @cached_property
-    def _remembered(self) -> Any:
-        return lru_cache(_REMEMBERED_CHUNKS)(self._split)
+    def _cached_split(self) -> Any:
+        return lru_cache(_CACHED_CHUNKS)(self._split)
 
     def _split(self, chunk: str) -> list[Span]:
         if (chunk.isascii() and chunk.isalnum()) or is_placeholder(chunk):

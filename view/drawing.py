@@ -30,7 +30,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Line:
+class Polyline:
     """`corner` is the radius that its bends are rounded to."""
 
     points: Sequence[Point]
@@ -67,7 +67,7 @@ class Box:
     holes: Sequence[Rectangle] = ()
 
 
-Shape = Label | Line | Box
+Shape = Label | Polyline | Box
 
 
 @dataclass(frozen=True)

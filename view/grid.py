@@ -16,7 +16,7 @@ from chiasm.view.drawing import (
     Box,
     Drawing,
     Group,
-    Line,
+    Polyline,
     Rectangle,
     tint,
 )
@@ -24,7 +24,7 @@ from chiasm.view.lettering import ems, is_right_to_left
 from chiasm.view.nodes import Node, Pair, Part
 from chiasm.view.phrases import PhrasePair
 
-_CELL, _DOT, _WALL, _LABEL_GAP = 22, 11, 3, 8
+_CELL, _DOT, _BORDER, _LABEL_GAP = 22, 11, 3, 8
 # Between a hole and the box in it, and between outlines of phrases that differ by a word.
 _RIM = 2.5
 
@@ -60,7 +60,7 @@ def grid_drawing(pair: Pair, outlined: Sequence[PhrasePair] = ()) -> Drawing:
             holes = [area(child, child) for child in node.children()]
             box = Box(area(node, node, -_RIM), node.colour, tint(node.colour, 0.17), 5, holes)
             groups.append(Group("node", [box], node.number, node.rule))
-    groups.append(Group("guides", [Line(ends, GREY, width=1, opacity=0.15) for ends in guides]))
+    groups.append(Group("guides", [Polyline(ends, GREY, width=1, opacity=0.15) for ends in guides]))
     for phrase in outlined:
         (i, end_i), (j, end_j), level = *phrase, phrase.length - 1
         rim = _RIM * level - (cell - _CELL) / 2 - 1
@@ -99,4 +99,4 @@ def _axis(root: Node, side: Side, origin: float, cell: float) -> _Axis:
 
 def _margin(node: Node) -> float:
     """Room for the rim of the hole that the node is in, and for a wall around its own holes."""
-    return _RIM + (_WALL if node.children() and not node.is_glue else 0)
+    return _RIM + (_BORDER if node.children() and not node.is_glue else 0)

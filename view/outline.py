@@ -41,23 +41,23 @@ def outline(pair: Pair, written: Sequence[str], width: int, colour: bool) -> str
         map(_word, root.words(side)) if text == root.sentence(side) else map(_Word, text.split())
         for side, text in zip(SIDES, written, strict=True)
     ]
-    lines = [_painted(line, colour) for words in sentences for line in _wrapped([*words], width)]
+    lines = [_coloured(line, colour) for words in sentences for line in _wrapped([*words], width)]
 
     rows = list(_rows(root, deepest=max(width // 3, 6)))
     tree = max(wcswidth(row.branch + row.node.name) for row in rows)
     spans = max(len(_span(row.node)) for row in rows)
     cells = {side: [_side(row.node, side) for row in rows] for side in SIDES}
     wanted = (max(map(_width, cells[side])) for side in SIDES)
-    source_width, target_width = _shared(width - tree - spans - len("    " + " → "), *wanted)
+    source_width, target_width = _column_widths(width - tree - spans - len("    " + " → "), *wanted)
 
     lines.append("")
     for row, source, target in zip(rows, *cells.values(), strict=True):
         node = row.node
-        start = row.branch + _painted([_word(node)], colour, tree - wcswidth(row.branch))
+        start = row.branch + _coloured([_word(node)], colour, tree - wcswidth(row.branch))
         start, arrow = f"{start}  {_span(node):{spans}}", "→"
         wrapped = _wrapped(source, source_width), _wrapped(target, target_width)
         for left, right in zip_longest(*wrapped, fillvalue=()):
-            sides = f"{_painted(left, colour, source_width)} {arrow} {_painted(right, colour)}"
+            sides = f"{_coloured(left, colour, source_width)} {arrow} {_coloured(right, colour)}"
             lines.append(f"{start}  {sides}".rstrip())
             start, arrow = f"{row.below:{tree + 2 + spans}}", " "
     return "\n".join(lines)
@@ -74,14 +74,14 @@ def text_grid(pair: Pair, width: int, colour: bool) -> str:
     for first in range(0, len(targets) or 1, step):
         columns = range(len(targets))[first : first + step]
         lines = [
-            " " * margin + "│ " * (j - first) + _painted([_word(targets[j])], colour)
+            " " * margin + "│ " * (j - first) + _coloured([_word(targets[j])], colour)
             for j in columns
         ]
         for i, word in enumerate(sources):
             marks = [
                 _Word("■", word.node.colour) if (i, j) in links else _Word("·") for j in columns
             ]
-            lines.append(_painted([_word(word)], colour, margin) + _painted(marks, colour))
+            lines.append(_coloured([_word(word)], colour, margin) + _coloured(marks, colour))
         parts.append("\n".join(lines))
     return "\n\n".join(parts)
 
@@ -121,7 +121,7 @@ def _side(node: Node, side: Side) -> _Cell:
     return words
 
 
-def _shared(room: int, left: int, right: int) -> tuple[int, int]:
+def _column_widths(room: int, left: int, right: int) -> tuple[int, int]:
     """Divides the width in half, but gives one column whatever the other does not need."""
     room = max(room, 2 * _NARROWEST_COLUMN)
     left = min(left, max(room // 2, room - right))
@@ -152,6 +152,6 @@ def _broken(word: _Word, width: int) -> Iterator[_Word]:
     yield _Word(piece, word.colour)
 
 
-def _painted(cell: _Cell, colour: bool, padded_to: int = 0) -> str:
+def _coloured(cell: _Cell, colour: bool, padded_to: int = 0) -> str:
     words = (f"\x1b[{_ANSI[w.colour]}m{w.text}\x1b[0m" if colour else w.text for w in cell)
     return " ".join(words) + " " * (padded_to - _width(cell))

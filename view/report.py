@@ -84,7 +84,7 @@ class _Sentence:
     derivation: Derivation | None
 
     @property
-    def merit(self) -> float:
+    def gain(self) -> float:
         """The gain over the baseline, or with none the score itself."""
         return self.chrf[0] - sum(self.chrf[1:])
 
@@ -121,7 +121,7 @@ def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
         metrics=[_metric(name, bootstrap) for name in TITLES],
         lengths=[(group, [measure.of(group.sentences) for measure in bleu]) for group in groups],
         unknown=texts.unknown,
-        strays=_strays(texts, bootstrap),
+        unmatched=_unmatched_words(texts, bootstrap),
         has_sources=texts.sources is not None,
         best=best,
         worst=worst,
@@ -155,7 +155,7 @@ def _test(bootstrap: Bootstrap, sentences: int) -> dict[str, object]:
     }
 
 
-def _strays(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
+def _unmatched_words(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
     """Each system's words that no reference has; or, given the sources, its copied words."""
     wanted = _tokens([line for lines in by_sentence(texts.references) for line in lines], bootstrap)
     vocabulary = {word for words in wanted for word in words}
@@ -182,9 +182,9 @@ def _extremes(
 ) -> tuple[list[_Sentence], list[_Sentence]]:
     """The best and the worst sentences, with no overlap. Those with no reference are left out."""
     judged = [s for s in sentences if any(reference.strip() for reference in s.references)]
-    ranked = sorted(judged, key=lambda sentence: -sentence.merit)
+    ranked = sorted(judged, key=lambda sentence: -sentence.gain)
     if is_comparison:
-        best, worst = [s for s in ranked if s.merit > 0], [s for s in ranked if s.merit < 0]
+        best, worst = [s for s in ranked if s.gain > 0], [s for s in ranked if s.gain < 0]
     else:
         best, worst = ranked[: len(ranked) // 2], ranked[len(ranked) // 2 :]
-    return best[:_EXTREMES], sorted(worst, key=lambda sentence: sentence.merit)[:_EXTREMES]
+    return best[:_EXTREMES], sorted(worst, key=lambda sentence: sentence.gain)[:_EXTREMES]

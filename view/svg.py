@@ -16,8 +16,8 @@ from chiasm.view.drawing import (
     Drawing,
     Group,
     Label,
-    Line,
     Point,
+    Polyline,
     Rectangle,
     Shape,
 )
@@ -59,7 +59,7 @@ def _shape(shape: Shape) -> str:
     match shape:
         case Label():
             return _label(shape)
-        case Line(points, colour, width, corner, opacity):
+        case Polyline(points, colour, width, corner, opacity):
             path = "".join(_steps(points, corner))
             fading = f' stroke-opacity="{opacity}"' if opacity < 1 else ""
             return f'<path d="{path}" stroke="{colour}" stroke-width="{width}"{fading}/>'

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from chiasm.view.drawing import FONT_SIZE, Box, Drawing, Label, Line, Point, Rectangle, Shape
+from chiasm.view.drawing import FONT_SIZE, Box, Drawing, Label, Point, Polyline, Rectangle, Shape
 
 _PREAMBLE = r"""% pdflatex will do for Latin letters. Other scripts need xelatex and the Noto fonts.
 \documentclass[tikz]{standalone}
@@ -82,7 +82,7 @@ class _Pen:
                 style = f"text={self.colour(colour)}, anchor={_ANCHORS[anchor]}"
                 style += ", rotate=90" * turned
                 return rf"\node[{style}] at {self.point(at)} {{{_text(shape)}}};"
-            case Line(points, colour, width, corner, opacity):
+            case Polyline(points, colour, width, corner, opacity):
                 path = " -- ".join(map(self.point, points))
                 style = f"{self.colour(colour)}, {self.stroke(width, corner)}"
                 style += f", opacity={opacity}" * (opacity < 1)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from chiasm.view.drawing import GREY, PALETTE, Box, Drawing, Group, Label, Line, Rectangle, tint
+from chiasm.view.drawing import GREY, PALETTE, Box, Drawing, Group, Label, Polyline, Rectangle, tint
 
 _WIDTH, _HEIGHT = 680, 380
 _PLOT = Rectangle(left=110, top=50, right=_WIDTH - 30, bottom=_HEIGHT - 60)
@@ -21,12 +21,12 @@ def trace_drawing(values: Sequence[float], title: str) -> Drawing:
     def y(value: float) -> float:
         return _PLOT.bottom - (_PLOT.bottom - _PLOT.top) * (value / step - low) / (high - low)
 
-    axes: list[Label | Line] = [
+    axes: list[Label | Polyline] = [
         Label((_PLOT.left, _PLOT.top / 2), title, GREY, anchor="start"),
         Label((x(len(values) / 2), _HEIGHT - 18), "Iteration", GREY),
     ]
     for value in (tick * step for tick in range(low, high + 1)):
-        axes.append(Line([(_PLOT.left, y(value)), (_PLOT.right, y(value))], tint(GREY, 0.2), 1))
+        axes.append(Polyline([(_PLOT.left, y(value)), (_PLOT.right, y(value))], tint(GREY, 0.2), 1))
         text = f"{value:,.{decimals}f}".replace("-", "−")
         axes.append(Label((_PLOT.left - 8, y(value)), text, GREY, anchor="end"))
     for iteration in range(0, len(values) + 1, math.ceil(_round_step(len(values)))):
@@ -34,7 +34,7 @@ def trace_drawing(values: Sequence[float], title: str) -> Drawing:
 
     points = [(x(iteration), y(value)) for iteration, value in enumerate(values, 1)]
     last = Box(Rectangle.around(points[-1], 7, 7), None, PALETTE[0], 3.5)
-    curve = Group("trace", [Line(points, PALETTE[0], 2), last])
+    curve = Group("trace", [Polyline(points, PALETTE[0], 2), last])
     return Drawing(_WIDTH, _HEIGHT, title, [Group("axes", axes), curve])
 
 

@@ -17,8 +17,8 @@ from chiasm.view.drawing import (
     Drawing,
     Group,
     Label,
-    Line,
     Point,
+    Polyline,
     Rectangle,
     Shape,
     tint,
@@ -96,10 +96,10 @@ def _arranged(root: Node, side: Side) -> _Tree:
     return _Tree(room[root], x, level)
 
 
-def _middle(teeth: list[float], half_badge: float) -> float:
+def _middle(branches: list[float], half_badge: float) -> float:
     """A node's position: the middle of its branches, or on one that would graze its badge."""
-    middle = (teeth[0] + teeth[-1]) / 2
-    near = [x for x in teeth[1:-1] if abs(x - middle) < half_badge]
+    middle = (branches[0] + branches[-1]) / 2
+    near = [x for x in branches[1:-1] if abs(x - middle) < half_badge]
     return min(near, key=lambda x: abs(x - middle), default=middle)
 
 
@@ -126,18 +126,18 @@ def _node(node: Node, side: Side, at: dict[Part, Point]) -> Group:
     return Group("node", shapes, node.number, node.rule)
 
 
-def _branches(node: Node, side: Side, at: dict[Part, Point]) -> Iterator[Line]:
+def _branches(node: Node, side: Side, at: dict[Part, Point]) -> Iterator[Polyline]:
     """Draws the branches as a comb, with its back behind the badge and a tooth for each part."""
     (middle, y), towards_words = at[node], 1 if side == "source" else -1
     tips = [(at[p][0], at[p][1] - towards_words * _CLEARANCE) for p in node.parts[side]]
     if len(tips) == 1:
-        yield Line([(middle, y), tips[0]], node.colour)
+        yield Polyline([(middle, y), tips[0]], node.colour)
         return
     first, *inner, last = tips
-    yield Line([first, (first[0], y), (last[0], y), last], node.colour, corner=9)
-    yield from (Line([(tip[0], y), tip], node.colour) for tip in inner)
+    yield Polyline([first, (first[0], y), (last[0], y), last], node.colour, corner=9)
+    yield from (Polyline([(tip[0], y), tip], node.colour) for tip in inner)
 
 
 def _link(source: Point, target: Point, node: Node) -> Group:
     ends = [(source[0], source[1] + _CLEARANCE), (target[0], target[1] - _CLEARANCE)]
-    return Group("link", [Line(ends, tint(node.colour, 0.55), width=1.2)], node.number)
+    return Group("link", [Polyline(ends, tint(node.colour, 0.55), width=1.2)], node.number)

@@ -22,7 +22,7 @@ from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text
 
 R = TypeVar("R")
-Words = NDArray[np.int32]
+WordIds = NDArray[np.int32]
 
 HEURISTICS = {heuristic.name.lower().replace("_", "-"): heuristic for heuristic in Heuristic}
 DEFAULT_HEURISTIC = "grow-diag-final-and"
@@ -76,7 +76,7 @@ def realigned(corpus: AlignedCorpus, threads: Workers) -> Iterator[AlignedCorpus
     source, target = corpus.source, corpus.target
     yield replace(corpus, links=align(source, target, heuristic="intersection", threads=threads))
     yield replace(
-        corpus, links=align(source.compacted(_start), target.compacted(_start), threads=threads)
+        corpus, links=align(source.compacted(_prefix), target.compacted(_prefix), threads=threads)
     )
 
 
@@ -94,13 +94,13 @@ def link_pairs(
 
 
 def _links(
-    model: AlignmentModel, heuristic: Heuristic, source: Words, target: Words
-) -> tuple[Words, NDArray[np.int64]]:
+    model: AlignmentModel, heuristic: Heuristic, source: WordIds, target: WordIds
+) -> tuple[WordIds, NDArray[np.int64]]:
     """This is a function because a cluster cannot pickle a compiled method."""
     return model.align(source, target, heuristic)
 
 
-def _start(word: str) -> str:
+def _prefix(word: str) -> str:
     return word[:STEM_LENGTH]
 
 
@@ -145,12 +145,12 @@ def train_model(
 
 
 def _map_batches(
-    work: Callable[[Words, Words], R], source: Text, target: Text, task: str, threads: Workers
+    work: Callable[[WordIds, WordIds], R], source: Text, target: Text, task: str, threads: Workers
 ) -> Iterable[R]:
     batches = list(zip(_batches(source), _batches(target), strict=True))
     results = map_in_order(lambda batch: work(*batch), batches, threads if batches[1:] else 1)
     return progress(results, task, len(batches), unit="batch")
 
 
-def _batches(text: Text) -> list[Words]:
+def _batches(text: Text) -> list[WordIds]:
     return np.split(text.words, text.starts[_BATCH_PAIRS:-1:_BATCH_PAIRS])

@@ -24,7 +24,7 @@ def read(source: Source) -> Document:
     }
     if not any("document" in member.filename for member in roots):
         raise InputError(f"{name} has no word/document.xml. Save it as .docx again.")
-    nodes = [node for root in roots.values() for node in root.iter(xml.kindred_tag(root, "p"))]
+    nodes = [node for root in roots.values() for node in root.iter(xml.namespaced_tag(root, "p"))]
     numbered = enumerate(map(Paragraph, nodes), 1)
     paragraphs = {number: each for number, each in numbered if has_words(each.marked.text)}
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from lxml import etree
 
 from chiasm.formats import xml
-from chiasm.formats.xml import Node, kindred_tag, local_name
+from chiasm.formats.xml import Node, local_name, namespaced_tag
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
 _CONTAINERS = "hyperlink", "ins", "moveTo", "smartTag", "customXml"
@@ -23,7 +23,7 @@ _RANGE = re.compile(r"(bookmark|\w+Range|perm)(Start|End)")
 _FORMAT, _END_OF_CONTAINER = "=", "-"
 
 # A child of a paragraph, or the runs of one field.
-Group = Sequence[Node]
+NodeGroup = Sequence[Node]
 
 
 class Paragraph:
@@ -33,7 +33,7 @@ class Paragraph:
     """
 
     def __init__(self, node: Node) -> None:
-        self._node, self._groups = node, list[Group]()
+        self._node, self._groups = node, list[NodeGroup]()
         self._properties: dict[str, Node] = {}
         etree.strip_elements(node, *_CACHED)
         lengths = Counter[str]()
@@ -65,7 +65,7 @@ class Paragraph:
         built.text(text)
         built.close(_FORMAT)
 
-    def _add_code(self, group: Group, paired_tag: str, built: MarkupBuilder) -> None:
+    def _add_code(self, group: NodeGroup, paired_tag: str, built: MarkupBuilder) -> None:
         code, first = str(len(self._groups)), group[0]
         self._groups.append(group)
         name = local_name(first[-1] if local_name(first) == "r" and len(first) else first)
@@ -99,11 +99,11 @@ class Paragraph:
                 parents.pop()
 
     def _run(self, text: str, format: str) -> Node:
-        run = etree.Element(kindred_tag(self._node, "r"))
+        run = etree.Element(namespaced_tag(self._node, "r"))
         if (properties := self._properties.get(format)) is not None:
             run.append(deepcopy(properties))
         for piece in filter(None, re.split(f"([{''.join(_SIGN_NAMES)}])", text)):
-            node = etree.SubElement(run, kindred_tag(run, _SIGN_NAMES.get(piece, "t")))
+            node = etree.SubElement(run, namespaced_tag(run, _SIGN_NAMES.get(piece, "t")))
             if piece not in _SIGN_NAMES:
                 node.set(xml.SPACE, "preserve")
                 xml.add_text(node, piece)
@@ -155,17 +155,17 @@ def _format(run: Node) -> str:
     return repr([(local_name(node), sorted(node.attrib.items())) for node in settings])
 
 
-def _text_format(group: Group) -> str | None:
+def _text_format(group: NodeGroup) -> str | None:
     return None if _text(group[0]) is None else _format(group[0])
 
 
 def _field_mark(node: Node) -> str | None:
     """A field's runs go: begin, its instruction, separate, its result, end."""
     mark = node.find("{*}fldChar")
-    return None if mark is None else mark.get(kindred_tag(mark, "fldCharType"))
+    return None if mark is None else mark.get(namespaced_tag(mark, "fldCharType"))
 
 
-def _groups(nodes: Sequence[Node]) -> Iterator[Group]:
+def _groups(nodes: Sequence[Node]) -> Iterator[NodeGroup]:
     """Each node alone, but the runs of a field together, up to any result that is prose."""
     group, depth = list[Node](), 0
     for node in nodes:
@@ -182,15 +182,15 @@ def _groups(nodes: Sequence[Node]) -> Iterator[Group]:
         yield group
 
 
-def _is_prose(field: Group) -> bool:
+def _is_prose(field: NodeGroup) -> bool:
     return bool(_PROSE_FIELD.match("".join(run.findtext("{*}instrText", "") for run in field)))
 
 
-def _as_tag(group: Group) -> tuple[str, str | None]:
+def _as_tag(group: NodeGroup) -> tuple[str, str | None]:
     """The start and end of a field, a bookmark or a comment's range must keep their order."""
     last = group[-1]
     if found := _RANGE.fullmatch(local_name(last)):
-        name = f"{found[1]} {last.get(kindred_tag(last, 'id'))}"
+        name = f"{found[1]} {last.get(namespaced_tag(last, 'id'))}"
         return "<x>" if found[2] == "Start" else "</x>", name
     if _field_mark(last) == "separate":
         return "<x>", "field"

@@ -10,7 +10,7 @@ from itertools import groupby
 import regex
 
 from chiasm.formats.documents.document import Document, Source, Unit, has_words
-from chiasm.formats.documents.html_pieces import Piece, pieces_of
+from chiasm.formats.documents.html_pieces import HtmlPiece, pieces_of
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import ENTITY, Marked, MarkupBuilder, paired_tags, unescaped
 
@@ -32,7 +32,7 @@ _READ_AS |= dict.fromkeys(["utf-16", "unicode"], "utf-8")
 _ENTITY = regex.compile(f"({ENTITY})")
 _SPACE = " \t\n\r\f"
 
-Run = Sequence[Piece]
+InlineRun = Sequence[HtmlPiece]
 
 
 def read(source: Source) -> Document:
@@ -55,7 +55,7 @@ def with_slots(template: Template, text: str, first_line: int = 1) -> str:
     return _joined(template, pieces_of(text, first_line))
 
 
-def _joined(template: Template, pieces: Iterable[Piece]) -> str:
+def _joined(template: Template, pieces: Iterable[HtmlPiece]) -> str:
     pieces = (_with_attribute_slots(template, piece) for piece in pieces)
     written = list[str]()
     for is_inline, run in groupby(pieces, lambda piece: not piece.name or piece.name in _INLINE):
@@ -66,9 +66,9 @@ def _joined(template: Template, pieces: Iterable[Piece]) -> str:
     return "".join(written)
 
 
-def _with_attribute_slots(template: Template, piece: Piece) -> Piece:
+def _with_attribute_slots(template: Template, piece: HtmlPiece) -> HtmlPiece:
     # The title of a <link> names a style sheet.
-    if piece.is_spared or piece.name in ("", "!", "link", "meta"):
+    if piece.is_protected or piece.name in ("", "!", "link", "meta"):
         return piece
     return replace(piece, raw=_ATTRIBUTE.sub(partial(_attribute, template, piece.line), piece.raw))
 
@@ -86,9 +86,9 @@ def _attribute(template: Template, line: int, found: re.Match[str]) -> str:
     return template.slot(Unit(built.finish(), line), found[0], write)
 
 
-def _units(run: Run) -> list[Run]:
+def _units(run: InlineRun) -> list[InlineRun]:
     """A row of links with no words between them, as in a menu, is a unit for each link."""
-    items = [list[Piece]()]
+    items = [list[HtmlPiece]()]
     for piece, depth in zip(run, _depths(run), strict=True):
         if not depth and piece.kind == "text" and has_words(unescaped(piece.raw)):
             return [run]
@@ -98,7 +98,7 @@ def _units(run: Run) -> list[Run]:
     return [item for item in items if item]
 
 
-def _depths(run: Run) -> Iterator[int]:
+def _depths(run: InlineRun) -> Iterator[int]:
     """How many elements are open after each piece."""
     paired, depth = _paired(run), 0
     for number, piece in enumerate(run):
@@ -107,11 +107,11 @@ def _depths(run: Run) -> Iterator[int]:
         yield depth
 
 
-def _paired(run: Run) -> set[int]:
+def _paired(run: InlineRun) -> set[int]:
     return paired_tags([(p.raw, p.name if p.kind in ("start", "end") else None) for p in run])
 
 
-def _slot(template: Template, run: Run) -> str:
+def _slot(template: Template, run: InlineRun) -> str:
     """The white space round a unit is the page's layout, and stays outside the slot."""
     raw, trimmed = "".join(piece.raw for piece in run), list(run)
     before, _, after = raw.partition(content := raw.strip(_SPACE) or raw)
@@ -121,7 +121,7 @@ def _slot(template: Template, run: Run) -> str:
     return before + template.slot(unit, content, _escaped) + after
 
 
-def _marked(run: Run) -> Marked:
+def _marked(run: InlineRun) -> Marked:
     built, paired = MarkupBuilder(), _paired(run)
     for number, piece in enumerate(run):
         if piece.kind == "text":
@@ -137,10 +137,10 @@ def _marked(run: Run) -> Marked:
     return built.finish()
 
 
-def _is_word(run: Run, number: int) -> bool:
+def _is_word(run: InlineRun, number: int) -> bool:
     """Spared text takes a word's place. An image or the like does so only between two words."""
     piece = run[number]
-    if piece.is_spared and piece.name not in ("img", "input", "svg"):
+    if piece.is_protected and piece.name not in ("img", "input", "svg"):
         return True
     if not (piece.name and 0 < number < len(run) - 1):
         return False

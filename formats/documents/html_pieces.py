@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from itertools import accumulate
 from typing import Literal
 
-SPARED = {"code", "kbd", "samp", "var", "script", "style", "pre", "textarea", "svg", "math"}
+PROTECTED = {"code", "kbd", "samp", "var", "script", "style", "pre", "textarea", "svg", "math"}
 _VOID = {
     *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param"),
     *("source", "track", "wbr"),
@@ -17,33 +17,33 @@ _ENDED_BY_NEXT = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
 
 # A whole piece is a comment, a declaration, a void element, or a spared element with its content.
 # An unfinished one is a tag or comment that runs to the end of the text.
-Kind = Literal["text", "start", "end", "whole", "unfinished"]
+PieceKind = Literal["text", "start", "end", "whole", "unfinished"]
 Attributes = list[tuple[str, str | None]]
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class HtmlPiece:
     """Text and comments have no name."""
 
-    kind: Kind
+    kind: PieceKind
     line: int
     name: str = ""
-    is_spared: bool = False
+    is_protected: bool = False
     raw: str = ""
 
 
-def pieces_of(text: str, first_line: int) -> Iterator[Piece]:
+def pieces_of(text: str, first_line: int) -> Iterator[HtmlPiece]:
     """Invariant: the pieces' raw texts join to give `text`."""
-    return _with_spared_whole(_Parser(text, first_line).pieces())
+    return _with_protected_joined(_Parser(text, first_line).pieces())
 
 
 class _Parser(HTMLParser):
     def __init__(self, text: str, first_line: int) -> None:
         super().__init__()
-        self._text, self._first_line, self._found = text, first_line, list[tuple[int, Piece]]()
+        self._text, self._first_line, self._found = text, first_line, list[tuple[int, HtmlPiece]]()
         self._line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[HtmlPiece]:
         self._add("whole")
         # The parser would convert character references, and fail on one that is very long.
         self.feed(self._text.replace("&#", "&_"))
@@ -56,16 +56,16 @@ class _Parser(HTMLParser):
             if start < end:
                 yield replace(piece, raw=self._text[start:end])
 
-    def _add(self, kind: Kind, name: str = "", is_spared: bool = False) -> None:
+    def _add(self, kind: PieceKind, name: str = "", is_protected: bool = False) -> None:
         line, column = self.getpos()
-        piece = Piece(kind, self._first_line + line - 1, name, is_spared)
+        piece = HtmlPiece(kind, self._first_line + line - 1, name, is_protected)
         self._found.append((self._line_starts[line - 1] + column, piece))
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
-        self._add("whole" if tag in _VOID else "start", tag, _is_spared(tag, attrs))
+        self._add("whole" if tag in _VOID else "start", tag, _is_protected(tag, attrs))
 
     def handle_startendtag(self, tag: str, attrs: Attributes) -> None:
-        self._add("whole", tag, _is_spared(tag, attrs))
+        self._add("whole", tag, _is_protected(tag, attrs))
 
     def handle_endtag(self, tag: str) -> None:
         self._add("end", tag)
@@ -86,10 +86,10 @@ class _Parser(HTMLParser):
         return self.parse_bogus_comment(i)
 
 
-def _is_spared(tag: str, attributes: Attributes) -> bool:
+def _is_protected(tag: str, attributes: Attributes) -> bool:
     values = {name: (value or "").lower().split() for name, value in attributes}
     is_marked = values.get("translate") == ["no"] or "notranslate" in values.get("class", ())
-    return tag in SPARED or is_marked
+    return tag in PROTECTED or is_marked
 
 
 class _OpenElements:
@@ -101,7 +101,7 @@ class _OpenElements:
     def __contains__(self, name: str) -> bool:
         return self._counts[name] > 0
 
-    def follow(self, piece: Piece) -> None:
+    def follow(self, piece: HtmlPiece) -> None:
         if piece.kind == "start":
             self.names.append(piece.name)
             self._counts[piece.name] += 1
@@ -111,14 +111,14 @@ class _OpenElements:
             self._counts[name] -= 1
 
 
-def _with_spared_whole(pieces: Iterator[Piece]) -> Iterator[Piece]:
+def _with_protected_joined(pieces: Iterator[HtmlPiece]) -> Iterator[HtmlPiece]:
     """Joins each spared element into one piece. Its own end tag may be missing."""
-    outside, inside, held = _OpenElements(), _OpenElements(), list[Piece]()
+    outside, inside, held = _OpenElements(), _OpenElements(), list[HtmlPiece]()
     for piece in pieces:
         if held and _ends_by_implication(piece, inside, outside):
             yield _joined(held)
             inside, held = _OpenElements(), []
-        if held or (piece.kind == "start" and piece.is_spared):
+        if held or (piece.kind == "start" and piece.is_protected):
             held.append(piece)
             inside.follow(piece)
             if not inside.names:
@@ -131,16 +131,19 @@ def _with_spared_whole(pieces: Iterator[Piece]) -> Iterator[Piece]:
         yield _joined(held)
 
 
-def _ends_by_implication(piece: Piece, inside: _OpenElements, outside: _OpenElements) -> bool:
+def _ends_by_implication(piece: HtmlPiece, inside: _OpenElements, outside: _OpenElements) -> bool:
     """Whether this starts the spared element's next sibling, or ends one of its ancestors."""
     if piece.kind == "start":
         return piece.name in _ENDED_BY_NEXT and inside.names == [piece.name]
     # A paragraph may have ended unseen, so its end tag proves nothing to a block such as <pre>.
-    is_stray = piece.name == "p" and inside.names[0] in ("pre", "div")
+    is_unmatched = piece.name == "p" and inside.names[0] in ("pre", "div")
     return (
-        piece.kind == "end" and piece.name not in inside and piece.name in outside and not is_stray
+        piece.kind == "end"
+        and piece.name not in inside
+        and piece.name in outside
+        and not is_unmatched
     )
 
 
-def _joined(pieces: list[Piece]) -> Piece:
+def _joined(pieces: list[HtmlPiece]) -> HtmlPiece:
     return replace(pieces[0], kind="whole", raw="".join(piece.raw for piece in pieces))

@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from chiasm.formats.documents.html_pieces import SPARED
+from chiasm.formats.documents.html_pieces import PROTECTED
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
-Rule = Callable[[StateInline, bool], bool]
+InlineRule = Callable[[StateInline, bool], bool]
 
 # The parser's own rules do not know these common extensions, or would look inside them.
 _KEPT = re.compile(
@@ -20,8 +20,8 @@ _KEPT = re.compile(
     r"(?P<marker>\A\[[ xX]\] +|(?:\A|\n *)(?:\[\^[^\s\]]+\]: *|: +|(?:\[!\w+\]|:::|!!! ).*\n? *)"
     r"|\{[#.:][^{}\n]*\}\Z)"
     r"|(?P<footnote>\[\^[^\s\[\]]+\](?!\())"
-    r"|(?P<spared>\$\$[^$]+\$\$|\$(?!\s)[^$\n`]+(?<!\s)\$(?!\w)"
-    rf"|<(?=(?:{'|'.join(sorted(SPARED))})[\s>]|[^<>]*(?:translate=.?no|notranslate)\b)"
+    r"|(?P<protected>\$\$[^$]+\$\$|\$(?!\s)[^$\n`]+(?<!\s)\$(?!\w)"
+    rf"|<(?=(?:{'|'.join(sorted(PROTECTED))})[\s>]|[^<>]*(?:translate=.?no|notranslate)\b)"
     r"(?P<name>\w+)(?s:.{0,2000}?)</(?P=name)>)"
 )
 _TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")
@@ -53,13 +53,13 @@ def _kept(state: StateInline, silent: bool) -> bool:
     # A silent call looks for the end of a link's text, and would take a bracket for a nested link.
     if silent or not (found := _KEPT.match(state.src, state.pos, state.posMax)):
         return False
-    kind = next(kind for kind in ("marker", "footnote", "spared") if found[kind])
+    kind = next(kind for kind in ("marker", "footnote", "protected") if found[kind])
     state.push(kind, "", 0).meta["raw"] = found[0]
     state.pos = found.end()
     return True
 
 
-def _recording(rule: Rule) -> Rule:
+def _recording(rule: InlineRule) -> InlineRule:
     """Has the rule leave its source text in its last token, since tokens have no offsets."""
 
     def recording(state: StateInline, silent: bool) -> bool:
@@ -87,7 +87,7 @@ def _link_ending(state: StateInline, opening: int) -> str:
 
 def marked(tokens: Sequence[Token], indent: str, image: Callable[[Token], str]) -> Marked:
     """`indent` starts each further line of the block, and `image` gives an image's code."""
-    built, tokens = MarkupBuilder(), list(_with_autolinks_spared(tokens))
+    built, tokens = MarkupBuilder(), list(_with_autolinks_protected(tokens))
     tags = list(map(_as_tag, tokens))
     paired = paired_tags(tags)  # Emphasis and links nest, but HTML tags may cross them.
     for number, (token, (tag, name)) in enumerate(zip(tokens, tags, strict=True)):
@@ -104,7 +104,7 @@ def marked(tokens: Sequence[Token], indent: str, image: Callable[[Token], str]) 
             built.line_break(raw, is_hard=True)
         elif token.type == "footnote":
             built.tag(raw)
-        elif token.type in ("code_inline", "spared"):
+        elif token.type in ("code_inline", "protected"):
             built.word(raw)
         elif token.type == "image":
             built.word(image(token))
@@ -115,13 +115,13 @@ def marked(tokens: Sequence[Token], indent: str, image: Callable[[Token], str]) 
     return built.finish()
 
 
-def _with_autolinks_spared(tokens: Sequence[Token]) -> Iterator[Token]:
+def _with_autolinks_protected(tokens: Sequence[Token]) -> Iterator[Token]:
     """An autolink is three tokens: its start, its address and its end."""
     rest = iter(tokens)
     for token in rest:
         if token.markup == "autolink":
             _, end = next(rest), next(rest)
-            yield Token("spared", "", 0, meta=end.meta)
+            yield Token("protected", "", 0, meta=end.meta)
         else:
             yield token
 

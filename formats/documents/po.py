@@ -38,7 +38,7 @@ def read(source: Source) -> Document:
     return Document(every_unit, write, catalogue.field("Language") or None)
 
 
-def read_memory(source: Source, with_drafts: bool = False) -> ParallelText:
+def read_translations(source: Source, with_drafts: bool = False) -> ParallelText:
     """The translated entries. Fuzzy ones are drafts. gettext's source language is English."""
     catalogue, pairs = Catalogue(source), []
     for entry in catalogue.entries:

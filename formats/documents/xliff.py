@@ -10,7 +10,7 @@ from chiasm.formats import xml
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
 from chiasm.formats.documents.xliff_inline import Content
 from chiasm.formats.parallel_text import Context, Pair, ParallelText, origin_at
-from chiasm.formats.xml import Node, kindred_tag, local_name
+from chiasm.formats.xml import Node, local_name, namespaced_tag
 from chiasm.text.language_tags import agree
 from chiasm.text.languages import Languages
 
@@ -46,7 +46,7 @@ def read(source: Source) -> Document:
     return Document(units, write, _languages((own or files)[0])[1])
 
 
-def read_memories(source: Source, with_drafts: bool = False) -> list[ParallelText]:
+def read_translations(source: Source, with_drafts: bool = False) -> list[ParallelText]:
     """Each <file>'s translated segments. A machine's, or one that needs work, is a draft."""
 
     def pairs(file: Node) -> Iterator[Pair]:
@@ -154,7 +154,7 @@ def _fill(segment: Node, content: Content, target: Target) -> None:
 def _empty_target(segment: Node) -> Node:
     if (target := segment.find("{*}target")) is None:
         source = _segmented_source(segment)
-        _add_below(source, target := etree.Element(kindred_tag(segment, "target")))
+        _add_below(source, target := etree.Element(namespaced_tag(segment, "target")))
         if space := source.get(xml.SPACE):
             target.set(xml.SPACE, space)
     target.text, target[:] = None, []
@@ -169,7 +169,7 @@ def _add_below(sibling: Node, new: Node) -> None:
 
 
 def _note(segment: Node, text: str, author_attribute: str) -> Node:
-    note = etree.Element(kindred_tag(segment, "note"), {author_attribute: "chiasm"})
+    note = etree.Element(namespaced_tag(segment, "note"), {author_attribute: "chiasm"})
     xml.add_text(note, text)
     return note
 
@@ -179,6 +179,6 @@ def _notes_of(unit: Node) -> Node:
     first = next(unit.iterchildren("{*}notes", "{*}originalData", "{*}segment", "{*}ignorable"))
     if local_name(first) == "notes":
         return first
-    first.addprevious(notes := etree.Element(kindred_tag(unit, "notes")))
+    first.addprevious(notes := etree.Element(namespaced_tag(unit, "notes")))
     notes.tail = unit.text
     return notes

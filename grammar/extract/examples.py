@@ -10,7 +10,7 @@ from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 
 
 @dataclass(frozen=True)
-class Match:
+class MarkedSentence:
     """A sentence, the span of a rule in it, and the spans of its nonterminals in source order."""
 
     words: Sequence[str]
@@ -28,8 +28,8 @@ class Match:
 
 @dataclass(frozen=True)
 class Example:
-    source: Match
-    target: Match
+    source: MarkedSentence
+    target: MarkedSentence
     links: Sequence[Link]
     # The pair's corpus, and its line there from 1. A pair from `update` has neither.
     corpus: str | None = None
@@ -41,15 +41,15 @@ def examples_of(rule: Rule, index: Index, most: int) -> tuple[int, list[Example]
     sides, times = (_plain(rule.source), _plain(rule.target)), index.alignments
     count, found = find_examples(index.rules, *sides, most * times)
     examples = (
-        Example(_match(*f), _match(*e), links, *index.place_of(at)) for f, e, links, at in found
+        Example(_marked(*f), _marked(*e), links, *index.place_of(at)) for f, e, links, at in found
     )
     # Each of an index's alignments may give the same example.
     different = {(e.line or number, e.source.span): e for number, e in enumerate(examples)}
     return -(-count // times), list(different.values())[:most]
 
 
-def _match(words: list[str], spans: list[tuple[int, int]]) -> Match:
-    return Match(words, spans[0], spans[1:])
+def _marked(words: list[str], spans: list[tuple[int, int]]) -> MarkedSentence:
+    return MarkedSentence(words, spans[0], spans[1:])
 
 
 def _plain(side: Sequence[Symbol]) -> list[str | int]:

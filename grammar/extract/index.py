@@ -15,7 +15,7 @@ from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
-from chiasm.base.spilling import gathered, share
+from chiasm.base.spilling import budget_share, gathered
 from chiasm.base.work import Workers, map_in_waves
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
@@ -66,7 +66,7 @@ class Index:
             sampling.occurrences,
             sampling.tries,
             sampling.rules,
-            share(8, _CACHE_BYTES),
+            budget_share(8, _CACHE_BYTES),
             np.array(spans, np.uint32),
         )
 

@@ -9,10 +9,10 @@ namespace {
 
 class BeamSearch {
  public:
-  BeamSearch(const WordCosts& costs, int beam, float slack)
+  BeamSearch(const WordCosts& costs, int beam, float threshold)
       : costs_(costs),
         beam_(beam),
-        slack_(slack),
+        threshold_(threshold),
         sources_(costs.links.rows()),
         targets_(costs.links.columns()),
         beams_(sources_ * (sources_ + 1)) {}
@@ -43,9 +43,9 @@ class BeamSearch {
     for (int k = 0; j == i + 1 && k < targets_; ++k) agenda_.push({costs_.links[i][k], k, k + 1});
     if (j == i + 1) return;
     for (const auto [cost, k, l] : beam_of(i + 1, j))
-      agenda_.push({cost + costs_.lone_sources[i], k, l});
+      agenda_.push({cost + costs_.unlinked_sources[i], k, l});
     for (const auto [cost, k, l] : beam_of(i, j - 1))
-      agenda_.push({cost + costs_.lone_sources[j - 1], k, l});
+      agenda_.push({cost + costs_.unlinked_sources[j - 1], k, l});
     for (int middle = i + 1; middle < j; ++middle)
       for (const Item left : beam_of(i, middle))
         for (const Item right : beam_of(middle, j)) {
@@ -63,12 +63,12 @@ class BeamSearch {
     while (!agenda_.empty() && std::ssize(kept) < beam_) {
       const auto [cost, k, l] = agenda_.top();
       agenda_.pop();
-      if (!kept.empty() && cost > kept[0].cost + slack_) break;
+      if (!kept.empty() && cost > kept[0].cost + threshold_) break;
       if (!seen_.try_emplace(k * (targets_ + 1) + l).second) continue;
       kept.push_back({cost, k, l});
       cells_.push_back(Bispan::of(i, j, k, l));
-      if (k > 0) agenda_.push({cost + costs_.lone_targets[k - 1], k - 1, l});
-      if (l < targets_) agenda_.push({cost + costs_.lone_targets[l], k, l + 1});
+      if (k > 0) agenda_.push({cost + costs_.unlinked_targets[k - 1], k - 1, l});
+      if (l < targets_) agenda_.push({cost + costs_.unlinked_targets[l], k, l + 1});
     }
   }
 
@@ -83,7 +83,7 @@ class BeamSearch {
 
   const WordCosts& costs_;
   const int beam_;
-  const float slack_;
+  const float threshold_;
   const int sources_, targets_;
   std::vector<std::vector<Item>> beams_;
   std::priority_queue<Item, std::vector<Item>, std::greater<>> agenda_;
@@ -93,8 +93,8 @@ class BeamSearch {
 
 }  // namespace
 
-std::vector<Bispan> beam_search(const WordCosts& costs, int beam, float slack) {
-  return BeamSearch(costs, beam, slack).search();
+std::vector<Bispan> beam_search(const WordCosts& costs, int beam, float threshold) {
+  return BeamSearch(costs, beam, threshold).search();
 }
 
 }  // namespace chiasm::induction

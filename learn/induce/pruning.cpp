@@ -12,40 +12,40 @@ namespace {
 using Cells = std::vector<Bispan>;
 
 // Costs are in nats. A link's is minus the log of its words' association, times the sum of its
-// posterior and kDoubt: the aligner may well have picked the wrong one of two like words.
-constexpr float kDoubt = 0.1f;
-constexpr float kLoneWord = 2;
+// posterior and kPosteriorFloor: the aligner may well have picked the wrong one of two like words.
+constexpr float kPosteriorFloor = 0.1f;
+constexpr float kUnlinkedCost = 2;
 constexpr float kInversion = 0.5f;
 // How much worse than the best derivation a cell's own best may be.
-constexpr float kSlack = 6;
+constexpr float kThreshold = 6;
 
-constexpr float kNever = std::numeric_limits<float>::infinity();
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 // Each word is charged only for what it loses against its best choice. That changes no ranking of
 // whole derivations, and makes spans with different words fit to compare.
 WordCosts word_costs(const Evidence& evidence) {
   const int m = evidence.links.rows(), n = evidence.links.columns();
   Matrix links(m, n);
-  std::vector<float> sources(m, kLoneWord), targets(n, kLoneWord);
+  std::vector<float> sources(m, kUnlinkedCost), targets(n, kUnlinkedCost);
   for (int i = 0; i < m; ++i)
     for (int j = 0; j < n; ++j) {
       const float association = std::sqrt(evidence.forward[j][i] * evidence.reverse[i][j]);
-      links[i][j] = -std::log(association * (kDoubt + evidence.links[i][j]));
+      links[i][j] = -std::log(association * (kPosteriorFloor + evidence.links[i][j]));
       sources[i] = std::min(sources[i], links[i][j] / 2);
       targets[j] = std::min(targets[j], links[i][j] / 2);
     }
   for (int i = 0; i < m; ++i)
     for (int j = 0; j < n; ++j) links[i][j] -= sources[i] + targets[j];
-  for (float& best : sources) best = kLoneWord - best;
-  for (float& best : targets) best = kLoneWord - best;
+  for (float& best : sources) best = kUnlinkedCost - best;
+  for (float& best : targets) best = kUnlinkedCost - best;
   return {std::move(links), std::move(sources), std::move(targets), kInversion};
 }
 
 // As one rule of the grammar of single words.
 float own_cost(Bispan cell, const WordCosts& costs) {
-  if (cell.longer_side() > 1) return kNever;
-  if (cell.target_size() == 0) return costs.lone_sources[cell.source_begin];
-  if (cell.source_size() == 0) return costs.lone_targets[cell.target_begin];
+  if (cell.longer_side() > 1) return kInfinity;
+  if (cell.target_size() == 0) return costs.unlinked_sources[cell.source_begin];
+  if (cell.source_size() == 0) return costs.unlinked_targets[cell.target_begin];
   return costs.links[cell.source_begin][cell.target_begin];
 }
 
@@ -67,9 +67,9 @@ Cells in_order(Cells cells) {
 }
 
 // Viterbi inside and outside costs give the best derivation through each cell.
-Cells within_slack(const Cells& cells, const WordCosts& costs) {
+Cells within_threshold(const Cells& cells, const WordCosts& costs) {
   const Splits splits(cells);
-  std::vector<float> inside(cells.size()), outside(cells.size(), kNever);
+  std::vector<float> inside(cells.size()), outside(cells.size(), kInfinity);
   const auto lower = [](float& cost, float other) { cost = std::min(cost, other); };
   for (int cell = 0; cell < std::ssize(cells); ++cell) {
     inside[cell] = own_cost(cells[cell], costs);
@@ -79,7 +79,7 @@ Cells within_slack(const Cells& cells, const WordCosts& costs) {
   Cells kept;
   outside.back() = 0;
   for (int cell = std::ssize(cells) - 1; cell >= 0; --cell) {
-    if (inside[cell] + outside[cell] > inside.back() + kSlack) continue;
+    if (inside[cell] + outside[cell] > inside.back() + kThreshold) continue;
     kept.push_back(cells[cell]);
     for (const auto [left, right, inverted] : splits[cell]) {
       lower(outside[left], outside[cell] + inside[right] + inverted * costs.inversion);
@@ -95,9 +95,9 @@ Cells choose_cells(const Evidence& evidence, int beam) {
   const int m = evidence.links.rows(), n = evidence.links.columns();
   if (beam == 0) return in_order(all_bispans(m, n, m + n));
   const WordCosts costs = word_costs(evidence);
-  Cells cells = beam_search(costs, beam, kSlack);
+  Cells cells = beam_search(costs, beam, kThreshold);
   std::ranges::copy(all_bispans(m, n, 1), std::back_inserter(cells));
-  return within_slack(in_order(std::move(cells)), costs);
+  return within_threshold(in_order(std::move(cells)), costs);
 }
 
 }  // namespace chiasm::induction

@@ -15,7 +15,7 @@ from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.learn.neural.network import Examples, Ids
 
 _HISTORY = 3
-_REACH = 3
+_WINDOW_RADIUS = 3
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def sums_by_sentence(words: Ids, values: ArrayLike) -> NDArray[np.float64]:
 
 def _forward(pairs: Pairs) -> Examples:
     """Predicts each target word from those before it and the source words around its link."""
-    around = windows(pairs.source, -_REACH, _REACH)[pairs.affiliations()]
+    around = windows(pairs.source, -_WINDOW_RADIUS, _WINDOW_RADIUS)[pairs.affiliations()]
     # Even and odd ids give the two sides different vectors.
     contexts = np.hstack([2 * windows(pairs.target, -_HISTORY, -1), 2 * around + 1])
     return Examples(contexts, pairs.target)
@@ -68,7 +68,7 @@ def _lexical(pairs: Pairs) -> Examples:
     """Predicts each source word's translation (SENTENCE_START for none) from the source alone."""
     is_linked = np.bincount(pairs.links[:, 0], minlength=len(pairs.source)) > 0
     words = np.where(is_linked, pairs.target[pairs.swapped().affiliations()], SENTENCE_START)
-    return Examples(windows(pairs.source, -_REACH, _REACH), words)
+    return Examples(windows(pairs.source, -_WINDOW_RADIUS, _WINDOW_RADIUS), words)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ _BATCH, _NOISE_WORDS = 256, 128
 # For the vectors, the hidden layer and the outputs.
 _RATES = 0.3, 0.015, 0.04
 # The share of context words that training hides, so that it learns to do without an unknown one.
-_HIDDEN_SHARE = 0.05
+_WORD_DROPOUT = 0.05
 
 
 class Examples(NamedTuple):
@@ -117,7 +117,7 @@ def _batches(examples: Examples, random: np.random.Generator) -> Iterator[Exampl
         for start in range(0, len(order), _BATCH):
             chosen = order[start : start + _BATCH]
             contexts = examples.contexts[chosen]
-            contexts[random.random(contexts.shape) < _HIDDEN_SHARE] = UNKNOWN
+            contexts[random.random(contexts.shape) < _WORD_DROPOUT] = UNKNOWN
             yield Examples(contexts, examples.words[chosen])
 
 

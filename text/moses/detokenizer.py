@@ -33,17 +33,19 @@ def spaces_between(
 ) -> Iterator[str]:
     """What goes before each token. `spaced` are the marks that touch neither neighbour."""
     spaced = usually_spaced(language) if spaced is None else spaced
-    previous_leans = True
-    for at, (leans_left, leans_right) in enumerate(_leanings(tokens, language, spaced)):
-        yield "" if previous_leans or leans_left or _is_unspaced(tokens, at, language) else " "
-        previous_leans = leans_right
+    previous_attaches = True
+    for at, (attaches_left, attaches_right) in enumerate(_attachments(tokens, language, spaced)):
+        yield (
+            "" if previous_attaches or attaches_left or _is_unspaced(tokens, at, language) else " "
+        )
+        previous_attaches = attaches_right
 
 
-def _leanings(
+def _attachments(
     tokens: Sequence[str], language: str | None, spaced: Container[str]
 ) -> Iterator[tuple[bool, bool]]:
     """Whether each token touches the one on its left, and the one on its right."""
-    awaited: list[str] = []  # For each open quotation, the marks that would close it.
+    closers: list[str] = []  # For each open quotation, the marks that would close it.
     for at, token in enumerate(tokens):
         before, after = _neighbours(tokens, at)
         if token.isalnum() and token not in "²³":
@@ -54,14 +56,14 @@ def _leanings(
             yield True, False
         elif token in spaced:
             yield False, False
-        elif awaited and token in awaited[-1]:
-            awaited.pop()
+        elif closers and token in closers[-1]:
+            closers.pop()
             yield True, False
         elif token in CLOSING_QUOTES:
             is_possessive = language == "en" and _is_possessive(tokens, at)
             opens = bool(after) and not is_possessive and not _CLOSING.fullmatch(after)
             if opens:
-                awaited.append(CLOSING_QUOTES[token])
+                closers.append(CLOSING_QUOTES[token])
             yield not opens, opens
         elif _CURRENCY.fullmatch(token):
             yield False, after[:1].isdigit()

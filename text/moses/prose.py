@@ -31,7 +31,7 @@ class MosesProse(RawText):
         tokenizer = Tokenizer.for_language(language_code(language) if language else None)
         spacing = SpacingCounts()
         tokens = Text.tokenized(spacing.counting(lines), tokenizer, workers)
-        casing, text = Casing.learn(tokens.compacted(_standard), tokenizer.language)
+        casing, text = Casing.learn(tokens.compacted(_normalized), tokenizer.language)
         spaced = spacing.spaced(tokenizer.language)
         return cls(tokenizer, casing, commoner_apostrophe(tokens), spaced), text.compacted()
 
@@ -60,12 +60,12 @@ class MosesProse(RawText):
         return self._tokenizer.spans(text)
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
-        return self._casing.truecase(list(map(_standard, tokens)))
+        return self._casing.truecase(list(map(_normalized, tokens)))
 
     def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
         spelled = self._spelled(words, style)
         return spelled, spaces_between(spelled, self.language, self._spaced)
 
 
-def _standard(token: str) -> str:
+def _normalized(token: str) -> str:
     return token if token == "’" else unicodedata.normalize("NFC", token).replace("’", "'")

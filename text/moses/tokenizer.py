@@ -14,7 +14,7 @@ from chiasm.text.placeholders import BASIC_CODE
 from chiasm.text.segmentation import Segmenter
 from chiasm.text.sentence import Span
 
-_REMEMBERED_CHUNKS = 1 << 18
+_CACHED_CHUNKS = 1 << 18
 
 # Marks, zero-width joiners and soft hyphens belong to the word that they are in.
 _INSIDE_WORD = r"\p{L}\p{M}\u200c\u200d\xad"
@@ -47,7 +47,7 @@ class Tokenizer:
         self.language = language
         self.abbreviations = frozenset(abbreviations)
         self.number_abbreviations = frozenset(number_abbreviations)
-        self._remembered = lru_cache(_REMEMBERED_CHUNKS)(self._split)
+        self._cached_split = lru_cache(_CACHED_CHUNKS)(self._split)
 
     @classmethod
     def for_language(cls, language: str | None) -> Self:
@@ -64,7 +64,7 @@ class Tokenizer:
 
     def spans(self, line: str) -> list[Span]:
         """Where the tokens lie. Invariant: they tile each run of visible characters exactly."""
-        line, spans = _visible(_disguised(line)), []
+        line, spans = _visible(_with_placeholders_masked(line)), []
         lengths = map(len, self._tokens(line))
         for run in _RUN.finditer(line):
             start, end = run.span()
@@ -76,9 +76,9 @@ class Tokenizer:
         tokens: list[str] = []
         for chunk, following in pairwise([*self._segmenter(line).split(), ""]):
             if chunk[-1] == ".":
-                tokens += self._remembered(chunk, _stand_in(following))
+                tokens += self._cached_split(chunk, _context_class(following))
             else:
-                tokens += self._remembered(chunk)
+                tokens += self._cached_split(chunk)
         return tokens
 
     def _split(self, chunk: str, following: str = "A") -> tuple[str, ...]:
@@ -130,7 +130,7 @@ class Tokenizer:
         return Segmenter(self.language)
 
 
-def _disguised(line: str) -> str:
+def _with_placeholders_masked(line: str) -> str:
     """Spells each placeholder as a name of the same length, so that Moses keeps it whole."""
     if not _MAY_HOLD_CODE.search(line):
         return line
@@ -141,7 +141,7 @@ def _visible(line: str) -> str:
     return line if line.isprintable() else _INVISIBLE.sub(" ", line)
 
 
-def _stand_in(following: str) -> str:
+def _context_class(following: str) -> str:
     """One character for all the chunks that have the same effect on a period before them."""
     first = following[:1]
     return "a" if first.islower() else "0" if "0" <= first <= "9" else "A"

@@ -27,7 +27,7 @@ export async function ask(route, body, signal) {
 }
 
 /** Asks until the server answers. It is for requests that change nothing. */
-export async function insist(route, body, { signal, complain }) {
+export async function askWithRetries(route, body, { signal, complain }) {
   for (let tries = 1; ; tries++) {
     try {
       const answer = await ask(route, body, signal);
@@ -60,7 +60,7 @@ export function follow(route, area, { request, show, isOpen = () => true }) {
     if (!asked) return cancel(area);
     const [body, own] = [request(), asked];
     work(area, async (job) => {
-      const answer = await (body ? insist(route, body, job) : null);
+      const answer = await (body ? askWithRetries(route, body, job) : null);
       job.signal.throwIfAborted();
       shown = own;
       area.classList.remove("stale");

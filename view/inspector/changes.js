@@ -1,6 +1,6 @@
 // What has been changed, in the model or for this page only, with a way back from each change.
 
-import { ask, insist } from "./api.js";
+import { ask, askWithRetries } from "./api.js";
 import { byId, fill, make } from "./dom.js";
 import { recall, remember, state, update, watch } from "./state.js";
 import { cancel, work } from "./work.js";
@@ -21,7 +21,7 @@ function send(change, record) {
     edits = record((await ask("edit", change)).undo);
     remember("edits", edits);
     const weights = without(state.weights, Object.keys(change.weights ?? {}));
-    const system = await insist("system", {}, job);
+    const system = await askWithRetries("system", {}, job);
     update({ system, weights, revision: state.revision + 1 });
   });
 }

@@ -11,7 +11,7 @@ import "./scores.js";
 import "./tabs.js";
 import "./testset.js";
 import "./weights.js";
-import { follow, insist } from "./api.js";
+import { follow, askWithRetries } from "./api.js";
 import { inspection } from "./derivation.js";
 import { byId, onSubmit, radios } from "./dom.js";
 import { same, state, update, watch } from "./state.js";
@@ -21,7 +21,7 @@ const source = byId("source");
 
 function askSystem() {
   work(byId("sliders"), async (job) => {
-    const system = await insist("system", {}, job);
+    const system = await askWithRetries("system", {}, job);
     // A restarted server may have another model.
     if (!same(system, state.system)) update({ system, revision: state.revision + Boolean(state.system) });
   });

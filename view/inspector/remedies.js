@@ -1,6 +1,6 @@
 // The changes that give the wanted translation, and what each does to other sentences.
 
-import { follow, insist } from "./api.js";
+import { follow, askWithRetries } from "./api.js";
 import { edit } from "./changes.js";
 import { byId, fill, make } from "./dom.js";
 import { sample } from "./files.js";
@@ -71,7 +71,7 @@ function tryOut() {
   for (const [, place] of effects) place.textContent = "Trying it on other sentences…";
   work(trials, async (job) => {
     for (const [change, place] of effects) {
-      const { effect } = await insist("effect", { ...settings(), change, lines }, job);
+      const { effect } = await askWithRetries("effect", { ...settings(), change, lines }, job);
       const hint = lines.length || state.system.has_dev ? "" : " Open a test set to try it there.";
       place.textContent = effect + hint;
     }

@@ -1,6 +1,6 @@
 // Opens a test set, and has the server analyse it, a batch of lines at a time.
 
-import { insist } from "./api.js";
+import { askWithRetries } from "./api.js";
 import { byId, onSubmit } from "./dom.js";
 import { LIMITS, batch, readTestSet } from "./files.js";
 import { showFindings } from "./findings.js";
@@ -27,7 +27,7 @@ function analyse({ testSet, revision, page, system }) {
   work(progress, async (job) => {
     while (results.length < testSet.lines.length) {
       const lines = batch(testSet.lines, results.length);
-      const answer = await insist("analyse", { ...key[0], lines }, job);
+      const answer = await askWithRetries("analyse", { ...key[0], lines }, job);
       results.push(...answer.lines.map((found, at) => ({ ...found, ...lines[at], line: results.length + at + 1 })));
       show();
     }
@@ -47,7 +47,7 @@ byId("set-limits").textContent = LIMITS;
 onSubmit(form, () =>
   work(form, async () => open(await readTestSet(byId("set-source").files[0], [...byId("set-references").files]))));
 byId("open-dev").addEventListener("click", () =>
-  work(form, async (job) => open({ name: "The development set", ...(await insist("dev", {}, job)) })));
+  work(form, async (job) => open({ name: "The development set", ...(await askWithRetries("dev", {}, job)) })));
 watch(["system"], ({ system }) => (byId("open-dev").hidden = !system?.has_dev));
 watch(["page"], () => cancel(form));
 watch([], analyse);

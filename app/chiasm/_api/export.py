@@ -86,14 +86,16 @@ def _rules(grammars: Sequence[Grammar], wanted: Text | None, threads: int | None
         if isinstance(grammar.rules, RuleTable):
             yield from _table_rules(grammar.rules, wanted)
         elif grammar.index:
-            marks = "".join(f"{count.name}={count.per_rule:g} " for count in _marks(grammar))
-            named = partial(_named, marks, grammar.suffix)
+            constants = "".join(
+                f"{count.name}={count.per_rule:g} " for count in _constant_counts(grammar)
+            )
+            named = partial(_with_feature_names, constants, grammar.suffix)
             for block in indexed_rules(grammar.index, wanted, threads):
-                yield _FEATURES.sub(named, block) if marks or grammar.suffix else block
+                yield _FEATURES.sub(named, block) if constants or grammar.suffix else block
 
 
-def _named(marks: str, suffix: str, rule: re.Match[str]) -> str:
-    return rule[1] + marks + rule[2].replace("=", f"{suffix}=")
+def _with_feature_names(constants: str, suffix: str, rule: re.Match[str]) -> str:
+    return rule[1] + constants + rule[2].replace("=", f"{suffix}=")
 
 
 def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
@@ -103,14 +105,14 @@ def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
             yield f"{rule_line(rule)}\n"
 
 
-def _marks(grammar: Grammar) -> list[Count]:
+def _constant_counts(grammar: Grammar) -> list[Count]:
     """The grammar's count features that have the same value for all its rules."""
     return [count for count in grammar.counts if count == Count(count.name, count.per_rule)]
 
 
 def _features(grammar: Grammar) -> list[str]:
     own = (name + grammar.suffix for name in spellings(grammar.rules.names.features))
-    return [*own, *(count.name for count in _marks(grammar))]
+    return [*own, *(count.name for count in _constant_counts(grammar))]
 
 
 def _cdec_settings(system: System, grammar: Grammar, lm: Path) -> Iterator[str]:

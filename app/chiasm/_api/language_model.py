@@ -31,7 +31,7 @@ def estimate_lm(
     text = Text.read(path, encoding)
     if not len(text.words):
         raise InputError(f"{name_of(path)} is empty. Give tokenised text, one sentence a line.")
-    ngrams = estimate_ngrams(text, order, memory=memory, threads=threads)
+    ngrams = estimate_ngrams(text, order, budget=memory, threads=threads)
     if names_arpa(output):
         write_arpa(ngrams, output, threads)
     else:

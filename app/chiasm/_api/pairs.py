@@ -24,12 +24,12 @@ def given_pairs(
         names = list(map(os.fspath, files))  # So that `-` is standard input.
         sides = read_parallel(names, (before.language, after.language), encoding)
         return name_of(files[0]), zipped(*sides)
-    lines = _stripped(sources)
-    texts = [""] * len(lines) if targets is None else _stripped(targets)
+    lines = _stripped_lines(sources)
+    texts = [""] * len(lines) if targets is None else _stripped_lines(targets)
     shared_length(("`sources`", lines), ("`targets`", texts))
     return "the sources", list(map(Pair, lines, texts))
 
 
-def _stripped(side: Side) -> list[str]:
+def _stripped_lines(side: Side) -> list[str]:
     assert not isinstance(side, os.PathLike)
     return [side.strip()] if isinstance(side, str) else [line.strip() for line in side]

@@ -18,7 +18,14 @@ from chiasm._compat.peer import (
     require_goal,
     without_seg,
 )
-from chiasm._compat.settings import Lines, Setting, Settings, distinct, key_and_value, require_new
+from chiasm._compat.settings import (
+    NumberedLines,
+    Setting,
+    Settings,
+    distinct,
+    key_and_value,
+    require_new,
+)
 from chiasm._translate.line import Line
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
@@ -44,7 +51,7 @@ from chiasm.lm.models import Backend, load_lm
 from chiasm.view.brackets import as_field
 
 _DIALECT = Dialect("cdec")
-_HARMLESS = ("quiet", "verbose", "warn_0_weight", "remove_intersected_rule_annotations")
+_IGNORED = ("quiet", "verbose", "warn_0_weight", "remove_intersected_rule_annotations")
 _REPORTS = (
     *("forest_output", "extract_rules", "show_derivations", "show_config", "show_weights"),
     *("show_tree_structure", "show_expected_length", "show_partition"),
@@ -53,7 +60,10 @@ _positive = partial(Setting.integer, least=1)
 
 
 def open_config(
-    path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
+    path: StrPath,
+    lines: NumberedLines,
+    weights: Mapping[str, float] | None,
+    lm_backend: Backend | None,
 ) -> tuple[Pipeline, Peer]:
     """`weights` stands in for the file's own, as cdec's `-w` does."""
     file = name_of(path)
@@ -77,7 +87,7 @@ def open_config(
     require_few(file, {"language models": len(lm_paths)})
     paths = [setting.path() for setting in grammar_lines]
     weights_file = settings.one("weights")
-    settings.finish(_HARMLESS, _REPORTS)
+    settings.finish(_IGNORED, _REPORTS)
 
     if weights is None and not weights_file:
         log.warning(f"{file} names no weights, so every score is 0. Give them with --weights.")
@@ -161,8 +171,8 @@ class Cdec(Peer):
         segment = pipeline.pair(*sides) if target else pipeline.analyse(sides[0])
         keys = list(takewhile(attributes.get, (f"grammar{n or ''}" for n in count())))
         require_few("The <seg> tag", {"grammars": len(keys)})
-        if strays := [key for key in attributes if key.startswith("grammar") and key not in keys]:
-            raise InputError(f"{strays[0]} is out of turn. Name files as grammar, grammar1, ...")
+        if unused := [key for key in attributes if key.startswith("grammar") and key not in keys]:
+            raise InputError(f"{unused[0]} is out of turn. Name files as grammar, grammar1, ...")
         files = list(dict.fromkeys(attributes[key] for key in keys))
         grammars = _Unread(files, self._sentence_grammar)
         return replace(segment, grammars=grammars, id=attributes.get("id"))

@@ -17,7 +17,7 @@ from chiasm._compat.peer import (
     pipeline_of,
     require_goal,
 )
-from chiasm._compat.settings import Lines, Setting, Settings, key_and_value, require_new
+from chiasm._compat.settings import NumberedLines, Setting, Settings, key_and_value, require_new
 from chiasm._native import RuleTable
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError, log
@@ -29,7 +29,7 @@ from chiasm.grammar.table import Dialect, dense_names, table_of_rules
 from chiasm.lm.models import Backend
 
 _OFF = ("include-align-index", "constrain-parse", "use-pos-labels", "fuzzy-matching")
-_HARMLESS = (
+_IGNORED = (
     *("v", "threads", "num-parallel-decoders", "amortize", "cached-rules-size", "no-dot-chart"),
     *("filter-grammar", "reordering-limit", "server-type", "rescore-forest-weight"),
     # A pair is parsed whether or not `parse` is set. Joshua itself ignores the others.
@@ -47,7 +47,10 @@ class _Table:
 
 
 def open_config(
-    path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
+    path: StrPath,
+    lines: NumberedLines,
+    weights: Mapping[str, float] | None,
+    lm_backend: Backend | None,
 ) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(key_and_value(path, n, line) for n, line in lines if "=" in line)
@@ -71,7 +74,7 @@ def open_config(
     oov_labels = settings.get("oov-list", _oov_labels, {label: -100.0})
     function_lines, table_lines = settings.all("feature-function", "lm"), settings.all("tm")
     weights_path = settings.get("weights-file", path_of, None)
-    settings.finish(_HARMLESS)
+    settings.finish(_IGNORED)
     require_few(file, {"grammars": len(table_lines), "features": len(function_lines)})
     features = Features()
     for setting in function_lines:
@@ -153,7 +156,7 @@ def _oov_labels(setting: Setting) -> dict[str, float]:
     return labels
 
 
-def _weights(file: str, lines: Lines, more: Path | None) -> dict[str, float]:
+def _weights(file: str, lines: NumberedLines, more: Path | None) -> dict[str, float]:
     weights = parse_weights(((n, line) for n, line in lines if "=" not in line), file)
     if more is None:
         return weights

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from chiasm._compat.settings import Setting, Settings, plain, require_new
+from chiasm._compat.settings import Setting, Settings, normalized_key, require_new
 from chiasm._native import UNKNOWN
 from chiasm.base.arrays import is_packed
 from chiasm.decoder.system import WORD_PENALTY, Count, Lm
@@ -43,7 +43,7 @@ class Features:
     counts: dict[str | None, list[Count]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, setting: Setting) -> None:
-        setting = _in_todays_form(setting)
+        setting = _as_feature_function(setting)
         kind, options = kind_and_options(setting)
         if "LanguageModel" not in kind and setting.value.split() in self.lines:
             return
@@ -69,7 +69,7 @@ class Features:
                     "chiasm has LanguageModel, WordPenalty, OOVPenalty, PhrasePenalty, "
                     "ArityPenalty and SourcePath"
                 )
-        options.finish(harmless=["minimizing"])
+        options.finish(ignored=["minimizing"])
         for name in names:
             require_new(name, self.dense, setting)
             self.dense.append(name)
@@ -93,8 +93,8 @@ def kind_and_options(setting: Setting) -> tuple[str, Settings]:
     return kind, Settings(options, setting)
 
 
-def _in_todays_form(setting: Setting) -> Setting:
-    if plain(setting.key) != "lm":
+def _as_feature_function(setting: Setting) -> Setting:
+    if normalized_key(setting.key) != "lm":
         return setting
     if len(fields := setting.value.split()) != 6:
         raise setting.wrong("six fields, as in 'kenlm 5 false false 100 lm.gz'")

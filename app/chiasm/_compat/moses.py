@@ -16,7 +16,7 @@ from chiasm._compat.peer import (
     pipeline_of,
     without_seg,
 )
-from chiasm._compat.settings import Lines, Setting, Settings, require_new
+from chiasm._compat.settings import NumberedLines, Setting, Settings, require_new
 from chiasm._translate.line import Line
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
@@ -35,14 +35,14 @@ _OFF = (
     *("cube-pruning-lazy-scoring", "n-best-trees", "print-alignment-info", "start-translation-id"),
     "print-alignment-info-in-n-best",
 )
-_HARMLESS = ("threads", "verbose", "description", "distortion-limit", "no-cache")
+_IGNORED = ("threads", "verbose", "description", "distortion-limit", "no-cache")
 _REPORTS = (
     "translation-details",
     "alignment-output-file",
     "output-search-graph",
     "output-unknowns",
 )
-_HARMLESS_OPTIONS = ("verbosity", "filterable", "cache-size", "order", "lazyken", "load")
+_IGNORED_OPTIONS = ("verbosity", "filterable", "cache-size", "order", "lazyken", "load")
 _FLOOR = -100.0
 
 
@@ -93,7 +93,7 @@ class _Features:
                     "one UnknownWordPenalty"
                 )
         options.choice("num-features", f"{len(self.values[name])}")
-        options.finish(_HARMLESS_OPTIONS)
+        options.finish(_IGNORED_OPTIONS)
 
     def language_models(self, backend: Backend | None) -> Iterator[Lm]:
         for name, path in self.models.items():
@@ -107,7 +107,10 @@ class _Features:
 
 
 def open_config(
-    path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
+    path: StrPath,
+    lines: NumberedLines,
+    weights: Mapping[str, float] | None,
+    lm_backend: Backend | None,
 ) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(_sections(path, lines))
@@ -127,7 +130,7 @@ def open_config(
     listing = _listing(settings.all("n-best-list"))
     feature_lines, weight_lines, mapping = map(settings.all, ("feature", "weight", "mapping"))
     weights_path = settings.get("weight-file", Setting.path, None)
-    settings.finish(_HARMLESS, _REPORTS)
+    settings.finish(_IGNORED, _REPORTS)
     require_few(file, {"features": len(feature_lines)})
     features = _Features()
     for setting in feature_lines:
@@ -162,7 +165,7 @@ def open_config(
     return pipeline_of(system, listing), Moses(listing, features.printed(), reads_xml)
 
 
-def _sections(path: StrPath, lines: Lines) -> list[Setting]:
+def _sections(path: StrPath, lines: NumberedLines) -> list[Setting]:
     """A setting for each line under a heading. A heading alone is one with no value."""
     settings: list[Setting] = []
     for number, line in lines:

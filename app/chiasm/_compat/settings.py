@@ -12,7 +12,7 @@ from chiasm.base.files import StrPath, name_of
 
 T = TypeVar("T")
 
-Lines = Sequence[tuple[int, str]]
+NumberedLines = Sequence[tuple[int, str]]
 
 _LARGEST = 10**9
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1", ""), True)
@@ -121,9 +121,11 @@ class Settings:
 
     def all(self, *keys: str) -> list[Setting]:
         """Takes the settings with any of these keys, in the file's order."""
-        wanted = set(map(plain, keys))
-        taken = [setting for setting in self._left if plain(setting.key) in wanted]
-        self._left = [setting for setting in self._left if plain(setting.key) not in wanted]
+        wanted = set(map(normalized_key, keys))
+        taken = [setting for setting in self._left if normalized_key(setting.key) in wanted]
+        self._left = [
+            setting for setting in self._left if normalized_key(setting.key) not in wanted
+        ]
         return taken
 
     def one(self, key: str, parse: Callable[[Setting], object] = Setting.text) -> Setting | None:
@@ -170,9 +172,9 @@ class Settings:
             if _BOOLEANS.get(setting.value.lower(), True):
                 raise setting.refused()
 
-    def finish(self, harmless: Iterable[str] = (), reports: Iterable[str] = ()) -> None:
-        """Refuses the keys that are left, except `harmless` ones and requests for `reports`."""
-        self.all(*harmless)
+    def finish(self, ignored: Iterable[str] = (), reports: Iterable[str] = ()) -> None:
+        """Refuses the keys that are left, except `ignored` ones and requests for `reports`."""
+        self.all(*ignored)
         unwritten = self.all(*reports)
         if self._left:
             raise self._left[0].refused("Check its spelling, or remove it")
@@ -180,7 +182,7 @@ class Settings:
             log.warning(f"{setting} asks for a report that chiasm does not write.")
 
 
-def plain(key: str) -> str:
+def normalized_key(key: str) -> str:
     return key.replace("-", "").replace("_", "").lower()
 
 

@@ -15,27 +15,27 @@ from chiasm.learn.neural.transformer.pieces import END, PAD, START, UNKNOWN, Sen
 _TREE_PIECES = 800
 
 
-def log_probs(network: Transformer, memory: Tensor, targets: Sentences) -> NDArray[np.float64]:
+def log_probs(network: Transformer, encoded: Tensor, targets: Sentences) -> NDArray[np.float64]:
     """The natural logarithm of each target's probability, with its end."""
     order, scores = sorted(range(len(targets)), key=lambda n: [*targets[n]]), np.zeros(len(targets))
     step = _TREE_PIECES // (1 + max(map(len, targets))) + 1
     for part in (order[at : at + step] for at in range(0, len(order), step)):
-        states, paths = _prefix_states(network, memory, [targets[n] for n in part])
+        states, paths = _prefix_states(network, encoded, [targets[n] for n in part])
         table = network.logits(states).log_softmax(1).numpy()
         for number, path in zip(part, paths, strict=True):
             scores[number] = table[path, [*targets[number], END]].sum()
     return scores
 
 
-def beam_search(network: Transformer, memory: Tensor, width: int) -> list[list[int]]:
+def beam_search(network: Transformer, encoded: Tensor, width: int) -> list[list[int]]:
     """Up to `width` translations, best first by their mean log probability.
 
     A finished translation keeps its place in the beam, which so narrows to nothing (Sutskever et
     al. 2014). One that has not ended at twice the source's length is left out.
     """
     beam, finished = [(0.0, list[int]())], list[tuple[float, list[int]]]()
-    for length in range(1, 2 * memory.shape[1] + 5):
-        states, paths = _prefix_states(network, memory, [prefix for _, prefix in beam])
+    for length in range(1, 2 * encoded.shape[1] + 5):
+        states, paths = _prefix_states(network, encoded, [prefix for _, prefix in beam])
         table = network.logits(states[[path[-1] for path in paths]]).log_softmax(1).numpy()
         likeliest = np.argpartition(-table, min(width, table.shape[1] - 1))[:, :width].tolist()
         longer = [
@@ -51,7 +51,7 @@ def beam_search(network: Transformer, memory: Tensor, width: int) -> list[list[i
 
 
 def _prefix_states(
-    network: Transformer, memory: Tensor, targets: Sentences
+    network: Transformer, encoded: Tensor, targets: Sentences
 ) -> tuple[Tensor, list[list[int]]]:
     """A state for each distinct prefix, and for each target the rows of its own, shortest first.
 
@@ -61,8 +61,8 @@ def _prefix_states(
     for target, path in zip(targets, paths, strict=True):
         for piece in target:
             path.append(nodes.setdefault((path[-1], piece), len(nodes)))
-    sees = np.eye(len(nodes), dtype=bool)
+    attends = np.eye(len(nodes), dtype=bool)
     for (parent, _), node in list(nodes.items())[1:]:
-        sees[node] |= sees[parent]
+        attends[node] |= attends[parent]
     pieces = torch.tensor([[piece for _, piece in nodes]])
-    return network.decode(pieces, torch.from_numpy(sees), memory)[0], paths
+    return network.decode(pieces, torch.from_numpy(attends), encoded)[0], paths

@@ -57,8 +57,8 @@ class Learner:
         source = padded([[*own, END] for own in sources]).to(vectors.device)
         target = padded([[START, *own, END] for own in targets]).to(vectors.device)
         given, wanted = target[:, :-1], target[:, 1:]
-        sees = given.new_ones(given.shape[1], given.shape[1], dtype=torch.bool).tril()
-        states = network.decode(given, sees, network.encode(source), source == PAD)
+        attends = given.new_ones(given.shape[1], given.shape[1], dtype=torch.bool).tril()
+        states = network.decode(given, attends, network.encode(source), source == PAD)
         states, wanted = states[wanted != PAD], wanted[wanted != PAD]
         chunks = zip(torch.split(states, _CHUNK), torch.split(wanted, _CHUNK), strict=True)
         losses = (cross_entropy(network.logits(own), ids, reduction="sum") for own, ids in chunks)

@@ -54,12 +54,12 @@ class Transformer(nn.Module):
         return self.encoder_norm.forward(states)
 
     def decode(
-        self, target: Tensor, sees: Tensor, memory: Tensor, padding: Tensor | None = None
+        self, target: Tensor, attends: Tensor, encoded: Tensor, padding: Tensor | None = None
     ) -> Tensor:
-        """`sees[i, j]` is true if piece j is i or precedes it, so the pieces may form a tree."""
-        states = self._embedded(self.target(target), sees.sum(1) - 1)
+        """`attends[i, j]` is true if piece j is i or precedes it, so the pieces may form a tree."""
+        states = self._embedded(self.target(target), attends.sum(1) - 1)
         for layer in self.decoder:
-            states = layer(states, memory, ~sees, memory_key_padding_mask=padding)
+            states = layer(states, encoded, ~attends, memory_key_padding_mask=padding)
         return self.decoder_norm.forward(states)
 
     def logits(self, states: Tensor) -> Tensor:
