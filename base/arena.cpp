@@ -9,7 +9,7 @@
 namespace chiasm {
 namespace {
 
-// Reading at random from small pages misses the address cache as well as the data cache.
+// Random reads from small pages miss the TLB as well as the data cache.
 void ask_for_huge_pages([[maybe_unused]] void* begin, [[maybe_unused]] std::size_t size) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t kHugePage = 2 << 20;

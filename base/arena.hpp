@@ -29,7 +29,7 @@ class Arena {
     return *std::construct_at(allocate<T>(1), item);
   }
 
-  // What has been handed out.
+  // The bytes allocated so far.
   std::size_t bytes() const { return bytes_; }
 
  private:

@@ -37,7 +37,7 @@ _NUMBER = re.compile(r"[<|][biuf][1248]")
 
 @dataclass(frozen=True)
 class ArrayFormat:
-    """A format that users keep outside a model is `checksummed`, since no manifest covers it."""
+    """A kind of array file. One outside a model is `checksummed`, as no manifest covers it."""
 
     kind: str
     version: int
@@ -64,7 +64,7 @@ class ArrayFormat:
                 file.write(digest.hexdigest().encode())
 
     def load(self, path: StrPath) -> tuple[Arrays, dict[str, Any]]:
-        """The read-only arrays and the metadata."""
+        """Returns the read-only arrays and the metadata."""
         with _opened(path, self.kind) as (header, data, start):
             if header["kind"] != self.kind:
                 raise InputError(
@@ -103,7 +103,7 @@ def describe(path: StrPath, verify: bool = False) -> dict[str, Any]:
 
 @contextmanager
 def _opened(path: StrPath, kind: str) -> Iterator[tuple[dict[str, Any], mmap.mmap, int]]:
-    """The header, the mapped file and where its arrays start. Damage becomes an `InputError`."""
+    """Yields the header, the mapped file and its arrays' offset. Damage is an `InputError`."""
     try:
         with Path(path).open("rb") as file:
             if file.read(len(_MAGIC)) != _MAGIC:
@@ -123,7 +123,7 @@ def _opened(path: StrPath, kind: str) -> Iterator[tuple[dict[str, Any], mmap.mma
 
 
 def _check(header: dict[str, Any], data: mmap.mmap, start: int, verify: bool) -> bool:
-    """Whether the checksum was compared, as well as the size."""
+    """Checks the size and perhaps the checksum. Returns whether the checksum was compared."""
     if len(data) != start + header["size"]:
         raise ValueError(f"it has {len(data)} bytes instead of {start + header['size']}")
     if not header.get("checksummed") or not (verify or len(data) <= SMALL_BYTES):
@@ -143,7 +143,7 @@ def require_uncompressed(path: StrPath) -> None:
 
 
 def require_types(arrays: Arrays, types: Mapping[str, DTypeLike], ndim: int = 1) -> None:
-    """A ValueError unless the arrays whose names match these patterns have these types."""
+    """Raises a ValueError unless the arrays whose names match these patterns have these types."""
     for pattern, dtype in types.items():
         for name in fnmatch.filter(arrays, pattern):
             if (arrays[name].dtype, arrays[name].ndim) != (dtype, ndim):
@@ -156,7 +156,7 @@ def is_packed(path: StrPath) -> bool:
 
 
 def starts_with(path: StrPath, magic: bytes) -> bool:
-    """False for a pipe, which is left unread."""
+    """Whether the file starts with these bytes. A pipe is left unread, and gives False."""
     if not Path(path).is_file():
         return False
     with Path(path).open("rb") as file:
@@ -164,14 +164,14 @@ def starts_with(path: StrPath, magic: bytes) -> bool:
 
 
 def _ask_for_huge_pages(data: mmap.mmap) -> None:
-    """Models are read at random, which is a tenth quicker when few pages cover them."""
+    """Models are read at random, and huge pages make that a tenth faster."""
     if sys.platform == "linux":
         with suppress(OSError):  # A kernel may be built without them.
             data.madvise(mmap.MADV_HUGEPAGE)
 
 
 def _array(data: mmap.mmap, start: int, dtype: str, shape: list[int], offset: int) -> NDArray[Any]:
-    """Aligned numbers alone: NumPy would as readily take the bytes for pointers to objects."""
+    """Only aligned numeric arrays are allowed, since NumPy would also map object pointers."""
     if not _NUMBER.fullmatch(dtype) or offset < 0 or offset % _ALIGNMENT or min(shape) < 0:
         raise ValueError("its list of arrays is damaged")
     return np.ndarray(shape, dtype, data, start + offset)

@@ -1,8 +1,8 @@
-"""Work on the machines of a Dask cluster. Only `work.working` imports this, and only when asked.
+"""Runs work on a Dask cluster. Only `work.working` imports this, and only for `--scheduler`.
 
 A map sends its function once, as a task that all the others depend on, and each worker unpickles
-it once. Nothing is scattered, so the scheduler can make again whatever a lost worker held.
-Tasks name only the standard library's functions, since a worker dies of one that it cannot import.
+it once. Nothing is scattered, so the scheduler can recompute whatever a lost worker held.
+Tasks name only standard-library functions, since a worker dies if it cannot import one.
 """
 
 import pickle
@@ -31,7 +31,7 @@ _ANY_SIZE = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
 
 
 class Cluster:
-    """`local_threads` are for the work that stays on this machine."""
+    """A connected cluster. `local_threads` are for the work that stays on this machine."""
 
     def __init__(self, client: Client, watch: Watch, local_threads: int | None) -> None:
         self._client, self._watch, self.local_threads = client, watch, local_threads
@@ -49,8 +49,8 @@ class Cluster:
             job = self._client.submit(pickle.loads, payload, key=f"job-{name}")
 
         def start(item: Any) -> Callable[[], Any]:
-            # Pickled, or Dask would look for tasks inside it. With keys of one group, Dask spreads
-            # the tasks over all workers, and not only those that have the job.
+            # The item is pickled, or Dask would look for tasks inside it. With keys of one group,
+            # Dask spreads the tasks over all workers, and not only those that have the job.
             key = name, next(numbers)
             task = self._client.submit(call, job, cloudpickle.dumps(item), key=key)
             return lambda: self._result(task)
@@ -63,7 +63,7 @@ class Cluster:
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
-        """Once a client has lost its scheduler, each of its methods fails in a way of its own."""
+        """Reports a lost scheduler as one error. Each of the client's methods fails differently."""
         try:
             yield
         except Exception as error:
@@ -82,7 +82,7 @@ class Cluster:
                 "See their logs; they may lack memory."
             ) from error
         except ImportError:
-            self._watch.check()  # It names a worker that has just joined without chiasm.
+            self._watch.check()  # The check names a new worker that lacks chiasm.
             raise
         except CancelledError as error:
             raise scheduler_lost(self._watch.address) from error
@@ -123,7 +123,7 @@ class _Job:
 
     def __call__(self, item: bytes) -> bytes:
         """Returns the pickled result, with the messages that the work logged."""
-        with self._lock, _captured_logs():  # The client has had the messages of opening a model.
+        with self._lock, _captured_logs():  # The client has already logged these messages.
             work = self._work = self._work or self._unpickled_work()
         with _captured_logs() as records:
             result = work(pickle.loads(item))

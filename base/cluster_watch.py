@@ -1,4 +1,4 @@
-"""Checks a Dask cluster's machines, since Dask waits in silence for any that cannot do its work."""
+"""Monitors a Dask cluster's machines, since Dask waits silently for one that cannot work."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -32,16 +32,16 @@ def require_release(machine: str, found: str, wanted: str) -> None:
 
 
 class Watch:
-    """A machine that is silent or gone may come back, so it only gets a warning.
+    """A health check. A machine that is gone or does not answer may return, so it gets a warning.
 
-    One that lacks chiasm is a `fault`. The client is then closed, which ends every wait.
+    A machine that lacks chiasm sets `fault`. The client is then closed, which ends every wait.
     """
 
     def __init__(self, client: Client, address: str) -> None:
         self._client, self.address = client, address
         self._scheduler: Any = client.scheduler
         self.fault: InstallationError | None = None
-        self._workers: list[str] = []  # The latest that were seen working.
+        self._workers: list[str] = []  # The last workers that were seen running.
         self._installed: set[str] = set()
         self._warnings: list[str] = []
         self._stopped = Event()
@@ -69,7 +69,7 @@ class Watch:
                     self._client.close()
 
     def check(self) -> None:
-        """A warning is not repeated while it holds."""
+        """Checks every machine. A warning is not repeated while its cause lasts."""
         warnings = list(self._current_warnings())
         for warning in warnings:
             if warning not in self._warnings and not self._stopped.is_set():

@@ -1,4 +1,4 @@
-"""Locks, checksums, and writes that outlast a power cut.
+"""Folder locks, checksums, and syncing to disk.
 
 Windows can neither delete nor replace a file while any process has it open or mapped.
 """
@@ -63,7 +63,7 @@ def _flock(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _lock_file(folder: Path) -> Iterator[None]:
-    """Windows cannot open a folder. Its lock is a file that is open, and so cannot be deleted."""
+    """Windows cannot open a folder, so the lock is an open file, which no one can delete."""
     path = folder / ".chiasm-lock"
     try:
         path.unlink(missing_ok=True)
@@ -81,7 +81,7 @@ def _lock_file(folder: Path) -> Iterator[None]:
 
 
 def patiently(act: Callable[[], R]) -> R:
-    """On Windows, tries again while a reader or a virus scanner has a file open for a moment."""
+    """On Windows, retries while a reader or a virus scanner briefly has a file open."""
     for _ in range(_RETRIES if WINDOWS else 0):
         with suppress(PermissionError):
             return act()
@@ -90,7 +90,7 @@ def patiently(act: Callable[[], R]) -> R:
 
 
 def remove_unless_open(paths: Iterable[Path]) -> bool:
-    """Whether all the files are gone. Only Windows keeps one that is open."""
+    """Deletes the files, and returns whether all are gone. Only Windows keeps an open file."""
 
     def stays(path: Path) -> bool:
         try:
@@ -102,7 +102,7 @@ def remove_unless_open(paths: Iterable[Path]) -> bool:
         return False
 
     if staying := list(filter(stays, paths)):
-        gc.collect()  # A cycle of garbage may be all that keeps a file mapped.
+        gc.collect()  # A reference cycle may be all that keeps a file mapped.
     return not list(filter(stays, staying))
 
 
@@ -117,9 +117,9 @@ def sync_file(path: Path) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    """A file's name belongs to its folder, so syncing the file does not keep a new or changed one.
+    """Syncs a folder's entries, since syncing a file does not make its name durable.
 
-    Windows and some network file systems cannot sync a folder, nor any one that may not be listed.
+    This does nothing on Windows, on some network file systems, or in an unreadable folder.
     """
     try:
         with _descriptor(path) as descriptor:

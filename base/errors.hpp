@@ -10,7 +10,7 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// One input needs more than a limit allows. The system is sound, so a run may go on to the next.
+// One input exceeds a limit. The system is unharmed, so a run may go on to the next input.
 struct TooLarge : InputError {
   using InputError::InputError;
 };

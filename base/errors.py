@@ -1,4 +1,4 @@
-"""How the library reports trouble. It raises and logs; only the command line prints and exits."""
+"""Errors and logging. The library raises and logs; only the command line prints and exits."""
 
 import logging
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def damaged(path: object, cause: str) -> InputError:
 
 
 def require_list(name: str, sentences: object) -> None:
-    """A string would be read as a list of its characters."""
+    """Refuses a single string, which would be read as a list of its characters."""
     if isinstance(sentences, str):
         raise InputError(f"`{name}` must be a list of sentences, not one string.")
 

@@ -11,7 +11,7 @@
 
 namespace chiasm {
 
-// Takes what std::from_chars would: strtod alone also takes blanks, a plus and hexadecimal.
+// Accepts only what std::from_chars would: strtod also takes blanks, a plus and hexadecimal.
 template <>
 std::optional<double> parse_number(std::string_view text) {
   static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);

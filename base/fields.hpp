@@ -1,4 +1,4 @@
-// What grammars and ARPA files share: lines, blanks, numbers and the escape.
+// Parsing that grammars and ARPA files share: lines, blanks, numbers and the escape.
 #pragma once
 
 #include <charconv>

@@ -40,7 +40,7 @@ def uncompressed_name(path: StrPath) -> str:
 
 @contextmanager
 def reading(path: StrPath) -> Iterator[IO[bytes]]:
-    """The file's bytes, uncompressed. A failure to read them is an `InputError`."""
+    """Opens a file as bytes, decompressing it. A failure to read is an `InputError`."""
     if path == "-" and sys.stdin.isatty():
         log.info(f"Reading what you type. {'Ctrl-Z and Enter' if WINDOWS else 'Ctrl-D'} ends it.")
     try:
@@ -58,7 +58,7 @@ def unreadable(path: StrPath, error: Exception) -> InputError:
 
 
 def read_lines(path: StrPath, encoding: str = "utf-8", *, warn: bool = True) -> Iterator[str]:
-    """Lines without their ends, each as soon as it arrives. Only `\\n` ends a line.
+    """Yields each line without its end, as soon as it arrives. Only `\\n` ends a line.
 
     With `warn`, the first carriage return inside a line gets a warning.
     """
@@ -83,7 +83,7 @@ def read_lines(path: StrPath, encoding: str = "utf-8", *, warn: bool = True) -> 
 
 
 def decoded(content: bytes, path: StrPath, encoding: str) -> str:
-    """A whole file's text, with its line ends and any byte-order mark as they are."""
+    """Decodes a whole file, and keeps its line ends and any byte-order mark."""
     with _decoding(io.BytesIO(content), encoding) as text:
         try:
             return text.read()
@@ -92,7 +92,7 @@ def decoded(content: bytes, path: StrPath, encoding: str) -> str:
 
 
 def read_blocks(path: StrPath) -> Iterator[str]:
-    """A grammar's or language model's UTF-8 text in runs of whole lines, for the C++ readers."""
+    """Yields a grammar's or ARPA file's UTF-8 text in blocks of whole lines, for C++ to parse."""
     with reading(path) as file:
         number, warn = 1, True
         while start := file.read(_BLOCK_BYTES):
@@ -145,7 +145,7 @@ def _require_short(line: Sized, path: StrPath, number: int) -> None:
 def _undecodable(
     path: StrPath, number: int, encoding: str, error: UnicodeError, advice: str
 ) -> InputError:
-    """The bytes that failed to decode start within line `number`."""
+    """The error for undecodable bytes. The decoded chunk starts within line `number`."""
     what = "this line"
     if isinstance(error, UnicodeDecodeError):
         number += error.object[: error.start].decode(encoding, "ignore").count("\n")
@@ -154,7 +154,7 @@ def _undecodable(
 
 
 def require_parallel(*inputs: tuple[StrPath, Sized]) -> None:
-    """Refuse named inputs that should match line for line and differ in length."""
+    """Refuses named inputs that should match line for line and differ in length."""
     (first, expected), *others = inputs
     for other, lines in others:
         if len(lines) != len(expected):
@@ -169,7 +169,7 @@ def require_parallel(*inputs: tuple[StrPath, Sized]) -> None:
 def shared_length(*inputs: tuple[StrPath, Any]) -> int:
     """The inputs' common number of lines. Extra blank lines at the end are ignored.
 
-    Each input is a list or array, with a line as something that is false if the line is blank.
+    Each input is a name and a sequence with an item for each line, which is false if it is blank.
     """
     count = min(len(lines) for _, lines in inputs)
     require_parallel(*(i for i in inputs if len(i[1]) == count or any(i[1][count:])))

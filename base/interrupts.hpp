@@ -10,7 +10,7 @@ namespace chiasm {
 // Python delivers signals only to its main thread. This stops the loops of other threads.
 class Cancellation {
  public:
-  // Makes the calling thread's loops heed this from now on.
+  // Makes the calling thread's loops check this cancellation from now on.
   void watch() const;
   void cancel() { *cancelled_ = true; }
 

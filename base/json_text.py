@@ -6,7 +6,7 @@ from typing import Any
 
 
 def json_text(value: object, **options: Any) -> str:
-    """As `json.dumps` writes it with `ensure_ascii=False`, on one line. Keys must be strings."""
+    """Like `json.dumps` with `ensure_ascii=False`, on one line. Keys must be strings."""
     encoder = json.JSONEncoder(ensure_ascii=False, **options)
     try:
         return encoder.encode(value)
@@ -15,7 +15,7 @@ def json_text(value: object, **options: Any) -> str:
 
 
 def _pieces(root: object, encoder: json.JSONEncoder) -> Iterator[str]:
-    """The stack has each open container's closing bracket and its numbered members to come."""
+    """Encodes iteratively. The stack has each open container's closing bracket and its members."""
     stack = [("", enumerate([("", root)]))]
     while stack:
         for number, (key, value) in stack[-1][1]:

@@ -1,6 +1,6 @@
-"""Attributes that are made on first use, and that a forked child never finds half made.
+"""A fork-safe `cached_property`: a child process never finds one half computed.
 
-One lock serves all, so this is for what a translator holds. Long work uses that of `functools`.
+All share one lock, so this is for a translator's attributes. Long work uses `functools`'s version.
 """
 
 import functools
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 else:
 
     class cached_property(functools.cached_property):
-        """A fork waits while one is being made.
+        """A fork waits while a property is being computed.
 
         The child would otherwise inherit locks that no thread will release: that of a module
         being imported, and on Python 3.11 the property's own.

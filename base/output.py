@@ -28,7 +28,7 @@ _unfinished: set[Path] = set()
 
 
 def require_output(path: StrPath, *inputs: StrPath | None) -> None:
-    """Refuses, before the work starts, a file that cannot be written or must not be replaced."""
+    """Refuses an output that cannot be written or must not be replaced. Call it before the work."""
     require_not_input(path, *inputs)
     if not _is_stream(path):
         with _temporary(path):
@@ -36,7 +36,7 @@ def require_output(path: StrPath, *inputs: StrPath | None) -> None:
 
 
 def require_not_input(path: StrPath, *inputs: StrPath | None) -> None:
-    """Files are compared, not names, so a link or a redirection does not hide an input."""
+    """Refuses an output that is an input. Inodes are compared, so a link cannot hide one."""
     if not (written := _inode(path, sys.stdout)):
         return
     for read in filter(None, inputs):
@@ -50,7 +50,7 @@ def require_not_input(path: StrPath, *inputs: StrPath | None) -> None:
 
 @contextmanager
 def writing(path: StrPath) -> Iterator[IO[bytes]]:
-    """A file, compressed as its name says, that replaces `path` when the block ends well."""
+    """Yields a file, compressed as its name says, that replaces `path` if the block succeeds."""
     if _is_standard_output(path):
         try:
             yield sys.stdout.buffer
@@ -69,7 +69,7 @@ def writing(path: StrPath) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
-    """A temporary file that is synced and renamed to `path` when the block ends well."""
+    """Yields a temporary file that is synced and renamed to `path` if the block succeeds."""
     with filling(path), _temporary(path) as temporary:
         final = Path(path).resolve()
         if final.exists():
@@ -123,7 +123,7 @@ def unwritable(path: StrPath, cause: object) -> InputError:
 
 @contextmanager
 def _temporary(path: StrPath) -> Iterator[Path]:
-    """A new file beside `path`, with the same ending. Its random name is no other file's."""
+    """Yields a new file beside `path`, with a random name and the same ending."""
     final = Path(os.path.realpath(path))
     temporary = final.parent / f".chiasm-{os.urandom(8).hex()}{final.suffix}"
     _unfinished.add(temporary)
@@ -173,7 +173,7 @@ def _is_stream(path: StrPath) -> bool:
 
 
 def _inode(path: StrPath, standard: IO[Any]) -> tuple[int, int] | None:
-    """What identifies a regular file. `-` is the `standard` stream."""
+    """The device and inode of a regular file, or else None. `-` is the `standard` stream."""
     try:
         status = os.fstat(standard.fileno()) if path == "-" else Path(path).stat()
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""A folder that the user named for several files, whose names chiasm chooses."""
+"""An output folder: the user names it, and chiasm names the files in it."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -14,19 +14,17 @@ _HEADING = b"# chiasm replaces a file in this folder only while it has one of th
 
 
 class OutputFolder:
-    """Replaces a file only if it is as chiasm wrote it, which a receipt in the folder proves.
+    """Replaces a file only if chiasm wrote it and it is unmodified, as a list of checksums shows.
 
-    A checksum is added to the receipt before its file appears, so a killed run can be repeated.
+    A checksum is added to the list before its file appears, so a killed run can be repeated.
     """
 
     def __init__(self, path: StrPath, names: Iterable[str], *inputs: StrPath | None) -> None:
         """Makes the folder, and refuses at once if any of the named files cannot be written."""
         self.path = make_folder(path)
-        self._checksums = self.path / _CHECKSUMS
-        if os.path.lexists(self._checksums) and not self._checksums.read_bytes().startswith(
-            _HEADING
-        ):
-            raise foreign_file(self._checksums)
+        self._list = self.path / _CHECKSUMS
+        if os.path.lexists(self._list) and not self._list.read_bytes().startswith(_HEADING):
+            raise foreign_file(self._list)
         for name in names:
             require_output(self.path / name, *inputs)
             self._require_unmodified(name)
@@ -35,11 +33,9 @@ class OutputFolder:
         with replacing(self.path / name) as temporary:
             writer(temporary)
             self._require_unmodified(name)
-            lines = self._checksums.read_bytes() if self._checksums.exists() else _HEADING
-            with writing(self._checksums) as checksums:
-                checksums.write(
-                    lines if (line := _entry(temporary, name)) in lines else lines + line
-                )
+            lines = self._list.read_bytes() if self._list.exists() else _HEADING
+            with writing(self._list) as file:
+                file.write(lines if (line := _entry(temporary, name)) in lines else lines + line)
         return self.path / name
 
     def write_text(self, name: str, blocks: Iterable[str]) -> Path:
@@ -52,7 +48,7 @@ class OutputFolder:
     def _require_unmodified(self, name: str) -> None:
         if not os.path.lexists(file := self.path / name):
             return
-        lines = self._checksums.read_bytes() if self._checksums.exists() else b""
+        lines = self._list.read_bytes() if self._list.exists() else b""
         if not file.is_file() or file.is_symlink() or _entry(file, name) not in lines:
             raise foreign_file(file)
 

@@ -13,13 +13,13 @@ inline void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-// An item, if there is one at this place.
+// Prefetches an item, if there is one at this place.
 template <class T>
 void prefetch(std::span<const T> items, std::size_t place) {
   if (place < items.size()) prefetch(&items[place]);
 }
 
-// The ends and the middle of a short run of items.
+// Prefetches the ends and the middle of a short run of items.
 template <class T>
 void prefetch(std::span<const T> items, std::size_t first, std::size_t last) {
   for (std::size_t place : {first, (first + last) / 2, last}) prefetch(items, place);

@@ -1,4 +1,4 @@
-// Places in a text.
+// A token's position in a text.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-"""Keeps the work on a large corpus within a budget of memory.
+"""Keeps the work on a large corpus within a RAM budget (`--memory`), by spilling to disk.
 
 An array as long as the corpus is made a block at a time, and never changed. Under a budget the
 blocks go to a temporary file, which is mapped back. Its pages are clean, so the system can drop
@@ -36,7 +36,7 @@ _budget = ContextVar[int | None]("budget", default=None)
 
 @contextmanager
 def within(budget: float | None) -> Iterator[None]:
-    """Sets this thread's budget, in bytes. It changes no result."""
+    """Sets this thread's budget, in bytes. Results do not depend on it."""
     token = _budget.set(None if budget is None else budget_bytes(budget))
     try:
         yield
@@ -45,7 +45,7 @@ def within(budget: float | None) -> Iterator[None]:
 
 
 def budget_bytes(budget: float) -> int:
-    """A caller may well write a budget as 4e9."""
+    """Validates a budget, which a caller may give as a float such as 4e9."""
     if not isinstance(budget, Real) or not math.isfinite(budget):
         raise InputError(f"memory is {budget!r}. Give a number of bytes, as in 4 * 2**30.")
     return int(budget)
@@ -99,10 +99,10 @@ class SpilledArray:
         return slice(self._size - len(items), self._size)
 
     def mapped(self) -> NDArray[Any]:
-        """A read-only view. Only pages read through it take memory, and only while it lives."""
+        """Maps the file read-only. Pages take RAM only once read, and while the view lives."""
         if not self._size:
             return np.zeros(0, self._dtype)
-        if has_budget():  # Pages count against it until they are on the disk.
+        if has_budget():  # Dirty pages count against the budget until they are synced.
             with filling(_place()):
                 os.fsync(self._file.fileno())
         pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -110,7 +110,7 @@ class SpilledArray:
 
 
 class SpilledLines:
-    """Strings that wait in a temporary file."""
+    """A list of strings in a temporary file."""
 
     def __init__(self) -> None:
         with filling(_place()):
@@ -128,7 +128,7 @@ class SpilledLines:
 
 
 def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
-    """The blocks end to end. Under a budget, a large result lies in a file."""
+    """Concatenates the blocks. Under a budget, a large result is spilled to a mapped file."""
     rest, first, size = iter(blocks), [np.zeros(0, dtype)], 0
     for block in rest:
         first.append(block)
@@ -143,7 +143,7 @@ def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def spilled(array: NDArray[Any]) -> NDArray[Any]:
-    """A finished array, which leaves memory if there is a budget."""
+    """Under a budget, spills a large finished array to a mapped file."""
     return gathered([array], array.dtype) if has_budget() else array
 
 

@@ -24,7 +24,7 @@ R = TypeVar("R")
 # A number of local threads, None for all cores, or a cluster, whose work must pickle.
 Workers: TypeAlias = "int | Cluster | None"
 
-# Starts the work on an item, and gives a function that awaits the result.
+# A function that submits an item, and returns a function that waits for the result.
 Start = Callable[[T], Callable[[], R]]
 
 # Each thread reads this many items ahead, so that one slow item does not idle the others.
@@ -70,7 +70,7 @@ def map_in_order(work: Callable[[T], R], items: Iterable[T], workers: Workers) -
 
 
 def map_in_waves(work: Callable[[T], R], items: Iterable[T], workers: Workers) -> Iterator[R]:
-    """`map` over workers that never run ahead, for items that take much memory."""
+    """`map` over workers with no read-ahead, for items that take much RAM."""
     rest, threads = iter(items), workers.threads() if is_cluster(workers) else thread_count(workers)
     if threads == 1 and not is_cluster(workers):
         yield from map(work, rest)

@@ -32,7 +32,7 @@ class AlignedCorpus:
         return type(self)(source, target, self.links.select(chosen))
 
     def compacted(self) -> Self:
-        """The corpus in vocabularies of only its own words."""
+        """The corpus with vocabularies of only the words that occur in it."""
         return type(self)(self.source.compacted(), self.target.compacted(), self.links)
 
     def blocks(self) -> Iterator[Self]:
@@ -53,7 +53,7 @@ class AlignedCorpus:
         """How often each pair of words is linked."""
         counts = PairTable()
         for block in self.blocks():
-            # Summed apart first, since adding 1 stops changing a float at 2^24.
+            # Each block is summed separately, since adding 1 stops changing a float32 at 2^24.
             (own := PairTable()).add(*block.linked_words(), np.ones(len(block.links.pairs), "f4"))
             counts.add(*own.to_arrays())
         return counts

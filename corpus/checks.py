@@ -15,7 +15,7 @@ Texts = tuple[Text, Text]
 # A side's words, and how often each occurs.
 Frequencies = tuple[Vocabulary, NDArray[np.int64]]
 
-# Words that are among the commonest in nearly any text of a language, or else its script.
+# For each language, its commonest function words, or else its script.
 _FUNCTION_WORDS = {
     "ar": r"\p{Arabic}+",
     "cs": "a|se|na|je|že|v|to|s|z|do",
@@ -43,7 +43,7 @@ _COMMONEST, _LEAST_TYPICAL_SHARE, _LEAST_TIMES = 200, 0.03, 5
 # A word counts for at most this many nats, so that no one name decides its sentence's language.
 _MAX_LOG_ODDS = 3
 _SWAPPED_RUN = 10
-# Short sentences recur by chance. Beyond this share of a development set, it is no chance.
+# Short sentences recur by chance, so an overlap up to this share gets no warning.
 _MAX_DEV_OVERLAP = 0.2
 _SAMPLE_PAIRS, _LEAST_LIST = 1000, 50
 _MOST_IRREGULAR = 0.02
@@ -87,7 +87,7 @@ def warn_of_irregular_spacing(
 
 
 def suggest_characters(texts: Texts, names: tuple[str, str]) -> None:
-    """Warns if the source is a list of words, none of which would say anything about another."""
+    """Warns if the source is a list of distinct words, from which only a character model learns."""
     source, target = texts
     lone = source.words[source.starts[:-1][source.lengths == 1]]
     if len(source) >= _LEAST_LIST and len(np.unique(lone)) > 0.8 * len(source):
@@ -103,7 +103,7 @@ def _sample(text: Text) -> list[list[str]]:
 
 
 def warn_of_languages(texts: Texts, names: tuple[str, str], languages: list[str | None]) -> None:
-    """Warns if a side's language shows more on the other side, and neither side is right."""
+    """Warns if a side's language is commoner on the other side, and neither side looks right."""
     verdicts = []
     for own, other, language in zip(texts, texts[::-1], languages, strict=True):
         if pattern := language and _FUNCTION_WORDS.get(language_code(language)):

@@ -1,4 +1,4 @@
-"""Which sentence pairs are fit to train on."""
+"""Filters training pairs by length and by length ratio."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ CHARACTER_LIMITS = 200, 20
 def usable_pairs(
     source: Text, target: Text, max_length: int = 100, max_ratio: float = 9
 ) -> NDArray[np.bool_]:
-    """True for each pair to keep. One notice counts the rest, each under its first fault.
+    """True for each pair to keep. One warning counts the rest, each under its first fault.
 
-    A blank row or a heading has two empty sides. It is no pair, so the notice leaves it out.
+    A blank row or a heading has two empty sides. It is not a pair, so the warning leaves it out.
     """
     shorter = np.minimum(source.lengths, target.lengths)
     longer = np.maximum(source.lengths, target.lengths)

@@ -16,11 +16,11 @@ from chiasm.text.encoded import Text
 Lengths = NDArray[np.float64]
 
 _WINDOW, _MAX_OFFSET = 100, 1000
-# Correlations. By chance, one over a window is within about 0.1 of zero.
+# Thresholds of correlation. By chance, a window's is within about 0.1 of zero.
 _UNRELATED, _RELATED = 0.3, 0.55
-# Windows in a row that must be unrelated, where no offset explains it.
+# If no offset fits, this many consecutive windows must be uncorrelated.
 _LONG_RUN = 5
-# Lengths that vary less than this, in nats, say nothing: the text is a word list or is sorted.
+# Log lengths that deviate less than this are no evidence: the text is a word list or is sorted.
 _LEAST_SPREAD = 0.2
 
 

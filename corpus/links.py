@@ -42,7 +42,7 @@ class Links:
 
     @classmethod
     def of_blocks(cls, blocks: Iterable[tuple[Rows, NDArray[np.int64]]]) -> Self:
-        """Each block has the rows of some pairs, and how many each pair has."""
+        """Joins blocks. Each has the rows of some pairs, and how many rows each pair has."""
         counts = [np.zeros(1, np.int64)]
 
         def rows() -> Iterator[Rows]:
@@ -54,7 +54,7 @@ class Links:
 
     @classmethod
     def of_rows(cls, rows: NDArray[np.integer], size: int) -> Self:
-        """A row has the number of one of `size` pairs, and a link. Rows may repeat."""
+        """Takes rows of a pair's number, below `size`, and a link. Rows may repeat."""
         rows = np.unique(rows, axis=0)
         return cls(rows[:, 1:].astype(np.int32, "C"), rows[:, 0].searchsorted(np.arange(size + 1)))
 
@@ -131,7 +131,7 @@ class Links:
         return type(self)(self.pairs, self.starts[np.concatenate([[0], np.cumsum(chosen)])])
 
     def replaced(self, numbers: NDArray[np.int64], others: "Links") -> Self:
-        """These pairs, whose numbers ascend, get the other links in turn."""
+        """Replaces the links of the pairs with these ascending numbers by `others`, in order."""
         kept = ~np.isin(self.sentence_numbers, numbers)
         owners = np.append(self.sentence_numbers[kept], numbers[others.sentence_numbers])
         order = np.argsort(owners, kind="stable")

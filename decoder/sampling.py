@@ -1,4 +1,4 @@
-"""The generative story: from the root down, a rule is drawn for each nonterminal."""
+"""Ancestral sampling from a grammar: from the root down, a rule is drawn for each nonterminal."""
 
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ _FAILURES_IN_A_ROW = 200
 
 
 class Sampler:
-    """Among the rules for a label, each has a chance in proportion to exp(its own score)."""
+    """Draws each of a label's rules with a probability in proportion to exp(its own score)."""
 
     def __init__(self, tables: Sequence[RuleTable], weights: Mapping[str, float]) -> None:
         self._rule_at = cache(lambda number, place: rule_at(tables[number], place))
@@ -32,11 +32,11 @@ class Sampler:
                 label = table.names.labels[lhs]
                 self._places.setdefault(label, []).append((number, place))
                 scores.setdefault(label, []).append(own[place])
-        # For each label, the running sum of its rules' chances.
+        # For each label, the cumulative sum of its rules' unnormalised probabilities.
         self._bounds = {k: np.cumsum(np.exp(np.subtract(v, max(v)))) for k, v in scores.items()}
 
     def draws(self, goal: str, count: int, seed: int, max_rules: int) -> Iterator[Derivation]:
-        """A draw that passes `max_rules` is thrown away, so the others are conditioned on that."""
+        """Rejects a draw of over `max_rules` rules, so the samples are conditioned on that."""
         random, abandoned = Random(seed), 0
         for _ in range(count):
             for _ in range(_FAILURES_IN_A_ROW):

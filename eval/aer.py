@@ -39,7 +39,7 @@ def evaluate_links(links: StrPath, gold: StrPath) -> AlignmentScore:
     is_labelled: list[bool] = []
 
     def pairs() -> Iterator[tuple[Sequence[Link], GoldLinks]]:
-        """The links stay as they were read, since two sets a line would cost more than scoring."""
+        """Proposed links stay tuples, since building two sets a line costs more than scoring."""
         for ours, labels in zip(chain(found, repeat(())), read_gold(gold), strict=False):
             is_labelled.append(bool(labels.possible))
             yield ours, labels

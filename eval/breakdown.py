@@ -20,7 +20,7 @@ class LengthGroup:
 
 @dataclass(frozen=True)
 class WordRate:
-    """The words of some kind among `total` running words."""
+    """The counts of some kind of word, such as unknown words, among `total` tokens."""
 
     counts: Counter[str]
     total: int
@@ -31,7 +31,7 @@ class WordRate:
 
 
 def length_groups(lengths: Sequence[int]) -> list[LengthGroup]:
-    """Groups of about equal size, so that they suit captions and speeches alike."""
+    """Buckets sentences by quantiles of length, which suits short and long texts alike."""
     sizes = np.array(lengths)
     limits = np.quantile(sizes, np.arange(1, _GROUPS) / _GROUPS, method="lower")
     groups = np.searchsorted(limits, sizes)
@@ -58,6 +58,6 @@ def copied_words(
 
 
 def _stands_in(word: str, line: str) -> bool:
-    """Only letters that have case mark a word's edge, since Chinese and Thai have no spaces."""
+    """Whether the line has the word. Only cased letters extend a word: Chinese has no spaces."""
     edged = rf"(?<!\p{{Cased}}){regex.escape(word)}(?!\p{{Cased}})"
     return word in line and any(map(str.isalpha, word)) and bool(regex.search(edged, line))

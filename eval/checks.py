@@ -12,7 +12,7 @@ from chiasm.eval.references import References, first_references, require_referen
 UNSPACED_ALPHABETS = r"\p{Line_Break=SA}\p{Tibetan}\p{Javanese}\p{Balinese}\p{Yi}"
 _UNSPACED_LETTER = regex.compile(f"[{UNSPACED_ALPHABETS}]")
 _CJK_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{6}")
-# Their words average about five characters, so spaces much farther apart separate phrases.
+# Words in those scripts average five characters, so spaces this far apart separate phrases.
 _LEAST_PHRASE_LENGTH = 10
 _CURLY, _STRAIGHT = regex.compile(r"\w’\w"), regex.compile(r"\w'\w")
 

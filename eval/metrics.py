@@ -1,4 +1,4 @@
-"""The scores of running text. BLEU, chrF and TER are those of sacreBLEU (Post 2018)."""
+"""Corpus-level metrics. BLEU, chrF and TER are those of sacreBLEU (Post 2018)."""
 
 import math
 from collections.abc import Sequence
@@ -58,7 +58,7 @@ class Ter(Ratio):
 
 
 def metrics_for(tokenize: str) -> dict[str, Metric]:
-    """In the order of the fields of `Scores`."""
+    """The metrics, in the order of the fields of `Scores`."""
     first: dict[str, Metric] = {"bleu": Bleu(Tokens(tokenize)), "chrf": Chrf()}
     # These two tokenisers are for scripts in which spaces do not part words.
     wer = WordErrorRate(Tokens(tokenize) if tokenize in ("zh", "char") else str)

@@ -11,7 +11,7 @@ References = Sequence[Sequence[str | None]]
 
 
 def require_references(sentences: Sized, references: References) -> None:
-    """sacreBLEU would score the shorter part without a word."""
+    """Refuses references of another length, which sacreBLEU would silently truncate."""
     count = len(sentences)
 
     def is_whole(lines: Sequence[object]) -> bool:
@@ -36,7 +36,7 @@ def first_references(references: References) -> list[str]:
 
 
 def for_sacrebleu(references: References) -> list[list[Any]]:
-    """With None for each gap. A sentence with no reference gets empty ones, as in a single set."""
+    """Puts None in each gap. A sentence with no reference gets empty strings, as in one set."""
     gaps = [None if lines else "" for lines in by_sentence(references)]
     return [
         [line if line and line.strip() else gap for line, gap in zip(lines, gaps, strict=True)]

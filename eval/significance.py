@@ -23,13 +23,13 @@ from chiasm.eval.statistics import Metric, Tokens
 
 SAMPLES = 1000
 LEVEL = 0.05
-# Samples of fewer sentences repeat too few of them: with one, any change has the least p-value.
+# The bootstrap is unreliable on fewer sentences: with one, any change has the least p-value.
 LEAST_SENTENCES = 30
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`p_values` has one for each metric, by its name."""
+    """The scores of two systems, and a p-value for each metric by its name."""
 
     system: Scores
     baseline: Scores
@@ -137,10 +137,10 @@ def interval(samples: NDArray[np.float64]) -> tuple[float, float]:
 
 
 def p_value(ours: Measure, theirs: Measure) -> float:
-    """How often the sampled gaps, shifted to a mean of zero, exceed the real one.
+    """The share of resampled score differences, centred on zero, that exceed the observed one.
 
-    It is sacreBLEU's, except that equal scores get 1 and not 0.001. Its own test can be seeded
-    only through the environment.
+    This is sacreBLEU's test, except that equal scores get 1 and not 0.001. sacreBLEU's own code
+    can be seeded only through the environment.
     """
     gap, sampled_gaps = abs(ours.score - theirs.score), abs(ours.samples - theirs.samples)
     larger = int(np.count_nonzero(sampled_gaps - sampled_gaps.mean() > gap))
@@ -148,7 +148,7 @@ def p_value(ours: Measure, theirs: Measure) -> float:
 
 
 def verdicts(comparison: Comparison, sentences: int) -> dict[str, str]:
-    """What each metric's p-value says of the system."""
+    """For each metric, whether the system is significantly better or worse than the baseline."""
 
     def verdict(name: str) -> str:
         if sentences < LEAST_SENTENCES:

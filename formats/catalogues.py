@@ -1,4 +1,4 @@
-"""PO and XLIFF files as pairs, in the direction that is wanted."""
+"""Reads PO and XLIFF files as pairs, in the wanted direction."""
 
 from collections.abc import Sequence
 
@@ -13,20 +13,16 @@ from chiasm.text.languages import Languages
 
 
 class OtherLanguage(InputError):
-    """The catalogue is sound, but not in the languages that are wanted."""
+    """The catalogue is valid, but not in the wanted languages."""
 
 
 def read_catalogue(
     path: StrPath, wanted: Languages, encoding: str, with_drafts: bool
 ) -> ParallelText:
-    """A catalogue serves the other direction too. One in another language is refused."""
+    """Reads a catalogue, reversed if need be. One in other languages is refused."""
     is_po = pairs_format_of(path) == PO
     file = Source(path, encoding, wanted[1])
-    found = (
-        [po.read_translations(file, with_drafts)]
-        if is_po
-        else xliff.read_translations(file, with_drafts)
-    )
+    found = [po.translations(file, with_drafts)] if is_po else xliff.translations(file, with_drafts)
     fitting = [oriented for text in found if (oriented := _oriented(text, wanted, is_po))]
     if not fitting:
         raise OtherLanguage(
@@ -37,7 +33,7 @@ def read_catalogue(
 
 
 def joined(texts: Sequence[tuple[str, ParallelText]], whole: str) -> ParallelText:
-    """The pairs of a folder's files, or of an XLIFF file's, which must agree in their languages."""
+    """Joins the pairs of a folder's files, or of XLIFF's <file>s. Their languages must agree."""
     texts = [named for named in texts if named[1].pairs] or texts[:1]
     sides = zip(*(text.languages for _, text in texts), strict=True)
     source, target = (next(filter(None, named), None) for named in sides)

@@ -10,7 +10,7 @@ from chiasm.formats.documents.xliff_inline import INLINE_TAG
 from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
 from chiasm.formats.pairs import read_pairs
 
-# An entry's source and context, and how often those have come before, as they may in a folder.
+# An entry's source and context, and its number among equal ones, which a folder may have.
 Key = tuple[str, tuple[str, int | None], int]
 
 
@@ -55,5 +55,5 @@ def _column(translations: dict[Key, str], keys: Iterable[Key]) -> list[str]:
 
 
 def _flat(text: str) -> str:
-    """XLIFF's inline tags are not scored."""
+    """Removes XLIFF's inline tags, which are not scored, and normalises white space."""
     return " ".join(INLINE_TAG.sub(lambda tag: " " * tag[0].startswith("<br"), text).split())

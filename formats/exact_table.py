@@ -49,5 +49,5 @@ def read_exact_table(lines: Sequence[str], path: StrPath) -> Iterator[Pair]:
 
 
 def _escaped(cell: str) -> str:
-    """Reading takes one carriage return off the end of each line."""
+    """Escapes a formula, and doubles the CR of each CRLF, since reading strips one."""
     return "'" * bool(FORMULA.match(cell) or cell[:1] == "'") + cell.replace("\r\n", "\r\r\n")

@@ -56,5 +56,5 @@ def _table(path: StrPath, languages: Languages, encoding: str) -> list[Term]:
 
 
 def _forms(cell: str) -> list[str]:
-    """A single bar parts them, unless a backslash comes before it."""
+    """Splits a cell into its forms at each single bar that no backslash escapes."""
     return [form.replace("\\|", "|") for form in _BAR.split(cell) if form.strip()] or [cell]

@@ -36,7 +36,7 @@ class Column:
 def two_columns(
     rows: list[Row], path: StrPath, wanted: Languages, *, may_guess: bool = False
 ) -> tuple[list[tuple[str, str]], Languages]:
-    """A pair for each row, and the languages that the headings name. A heading's pair is empty.
+    """Returns a pair for each row, and the headings' languages. The header row's pair is empty.
 
     If more than two columns fit, `may_guess` takes the first ones. Otherwise that is an error.
     """
@@ -135,7 +135,7 @@ class _HeaderRow:
         return None
 
     def by_one_side(self) -> tuple[Column, Column] | None:
-        """Of two headings one may be in another language, as in "Original;Übersetzung"."""
+        """Finds the columns by one heading of two, as in "Original;Übersetzung"."""
         sides = {n: found for n, cell in enumerate(self.cells) if (found := _SIDE.fullmatch(cell))}
         if not sides:
             return None
@@ -150,7 +150,7 @@ class _HeaderRow:
         return Column(source), Column(1 - source)
 
     def require_no_keys(self) -> None:
-        """Two columns such as "id,text" hold one language."""
+        """Refuses two columns such as "id,text", which hold only one language."""
         for index, cell in enumerate(self.cells):
             are_keys = _mostly(bool(_NUMBER_OR_KEY.fullmatch(v)) for v in self._values(index))
             if are_keys and _KEY.fullmatch(cell):
@@ -163,7 +163,7 @@ class _HeaderRow:
         return [row[index] for row in self.body if index < len(row) and row[index]]
 
     def _holds_numbers(self, index: int) -> bool:
-        """Beside two other columns, a key such as s12 counts too. In a pair it may be a term."""
+        """Whether a column is numeric. In a table of three or more, keys such as s12 count too."""
         pattern = _NUMBER_OR_KEY if len(self.cells) > 2 else _NUMBER
         return _mostly(bool(pattern.fullmatch(value)) for value in self._values(index))
 
@@ -246,7 +246,7 @@ class _HeaderRow:
         return columns[0]
 
     def _by_language(self, columns: list[Column]) -> tuple[Column, Column]:
-        """A side whose language is unknown or absent takes the first column left."""
+        """Picks the columns by language. A side with none takes the first column left."""
         by_tag = {column.language or "": column for column in columns}
         named = f"{self.where}: these headings name {', '.join(by_tag)}"
         sides = [tags[:1] for tags in matching_sides(list(by_tag), *self.wanted, self.where)]

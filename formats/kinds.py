@@ -16,7 +16,7 @@ from chiasm.base.files import StrPath, name_of, read_lines, reading, uncompresse
 
 @dataclass(frozen=True)
 class Format:
-    """`advice` is for a command that cannot read the format, and `start` matches its text."""
+    """A file format. `advice` is for a command that cannot read it; `start` matches its text."""
 
     endings: str
     what: str
@@ -34,7 +34,7 @@ class Format:
 
 _XML = r"<\?xml\b|<(src|ref|tst)set\b|(?i:<!doctype)"
 _JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'
-# These are too loose to claim a file by themselves. They tell `en.yml` from a corpus in Iamalele.
+# These are too loose to detect a format alone. They tell `en.yml` from a corpus in Iamalele (yml).
 _TAGS, _BINARY = r"<[?!\w]", r"(?s:.*?)[\0-\x08]|%PDF|%!PS|\{\\rtf"
 _COMMENTS = r"(#(?!!).*\n\s*)*+"
 _KEYS = rf"""{_COMMENTS}([-;/\[{{%]|["']?[\w. -]+["']?(:\s|:$|\s*=))"""
@@ -213,7 +213,7 @@ def read_plain_lines(path: StrPath, encoding: str, *, warn: bool = True) -> Iter
 
 
 def _may_be_language(path: StrPath, ending: str) -> bool:
-    """What is no regular file is judged by its name. A pipe can be read only once."""
+    """Whether a regular file's ending is a language code. A pipe cannot be read twice to check."""
     from langcodes import tag_is_valid  # It is slow to import.
 
     return len(ending) <= 3 and tag_is_valid(ending) and Path(path).is_file()

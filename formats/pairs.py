@@ -36,7 +36,7 @@ class Lines:
     pairs: Sequence[Pair] = ()
 
     def kept(self) -> "Lines":
-        """The same side, read into memory so that it can be read again."""
+        """The same side, read into a list so that it can be read again."""
         return replace(self, lines=list(self.lines))
 
 
@@ -63,7 +63,7 @@ def read_parallel(
 
 
 def zipped(source: Lines, target: Lines) -> list[Pair]:
-    """Spaces at the edges of a line are stray. Those of a catalogue's string are part of it."""
+    """Pairs the two sides. Lines are stripped, but a catalogue's strings keep their spaces."""
     if source.pairs:
         rows = zip(source.lines, target.lines, source.pairs, strict=True)
         return [Pair(f, e, pair.context, pair.origin) for f, e, pair in rows]
@@ -110,7 +110,7 @@ def read_pairs(
 
 
 def tsv_of(pairs: Sequence[Pair], languages: Languages) -> str:
-    """Two plain columns, if they read back as these pairs and hold no formula."""
+    """Two plain columns if they read back exactly and hold no formula, or else an exact table."""
     plain, cells = "".join(f"{p.source}\t{p.target}\n" for p in pairs), (p[:2] for p in pairs)
     if any(map(FORMULA.match, chain.from_iterable(cells))):
         return exact_table(pairs)
@@ -123,7 +123,7 @@ def tsv_of(pairs: Sequence[Pair], languages: Languages) -> str:
 
 
 def holds_memory(path: StrPath) -> bool:
-    """Whether this is a translator's own work: a catalogue, a TMX file, or a folder with one."""
+    """Whether this is a translation memory: a catalogue, a TMX file, or a folder with one."""
     return any(pairs_format_of(file) in (PO, XLIFF, TMX) for file in files_of(path))
 
 
@@ -143,7 +143,7 @@ def files_of(corpus: StrPath) -> Iterator[Path]:
 
 
 def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> ParallelText:
-    """Catalogues in other languages are passed over."""
+    """Reads a folder's files of pairs, and skips catalogues in other languages."""
     from chiasm.formats.catalogues import OtherLanguage, joined
 
     texts = []

@@ -1,4 +1,4 @@
-"""What every reader of pairs returns."""
+"""The types that every reader of pairs returns."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ CONTEXT_FIELDS = "context", "plural form", "numbers", "singular"
 
 
 class Context(NamedTuple):
-    """What tells a catalogue's equal texts apart.
+    """The context that distinguishes a catalogue's entries with equal texts.
 
     A string of a plural entry has its `form`'s index, the `numbers` that take that form, and the
     entry's `singular`, since two entries may share their plural.
@@ -39,7 +39,7 @@ NO_CONTEXT = Context()
 
 
 class Pair(NamedTuple):
-    """`origin` is the file and the line that it was read from, as in `menus.po:12`."""
+    """A sentence pair. `origin` is the file and line that it was read from, as in `menus.po:12`."""
 
     source: str
     target: str
@@ -48,12 +48,12 @@ class Pair(NamedTuple):
 
 
 class ParallelText(NamedTuple):
-    """The languages are those that the file names."""
+    """A file's pairs, and the languages that it names."""
 
     pairs: Sequence[Pair]
     languages: Languages
 
 
 def origin_at(path: StrPath, line: int) -> str:
-    """It leaves the folder out, since a model may be shared."""
+    """A pair's origin. The folder is left out, since a model may be shared."""
     return f"{Path(name_of(path)).name}:{line}"

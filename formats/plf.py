@@ -99,7 +99,7 @@ def _unquoted(quoted: str) -> str:
 
 
 def _without_epsilons(nodes: list[list[Arc]]) -> list[list[Arc]]:
-    """Folds each run of empty arcs into the word after it, or at the end into the one before.
+    """Removes epsilon arcs, by folding each run into the next word, or at the end into the last.
 
     A path with no word is dropped. If no other is left, the lattice is the empty one.
     """

@@ -1,7 +1,7 @@
-"""Tables as spreadsheets save them and as people type them.
+"""Reads CSV and TSV, as spreadsheets save them and as people type them.
 
 There are two dialects. In CSV, a double quote at the start of a cell is syntax. In plain text,
-parted by tabs or `|||`, quotes are mostly part of the sentences. The csv module would drop those.
+separated by tabs or `|||`, quotes are mostly part of the text. The csv module would drop those.
 """
 
 import re
@@ -49,7 +49,7 @@ def table_of(lines: Sequence[str], path: StrPath, *, is_csv: bool) -> list[Row]:
 
 
 def _separator(text: str, is_csv: bool, path: StrPath) -> str:
-    """The mark that parts the most lines. Of two that tie, it is the one that gives two columns."""
+    """Guesses the separator that splits the most lines. In a tie, two columns are preferred."""
     lines = _QUOTED_CELL.sub("x", text).split("\n")
     counts = {mark: sum(mark in line for line in lines) for mark in ("\t", "|||")}
     plain = max(counts, key=counts.__getitem__)
@@ -79,7 +79,7 @@ def _evidence(mark: str, lines: list[str]) -> tuple[float, int]:
 
 
 def _csv_rows(text: str, separator: str, path: StrPath) -> Iterator[Row]:
-    """A cell such as `"Stop" sign` is text, though it starts with a quote."""
+    """Parses CSV leniently: a cell such as `"Stop" sign` is text, though it starts with a quote."""
     ends = rf"{re.escape(separator)}\n"
     space = rf"[^\S{ends}]*+"
     cells = re.finditer(rf"{space}(?:({_QUOTED.pattern}){space}|([^{ends}]*+))([{ends}])", text)
@@ -100,7 +100,7 @@ def _csv_rows(text: str, separator: str, path: StrPath) -> Iterator[Row]:
 
 
 def _tabbed_rows(text: str) -> Iterator[Row]:
-    """A quoted cell may hold line breaks, if its row has no loose quote and no extra cell.
+    """Parses TSV. A quoted cell may span lines, if its row has no loose quote and no extra cell.
 
     So a quotation that runs over several pairs stays text.
     """

@@ -16,7 +16,7 @@ from chiasm.text.language_tags import sides_of, standard_tag
 from chiasm.text.languages import Languages
 
 _BLOCK_BYTES = 1 << 16
-# XML gives UTF-16 away by its first two bytes. Other encodings spell markup as ASCII does.
+# The first two bytes identify UTF-16. Other encodings spell markup as ASCII does.
 _UTF_16 = {
     b"\xff\xfe": "utf-16-le",
     b"<\0": "utf-16-le",
@@ -43,7 +43,7 @@ _BETWEEN_WORDS = regex.compile(rf"(?<={_LETTER}[.,:;!?]?)\0+(?={_LETTER})")
 
 
 def read_tmx(path: StrPath, languages: Languages) -> ParallelText:
-    """A pair for each unit. By default the languages are the header's source, and the other."""
+    """Reads a pair from each unit. By default the source language is the header's."""
     declared, is_exact, units, notes = "", False, [], []
     for element in _elements(path):
         if local_name(element) == "header":
@@ -65,7 +65,7 @@ def read_tmx(path: StrPath, languages: Languages) -> ParallelText:
 
 
 def tmx_of(pairs: Iterable[Pair], languages: Languages) -> bytes:
-    """A language that is not known gets a code from the range for private use."""
+    """Writes TMX. A language that is not known gets a private-use code."""
     tags = languages[0] or "qaa", languages[1] or "qab"
     tool = {"creationtool": "chiasm", "creationtoolversion": version("chiasm"), "o-tmf": "chiasm"}
     kinds = {"segtype": "sentence", "datatype": "plaintext", "adminlang": "en", "srclang": tags[0]}
@@ -98,7 +98,7 @@ def _elements(path: StrPath) -> Iterator[Any]:
 def _legal_blocks(path: StrPath) -> Iterator[bytes]:
     """The file's bytes, with a space for each character that XML forbids.
 
-    lxml's own `recover` would also drop text around other faults, without a word.
+    lxml's `recover` option would also silently drop text around other faults.
     """
     with reading(path) as file:
         start = file.read(2)
@@ -137,7 +137,7 @@ def _context(unit: Any, path: StrPath) -> Context:
 
 
 def _variant(element: Any, is_exact: bool) -> tuple[str, str]:
-    """Its language and its text. Before version 1.3, the attribute was plain `lang`.
+    """A <tuv>'s language and text. Before version 1.3, the attribute was plain `lang`.
 
     Other tools wrap and indent their text, so only chiasm's own is read exactly.
     """

@@ -1,4 +1,4 @@
-"""XML for the formats that are made of it. Nothing is fetched, and libxml2 bounds entities."""
+"""Parses and writes XML for other formats. Nothing is fetched, and libxml2 bounds entities."""
 
 import re
 from typing import Any
@@ -32,7 +32,7 @@ def malformed(name: str, error: etree.XMLSyntaxError) -> InputError:
 
 
 def serialized(root: Node, original: bytes) -> bytes:
-    """lxml would lose the original's declaration, byte-order mark and line ends."""
+    """Serialises a tree with the original's declaration, BOM and line ends, which lxml loses."""
     tree = root.getroottree()
     if b"\0" in original:  # UTF-16 cannot be patched byte by byte.
         return bytes(etree.tostring(tree, encoding="utf-16"))

@@ -15,7 +15,7 @@ namespace chiasm {
 //
 // Entries live in two generations. When the young one has half the budget the old one is dropped,
 // so whatever is asked for at least once a generation stays. Freeing entries one by one would
-// riddle the heap with holes and slow every allocation, so a generation copies its values into
+// fragment the heap and slow every allocation, so a generation copies its values into
 // arenas, with `Value::copy_to`. An Entry keeps its whole generation alive.
 template <class Value>
 class Cache {
@@ -60,7 +60,7 @@ class Cache {
     FlatMap<const Value*> values;
   };
 
-  // Without sleeping: the lock is held for far less time than it takes to wake a thread.
+  // Spins, since the lock is held for far less time than it takes to wake a thread.
   std::unique_lock<std::mutex> lock() {
     while (!mutex_.try_lock()) std::this_thread::yield();
     return {mutex_, std::adopt_lock};

@@ -43,7 +43,7 @@ class TableBuilder {
   Names names;
 
   void add(const Rule& rule);
-  // Leaves the builder spent. `places` learns where in the table each added rule went.
+  // Empties the builder. `places` receives each added rule's position in the table.
   std::shared_ptr<RuleTable> finish(std::vector<std::uint32_t>* places = nullptr);
 
  private:

@@ -33,7 +33,7 @@ UNKNOWN_PENALTY = 10
 def factors(
     text: Text, models: Sequence[LanguageModel], frequency: Callable[[str], float] | None = None
 ) -> NgramTable:
-    """`models` are the old model, and then the tables that have adapted it so far.
+    """Estimates the factors. `models` are the old model, and then the earlier tables of factors.
 
     `frequency` is a word's share of the old text. Kneser-Ney's unigrams count contexts instead,
     and would make the commonest words look commoner in any new text. A model of characters or pairs
@@ -65,7 +65,7 @@ def factors(
 
 
 def _counted(text: Text) -> tuple[NDArray[np.void], NDArray[np.int64], list[slice]]:
-    """The n-grams, how often each occurs, and where each order lies. New text fits in memory."""
+    """Counts in RAM, as new text is small. Returns the n-grams, counts and each order's slice."""
     size = len(text.vocabulary)
     words = np.insert(text.words, text.starts[:-1], SENTENCE_START).astype(np.int64)
     keys, counts = [np.append(0, np.arange(size))], [np.append(0, text.counts())]

@@ -35,7 +35,7 @@ def induce_classes(text: Text, count: int) -> NDArray[np.int32]:
 
 
 class ClassModel(_native.ClassModel):
-    """An unknown word counts as a word seen once, in the class that has the most of those."""
+    """A class-based model. An unknown word is a singleton in the class with the most singletons."""
 
     def __init__(self, ngrams: NgramTable, words: Vocabulary, members: NDArray[np.void]) -> None:
         super().__init__(ngrams, words, members.view(np.uint8))
@@ -83,6 +83,6 @@ class ClassModel(_native.ClassModel):
         return type(self)(ngrams, only_words(self._words, known), self._members[stays])
 
     def save_classes(self, path: StrPath) -> None:
-        """The n-grams have a file of their own."""
+        """Saves the word classes. The n-grams have a file of their own."""
         arrays = {"words": self._words.to_array(), "members": self._members.view(np.uint8)}
         _FORMAT.save(path, arrays)

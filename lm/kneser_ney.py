@@ -29,7 +29,7 @@ from chiasm.text.encoded import Text
 _FALLBACK_DISCOUNTS = (0, 0.5, 1, 1.5)
 _LOWEST_PRUNED_ORDER = 3
 
-# Memory, as measured: for the interpreter, for each word of text, and for each position of a part.
+# RAM, as measured: for the interpreter, for each word of text, and for each position of a part.
 _BASE_BYTES, _WORD_BYTES, _POSITION_BYTES = 80 << 20, 16, 150
 # Smaller parts mean more pieces to merge, and larger ones sort more slowly.
 _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
@@ -38,7 +38,7 @@ _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 def estimate(
     text: Text, order: int = 4, *, threads: Workers = None, prunes: bool = False
 ) -> NgramTable:
-    """A part of a larger model, ready to query or save. Its user did not ask about discounts."""
+    """Estimates a table for a translation model, without the warning about fallback discounts."""
     return NgramTable.of(estimate_ngrams(text, order, threads=threads, warn=False, prunes=prunes))
 
 
@@ -77,7 +77,7 @@ def estimate_ngrams(
 
 @dataclass
 class _Smoother:
-    """An order is written once the next has been scored, since that gives its backoffs."""
+    """Smooths an order at a time. Each is written once scoring the next has given its backoffs."""
 
     counts: NgramCounts
     prunes: bool
@@ -85,7 +85,7 @@ class _Smoother:
 
     def __post_init__(self) -> None:
         self.ngrams, self.sizes, self.sparse_orders = SpilledArray(NGRAM), list[int](), list[int]()
-        # For the last order that was scored, p(w | h). For the last written, each one's new name.
+        # p(w | h) for the last order scored, and the new ids of the last order written.
         self._probabilities = np.full(1, 1 / (len(self.counts.levels[1]) - 1), np.float32)
         self._names = np.zeros(1, np.int32)
 
@@ -113,7 +113,7 @@ class _Smoother:
         self._probabilities = probabilities
 
     def write(self, order: int, backoffs: NDArray[np.float32] | None) -> None:
-        """Pruning keeps an n-gram's context and suffix, since they occur at least as often."""
+        """Writes an order. Pruning keeps an n-gram's context and suffix, which are as frequent."""
         level, below = self.counts.levels[order], self.counts.levels[max(order - 1, 0)]
         names, first = np.zeros(len(level), np.int32), sum(self.sizes)
         written = slice(first, first)
@@ -141,9 +141,9 @@ class _Smoother:
 
 
 def _adjusted_counts(counts: NgramCounts, order: int) -> NDArray[np.int32]:
-    """How many distinct words precede each n-gram, or else how often it occurs.
+    """Kneser-Ney's adjusted counts: how many distinct words precede each n-gram.
 
-    None precede those of the highest order and those that start with <s>.
+    The n-grams of the highest order and those that start with <s> keep their raw counts.
     """
     level = counts.levels[order]
     adjusted = np.zeros(len(level), np.int32)

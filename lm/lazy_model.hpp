@@ -1,4 +1,4 @@
-// A model that learns its n-grams by asking Python, which is how KenLM is reached.
+// A model that looks its n-grams up through a Python callback, which is how KenLM is queried.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,7 @@ namespace chiasm {
 // learn which have extensions, so its states are right but not minimal.
 //
 // The GIL is its only lock, which rules out deadlock. Another thread may therefore run during any
-// question to Python, and nothing that could move is held across one.
+// callback, and nothing that could move is held across one.
 class LazyModel : public LanguageModel {
  public:
   // The log probability and backoff of an n-gram in ARPA spelling, if the model lists it.

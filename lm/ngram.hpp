@@ -1,4 +1,4 @@
-// The record that every part of this folder shares.
+// The n-gram record that every part of this folder shares.
 //
 // A model is an array of these. It lists every prefix and every suffix of each of its n-grams, so
 // an n-gram is named by its place in the array and spelled by following `context`. Place 0 is the

@@ -29,9 +29,9 @@ _PART = 1 << 16
 @dataclass(frozen=True)
 class Ngrams:
     vocabulary: Vocabulary
-    # How many there are of each order, from 1 up.
+    # The number of n-grams of each order, from 1 up.
     counts: list[int]
-    # Gives the array. If it lies in a file, the pages read leave memory when the array is dropped,
+    # Returns the array. If it is a mapped file, the pages read leave RAM when the array is dropped,
     # so a long pass asks again for each part.
     array: Callable[[], NDArray[np.void]]
     name: str = "the language model"

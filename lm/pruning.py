@@ -1,4 +1,4 @@
-"""Takes one text's n-grams out of a finished model, whose own text may not be at hand."""
+"""Removes one text's n-grams from a finished model, whose training text may not be available."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ def without_ngrams_of(table: NgramTable, gone: Text, kept: Text) -> NgramTable:
 
 
 def _occurring(table: NgramTable, among: Places, text: Text) -> Places:
-    """Those of these n-grams that the text has. With each, `among` must have its context."""
+    """Filters `among` to the n-grams that occur in the text. It must include their contexts."""
     ngrams, vocabulary = table.ngrams.array(), table.ngrams.vocabulary
     text = Text(vocabulary, text.renumbered(vocabulary.find))
     is_used = text.counts() > 0
@@ -64,7 +64,7 @@ def _occurring(table: NgramTable, among: Places, text: Text) -> Places:
 
 
 def _renormalise(ngrams: NDArray[np.void], stays: NDArray[np.bool_]) -> None:
-    """Gives each context that has lost a word the mass that its other words leave."""
+    """Recomputes the backoff weight of each context that has lost a word."""
     has_lost = np.zeros(len(ngrams), bool)
     has_lost[ngrams["context"][~stays & (ngrams["order"] > 1)]] = True
     own = ngrams[stays & has_lost[ngrams["context"]]]

@@ -53,7 +53,7 @@ class NgramTable(_native.NgramTable):
         return self.ngrams.order
 
     def save(self, path: StrPath) -> None:
-        """As ARPA if the name ends in `.arpa`, `.arpa.gz` or `.arpa.xz`, and otherwise packed."""
+        """Saves ARPA if the name ends in `.arpa`, `.arpa.gz` or `.arpa.xz`, else a packed file."""
         if names_arpa(path):
             write_arpa(self.ngrams, path)
         else:

@@ -10,7 +10,7 @@ _LONGEST = 4
 
 
 def with_acronyms(sentence: Sentence, has_seen: Callable[[Sequence[str]], bool]) -> Sentence:
-    """Takes MIT for the word mit only if the corpus has that word beside the same neighbour."""
+    """Keeps MIT as an acronym, unless the corpus has the word mit beside the same neighbour."""
     tokens, written = list(sentence.tokens), sentence.written
     doubtful = [at for at, own in enumerate(written) if 1 < len(own) <= _LONGEST and own.isupper()]
     if not doubtful or is_upper(sentence):

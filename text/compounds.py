@@ -28,10 +28,10 @@ _FORMAT = ArrayFormat("table of word parts", version=2)
 # A word seen this often stays whole, and may be a part of others.
 _COMMON = 10
 _SHORTEST_PART, _LONGEST_WORD = 4, 50
-# Letters that may lie between two parts, as the s of Arbeitsplatz, and what each costs in nats.
+# A filler is the letters between two parts, as the s of Arbeitsplatz. Each costs this many nats.
 _LONGEST_FILLER, _FILLER_COST = 2, 3
 _LONGEST_ENDING = 3
-# What a part that was seen once costs. It is high, so that fewer parts nearly always win.
+# The cost of a part that was seen once. It is high, so that fewer parts nearly always win.
 _PART_COST = 20
 # Capitals mark names where the target text copies this share of the rare capitalised words.
 _COPIED_SHARE = 0.3
@@ -46,29 +46,29 @@ _Find = Callable[[str], str | None]
 class CompoundSplitter(Splitter):
     """`counts` has how often each word stayed whole in training, and 0 for one that was split.
 
-    With `capitals_mark_names`, a capital marks a name, which is never split. With `checks_endings`, letters
-    are dropped or changed only as they often differ between the corpus's own words.
+    With `keeps_capitalized`, a capitalised word is never split. With `checks_endings`, a filler
+    or a changed ending must be common in the corpus's own words, and acronyms stay whole.
     """
 
     def __init__(
         self,
         words: Vocabulary,
         counts: NDArray[np.int64],
-        capitals_mark_names: bool,
+        keeps_capitalized: bool,
         checks_endings: bool = True,
     ) -> None:
         self._words, self._counts = words, counts
-        self._capitals_mark_names, self._checks_endings = capitals_mark_names, checks_endings
+        self._keeps_capitalized, self._checks_endings = keeps_capitalized, checks_endings
 
     @classmethod
     def learn(cls, source: Text, target: Text, *, split: bool = True) -> tuple[Self, Text]:
-        """The splitter and the source as it splits it. Without `split`, that stays as it is."""
+        """Returns the splitter and the split source. Without `split`, the source stays as it is."""
         words = Vocabulary(source.vocabulary.to_array())
         counts = source.counts()
         rare = (words[word] for word in np.flatnonzero(counts == 1).tolist())
         copied = [bool(target.vocabulary.find(word)) for word in rare if word[:1].isupper()]
-        capitals_mark_names = sum(copied) >= _COPIED_SHARE * len(copied)
-        whole = cls(words, counts, capitals_mark_names)
+        keeps_capitalized = sum(copied) >= _COPIED_SHARE * len(copied)
+        whole = cls(words, counts, keeps_capitalized)
         if not split:
             return whole, source
 
@@ -77,11 +77,11 @@ class CompoundSplitter(Splitter):
             return bool(is_kept and not _HAN.fullmatch(word)) or whole._parts(word) == [word]
 
         counts = counts * list(map(stays, spellings(words, first=0)))
-        text = cls(words, counts, capitals_mark_names).split(source).text
+        text = cls(words, counts, keeps_capitalized).split(source).text
         parts = np.array(words.add_all(spellings(text.vocabulary)), np.intp)
         counts = np.pad(counts, (0, len(words) - len(counts)))
         counts[parts[counts[parts] == 0]] = 1
-        return cls(words, counts, capitals_mark_names), text
+        return cls(words, counts, keeps_capitalized), text
 
     def parts(self, word: str) -> list[str]:
         """Splits the word into common words as training did, or leaves it whole."""
@@ -90,7 +90,7 @@ class CompoundSplitter(Splitter):
     def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
         """Like `parts`, but an unknown part may also split into rare words or change its ending.
 
-        `is_learned` tells the words that the system has learned since training.
+        `is_learned` says whether an update has added a word since training.
         """
         return [
             guessed
@@ -105,9 +105,7 @@ class CompoundSplitter(Splitter):
     def with_only_words(self, kept: Container[str]) -> Self:
         stays = [True] * FIRST_WORD + [word in kept for word in spellings(self._words)]
         words = only_words(self._words, kept)
-        return type(self)(
-            words, self._counts[stays], self._capitals_mark_names, self._checks_endings
-        )
+        return type(self)(words, self._counts[stays], self._keeps_capitalized, self._checks_endings)
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""
@@ -124,7 +122,7 @@ class CompoundSplitter(Splitter):
         ]
 
     def _may_change(self, word: str) -> bool:
-        is_name = (self._capitals_mark_names and word[:1].isupper()) or (
+        is_name = (self._keeps_capitalized and word[:1].isupper()) or (
             self._checks_endings and word.isupper()
         )
         return not is_name and len(word) <= _LONGEST_WORD and bool(_LETTERS.fullmatch(word))
@@ -207,16 +205,13 @@ class CompoundSplitter(Splitter):
         return sorted(self._spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = self._capitals_mark_names, self._checks_endings
+        options = self._keeps_capitalized, self._checks_endings
         return _unpickled, (self._words.to_array(), self._counts, *options)
 
     def save(self, path: StrPath) -> None:
         arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
-        _FORMAT.save(
-            path,
-            arrays,
-            {"spares_capitals": self._capitals_mark_names, "is_wary": self._checks_endings},
-        )
+        meta = {"spares_capitals": self._keeps_capitalized, "is_wary": self._checks_endings}
+        _FORMAT.save(path, arrays, meta)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

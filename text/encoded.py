@@ -44,7 +44,7 @@ class Text:
     def tokenized(
         cls, lines: Iterable[str], tokenize: Callable[[str], Sequence[str]], workers: Workers
     ) -> Self:
-        """A cluster takes batches of lines. Threads would gain nothing, since this is Python."""
+        """Tokenises lines, in batches on a cluster. Threads would gain nothing under the GIL."""
         rest, vocabulary = iter(lines), Vocabulary()
         batches = iter(lambda: list(islice(rest, _BATCH_LINES)), [])
         workers = workers if is_cluster(workers) else 1
@@ -162,12 +162,12 @@ class Text:
         return map(self.sentence, range(len(self)))
 
     def cuts(self, words: int | None = None) -> list[slice]:
-        """Runs of whole sentences that have about this many words each, or else a block's."""
+        """Slices of whole sentences with about this many words each, by default `BLOCK`."""
         firsts = self.starts.searchsorted([run.start for run in slices(len(self.words), words)])
         return list(starmap(slice, pairwise(sorted({*firsts.tolist(), len(self)}))))
 
     def part(self, cut: slice) -> Self:
-        """These sentences, with no copy."""
+        """A view of these sentences, with no copy."""
         return type(self)(
             self.vocabulary, self.words[self.starts[cut.start] : self.starts[cut.stop]]
         )
@@ -212,7 +212,7 @@ def spellings(vocabulary: Vocabulary, first: int = FIRST_WORD) -> list[str]:
 
 
 def only_words(vocabulary: Vocabulary, kept: Container[str]) -> Vocabulary:
-    """These of its words, in the same order."""
+    """A vocabulary of only the `kept` words, in the same order."""
     (fewer := Vocabulary()).add_all([word for word in spellings(vocabulary) if word in kept])
     return fewer
 

@@ -1,4 +1,4 @@
-"""Which endings a vocabulary's words take in place of one another, as inflection makes them."""
+"""Finds the endings that alternate on the same stems in a vocabulary, as inflections do."""
 
 from bisect import bisect_left
 from collections.abc import Iterable

@@ -22,7 +22,7 @@ _LONGEST_ACRONYM = 3
 
 @dataclass(frozen=True)
 class Term:
-    """The model chooses among `forms`, and with none leaves the term. `place` is for messages."""
+    """A term. The model picks one of `forms`, or with none copies it. `place` is for messages."""
 
     source: str
     forms: Sequence[str]
@@ -39,7 +39,7 @@ class Term:
 
 
 class Glossary:
-    """Spacing does not matter. A term in lower case matches any case; see `_fits` for the rest."""
+    """Finds terms regardless of spacing. A lower-case term matches any case; see `_fits`."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
         self._terms: dict[tuple[str, ...], dict[str, Term]] = {}

@@ -33,7 +33,7 @@ def named_language(text: str) -> str | None:
 
 @cache
 def _names() -> Any:
-    """`langcodes.find` would also accept any text that starts with a name, as in "French fries"."""
+    """The trie of language names. `langcodes.find` would also accept "French fries"."""
     return load_trie(data_filename("trie/und/name_to_language.marisa"))
 
 
@@ -66,7 +66,7 @@ def is_major(tag: str) -> bool:
 
 
 def same_language(first: str, second: str) -> bool:
-    """Script and region do not count. CLDR puts `no` and `nb` at a distance of 1."""
+    """Compares languages, ignoring script and region. CLDR puts `no` and `nb` at distance 1."""
     one, other = (Language.make(_parsed(tag).language) for tag in (first, second))
     return bool(one.language and other.language) and one.distance(other) <= 1
 
@@ -154,12 +154,12 @@ def standard_tag(language: str) -> str:
 
 
 def agree(own: Languages, wanted: Languages) -> bool:
-    """A language that is not known agrees with any."""
+    """Whether both sides' languages match. One that is not known matches any."""
     return all(_fits(tag, wish) for tag, wish in zip(own, wanted, strict=True) if tag and wish)
 
 
 def _fits(locale: str, wish: str) -> bool:
-    """A bare code fits any script."""
+    """Whether a locale matches the wanted one. A bare code matches any script."""
     tag, wish = _as_tag(locale), _as_tag(wish)
     return same_language(tag, wish) and (wish.isalpha() or script_of(tag) == script_of(wish))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, uncompressed_name
 
-# The source's and the target's, where they are known.
+# The source and target languages, where they are known.
 Languages = tuple[str | None, str | None]
 
 # Only these languages' three-letter codes are shortened. Models store the result and take their
@@ -32,7 +32,7 @@ def language_code(tag: str) -> str:
 
 
 def is_iso_639_1(code: str) -> bool:
-    """A withdrawn code such as `in` or `sh` does not count, since another has replaced it."""
+    """Whether this is a current two-letter code. A replaced one such as `in` or `sh` is not."""
     import langcodes
 
     if len(code) != 2 or not langcodes.tag_is_valid(code):

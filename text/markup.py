@@ -1,4 +1,4 @@
-"""Inline markup, kept beside the text and not in it, so that the words are translated alone."""
+"""Stand-off inline markup: tags are kept apart from the text, so the words are translated alone."""
 
 import html
 import re
@@ -48,7 +48,7 @@ _LONG_NUMBER = regex.compile(r"&#0*([0-9]{1,8})[0-9]*")
 
 
 class Piece(NamedTuple):
-    """`code` is how it is written, and `text` what it adds to the sentence.
+    """A piece of marked text. `code` is how it is written, and `text` what it adds to the sentence.
 
     A `literal` is text that is a placeholder or a number. An `open` has its `closing` too.
     """
@@ -61,7 +61,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Element:
-    """Codes round `text[start:end]`. A tag with no partner has no `closing`, and holds no text."""
+    """The tags around `text[start:end]`. An unpaired tag has no `closing`, and holds no text."""
 
     start: int
     end: int
@@ -137,7 +137,7 @@ class Marked:
 
 
 class MarkupBuilder:
-    """Takes text and codes in the order of the document."""
+    """Builds a `Marked` from text and codes in the order of the document."""
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
@@ -206,7 +206,7 @@ class MarkupBuilder:
         self._length += len(text)
 
     def finish(self) -> Marked:
-        """Every element must have been closed."""
+        """Returns the marked text. Every element must have been closed."""
         text = "".join(self._pieces)
         spellings = {text[at]: list[str | None]() for at in self._entities}
         for at, sign in enumerate(text) if spellings else ():

@@ -1,4 +1,4 @@
-"""Tokenising, by what a corpus shows of its own spelling: which symbols belong to words."""
+"""A learned tokeniser: the corpus shows which symbols belong to words."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ _LONGEST_ABBREVIATION, _ABBREVIATION_SHARE = 4, 0.9
 
 @dataclass(frozen=True)
 class Orthography:
-    """Each field but the last two lists symbols, in which ' stands for ’ too.
+    """A tokeniser's rules. Each field but the last two lists symbols, in which ' stands for ’ too.
 
     `inner` ones may stand inside a word, and `letters` at its ends as well. `proclitic` ones end a
     short word that leans on the next (l'eau), and `enclitic` ones start one (it's).
@@ -54,7 +54,7 @@ class Orthography:
 
     @classmethod
     def learn(cls, chunks: Counter[str], finals: Counter[str], language: str | None) -> Self:
-        """Takes how often each chunk occurs, and how often at the end of a line."""
+        """Learns from each chunk's count, and its count at the end of a line."""
         plain = Counter[str]()
         for chunk, count in chunks.items():
             word = chunk.replace("’", "'").lower().strip(".,")
@@ -159,7 +159,7 @@ def _uses(symbol: str, chunks: Iterable[str], counts: Counter[str]) -> Counter[t
 
 
 def _role(symbol: str, uses: Counter[tuple[str, str]], words: Counter[str]) -> str | None:
-    """None is for punctuation."""
+    """Classifies a symbol as a letter, inner, proclitic or enclitic, or as None for punctuation."""
     places = Counter[tuple[bool, bool]]()
     for (left, right), count in uses.items():
         places[bool(left), bool(right)] += count

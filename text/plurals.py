@@ -17,7 +17,7 @@ def plural_forms(number: str, language: str | None) -> tuple[str, ...]:
 
 @cache
 def _rule(language: str | None) -> Callable[[int], str]:
-    """A language that CLDR lacks may have a singular and a dual."""
+    """The plural rule. A language that CLDR lacks is given a singular and a dual."""
     from babel import Locale, localedata  # It is slow to import.
 
     if language and localedata.exists(language):

@@ -1,4 +1,4 @@
-"""Word boundaries in Chinese and Japanese, which do not write them."""
+"""Word segmentation for Chinese and Japanese, which are written without spaces."""
 
 import warnings
 from collections.abc import Callable, Iterable
@@ -47,7 +47,7 @@ def _jieba() -> Callable[[str], Iterable[str]]:
             "Chinese is split into words by jieba, which is not installed. "
             "Run: pip install 'chiasm[zh]'"
         ) from None
-    # Its own start-up logs, and unmarshals a cache from the shared temporary folder.
+    # jieba's own initialisation logs, and unmarshals a cache from the shared temporary folder.
     segmenter = jieba.Tokenizer()
     segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
     segmenter.initialized = True

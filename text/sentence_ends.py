@@ -1,4 +1,4 @@
-"""Where the sentences of a paragraph start."""
+"""Sentence boundary detection within a paragraph."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -53,7 +53,7 @@ def may_be_ordinal(word: str) -> bool:
 
 
 def has_unpaired_mark(words: Sequence[str]) -> bool:
-    """Languages differ in which quotation mark opens, so those are only counted."""
+    """Whether a quote or bracket is unpaired. Quotes are only counted, since styles differ."""
     is_odd = sum(word in _QUOTES for word in words) % 2 == 1
     return is_odd or words.count("(") != words.count(")")
 

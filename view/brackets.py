@@ -37,5 +37,5 @@ def _escape_separator(word: str) -> str:
 
 
 def _escaped(word: str) -> str:
-    """Before -LRB and -RRB, an odd number of backslashes says that it is the word's own."""
+    """Escapes brackets. An odd number of backslashes before -LRB or -RRB marks it as literal."""
     return _BRACKET.sub(lambda match: 2 * match[1] + _SPELLINGS[match[2]], _escape_separator(word))

@@ -16,7 +16,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 def dot(figures: Sequence[Pair | str]) -> str:
-    """A string is a note in the place of a derivation. Hidden edges keep them all in one column."""
+    """Writes the graph. A string stands for a missing derivation. Hidden edges keep one column."""
     lines, ends = [_HEADER], []
     for number, figure in enumerate(figures):
         if isinstance(figure, str):

@@ -18,7 +18,7 @@ MARGIN = 14
 
 @dataclass(frozen=True)
 class Label:
-    """`at` is halfway up the letters. A turned label reads upwards."""
+    """A text label. `at` is halfway up the letters. A turned label reads upwards."""
 
     at: Point
     text: str
@@ -31,7 +31,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Polyline:
-    """`corner` is the radius that its bends are rounded to."""
+    """A line through points. `corner` is the radius that its bends are rounded to."""
 
     points: Sequence[Point]
     colour: str
@@ -82,7 +82,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Later groups lie over earlier ones."""
+    """A whole picture. Later groups are drawn over earlier ones."""
 
     width: float
     height: float

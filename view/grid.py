@@ -25,7 +25,7 @@ from chiasm.view.nodes import Node, Pair, Part
 from chiasm.view.phrases import PhrasePair
 
 _CELL, _DOT, _BORDER, _LABEL_GAP = 22, 11, 3, 8
-# Between a hole and the box in it, and between outlines of phrases that differ by a word.
+# The gap between a hole and the box in it, and between outlines of phrases that differ by a word.
 _RIM = 2.5
 
 
@@ -40,7 +40,7 @@ class _Axis:
 
 
 def grid_drawing(pair: Pair, outlined: Sequence[PhrasePair] = ()) -> Drawing:
-    """`outlined` are phrase pairs that may overlap. They are coloured by their source length."""
+    """Draws the grid. `outlined` are phrase pairs that may overlap, coloured by source length."""
     root = pair.root
     left, top = (MARGIN + _longest_label(root, side) + _LABEL_GAP for side in SIDES)
     cell = _CELL + 2 * _RIM * max((phrase.length - 1 for phrase in outlined), default=0)
@@ -98,5 +98,5 @@ def _axis(root: Node, side: Side, origin: float, cell: float) -> _Axis:
 
 
 def _margin(node: Node) -> float:
-    """Room for the rim of the hole that the node is in, and for a wall around its own holes."""
+    """Room for the rim of the hole that the node is in, and for a border around its own holes."""
     return _RIM + (_BORDER if node.children() and not node.is_glue else 0)

@@ -34,7 +34,7 @@ _WIDTHS = [
 
 
 def visible(text: str) -> str:
-    """Characters that would steer a terminal, break XML or show as nothing are spelled out."""
+    """Escapes characters that would control a terminal, break XML or be invisible."""
     return _UNSEEN.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -48,7 +48,7 @@ def ems(text: str) -> float:
 
 
 def is_right_to_left(words: Iterable[str]) -> bool:
-    """Most letters decide, so that a foreign name does not turn a sentence round."""
+    """Decides by the majority of letters, so that a foreign name does not reverse a sentence."""
     directions = [unicodedata.bidirectional(letter) for word in words for letter in word]
     return directions.count("R") + directions.count("AL") > directions.count("L")
 

@@ -28,7 +28,7 @@ class Leaf:
 
 @dataclass(eq=False)
 class Node:
-    """`number` is the position in `Derivation.walk()`. The root has no subscript."""
+    """A drawn rule. `number` is its place in `Derivation.walk()`. The root has no subscript."""
 
     number: int
     label: str
@@ -54,7 +54,7 @@ class Node:
         return [part for part in self.parts[side] if isinstance(part, Node)]
 
     def walk(self, side: Side) -> Iterator["Node | Leaf"]:
-        """Each node before its parts, those in the order of that side."""
+        """Walks the tree in pre-order, with each node's parts in the order of that side."""
         stack: list[Node | Leaf] = [self]
         while stack:
             yield (part := stack.pop())
@@ -94,7 +94,7 @@ class Pair:
 
 
 def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
-    """Flattened, a chain of glue rules is one node over all the pieces that it joins."""
+    """Converts a derivation for drawing. `flatten_glue` makes one node of a chain of glue rules."""
     steps = list(derivation.walk())
     nodes = {
         id(step): Node(number, visible(label_of(step)), step.span, _is_glue(step, derivation.label))
@@ -116,7 +116,7 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
 
 
 def label_of(step: Derivation) -> str:
-    """A rule that writes a word which only a network supports stands out as NET."""
+    """The node's label, which is NET if the rule writes a word that only a network supports."""
     return "NET" if NETWORK_WORD in step.rule.features else step.label
 
 
@@ -151,7 +151,7 @@ def _is_glue(step: Derivation, goal: str) -> bool:
 
 
 def name_and_colour(root: Node) -> None:
-    """Glue is grey. No other node has the colour of its parent, or of the sibling before it."""
+    """Numbers and colours the nodes. Glue is grey; others differ from parent and left sibling."""
     colours, nodes = cycle(PALETTE), root.nodes()
     neighbours: dict[Node, tuple[Node, ...]] = {root: ()}
     for place, node in enumerate(nodes):

@@ -27,7 +27,7 @@ _Cell = Sequence[_Word]
 
 
 class _Row(NamedTuple):
-    """`below` carries the branches on through the further lines of a wrapped row."""
+    """A row of the tree. `below` continues the branches on the further lines of a wrapped row."""
 
     node: Node
     branch: str
@@ -87,7 +87,7 @@ def text_grid(pair: Pair, width: int, colour: bool) -> str:
 
 
 def _rows(root: Node, deepest: int) -> Iterator[_Row]:
-    """Indentation past `deepest` columns is cut off on the left."""
+    """Yields a row for each node. Indentation past `deepest` columns is cut off on the left."""
 
     def cut(indent: str) -> str:
         return indent if len(indent) <= deepest else "…" + indent[1 - deepest :]
@@ -142,7 +142,7 @@ def _wrapped(cell: _Cell, width: int) -> list[_Cell]:
 
 
 def _broken(word: _Word, width: int) -> Iterator[_Word]:
-    """A word wider than a line is cut between characters, never before an accent."""
+    """Breaks a word that is wider than a line, between grapheme clusters."""
     piece = ""
     for character in regex.findall(r"\X", word.text):
         if piece and wcswidth(piece + character) > width:

@@ -7,7 +7,7 @@ from chiasm.view.svg import svg
 
 
 def page(template: str, **values: object) -> str:
-    """Strings are escaped, unless the template marks them `safe`."""
+    """Renders a template. Strings are escaped, unless the template marks them `safe`."""
     import jinja2
 
     environment = jinja2.Environment(

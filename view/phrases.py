@@ -48,8 +48,10 @@ def phrase_pairs(links: Sequence[Link]) -> list[PhrasePair]:
 
 
 def nesting(pairs: Sequence[PhrasePair]) -> list[PhrasePair]:
-    """Those that overlap no other except by containing it or lying in it. Every other tight pair
-    is a run of neighbours among these: they are the strong common intervals."""
+    """The phrase pairs that cross no other: the strong common intervals.
+
+    Every other tight pair is a run of neighbours among these.
+    """
     spans = [pair.source for pair in pairs]
     size = max((end for _, end in spans), default=0)
     earliest_start, latest_end = [size] * (size + 1), [0] * size

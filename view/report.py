@@ -39,7 +39,7 @@ _PIECES = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+|(?=\S)\X")
 
 @dataclass(frozen=True)
 class Texts:
-    """What was scored. A model gives `derivations` and `unknown`. `names` are roles and files."""
+    """The scored texts. A model gives `derivations` and `unknown`. `names` are roles and files."""
 
     hypotheses: Sequence[str]
     references: References
@@ -54,7 +54,7 @@ class Texts:
         return [self.hypotheses] if self.baseline is None else [self.hypotheses, self.baseline]
 
     def warn_of_drift(self, are_sources: bool) -> None:
-        """`are_sources` says that the hypotheses have yet to be translated."""
+        """Warns of misaligned references. `are_sources` says that nothing is translated yet."""
         files = dict(self.names)
         reference_files = [name for role, name in self.names if role == "Reference"]
         first = ("Source", "the sources") if are_sources else ("System", "the hypotheses")
@@ -74,7 +74,7 @@ class _Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class _Sentence:
-    """`outputs` and `chrf` have the system's, and then any baseline's."""
+    """A test sentence. `outputs` and `chrf` have the system's, and then any baseline's."""
 
     line: int
     source: str | None

@@ -34,7 +34,7 @@ _MAX_STRETCH = 1.6
 
 @dataclass(frozen=True)
 class _Tree:
-    """One side on its own. Leaves are on level 0."""
+    """The layout of one side's tree. Leaves are on level 0."""
 
     width: float
     x: dict[Part, float]
@@ -73,7 +73,7 @@ def _arranged(root: Node, side: Side) -> _Tree:
     level: dict[Part, int] = dict.fromkeys(leaves, 0)
     for node in reversed(nodes):
         rooms = [room[part] for part in node.parts[side]]
-        # The outer teeth of a comb stand clear of its badge.
+        # The outermost branches must stand clear of the node's badge.
         flanks = (rooms[0] + rooms[-1]) / 2 + _WORD_GAP if len(rooms) > 1 else 0
         room[node] = max(_badge_width(node) + _WORD_GAP + flanks, sum(rooms))
         level[node] = 1 + max(level[part] for part in node.parts[side])
@@ -127,7 +127,7 @@ def _node(node: Node, side: Side, at: dict[Part, Point]) -> Group:
 
 
 def _branches(node: Node, side: Side, at: dict[Part, Point]) -> Iterator[Polyline]:
-    """Draws the branches as a comb, with its back behind the badge and a tooth for each part."""
+    """Draws a horizontal bar behind the badge, and a vertical branch from it to each part."""
     (middle, y), towards_words = at[node], 1 if side == "source" else -1
     tips = [(at[p][0], at[p][1] - towards_words * _CLEARANCE) for p in node.parts[side]]
     if len(tips) == 1:

@@ -29,9 +29,9 @@ DEFAULT_HEURISTIC = "grow-diag-final-and"
 # The HMM's time is cubic in a pair's length.
 MAX_ALIGNED_WORDS = 500
 
-# The passes of the diagonal model and of the HMM. New pairs need fewer, beside the known counts.
+# The EM passes of the diagonal model and of the HMM. Adapting to new pairs needs fewer.
 _PASSES, _ADAPTING_PASSES = (4, 2), (3, 1)
-# Only the last pass reads more words than this. The earlier ones learn what is common.
+# All passes but the last read a sample of this many words.
 _EARLY_WORDS = 3_000_000
 # Counts are summed within a batch and then in the batches' order, whatever the number of threads.
 _BATCH_PAIRS = 1000
@@ -46,9 +46,9 @@ def align(
     known: Lexicon | None = None,
     characters: tuple[bool, bool] = (False, False),
 ) -> Links:
-    """The links of every pair. One with an empty side, or one past `MAX_ALIGNED_WORDS`, gets none.
+    """Aligns every pair. One with an empty side, or longer than `MAX_ALIGNED_WORDS`, gets no links.
 
-    `known` is what earlier text has taught. `characters` says which sides' tokens are characters.
+    `known` has the counts of earlier text. `characters` says which sides' tokens are characters.
     """
     if heuristic not in HEURISTICS:
         raise InputError(f"{heuristic!r} is not a heuristic. Choose from {', '.join(HEURISTICS)}.")
@@ -69,9 +69,9 @@ def align(
 
 
 def realigned(corpus: AlignedCorpus, threads: Workers) -> Iterator[AlignedCorpus]:
-    """The corpus with other links: only the surest, and those of the words' stems.
+    """Yields the corpus with two more alignments: by intersection, and of the words' stems.
 
-    A small corpus's links are often wrong, and the rules that several alignments agree on less so.
+    A small corpus's links are often wrong, and rules that several alignments agree on are safer.
     """
     source, target = corpus.source, corpus.target
     yield replace(corpus, links=align(source, target, heuristic="intersection", threads=threads))
@@ -121,10 +121,10 @@ def _warn_of_skipped(usable: NDArray[np.bool_]) -> None:
 def train_model(
     source: Text, target: Text, threads: Workers, known: Lexicon | None = None
 ) -> AlignmentModel:
-    """The diagonal model comes first: it has fewer bad optima, and gives the HMM its start.
+    """Trains the diagonal model, which has fewer local optima, and then the HMM from it.
 
-    The `known` counts stay, as in incremental EM (Neal and Hinton 1998). The first pass knows
-    nothing, which gives every word pair a chance, however new.
+    The `known` counts are kept, as in incremental EM (Neal and Hinton 1998). The first pass starts
+    from no counts, so that an unseen word pair can be linked too.
     """
     if known:
         languages = known.source.language, known.target.language

@@ -104,7 +104,7 @@ void bind_model(nb::module_& module) {
           "source"_a, "target"_a, "heuristic"_a);
 }
 
-// The steps alone, so that the tests can hold them against brute force.
+// These steps are bound so that the tests can compare them with brute force.
 void bind_steps(nb::module_& module) {
   auto flat = [](Matrix matrix) {
     return to_numpy(std::vector(matrix.cells().begin(), matrix.cells().end()));

@@ -11,7 +11,7 @@ from chiasm.text.encoded import Text
 def link_every_character(
     links: Links, source: Text, target: Text, sides: tuple[bool, bool]
 ) -> Links:
-    """On the chosen sides, a character with no link shares that of the one before it, or after it.
+    """On the chosen sides, an unlinked character takes the link of the previous or the next one.
 
     The aligner leaves out the h of ш → sh, which goes with many letters. No rule starts or ends
     with an unlinked token, so that h would be lost at the end of a word.
@@ -27,7 +27,7 @@ def link_every_character(
 
 
 def _with_neighbours(rows: NDArray[np.int32], text: Text) -> NDArray[np.int32]:
-    """A row is a link: its pair's number, its position in `text`, and its partner's."""
+    """Adds those links. A row has a pair's number, a position in `text`, and its partner."""
     rows = rows[np.lexsort(rows.T[::-1])]
     linked = text.starts[rows[:, 0]] + rows[:, 1]
     is_unlinked = text.words != SENTENCE_END

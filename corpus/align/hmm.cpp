@@ -8,7 +8,7 @@
 namespace chiasm {
 namespace {
 
-// Most positions soon hold less probability than this. Skipping them saves most of the cubic work.
+// Most positions soon have less probability than this. Skipping them saves most of the cubic work.
 constexpr float kNegligible = 1e-7f;
 constexpr float kDiagonalTension = 4;
 

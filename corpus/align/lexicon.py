@@ -22,10 +22,10 @@ _TYPES = {
     "*_frequencies": np.int64,
     "*_jump_rows": np.uint8,
 }
-# Jumps are so few parameters that this many pairs settle them.
+# Jumps have few parameters, so a sample of this many pairs is enough to estimate them.
 _JUMP_PAIRS = 100_000
 _MOST_COUNTED = 1 << 40
-# No token has a line break.
+# This stands for all the words left out. No real token has a line break.
 _OTHER_WORDS = "\n"
 
 
@@ -40,7 +40,7 @@ class LanguageCounts:
     def plus(
         self, words: Vocabulary, frequencies: NDArray[np.int64], stems: Vocabulary
     ) -> tuple[Self, NDArray[np.int32]]:
-        """This side with more words, and their ids in it. It adds their stems to `stems`."""
+        """Returns this side with more words, and their ids in it. Adds their stems to `stems`."""
         vocabulary, old = Vocabulary(self.vocabulary.to_array()), self.language
         ids = ids_in(words, vocabulary.add)
         new = list(map(stem, spellings(vocabulary, first=len(self.vocabulary))))
@@ -66,7 +66,7 @@ class LanguageCounts:
     def with_stems(
         self, is_wanted: NDArray[np.bool_], stems: Vocabulary
     ) -> tuple[Self, NDArray[np.int32]]:
-        """The words whose stems are wanted, and each old word's id. The first word is the rest."""
+        """Keeps the wanted stems' words, after one word for all the rest. Also maps the ids."""
         old = np.flatnonzero(is_wanted[self.language.stems])
         words = [_OTHER_WORDS, *map(self.vocabulary.__getitem__, old.tolist())]
         ids, vocabulary = np.full(len(self.vocabulary), FIRST_WORD, np.int32), Vocabulary()
@@ -140,7 +140,7 @@ class Lexicon:
         _FORMAT.save(path, {**sides, "stems": self.stems.to_array(), **links})
 
     def __add__(self, other: Self) -> Self:
-        """The words and links of both, with this one's jumps."""
+        """Merges the words and links of both lexicons, and keeps this one's jumps."""
         stems = Vocabulary(self.stems.to_array())
         (source, source_ids), (target, target_ids) = (
             own.plus(more.vocabulary, more.language.frequencies, stems)
@@ -152,7 +152,7 @@ class Lexicon:
         return type(self)(source, target, stems, sources, targets, links)
 
     def for_stems(self, wanted: Iterable[str]) -> Self:
-        """The words with these stems, and all the rest as one word, which keeps every sum right."""
+        """Keeps the words with these stems, and merges the rest as one to preserve the totals."""
         is_wanted, stems = np.zeros(len(self.stems), bool), Vocabulary()
         is_wanted[list(filter(None, map(self.stems.find, wanted)))] = True
         (source, source_ids), (target, target_ids) = (
@@ -166,7 +166,7 @@ class Lexicon:
         return type(self)(source, target, stems, *links.to_arrays())
 
     def for_new_pairs(self, source: Text, target: Text) -> tuple[Self, Text, Text]:
-        """The lexicon with the new pairs' words counted in, and those pairs in its ids."""
+        """Returns the lexicon with the new pairs' words counted, and those pairs in its ids."""
         stems = Vocabulary(self.stems.to_array())
         (sources, source_ids), (targets, target_ids) = (
             side.plus(text.vocabulary, text.counts(), stems)
@@ -184,7 +184,7 @@ class Lexicon:
         return Counts(links, self.source.jumps.copy(), self.target.jumps.copy())
 
     def _check(self) -> None:
-        """The compiled model uses these as indices, and divides by their sums."""
+        """Validates the arrays, which the compiled model uses as indices and as divisors."""
         for side, words in (self.source, self.sources), (self.target, self.targets):
             bounded: list[tuple[NDArray[np.number], int]] = [
                 (words, len(side.vocabulary)),

@@ -12,7 +12,7 @@ using Sentence = AlignmentModel::Sentence;
 
 // Null emits words by their frequency. Emissions are relative to that, so only its odds are left.
 constexpr float kNullOdds = 0.1f;
-// What a link counts for when the other direction links the word next to it instead.
+// The weight of a link when the other direction links the neighbouring word instead.
 constexpr float kNearAgreement = 0.3f;
 // The mean of the two posteriors must pass this, so one direction alone cannot make a link.
 constexpr float kLeastPosterior = 0.5f;

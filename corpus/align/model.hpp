@@ -33,7 +33,7 @@ struct Expectations {
   std::vector<double> source_jumps, target_jumps;  // Shaped like the parameters.
 };
 
-// What the model makes of one pair, for other models to build on.
+// One pair's emission probabilities and link posteriors, which grammar induction uses.
 struct Evidence {
   // p(word | given word) / p(word), a row for each target word and for each source word. The last
   // column has null's odds.

@@ -34,11 +34,11 @@ from chiasm._native import (
 from chiasm.text.encoded import Text
 
 STEM_LENGTH = 4
-# How many links' worth of trust each estimate puts in the one that it backs off to.
+# The weight of each estimate's back-off distribution, in links.
 WORD_PRIOR = 30
 STEM_PRIOR = 3
 JUMP_PRIOR = 50
-# What a well-attested pair loses of its count.
+# The amount that d takes from a large count.
 DISCOUNT = 0.5
 # Stems spelt alike in both languages (names, numbers, cognates) start with this many links.
 SAME_STEM_LINKS = 1
@@ -106,7 +106,7 @@ class Language:
 
     @classmethod
     def of(cls, text: Text, stems: Vocabulary) -> Self:
-        """Both sides must number their stems in the same `stems`."""
+        """Counts a text's words. Both sides must number their stems in the same `stems`."""
         frequencies = text.counts()
         frequencies[:FIRST_WORD] = 0
         seen = np.flatnonzero(frequencies)
@@ -166,7 +166,7 @@ def expect(
 
 
 def estimate(counts: Counts, source: Language, target: Language, *, hmm: bool) -> AlignmentModel:
-    """The HMM, or else the diagonal model, which knows only stems."""
+    """Estimates the HMM, or else the diagonal model, which uses only stems."""
     sources, targets, links = counts.links.to_arrays()
     stem_links = PairTable()
     stem_links.add(source.stems[sources], target.stems[targets], links)
@@ -196,7 +196,7 @@ def _discounted(links: PairTable) -> Entries:
 
 
 def _estimate_jumps(counts: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Each row backs off to all rows together, and they to a liking for one step forward."""
+    """Each row backs off to the sum of all rows, and that to a prior for one step forward."""
     overall = counts.sum(axis=0) + JUMP_PRIOR * (0.6 ** np.abs(_JUMP_WIDTHS - 1) + 0.02)
     rows = counts + JUMP_PRIOR * overall / overall.sum()
     return np.asarray(rows / rows.sum(axis=1, keepdims=True), np.float32)

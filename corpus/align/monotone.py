@@ -1,4 +1,4 @@
-"""Links between spellings and their sounds or transliterations, which never cross.
+"""Monotone alignment of spellings with their sounds or transliterations.
 
 Each source character writes a string of up to three target tokens, or none. EM learns the chance of
 each string by the forward-backward algorithm, as in Jiampojamarn, Kondrak and Sherif (2007),
@@ -15,26 +15,26 @@ from chiasm.text.encoded import Text
 
 Floats = NDArray[np.float64]
 
-# A character starts with these chances of writing 0, 1, 2 and 3 tokens, and keeps them as a prior.
+# The prior odds that a character writes 0, 1, 2 and 3 tokens.
 _LENGTH_ODDS = np.array([0.3, 1, 0.3, 0.05])
 _PASSES = 12
-# An event is one number: a character, and below it the ids of three tokens.
+# An event is packed into one number: a character in the high bits, and then three token ids.
 _TOKEN_BITS, _STRING_BITS = 14, 42
-# Among noisy pairs, a string loses this much of its count, so that a pair cannot confirm itself.
-# Most of those pairs are noise, at these odds.
+# With noisy pairs, each string's count is discounted, so that a pair cannot confirm itself.
+# The second number is the prior odds that such a pair is noise.
 _DISCOUNT, _NOISE_ODDS = 2, 10
 # Words have few characters and seldom a space. Sentences are reordered, and need the other aligner.
 _LONGEST_MEAN, _MOST_TOKEN_TYPES = 25, 500
 
 
 def looks_like_spellings(source: Text, target: Text) -> bool:
-    """Takes texts of characters or sounds."""
+    """Whether these texts of characters or sounds are a list of words, and not of sentences."""
     is_short = max(source.lengths.mean(), target.lengths.mean()) < _LONGEST_MEAN
     return bool(is_short and np.count_nonzero(target.counts()) < _MOST_TOKEN_TYPES)
 
 
 def align_monotone(source: Text, target: Text, is_noisy: bool = False) -> Links:
-    """A pair whose target is over three times as long as its source gets no links.
+    """Aligns the pairs. One whose target is over three times as long as its source gets no links.
 
     If the pairs are noisy, neither does one whose target is likelier as independent letters. EM
     then learns mostly from the others (Sajjad, Fraser and Schmid 2012).

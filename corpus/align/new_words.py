@@ -1,4 +1,4 @@
-"""Links for words that the aligner meets for the first time."""
+"""Links for source words that the aligner has not seen before."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _COMMON_SHARE = 0.004
 def widened(
     links: Sequence[Link], source: Sequence[str], target: Sequence[str], known: Lexicon
 ) -> list[Link]:
-    """A new source word also gets the unlinked content words beside its translation.
+    """Also links each unseen source word to the unlinked content words beside its translation.
 
     One pair is too little for the aligner to give `Kreisel` both `spinning` and `top`.
     """

@@ -6,7 +6,7 @@
 namespace chiasm {
 namespace {
 
-// Sides before corners.
+// Adjacent neighbours come before diagonal ones.
 constexpr WordLink kNeighbours[] = {{-1, 0},  {0, -1}, {1, 0},  {0, 1},
                                     {-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
 

@@ -101,7 +101,7 @@ class ForestArrays:
         )
 
     def _is_whole(self) -> bool:
-        """Whether the compiled k-best search can trust the arrays."""
+        """Whether types, shapes and indices are valid, as the compiled k-best search assumes."""
         edges, names = len(self.scores), self.table.names
         integers = self.nodes, self.starts, self.tails, self.rules, self.note_edges
         return bool(
@@ -127,7 +127,7 @@ class ForestArrays:
     def _has_right_ranks(self) -> bool:
         """Whether each edge has the children that its rule, a partial node or the goal needs."""
         labels, heads, (first, second) = self.nodes[:, 0], self.heads, self.tails.T
-        # How many children each node stands for, and last none for the tail -1.
+        # The number of children that each node stands for. The last entry is 0, for the tail -1.
         widths = np.append(np.ones(len(labels), np.int64), 0)
         for node in np.flatnonzero(self.is_partial):
             widths[node] = widths[first[self.starts[node]]] + 1

@@ -66,12 +66,12 @@ class Forest:
 
     @property
     def spans(self) -> NDArray[np.int32]:
-        """A row for each node: its start and end in the source."""
+        """Each node's start and end in the source, as a row."""
         return self._arrays.nodes[:, 1:3].copy()
 
     @property
     def heads(self) -> NDArray[np.int64]:
-        """For each edge, its node. They ascend."""
+        """Each edge's head node, in ascending order."""
         return self._arrays.heads
 
     @property
@@ -110,7 +110,7 @@ class Forest:
         return int(ways[arrays.tails[~arrays.is_partial[self.heads], 0]].sum())
 
     def inside(self, semiring: Semiring = LOG, weights: Values | None = None) -> Values:
-        """A value for each node. `weights` has one for each edge, and defaults to the scores."""
+        """Each node's inside value. `weights` has one for each edge, and defaults to the scores."""
         return self._passes.inside(semiring, self._weights(semiring, weights))[:-1]
 
     def outside(self, semiring: Semiring = LOG, weights: Values | None = None) -> Values:
@@ -153,7 +153,7 @@ class Forest:
         return [self._hypothesis(edges) for edges in self._best_edges(k, unique)]
 
     def sample(self, n: int, *, seed: int = 0) -> list[Hypothesis]:
-        """Independent draws: from the goal down, each edge by its share of its head's inside."""
+        """Samples derivations independently, from the goal down, in proportion to inside scores."""
         if not self:
             raise InputError("The forest has no derivation to draw.")
         random, arrays = np.random.default_rng(seed), self._arrays
@@ -177,7 +177,7 @@ class Forest:
         return [self._hypothesis(draw()) for _ in range(n)]
 
     def prune(self, threshold: float) -> "Forest":
-        """The derivations whose edges all have at least this posterior, and always the best one."""
+        """Keeps the derivations whose edges all have at least this posterior, and the best one."""
         if math.isnan(threshold):
             raise InputError("The threshold for pruning is nan. Give a posterior such as 0.01.")
         kept = self.posteriors() >= threshold

@@ -29,7 +29,7 @@ COUNTING = Semiring(np.add, np.multiply, 0, 1)
 
 
 class Passes:
-    """Runs a level of edges at a time. Invariant: an edge's tails lie on levels below its head's.
+    """Inside and outside, a level at a time. Invariant: an edge's tails lie below its head's level.
 
     The arrays of values have one more place than there are nodes, for the missing tail -1.
     """

@@ -38,13 +38,13 @@ class Target:
     notes: Sequence[str] = ()
 
 
-# One for each unit. With None, the unit stays as it is.
+# A target for each unit. With None, the unit stays as it is.
 Targets = Sequence[Target | None]
 
 
 @dataclass(frozen=True)
 class Document:
-    """`language` is the one that a bilingual document names for its translations."""
+    """A parsed document. `language` is the target language that a bilingual document names."""
 
     units: Sequence[Unit]
     write: Callable[[Targets], bytes]
@@ -67,11 +67,11 @@ class Source:
         return content
 
     def text(self, content: builtins.bytes | None = None) -> str:
-        """A pipe can be read only once, so a caller that has its bytes passes them."""
+        """Decodes the file. A pipe can be read only once, so a caller may pass its bytes."""
         return decoded(self.bytes() if content is None else content, self.path, self.encoding)
 
     def declaring(self, encoding: str, content: builtins.bytes) -> Self:
-        """The encoding that the file declares counts, unless the user or a UTF-8 mark differs."""
+        """Adopts the file's declared encoding, unless `--encoding` or a UTF-8 BOM overrides it."""
         if self.encoding != "utf-8" or content.startswith(codecs.BOM_UTF8):
             return self
         try:
@@ -86,7 +86,7 @@ class Source:
 
 
 def read_document(source: Source, format: str | None) -> Document:
-    """By default the file's ending names its format. A reader is imported only when it is used."""
+    """Reads a document, by default in the format of its ending. Readers are imported lazily."""
     kind = DOCUMENTS.get(format) if format else format_of(source.path)
     if not kind:
         raise InputError(f"{name_of(source.path)}: name its format, one of {', '.join(DOCUMENTS)}.")

@@ -56,7 +56,7 @@ def _members(content: bytes, name: str) -> dict[ZipInfo, bytes]:
 
 
 def _unpacked(archive: ZipFile, member: ZipInfo) -> bytes:
-    """Stops at the size that the archive states. Only Word's two methods can be stopped there."""
+    """Reads no more than the declared size, which only Word's two compression methods allow."""
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or not member.filename:
         raise BadZipFile(f"{member.filename!r} is not packed as Word does it")
     with archive.open(member) as file:

@@ -15,7 +15,7 @@ from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 _CONTAINERS = "hyperlink", "ins", "moveTo", "smartTag", "customXml"
 _SIGNS = {"noBreakHyphen": "\u2011", "softHyphen": "\xad"}
 _SIGN_NAMES = {sign: name for name, sign in _SIGNS.items()}
-# Word makes these again when it opens the file.
+# Word regenerates these elements when it opens the file.
 _CACHED = "{*}proofErr", "{*}lastRenderedPageBreak"
 # The result of these fields is prose. Word computes that of the others.
 _PROSE_FIELD = re.compile(r"\s*(HYPERLINK|TOC)\b")
@@ -27,7 +27,7 @@ NodeGroup = Sequence[Node]
 
 
 class Paragraph:
-    """The commonest formatting is the paragraph's own. Any other is an element round its words.
+    """A paragraph. Its commonest formatting is the default, and any other becomes an element.
 
     A code is an index of `_groups`, whose nodes go back as they are, or `_FORMAT` and a format.
     """
@@ -150,7 +150,7 @@ def _text(run: Node) -> str | None:
 
 
 def _format(run: Node) -> str:
-    """Runs that differ only in the language for spelling look the same."""
+    """A key for the run's formatting, which ignores the proofing language."""
     settings = (n for n in run.iterfind("{*}rPr//*") if local_name(n) not in ("lang", "noProof"))
     return repr([(local_name(node), sorted(node.attrib.items())) for node in settings])
 
@@ -160,13 +160,13 @@ def _text_format(group: NodeGroup) -> str | None:
 
 
 def _field_mark(node: Node) -> str | None:
-    """A field's runs go: begin, its instruction, separate, its result, end."""
+    """The run's field mark, if any. A field is: begin, instruction, separate, result, end."""
     mark = node.find("{*}fldChar")
     return None if mark is None else mark.get(namespaced_tag(mark, "fldCharType"))
 
 
 def _groups(nodes: Sequence[Node]) -> Iterator[NodeGroup]:
-    """Each node alone, but the runs of a field together, up to any result that is prose."""
+    """Yields each node alone, but a field's runs together, up to any result that is prose."""
     group, depth = list[Node](), 0
     for node in nodes:
         group.append(node)
@@ -187,7 +187,7 @@ def _is_prose(field: NodeGroup) -> bool:
 
 
 def _as_tag(group: NodeGroup) -> tuple[str, str | None]:
-    """The start and end of a field, a bookmark or a comment's range must keep their order."""
+    """Treats the ends of a field, a bookmark or a comment's range as tags, to keep their order."""
     last = group[-1]
     if found := _RANGE.fullmatch(local_name(last)):
         name = f"{found[1]} {last.get(namespaced_tag(last, 'id'))}"

@@ -14,7 +14,7 @@ from chiasm.formats.documents.html_pieces import HtmlPiece, pieces_of
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import ENTITY, Marked, MarkupBuilder, paired_tags, unescaped
 
-# These lie within a sentence, as do text and comments. Any other element ends one.
+# Inline elements lie within a sentence, as do text and comments. Any other element ends one.
 _INLINE = {
     *("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "br", "cite", "code", "data", "del", "dfn"),
     *("em", "font", "i", "img", "input", "ins", "kbd", "mark", "math", "nobr", "q", "s", "samp"),
@@ -87,7 +87,7 @@ def _attribute(template: Template, line: int, found: re.Match[str]) -> str:
 
 
 def _units(run: InlineRun) -> list[InlineRun]:
-    """A row of links with no words between them, as in a menu, is a unit for each link."""
+    """Splits a row of links with no words between them, such as a menu, into a unit for each."""
     items = [list[HtmlPiece]()]
     for piece, depth in zip(run, _depths(run), strict=True):
         if not depth and piece.kind == "text" and has_words(unescaped(piece.raw)):
@@ -138,7 +138,7 @@ def _marked(run: InlineRun) -> Marked:
 
 
 def _is_word(run: InlineRun, number: int) -> bool:
-    """Spared text takes a word's place. An image or the like does so only between two words."""
+    """Protected text takes a word's place. An image or the like does so only between two words."""
     piece = run[number]
     if piece.is_protected and piece.name not in ("img", "input", "svg"):
         return True

@@ -15,7 +15,7 @@ _VOID = {
 }
 _ENDED_BY_NEXT = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
 
-# A whole piece is a comment, a declaration, a void element, or a spared element with its content.
+# A whole piece is a comment, a declaration, a void element, or a protected element and its content.
 # An unfinished one is a tag or comment that runs to the end of the text.
 PieceKind = Literal["text", "start", "end", "whole", "unfinished"]
 Attributes = list[tuple[str, str | None]]
@@ -23,7 +23,7 @@ Attributes = list[tuple[str, str | None]]
 
 @dataclass(frozen=True, slots=True)
 class HtmlPiece:
-    """Text and comments have no name."""
+    """A tag, a comment or a run of text. Only tags have a name."""
 
     kind: PieceKind
     line: int
@@ -112,7 +112,7 @@ class _OpenElements:
 
 
 def _with_protected_joined(pieces: Iterator[HtmlPiece]) -> Iterator[HtmlPiece]:
-    """Joins each spared element into one piece. Its own end tag may be missing."""
+    """Joins each protected element into one piece. Its end tag may be missing."""
     outside, inside, held = _OpenElements(), _OpenElements(), list[HtmlPiece]()
     for piece in pieces:
         if held and _ends_by_implication(piece, inside, outside):
@@ -132,10 +132,10 @@ def _with_protected_joined(pieces: Iterator[HtmlPiece]) -> Iterator[HtmlPiece]:
 
 
 def _ends_by_implication(piece: HtmlPiece, inside: _OpenElements, outside: _OpenElements) -> bool:
-    """Whether this starts the spared element's next sibling, or ends one of its ancestors."""
+    """Whether this starts the protected element's next sibling, or ends one of its ancestors."""
     if piece.kind == "start":
         return piece.name in _ENDED_BY_NEXT and inside.names == [piece.name]
-    # A paragraph may have ended unseen, so its end tag proves nothing to a block such as <pre>.
+    # A block such as <pre> implicitly closes a paragraph, so a </p> inside it matches nothing.
     is_unmatched = piece.name == "p" and inside.names[0] in ("pre", "div")
     return (
         piece.kind == "end"

@@ -41,7 +41,7 @@ def _front_matter(template: Template, found: re.Match[str]) -> str:
     is_quoted = value[0] in "\"'"
 
     def write(target: Marked) -> str:
-        """A JSON string is one in YAML and TOML too."""
+        """Quotes the value if need be. A JSON string is valid in YAML and TOML too."""
         is_plain = not is_quoted and re.fullmatch(r"\w[^:#]*", target.text)
         return target.text if is_plain else json.dumps(target.text, ensure_ascii=False)
 
@@ -79,7 +79,7 @@ class _Body:
         yield self._text[done:]
 
     def _find(self, content: str, start: int, end: int) -> slice | None:
-        """The parser gives a block's lines without the marks of its lists and quotations."""
+        """Locates a block, whose lines the parser gives without list and quotation markers."""
         starts = []
         for line in filter(None, (line.strip() for line in content.split("\n"))):
             if (found := self._text.find(line, start, end)) < 0:

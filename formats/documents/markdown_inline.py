@@ -1,4 +1,4 @@
-"""The text of a Markdown paragraph, heading or cell: read as markup, and spelled again."""
+"""Reads the inline text of a Markdown paragraph, heading or cell as markup, and writes it back."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -35,7 +35,7 @@ _AS_HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "s"}
 
 
 def new_parser() -> MarkdownIt:
-    """Its tokens have their source text in `meta`, wherever they would lose the spelling."""
+    """Makes a parser whose tokens keep their source text in `meta`, if they would lose it."""
     # With the usual limit on nesting, the parser would skip all that follows a list ten deep.
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.disable("text_join")  # An escape or an entity then keeps its spelling.
@@ -60,7 +60,7 @@ def _kept(state: StateInline, silent: bool) -> bool:
 
 
 def _recording(rule: InlineRule) -> InlineRule:
-    """Has the rule leave its source text in its last token, since tokens have no offsets."""
+    """Wraps a rule so that it stores its source text in its last token: tokens have no offsets."""
 
     def recording(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
@@ -77,7 +77,7 @@ def _recording(rule: InlineRule) -> InlineRule:
 
 
 def _link_ending(state: StateInline, opening: int) -> str:
-    """A reference that is named by its text needs that name once the text is translated."""
+    """A link from its `]` on. A shortcut reference gets a label, since its text will change."""
     closing = state.md.helpers.parseLinkLabel(state, opening)
     target = state.src[closing + 1 : state.pos]
     if target in ("", "[]"):
@@ -142,7 +142,7 @@ def _code(token: Token) -> str:
 
 
 def written(target: Marked, parser: MarkdownIt, references: dict[str, Any], is_block: bool) -> str:
-    """The plainest spelling that means the same as the safest one.
+    """Writes Markdown with the fewest escapes that still renders as the safest spelling does.
 
     The safest escapes all that may be syntax, and has HTML for emphasis, which Markdown cannot put
     everywhere. With `is_block`, the text starts a line, where it could start a list or the like.

@@ -11,7 +11,7 @@ from chiasm.formats.documents.po_entries import Catalogue, Entry
 from chiasm.formats.parallel_text import Pair, ParallelText, origin_at
 from chiasm.text.markup import parse_markup
 
-# What takes the place of each entry that changes.
+# The new text of each entry that changes.
 Changes = dict[Entry, str]
 
 
@@ -38,7 +38,7 @@ def read(source: Source) -> Document:
     return Document(every_unit, write, catalogue.field("Language") or None)
 
 
-def read_translations(source: Source, with_drafts: bool = False) -> ParallelText:
+def translations(source: Source, with_drafts: bool = False) -> ParallelText:
     """The translated entries. Fuzzy ones are drafts. gettext's source language is English."""
     catalogue, pairs = Catalogue(source), []
     for entry in catalogue.entries:
@@ -96,6 +96,6 @@ def _filled(entry: Entry, targets: Sequence[Target]) -> str:
 
 
 def _with_fuzzy(comments: str) -> str:
-    """A new line of flags goes last, but before any earlier msgid."""
+    """Adds the fuzzy flag. A new line of flags goes last, but before any previous msgid (`#|`)."""
     flagged, has_flags = re.subn(r"(?m)^[ \t]*#,", "#, fuzzy,", comments, count=1)
     return flagged if has_flags else re.sub(r"(?m)^(?=#\|)|\Z", "#, fuzzy\n", comments, count=1)

@@ -36,7 +36,7 @@ _COUNTS = range(200)
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """`found` has the groups of `_ENTRY`, and so the entry's place in the text."""
+    """A PO entry. `found` is its match of `_ENTRY`, which gives its place in the text."""
 
     found: re.Match[str]
     line: int
@@ -90,7 +90,7 @@ class Catalogue:
 
     @cached_property
     def plural_forms(self) -> str:
-        """The header's, or in a template the usual ones for the language."""
+        """The header's Plural-Forms, or in a template the usual ones for the language."""
         if _PLURAL_FORMS.search(stated := self.field("Plural-Forms")):
             return stated
         language = (self.field("Language") or self._source.language or "").replace("-", "_")
@@ -123,7 +123,7 @@ class Catalogue:
 
 
 def _unquoted(strings: str, encoding: str) -> str:
-    """gettext has C's escapes, which stand for bytes. Babel's `unescape` knows only five."""
+    """Undoes gettext's C escapes, which stand for bytes. Babel's `unescape` knows only five."""
 
     def unescaped(escapes: re.Match[str]) -> str:
         content = codecs.decode(escapes[0], "unicode_escape").encode("latin-1")

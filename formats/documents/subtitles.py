@@ -64,7 +64,7 @@ def _marked(text: str, is_vtt: bool) -> Marked:
 
 
 def _written(target: Marked, is_vtt: bool) -> str:
-    """A blank line would end the cue, and times would start one. SRT has no escapes."""
+    """Writes a cue without blank lines or timings, which would end it. SRT has no escapes."""
     text = target.written(partial(html.escape, quote=False) if is_vtt else str)
     text = re.sub(_TIMES, lambda times: times[0].replace("-->", "→"), text)
     return re.sub(r"\n\s*\n", "\n", text).strip("\n")

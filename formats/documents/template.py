@@ -30,7 +30,7 @@ class Template:
         self._slots: list[tuple[str, Callable[[Marked], str]]] = []
 
     def slot(self, unit: Unit, original: str, write: Callable[[Marked], str]) -> str:
-        """Returns what stands for the unit. A slot may lie in another unit's codes."""
+        """Adds a unit, and returns its slot. A slot may lie in another unit's codes."""
         if not has_words(unit.text.text):
             return original
         self._units.append(unit)

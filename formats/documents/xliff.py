@@ -25,7 +25,7 @@ _MACHINE_2 = {"state": "translated", "subState": "chiasm:mt"}
 
 
 def read(source: Source) -> Document:
-    """Where some <file>s ask for the model's language, those that ask for another stay empty."""
+    """Skips the <file>s that ask for another language, if any asks for the model's."""
     files = _files(root := _root(source, original := source.bytes()))
     own = [file for file in files if agree((None, _languages(file)[1]), (None, source.language))]
     for file in (file for file in files if own and file not in own):
@@ -46,8 +46,8 @@ def read(source: Source) -> Document:
     return Document(units, write, _languages((own or files)[0])[1])
 
 
-def read_translations(source: Source, with_drafts: bool = False) -> list[ParallelText]:
-    """Each <file>'s translated segments. A machine's, or one that needs work, is a draft."""
+def translations(source: Source, with_drafts: bool = False) -> list[ParallelText]:
+    """Reads each <file>'s translated segments. Machine output and unfinished work are drafts."""
 
     def pairs(file: Node) -> Iterator[Pair]:
         for segment in _segments(file):
@@ -102,7 +102,7 @@ def _segments(root: Node) -> Iterator[Node]:
 
 
 def _segmented_source(segment: Node) -> Node:
-    """A target repeats the marks of <seg-source>, if there is one."""
+    """The <seg-source>, if there is one, since a target repeats its marks. Else the <source>."""
     return [*segment.iterchildren("{*}source", "{*}seg-source")][-1]
 
 

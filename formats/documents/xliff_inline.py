@@ -57,7 +57,7 @@ class Content:
             built.text(node.tail or "")
 
     def _code(self, node: Node, spelling: str) -> str:
-        """Ids may be missing, or repeat."""
+        """Makes a unique code for the node, whose id may be missing or repeated."""
         name = re.sub(r"\W", "", node.get("id") or node.get("mid") or "")
         if (code := spelling % name) in self._nodes:
             self._repeats[code] += 1
@@ -66,7 +66,7 @@ class Content:
         return code
 
     def string(self, source: Self) -> str:
-        """For learning. Tags that the source lacks, such as a reviewer's marks, are left out."""
+        """The text for training, without tags that the source lacks, such as a reviewer's marks."""
         own = {piece.code for piece in source.marked.pieces()}
         return "".join(
             piece.code
@@ -97,7 +97,7 @@ def _is_container(node: Node) -> bool:
 
 
 def _as_tag(node: Node) -> tuple[str, str | None]:
-    """A code that starts or ends a stretch, as a tag. Angular says which in a placeholder's id."""
+    """A start or end code as a tag. Angular marks these in a placeholder's id."""
     name, key = local_name(node), node.get("startRef") or node.get("rid") or node.get("id") or ""
     if name == "x" and (angular := re.fullmatch(r"(START|CLOSE)_(.+?)(_\d+)?", key)):
         name, key = "bx" if angular[1] == "START" else "ex", angular[2]

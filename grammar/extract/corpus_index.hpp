@@ -11,7 +11,7 @@
 
 namespace chiasm {
 
-// An aligned corpus with what it takes to extract from it.
+// An aligned corpus, with the vocabularies and limits that extraction needs.
 struct Bitext {
   Names names;
   AlignedCorpus corpus;
@@ -36,7 +36,7 @@ class CorpusIndex final : public RuleSource {
 
  private:
   struct Entry {
-    std::span<const Position> places;  // Of a core with no gap.
+    std::span<const Position> places;  // Only a core with no gap has these.
     ExtractedRules rules;
 
     const Entry& copy_to(Arena& arena) const;

@@ -17,7 +17,7 @@ using Marked = std::pair<std::vector<std::string_view>, std::vector<Pair>>;
 // The source, the target, their links, and where the source starts in the corpus.
 using Example = std::tuple<Marked, Marked, std::vector<Pair>, Position>;
 
-// Around a span that holds a word.
+// The sentence that contains a span. The span must hold a word.
 Span sentence_around(const CorpusSide& side, Span span) {
   while (side.is_word(span.begin - 1)) --span.begin;
   while (side.is_word(span.end)) ++span.end;

@@ -37,7 +37,7 @@ class Example:
 
 
 def examples_of(rule: Rule, index: Index, most: int) -> tuple[int, list[Example]]:
-    """How many occurrences gave the rule, and the shortest."""
+    """Returns how many occurrences gave the rule, and the examples with the shortest sentences."""
     sides, times = (_plain(rule.source), _plain(rule.target)), index.alignments
     count, found = find_examples(index.rules, *sides, most * times)
     examples = (

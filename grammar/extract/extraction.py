@@ -1,4 +1,4 @@
-"""Whole grammars as text in cdec's syntax, in the same order whatever the number of threads."""
+"""Writes whole grammars in cdec's syntax, in the same order whatever the number of threads."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,7 +14,7 @@ from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
 from chiasm.grammar.extract.index import Index
 from chiasm.text.encoded import Text
 
-# A pattern, and whether all that lies below it belongs to the task too.
+# A pattern, and whether the task includes its whole subtree.
 _Task = tuple[Pattern, bool]
 _Counts = tuple[NDArray[np.uint64], NDArray[np.uint32]]
 
@@ -69,7 +69,7 @@ def _tasks(tree: PatternTree) -> Iterator[_Task]:
 
 
 def _summed(parts: Iterable[_Counts]) -> _Counts:
-    """Merges whenever the new parts outweigh the sum so far, so memory stays near its size."""
+    """Sums counts by key. Parts are merged once they outgrow the sum, which bounds the RAM used."""
     held: list[_Counts] = [(np.zeros(0, np.uint64), np.zeros(0, np.uint32))]
     new = 0
     for part in parts:

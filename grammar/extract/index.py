@@ -82,7 +82,7 @@ class Index:
         is_compact: bool = False,
         threads: Workers = 1,
     ) -> Self:
-        """`lines` has each pair's line in its file, since some may have been skipped.
+        """Builds an index. `lines` has each pair's line in its file, since some may be skipped.
 
         The corpus is repeated with each of `more_links`, so a rule counts once for each alignment.
         """
@@ -187,7 +187,7 @@ class Index:
         return next(self._corpora())
 
     def select(self, chosen: NDArray[np.bool_]) -> Self:
-        """An index of these pairs alone, which keep their lines. It has no other word."""
+        """Builds an index of only these pairs and their words. The pairs keep their lines."""
         corpus, *others = (own.select(chosen) for own in self._corpora())
         named = self.limits, self.sampling, self.name, self.lines[chosen]
         links, is_compact = [other.links for other in others], "link_bases" in self.arrays
@@ -219,7 +219,7 @@ class Index:
 
 
 def _suffixes(text: Text, depth: int, threads: Workers) -> NDArray[np.uint32]:
-    """Each part has the suffixes that start with a range of ids."""
+    """Builds the suffix array in parts, each of the suffixes that start with a range of ids."""
     before = np.append(0, text.counts()[FIRST_WORD:].cumsum())
     count = min(_SORTED_PARTS, 1 + len(text.words) // _LEAST_PART)
     cuts = FIRST_WORD + before.searchsorted(np.linspace(0, before[-1], count + 1))

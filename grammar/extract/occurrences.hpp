@@ -33,12 +33,12 @@ struct Anchor {
   const Anchor& copy_to(Arena& arena) const;
 };
 
-// Of a pattern with no gap.
+// Samples a pattern with no gap.
 std::vector<Occurrence> sample_occurrences(std::span<const WordId> text, Chunk chunk,
                                            Position max_span, Sampling sampling);
 
-// Of two chunks or more, none empty, in order, with one word or more between them and `max_span` in
-// all. `anchor` belongs to the chunk numbered `anchored`.
+// Samples a pattern of two or more chunks, none empty, with a word or more between them and
+// `max_span` in all. `anchor` belongs to the chunk numbered `anchored`.
 std::vector<Occurrence> sample_occurrences(std::span<const WordId> text,
                                            std::span<const Chunk> chunks, std::size_t anchored,
                                            const Anchor& anchor, Position max_span,

@@ -1,4 +1,4 @@
-"""A grammar in another decoder's syntax. Every value keeps its meaning, so weights carry over."""
+"""Converts a grammar to another syntax. Values keep their meaning, so weights carry over."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ _BLOCK_RULES = 10_000
 
 
 def converted(path: StrPath, to: SyntaxName, syntax: SyntaxName | None = None) -> Iterator[str]:
-    """Runs of whole lines, in the order of the file. Only named values get names."""
+    """Yields blocks of lines, in the file's order. A value with no name is written without one."""
     if is_packed(path):
         table, syntax = load_packed(path, syntax)
         places = np.arange(len(table), dtype=np.uint32)

@@ -1,4 +1,4 @@
-// What tells words from syntax in a grammar file.
+// Distinguishes words from syntax in a grammar file.
 #pragma once
 
 #include <optional>
@@ -33,7 +33,7 @@ inline std::optional<Bracketed> parse_bracketed(std::string_view token, Syntax s
   return result;
 }
 
-// The test that base/fields.hpp's escape takes.
+// The `is_syntax` predicate for the escaping in base/fields.hpp.
 inline auto looks_like(Syntax syntax) {
   return [syntax](std::string_view word) {
     return word == kSeparator || word == "<s>" || word == "</s>" || parse_bracketed(word, syntax);

@@ -37,7 +37,7 @@ class BeamSearch {
 
   std::vector<Item>& beam_of(int i, int j) { return beams_[i * (sources_ + 1) + j]; }
 
-  // The source span as one linked word, as a shorter span and a lone word, or as two spans.
+  // Proposes the source span as a linked word, a shorter span and an unlinked word, or two spans.
   void offer_parts(int i, int j) {
     agenda_ = {};
     for (int k = 0; j == i + 1 && k < targets_; ++k) agenda_.push({costs_.links[i][k], k, k + 1});
@@ -56,7 +56,7 @@ class BeamSearch {
         }
   }
 
-  // Best first. An item that is kept offers itself with one more target word, which has no partner.
+  // Pops items best first. Each kept item is proposed again with one more unlinked target word.
   void keep_best(int i, int j) {
     std::vector<Item>& kept = beam_of(i, j);
     seen_.clear();

@@ -13,10 +13,10 @@ struct WordCosts {
   float inversion;
 };
 
-// For each source span, its `beam` cheapest target spans within `threshold` of the best, after Saers,
-// Nivre and Wu (2009), "Learning Stochastic Bracketing Inversion Transduction Grammars with a Cubic
-// Time Biparsing Algorithm". There are O(n³) splits of source spans, with beam² joins to try at
-// each.
+// For each source span, its `beam` cheapest target spans within `threshold` of the best, after
+// Saers, Nivre and Wu (2009), "Learning Stochastic Bracketing Inversion Transduction Grammars with
+// a Cubic Time Biparsing Algorithm". There are O(n³) splits of source spans, with beam² joins to
+// try at each.
 //
 // Invariant: with the single words that have no partner, these cells derive the whole pair.
 std::vector<Bispan> beam_search(const WordCosts& costs, int beam, float threshold);

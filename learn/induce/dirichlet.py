@@ -1,4 +1,4 @@
-"""Many distributions at once, each with a Dirichlet process prior."""
+"""A set of categorical distributions, each with a Dirichlet process prior."""
 
 import math
 from collections.abc import Callable
@@ -89,7 +89,7 @@ def _lgamma(values: Floats) -> Floats:
 
 
 def digamma(values: Floats) -> Floats:
-    """By the recurrence ψ(x) = ψ(x + 1) − 1/x, up to where the asymptotic series is accurate."""
+    """Applies the recurrence ψ(x) = ψ(x + 1) − 1/x until the asymptotic series is accurate."""
     shift = 10
     x = values + shift
     r = 1 / x**2

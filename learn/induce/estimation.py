@@ -12,13 +12,13 @@ from chiasm.learn.induce.dirichlet import Floats, Prior
 from chiasm.learn.induce.iteration import Record
 from chiasm.learn.induce.space import Space
 
-# No event falls below this, so a pair that had a derivation keeps one.
+# A floor on log probabilities, so that a pair that had a derivation keeps one.
 _LEAST_LOG = -200.0
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """The log of the weight of all derivations, and what is expected of events and of leaves."""
+    """An E step's result: the log partition function, and expected counts of events and leaves."""
 
     log_total: float
     counts: Floats
@@ -62,7 +62,7 @@ class Estimation:
 
 
 def from_scratch(space: Space, variational: bool, seed: int, threads: int | None) -> Estimation:
-    """Starts from the base distribution. Noise sets the labels apart, if there are several."""
+    """Starts from the base distribution. Noise breaks the symmetry between labels."""
 
     def expect(logs: Floats) -> Expectation:
         weights = np.exp(logs)

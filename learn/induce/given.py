@@ -29,14 +29,14 @@ from chiasm.learn.induce.estimation import Estimation, Expectation
 from chiasm.learn.induce.rules import normalized
 from chiasm.text.encoded import Text, spellings
 
-# What variational Bayes adds to each rule's count. Below 1, it favours few rules.
+# The Dirichlet pseudo-count of each rule in variational Bayes. Below 1, it favours few rules.
 PSEUDO_COUNT = 0.1
 
 
 class GivenGrammar:
-    """Its rules are the events, and each label's are a group. Glue rules are learned like others.
+    """A grammar to re-estimate. Its rules are the events, grouped by label, glue rules included.
 
-    Nothing is pruned. A rule starts with the chance that `sample` would give it.
+    Nothing is pruned. A rule starts with the probability that `sample` would give it.
     """
 
     def __init__(self, path: StrPath, source: Text, target: Text, threads: int | None) -> None:

@@ -27,7 +27,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Learned:
-    """`links` are for all the pairs. Those not `parsed` have the ordinary aligner's."""
+    """An induced grammar, and links for all pairs. Those not `parsed` have the word aligner's."""
 
     rules: list[Rule]
     links: Links
@@ -44,7 +44,7 @@ def learn(
     checkpoint: Checkpoint | None = None,
     threads: int | None = None,
 ) -> Learned:
-    """Learns a grammar from nothing."""
+    """Learns a grammar from scratch."""
     parsed = _within_limit(source, target, settings.length_limit, least=1)
     aligner = _train_aligner(source, target, threads)
     space = Space(source.select(parsed), target.select(parsed), aligner, settings, threads)

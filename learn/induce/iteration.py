@@ -29,7 +29,7 @@ class Learner(Protocol):
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`run` identifies the input and the settings."""
+    """A run's saved state. `run` identifies the input and the settings."""
 
     path: Path
     run: dict[str, object]
@@ -42,7 +42,7 @@ class Checkpoint:
         if not self.path.exists():
             return None
         state, meta = _FORMAT.load(self.path)
-        # Copies, since Windows cannot replace a file while it is mapped.
+        # The arrays are copied, since Windows cannot replace a file while it is mapped.
         state = {name: array.copy() for name, array in state.items()}
         if meta.pop("sha256", None) != _checksum(state, meta):
             raise InputError(f"{self.path}: this file is damaged. Remove it to start again.")
@@ -67,7 +67,7 @@ def _checksum(state: Arrays, meta: dict[str, Any]) -> str:
 def iterate(
     learner: Learner, iterations: int, checkpoint: Checkpoint | None
 ) -> tuple[Arrays, list[Record]]:
-    """The last state, and each step's record."""
+    """Runs or resumes the iterations, and returns the last state and each step's record."""
     state, trace = (checkpoint and checkpoint.load()) or (learner.start(), [])
     if trace:
         log.info(f"Resuming after iteration {len(trace)}")

@@ -16,11 +16,11 @@ from chiasm.text.encoded import Text
 
 Words = tuple[int, ...]
 
-# EM gives every leaf some probability.
+# A leaf with a lower expected count is ignored, since EM gives every leaf some probability.
 _LEAST_USE = 0.02
 # A half, with room for rounding.
 _MAJORITY = 0.5001
-# A phrase pair seen this often, whose words are never paired alone, has no parts.
+# A phrase pair seen this often, whose words are never paired alone, is non-compositional.
 _UNIT_COUNT = 5
 
 
@@ -84,7 +84,7 @@ class Usage:
 def _linked(
     source: Text, target: Text, counts: list[float], aligner: AlignmentModel, threads: int | None
 ) -> list[Phrase]:
-    """The aligner links the words inside each phrase pair. If one has no parts, all are linked."""
+    """Aligns the words inside each phrase pair. In a non-compositional one, all are linked."""
     both = (source.lengths > 0) & (target.lengths > 0)
     inner = link_pairs(aligner, source.select(both), target.select(both), threads=threads)
     inner = inner.spread(both)
@@ -101,7 +101,7 @@ def _linked(
 
 
 def _excerpts(text: Text, pairs: NDArray[np.int64], spans: NDArray[np.int64]) -> Text:
-    """A sentence for each span."""
+    """Cuts out the spans, each as a sentence of a new text."""
     sizes = spans[:, 1] - spans[:, 0] + 1
     ends = np.cumsum(sizes)
     offsets = text.starts[pairs] + spans[:, 0] - (ends - sizes)

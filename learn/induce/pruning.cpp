@@ -16,7 +16,7 @@ using Cells = std::vector<Bispan>;
 constexpr float kPosteriorFloor = 0.1f;
 constexpr float kUnlinkedCost = 2;
 constexpr float kInversion = 0.5f;
-// How much worse than the best derivation a cell's own best may be.
+// A cell is pruned if its best derivation costs this much more than the best of all.
 constexpr float kThreshold = 6;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
@@ -41,7 +41,7 @@ WordCosts word_costs(const Evidence& evidence) {
   return {std::move(links), std::move(sources), std::move(targets), kInversion};
 }
 
-// As one rule of the grammar of single words.
+// The cell's cost as one rule of the grammar of single words.
 float own_cost(Bispan cell, const WordCosts& costs) {
   if (cell.longer_side() > 1) return kInfinity;
   if (cell.target_size() == 0) return costs.unlinked_sources[cell.source_begin];

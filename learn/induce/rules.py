@@ -59,7 +59,7 @@ def induced_rules(space: Space, counts: Floats, usage: Usage) -> Iterator[tuple[
 
 
 def with_words(usage: Usage, counts: dict[int, Floats]) -> dict[Phrase, Floats]:
-    """The phrase pairs worth keeping, by label, with rules that let their words stand alone."""
+    """The counts of the phrase pairs to keep, by label, with a rule for each of their words."""
     likeliest: dict[int, tuple[float, int]] = {}
     for number, by_label in counts.items():
         for word in usage.phrases[number].source:

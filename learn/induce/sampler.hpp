@@ -39,11 +39,11 @@ class Sampler {
   const std::vector<Derivation>& derivations() const { return derivations_; }
 
  private:
-  // The chance of the event as the next in its group, given the counts.
+  // The posterior predictive probability of the event within its group.
   double predictive(int event) const;
   void count(int event, int change);
   void count(const Derivation& derivation, int change);
-  // Of a derivation that is not counted, given all that are. Each event counts for the next ones.
+  // The log probability of an uncounted derivation, given the counted ones and its earlier events.
   double log_conditional(const Derivation& derivation);
   double log_proposal_weight(const Derivation& derivation) const;
 

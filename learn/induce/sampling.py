@@ -20,7 +20,7 @@ _TASK_PAIRS = 16
 
 @dataclass(frozen=True)
 class MetropolisHastings:
-    """The state is the derivations, as `steps` and `starts`, and the concentrations.
+    """The sampler. Its state is the derivations, as `steps` and `starts`, and the concentrations.
 
     It also has the means, over the second half of the sweeps, of each event's count and each leaf's
     use. A sweep's random numbers depend only on the seed and its number.
@@ -79,7 +79,7 @@ def sweep(
     random: np.random.Generator,
     threads: int | None,
 ) -> int:
-    """Offers every pair a new derivation, in random order, and counts those accepted."""
+    """Proposes a new derivation for every pair, in random order, and counts those accepted."""
 
     def propose(seed: int, task: list[int]) -> list[Proposal]:
         return [sampler.propose(pair, seed) for pair in task]

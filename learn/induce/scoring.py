@@ -1,4 +1,4 @@
-"""The induced rules with the features of extracted ones, for a tuned system."""
+"""Gives the induced rules the features of extracted ones, for a tuned system."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ from chiasm.learn.induce.phrases import Phrase, Usage, Words
 from chiasm.learn.induce.rules import phrase_rule, with_words
 from chiasm.text.encoded import Text
 
-# Where tuning starts, for the features that extracted rules lack.
+# Initial weights for the features that extracted rules lack.
 INDUCED_WEIGHTS = {
     "Induced": 0.0,
     "FgivenE": -0.3,
@@ -30,7 +30,7 @@ _NULL = -1
 
 
 def scored_table(usage: Usage, source: Text, target: Text) -> RuleTable:
-    """Rules that insert words are left out: they could apply anywhere, and slow the search."""
+    """Builds the table. Insertion rules are left out: they apply anywhere, and slow the search."""
     kept = with_words(usage, {n: np.array([count]) for n, count in usage.counts().items()})
     counts = {phrase: float(count[0]) for phrase, count in kept.items()}
     rules = (

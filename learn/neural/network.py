@@ -1,8 +1,8 @@
 """A feed-forward network that predicts a word from a fixed number of others.
 
 It has one hidden layer, and learns by noise-contrastive estimation (Mnih and Teh 2012, "A Fast and
-Simple Algorithm for Training Neural Probabilistic Language Models"). That teaches it to normalise
-itself, so a word's log probability is one dot product, whatever the size of the vocabulary.
+Simple Algorithm for Training Neural Probabilistic Language Models"). It thus self-normalises,
+so a word's log probability is one dot product, whatever the size of the vocabulary.
 """
 
 from __future__ import annotations  # So that translating does not import numpy.random.
@@ -23,9 +23,9 @@ Ids = NDArray[np.int32]
 
 _VECTOR_SIZE, _UNITS = 48, 192
 _BATCH, _NOISE_WORDS = 256, 128
-# For the vectors, the hidden layer and the outputs.
+# The learning rates of the vectors, the hidden layer and the outputs.
 _RATES = 0.3, 0.015, 0.04
-# The share of context words that training hides, so that it learns to do without an unknown one.
+# The share of context words that training replaces by UNKNOWN, to cope with unknown words later.
 _WORD_DROPOUT = 0.05
 
 

@@ -1,4 +1,4 @@
-"""Tokens back to running text. Unlike Moses's rules, these pair quotation marks of every style."""
+"""Detokenisation. Unlike Moses's rules, these pair quotation marks of every style."""
 
 import html
 from collections.abc import Container, Iterator, Sequence
@@ -24,21 +24,19 @@ _NEVER_POSSESSORS = frozenset(["'s", "as", "has", "his", "is", "its", "says", "t
 
 
 def without_moses_escapes(line: str) -> str:
-    """Safe on chiasm's own tokens too, where & and @ always stand alone."""
+    """Undoes Moses's escapes. chiasm's own tokens are unaffected, since & and @ stand alone."""
     return _MOSES_ESCAPE.sub(lambda escape: html.unescape(escape[0]), line).replace(" @-@ ", "-")
 
 
 def spaces_between(
     tokens: Sequence[str], language: str | None, spaced: Container[str] | None = None
 ) -> Iterator[str]:
-    """What goes before each token. `spaced` are the marks that touch neither neighbour."""
+    """Yields the space before each token. `spaced` are the marks that touch neither neighbour."""
     spaced = usually_spaced(language) if spaced is None else spaced
-    previous_attaches = True
-    for at, (attaches_left, attaches_right) in enumerate(_attachments(tokens, language, spaced)):
-        yield (
-            "" if previous_attaches or attaches_left or _is_unspaced(tokens, at, language) else " "
-        )
-        previous_attaches = attaches_right
+    previous_joins = True
+    for at, (joins_left, joins_right) in enumerate(_attachments(tokens, language, spaced)):
+        yield "" if previous_joins or joins_left or _is_unspaced(tokens, at, language) else " "
+        previous_joins = joins_right
 
 
 def _attachments(
@@ -80,7 +78,7 @@ def _neighbours(tokens: Sequence[str], at: int) -> tuple[str, str]:
 
 
 def _is_infix(tokens: Sequence[str], at: int, language: str | None) -> bool:
-    """As in 10:30, http://, R&D, Article 6(3)(a), 2°C, l'"euro" and kim@example.org."""
+    """Whether a mark joins both sides: 10:30, http://, R&D, 6(3)(a), 2°C, l'"euro", a@b.org."""
     token, (before, after) = tokens[at], _neighbours(tokens, at)
     if token == ":":
         return after == "/" or (before.isdigit() and after.isdigit() and len(after) == 2)
@@ -97,14 +95,14 @@ def _is_infix(tokens: Sequence[str], at: int, language: str | None) -> bool:
 
 
 def _is_suffix(before: str, token: str) -> bool:
-    """As in LIFE+ and „Stopp“-Schild."""
+    """Whether the token is a suffix, as in LIFE+ and „Stopp“-Schild."""
     if token == "+":
         return before.isupper() and len(before) > 1
     return (before in CLOSING_QUOTES or before == ")") and bool(_COMPOUND_END.match(token))
 
 
 def _is_possessive(tokens: Sequence[str], at: int) -> bool:
-    """An apostrophe after s, unless the next one can only close a quotation."""
+    """Whether this is an apostrophe after s, unless the next one can only close a quotation."""
     if tokens[at] != "'" or not at or not _may_possess(tokens[at - 1]):
         return False
     later = next((i for i in range(at + 1, len(tokens)) if tokens[i] == "'"), at)

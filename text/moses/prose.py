@@ -17,7 +17,7 @@ from chiasm.text.style import Style
 
 
 class MosesProse(RawText):
-    """`spaced` are the punctuation marks that the training text set apart from their words."""
+    """Moses's rules with truecasing. `spaced` are the marks that the corpus set apart by spaces."""
 
     def __init__(self, tokenizer: Tokenizer, casing: Casing, apostrophe: str, spaced: str) -> None:
         super().__init__(tokenizer.language, casing, apostrophe)

@@ -1,4 +1,4 @@
-"""Which punctuation stands apart from its word. Habits differ even within one language."""
+"""Learns which punctuation takes a space. Conventions differ even within one language."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 _MARKS = "?!:;%«»"
 _MARK = re.compile(f"[{_MARKS}]")
-# A few typing slips should not overrule the language's habit.
+# A few typing slips should not overrule the language's convention.
 _LEAST_LEAD = 5
 
 
@@ -32,7 +32,7 @@ class SpacingCounts:
             yield line
 
     def spaced(self, language: str | None) -> str:
-        """Where the text does not decide, the language's habit does."""
+        """The marks that take a space. Where the text has no evidence, the language decides."""
         usual = usually_spaced(language)
         return "".join(
             mark

@@ -1,4 +1,4 @@
-"""Moses's tokenisation, by sacremoses, made quick and sound for every script."""
+"""Moses's tokenisation by sacremoses, with a fast path, a cache, and support for every script."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ _INVISIBLE = regex.compile(r"[\p{Cc}\p{Bidi_Control}\u200b\ufeff]")
 _MAY_HOLD_CODE = re.compile(r"[{%@$]|://|(?i:www\.)")
 _RUN = re.compile(r"\S+")
 _GRAPHEME = regex.compile(r"\X")
-# Moses knows it for a letter, and its lack of case has no effect on a period before it.
+# Moses treats this as a letter, and its lack of case has no effect on a period before it.
 _CASELESS_LETTER = "א"
 
 
@@ -34,7 +34,7 @@ class Tokenizer:
     """Splits a line at white space into chunks, and each chunk into tokens.
 
     Moses's rules look outside a chunk only to ask whether a final period ends the sentence, so
-    a chunk is split once and remembered. A period stays on one of the `abbreviations`, on one of
+    each chunk's split is cached. A period stays on one of the `abbreviations`, on one of
     the `number_abbreviations` before a digit, and on anything before a lower-case letter.
     """
 
@@ -85,7 +85,7 @@ class Tokenizer:
         return self._split_plain(chunk, following) or self._split_by_moses(chunk, following)
 
     def _split_plain(self, chunk: str, following: str) -> tuple[str, ...]:
-        """Moses's answer for the likes of `l'eau,`, without the half second of loading it."""
+        """A fast path for chunks such as `l'eau,`, as loading sacremoses takes half a second."""
         match = _PLAIN.fullmatch(chunk)
         if not match or (match[2] and not match[3][:1].isalpha()):
             return ()
@@ -112,7 +112,7 @@ class Tokenizer:
         return tuple(chunk[start:end] for start, end in pairwise(sorted(cuts)))
 
     def _known_letters(self, word: regex.Match[str]) -> str:
-        """Moses's list of letters lacks Hangul and many marks, and it would cut words at them."""
+        """Masks the letters that Moses lacks, such as Hangul, since it would cut words at them."""
         return "".join(c if c in self._moses.IsAlnum else _CASELESS_LETTER for c in word[0])
 
     @cached_property

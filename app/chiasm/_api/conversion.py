@@ -1,4 +1,4 @@
-"""Grammars and language models from one kind of file to another."""
+"""Packs grammars and language models, and converts a grammar to another syntax."""
 
 import re
 from itertools import chain

@@ -1,4 +1,4 @@
-"""A trained model as the text files that `--grammar` and cdec read."""
+"""Exports a trained model as the text files that `--grammar` and cdec read."""
 
 import re
 import shlex
@@ -86,16 +86,14 @@ def _rules(grammars: Sequence[Grammar], wanted: Text | None, threads: int | None
         if isinstance(grammar.rules, RuleTable):
             yield from _table_rules(grammar.rules, wanted)
         elif grammar.index:
-            constants = "".join(
-                f"{count.name}={count.per_rule:g} " for count in _constant_counts(grammar)
-            )
-            named = partial(_with_feature_names, constants, grammar.suffix)
+            fixed = "".join(f"{count.name}={count.per_rule:g} " for count in _constants(grammar))
+            named = partial(_renamed, fixed, grammar.suffix)
             for block in indexed_rules(grammar.index, wanted, threads):
-                yield _FEATURES.sub(named, block) if constants or grammar.suffix else block
+                yield _FEATURES.sub(named, block) if fixed or grammar.suffix else block
 
 
-def _with_feature_names(constants: str, suffix: str, rule: re.Match[str]) -> str:
-    return rule[1] + constants + rule[2].replace("=", f"{suffix}=")
+def _renamed(fixed: str, suffix: str, rule: re.Match[str]) -> str:
+    return rule[1] + fixed + rule[2].replace("=", f"{suffix}=")
 
 
 def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
@@ -105,14 +103,14 @@ def _table_rules(table: RuleTable, wanted: Text | None) -> Iterator[str]:
             yield f"{rule_line(rule)}\n"
 
 
-def _constant_counts(grammar: Grammar) -> list[Count]:
+def _constants(grammar: Grammar) -> list[Count]:
     """The grammar's count features that have the same value for all its rules."""
     return [count for count in grammar.counts if count == Count(count.name, count.per_rule)]
 
 
 def _features(grammar: Grammar) -> list[str]:
     own = (name + grammar.suffix for name in spellings(grammar.rules.names.features))
-    return [*own, *(count.name for count in _constant_counts(grammar))]
+    return [*own, *(count.name for count in _constants(grammar))]
 
 
 def _cdec_settings(system: System, grammar: Grammar, lm: Path) -> Iterator[str]:
@@ -159,7 +157,7 @@ def _write_corpus(folder: Folder, out: OutputFolder) -> None:
 
 
 def _in_tokens(index: Index, tokens: Text, splitter: Splitter | None) -> AlignedCorpus:
-    """The parts stay if the tokens no longer split into them, as may be after much is erased."""
+    """Rejoins compounds, unless the tokens now split differently, as they may after erasure."""
     corpus, split = index.corpus(), splitter.split(tokens) if splitter else None
     if not (split and np.array_equal(split.text.lengths, corpus.source.lengths)):
         return corpus

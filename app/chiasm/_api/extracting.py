@@ -1,4 +1,4 @@
-"""A grammar file from aligned text."""
+"""Extracts a grammar file from aligned text."""
 
 from chiasm.base.files import StrPath
 from chiasm.base.output import require_output, writing

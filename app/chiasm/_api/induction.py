@@ -1,4 +1,4 @@
-"""From tokenised parallel text to a folder with a learned grammar and its word links."""
+"""Induces a grammar and word links from tokenised parallel text, and writes them to a folder."""
 
 import hashlib
 from collections.abc import Iterable
@@ -63,7 +63,7 @@ def induce(
     run = {**asdict(settings), "text": _digest(texts), "grammar": grammar and _file_digest(grammar)}
     folder = OutputFolder(output, _FILES, source, target, grammar)
     checkpoint = Checkpoint(folder.path / "checkpoint", run)
-    checkpoint.load()  # It refuses any other file of that name before the work starts.
+    checkpoint.load()  # Refuses a foreign or damaged checkpoint before the work starts.
     if grammar:
         learned = reestimate(grammar, *texts, settings, checkpoint, threads)
     else:

@@ -1,4 +1,4 @@
-"""A language model from a text file."""
+"""Estimates a language model from a text file."""
 
 from chiasm.base.arrays import require_uncompressed
 from chiasm.base.errors import InputError, log

@@ -14,7 +14,7 @@ Side = str | Sequence[str] | os.PathLike[str]
 def given_pairs(
     folder: Folder, sources: Side, targets: Side | None, encoding: str
 ) -> tuple[str, list[Pair]]:
-    """A name for messages, and the pairs. A sentence with no `targets` has an empty one."""
+    """Returns a name for messages, and the pairs. Without `targets`, each target is empty."""
     if files := [side for side in (sources, targets) if isinstance(side, os.PathLike)]:
         from chiasm.formats.pairs import read_parallel, zipped
 

@@ -1,4 +1,4 @@
-"""Pictures of whatever has a derivation, and of word links."""
+"""Draws derivations and word links."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +19,7 @@ MAX_PHRASE_WORDS = 10
 
 
 def draw_tree(what: Drawable | Iterable[Drawable], *, flatten_glue: bool = True) -> Picture:
-    """The source tree and the target tree facing each other; of several, one below another."""
+    """Draws the source and target trees facing each other. Several derivations are stacked."""
     return Picture("tree", [figure_of(one, flatten_glue) for one in _several(what)])
 
 

@@ -1,4 +1,4 @@
-"""Sentence pairs drawn from a grammar."""
+"""Samples sentence pairs from a grammar."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

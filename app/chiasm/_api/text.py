@@ -1,4 +1,4 @@
-"""The steps before training, on their own: tokens and word links."""
+"""Tokenisation, detokenisation and word alignment without a model."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

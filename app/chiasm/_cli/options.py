@@ -37,7 +37,7 @@ seed = click.option(
 
 
 def write_lines(lines: Iterable[str], path: str) -> None:
-    """On standard output each line is flushed, so that a command can answer through a pipe."""
+    """Writes lines. On standard output each is flushed, so a command can answer through a pipe."""
     with writing(path) as file:
         for line in lines:
             file.write(f"{line}\n".encode())

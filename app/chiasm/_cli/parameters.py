@@ -20,12 +20,12 @@ _PATH_NAME = re.compile(r"\b(FILE|DIR|MODEL|SRC|TGT|REF|HYP|LINKS|TEXT)\b")
 
 
 def whole(least: int, most: int | None = None) -> Callable[[Any], int | None]:
-    """The type of a whole number whose bounds only catch slips, and so stay out of --help."""
+    """An integer type whose bounds only catch slips, and so are not shown in --help."""
     return lambda text: click.IntRange(least, most)(click.INT(text))
 
 
 def sentence(argument: str) -> str:
-    """Python hands over bytes that it cannot decode as lone surrogates."""
+    """Refuses an argument that is not UTF-8, whose bytes Python passes as lone surrogates."""
     try:
         argument.encode()
     except UnicodeEncodeError:

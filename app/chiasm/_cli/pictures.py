@@ -25,7 +25,7 @@ def chosen_format(layout: str | None, output: str) -> str:
 
 
 def write_figures(figures: Iterable[Figure], kind: Kind, layout: str, output: str) -> None:
-    """Text comes as it is ready. Any other format is one document, which waits for the last."""
+    """Writes text a figure at a time. Any other format is one document, written at the end."""
     if layout == "text":
         colour = output == "-" and _has_colour()
         options.write_lines((f"{figure.text(kind, colour)}\n" for figure in figures), output)
@@ -34,6 +34,6 @@ def write_figures(figures: Iterable[Figure], kind: Kind, layout: str, output: st
 
 
 def _has_colour() -> bool:
-    """The old console of Windows would print the escape codes. Its successors name themselves."""
+    """Whether to use colour. Windows's legacy console cannot; newer ones set these variables."""
     is_old = WINDOWS and not os.environ.keys() & {"WT_SESSION", "TERM", "TERM_PROGRAM"}
     return sys.stdout.isatty() and not is_old and not os.environ.get("NO_COLOR")

@@ -19,7 +19,7 @@ from chiasm._compat.peer import (
     without_seg,
 )
 from chiasm._compat.settings import (
-    NumberedLines,
+    RawLines,
     Setting,
     Settings,
     distinct,
@@ -60,12 +60,9 @@ _positive = partial(Setting.integer, least=1)
 
 
 def open_config(
-    path: StrPath,
-    lines: NumberedLines,
-    weights: Mapping[str, float] | None,
-    lm_backend: Backend | None,
+    path: StrPath, lines: RawLines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> tuple[Pipeline, Peer]:
-    """`weights` stands in for the file's own, as cdec's `-w` does."""
+    """`weights` overrides the file's weights, as cdec's `-w` does."""
     file = name_of(path)
     settings = Settings(key_and_value(path, n, line.partition("#")[0]) for n, line in lines)
     settings.choice("formalism", "scfg")
@@ -205,7 +202,7 @@ def _side(text: str, is_lattice: bool) -> str | Lattice:
 
 
 class _Unread(Sequence[Grammar]):
-    """Grammars load during the search, where an error stops the run and not just one line."""
+    """Grammars that load lazily in the search, where an error stops the run, not just one line."""
 
     def __init__(self, files: Sequence[str], read: Callable[[str], Grammar]) -> None:
         self._files, self._read = files, read

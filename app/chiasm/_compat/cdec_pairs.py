@@ -22,7 +22,7 @@ from chiasm.decoder.forest.pairs import Parse
 from chiasm.decoder.segment import Segment
 
 Task = Callable[[Pipeline, Iterable[Line], Workers], Iterator[str]]
-# Minus the log likelihood, and the likelihood's gradient.
+# The negative log likelihood, and the likelihood's gradient.
 _Loss = tuple[float, Mapping[str, float]]
 
 _ROUNDING = 1e-9
@@ -97,7 +97,7 @@ def _gradients(
 
 
 def _as_logarithm(value: float) -> str:
-    """cdec prints the sign and the log of the size."""
+    """cdec prints a value as its sign and the log of its magnitude."""
     if abs(value) < _ROUNDING:
         return "(-)-inf"
     return f"{'(-)' if value < 0 else ''}{math.log(abs(value)):g}"

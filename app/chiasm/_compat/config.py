@@ -1,4 +1,4 @@
-"""Tells whether a configuration file is cdec's, Joshua's or Moses's, and opens it."""
+"""Detects whether a configuration file is cdec's, Joshua's or Moses's, and opens it."""
 
 import re
 from collections import Counter

@@ -17,7 +17,7 @@ from chiasm._compat.peer import (
     pipeline_of,
     require_goal,
 )
-from chiasm._compat.settings import NumberedLines, Setting, Settings, key_and_value, require_new
+from chiasm._compat.settings import RawLines, Setting, Settings, key_and_value, require_new
 from chiasm._native import RuleTable
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError, log
@@ -47,10 +47,7 @@ class _Table:
 
 
 def open_config(
-    path: StrPath,
-    lines: NumberedLines,
-    weights: Mapping[str, float] | None,
-    lm_backend: Backend | None,
+    path: StrPath, lines: RawLines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(key_and_value(path, n, line) for n, line in lines if "=" in line)
@@ -156,7 +153,7 @@ def _oov_labels(setting: Setting) -> dict[str, float]:
     return labels
 
 
-def _weights(file: str, lines: NumberedLines, more: Path | None) -> dict[str, float]:
+def _weights(file: str, lines: RawLines, more: Path | None) -> dict[str, float]:
     weights = parse_weights(((n, line) for n, line in lines if "=" not in line), file)
     if more is None:
         return weights

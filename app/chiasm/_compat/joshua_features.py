@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from chiasm._compat.settings import Setting, Settings, normalized_key, require_new
+from chiasm._compat.settings import Setting, Settings, normalized, require_new
 from chiasm._native import UNKNOWN
 from chiasm.base.arrays import is_packed
 from chiasm.decoder.system import WORD_PENALTY, Count, Lm
@@ -34,12 +34,12 @@ class _Model:
 
 @dataclass
 class Features:
-    """`dense` names the values that Joshua always prints."""
+    """The configured features. `dense` names the values that Joshua always prints."""
 
     dense: list[str] = field(default_factory=list)
     lines: list[list[str]] = field(default_factory=list)
     models: list[_Model] = field(default_factory=list)
-    # By the owner whose rules they count, or None for all.
+    # The count features, by the owner whose rules they count. The key None means all rules.
     counts: dict[str | None, list[Count]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, setting: Setting) -> None:
@@ -94,7 +94,7 @@ def kind_and_options(setting: Setting) -> tuple[str, Settings]:
 
 
 def _as_feature_function(setting: Setting) -> Setting:
-    if normalized_key(setting.key) != "lm":
+    if normalized(setting.key) != "lm":
         return setting
     if len(fields := setting.value.split()) != 6:
         raise setting.wrong("six fields, as in 'kenlm 5 false false 100 lm.gz'")

@@ -16,7 +16,7 @@ from chiasm._compat.peer import (
     pipeline_of,
     without_seg,
 )
-from chiasm._compat.settings import NumberedLines, Setting, Settings, require_new
+from chiasm._compat.settings import RawLines, Setting, Settings, require_new
 from chiasm._translate.line import Line
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
@@ -101,16 +101,13 @@ class _Features:
             yield Lm(load_lm(path, backend), name, unknown_name, scale=math.log(10))
 
     def printed(self) -> dict[str, list[str]]:
-        """Moses lists the features with state first."""
+        """The tuned features in Moses's order, which has the stateful ones first."""
         names = dict.fromkeys([*self.models, *self.values])
         return {name: self.values[name] for name in names if name not in self.untuned}
 
 
 def open_config(
-    path: StrPath,
-    lines: NumberedLines,
-    weights: Mapping[str, float] | None,
-    lm_backend: Backend | None,
+    path: StrPath, lines: RawLines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(_sections(path, lines))
@@ -165,8 +162,8 @@ def open_config(
     return pipeline_of(system, listing), Moses(listing, features.printed(), reads_xml)
 
 
-def _sections(path: StrPath, lines: NumberedLines) -> list[Setting]:
-    """A setting for each line under a heading. A heading alone is one with no value."""
+def _sections(path: StrPath, lines: RawLines) -> list[Setting]:
+    """Makes a setting of each line under a heading. An empty section is a setting with no value."""
     settings: list[Setting] = []
     for number, line in lines:
         line = line.partition("#")[0].strip()

@@ -21,7 +21,7 @@ from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.grammar.queries import has_insertions, has_unary_rules, rewrites
 from chiasm.grammar.table import Dialect, load_grammar
 
-# None of the three goes round a cycle of unary rules.
+# None of the three decoders follows a cycle of unary rules.
 CYCLE_DEPTH = 0
 
 _SEG = re.compile(r"\s*<seg(\s[^>]*)?>(.*?)(?:</seg\s*>.*)?", re.DOTALL)

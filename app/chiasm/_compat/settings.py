@@ -12,7 +12,8 @@ from chiasm.base.files import StrPath, name_of
 
 T = TypeVar("T")
 
-NumberedLines = Sequence[tuple[int, str]]
+# The lines that are not blank or comments, with their numbers.
+RawLines = Sequence[tuple[int, str]]
 
 _LARGEST = 10**9
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1", ""), True)
@@ -21,7 +22,7 @@ _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 @dataclass(frozen=True)
 class ConfigFile:
-    """A configuration's path. `named` gathers the files that its settings lead to."""
+    """A configuration's path. `named` collects the files that its settings refer to."""
 
     path: StrPath
     named: list[Path] = field(default_factory=list)
@@ -94,7 +95,7 @@ class Setting:
         return found
 
     def _find(self, folder_first: bool) -> Path:
-        """Looks from the working directory and from the configuration's folder."""
+        """Looks for the file in the working directory and in the configuration's folder."""
         named, folder = Path(self.text()), Path(self.file).parent
         places = [folder / named, named] if folder_first else [named, folder / named]
         found = [place for place in places if _is_file(place)]
@@ -114,18 +115,16 @@ class Setting:
 
 
 class Settings:
-    """Keys match whatever their case, `-` and `_`. Each can be taken once."""
+    """The settings not yet taken. Keys match regardless of case, `-` and `_`."""
 
     def __init__(self, settings: Iterable[Setting], owner: Setting | None = None) -> None:
         self._left, self._owner = list(settings), owner
 
     def all(self, *keys: str) -> list[Setting]:
         """Takes the settings with any of these keys, in the file's order."""
-        wanted = set(map(normalized_key, keys))
-        taken = [setting for setting in self._left if normalized_key(setting.key) in wanted]
-        self._left = [
-            setting for setting in self._left if normalized_key(setting.key) not in wanted
-        ]
+        wanted = set(map(normalized, keys))
+        taken = [setting for setting in self._left if normalized(setting.key) in wanted]
+        self._left = [setting for setting in self._left if normalized(setting.key) not in wanted]
         return taken
 
     def one(self, key: str, parse: Callable[[Setting], object] = Setting.text) -> Setting | None:
@@ -151,7 +150,7 @@ class Settings:
         return setting
 
     def choice(self, key: str, *supported: str) -> str:
-        """The first supported value is the default."""
+        """Takes a setting that has one of the `supported` values. The first is the default."""
         setting = self.one(key, lambda setting: setting.value.lower())
         if setting and setting.value.lower() not in supported:
             raise setting.refused(f"chiasm supports {' and '.join(supported)}")
@@ -182,7 +181,7 @@ class Settings:
             log.warning(f"{setting} asks for a report that chiasm does not write.")
 
 
-def normalized_key(key: str) -> str:
+def normalized(key: str) -> str:
     return key.replace("-", "").replace("_", "").lower()
 
 

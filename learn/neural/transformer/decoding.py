@@ -53,7 +53,7 @@ def beam_search(network: Transformer, encoded: Tensor, width: int) -> list[list[
 def _prefix_states(
     network: Transformer, encoded: Tensor, targets: Sentences
 ) -> tuple[Tensor, list[list[int]]]:
-    """A state for each distinct prefix, and for each target the rows of its own, shortest first.
+    """Returns a state for each distinct prefix, and each target's rows, shortest prefix first.
 
     Invariant: a node attends to its own path alone, and so has the state of that prefix.
     """

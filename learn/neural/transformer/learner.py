@@ -16,7 +16,7 @@ _CHUNK = 256
 
 
 class Learner:
-    """The layers' matrices follow Muon, and the embeddings and norms AdamW.
+    """Optimises the layers' matrices with Muon, and the embeddings and norms with AdamW.
 
     Muon (Jordan et al. 2024) steps along the orthogonal matrix nearest to the momentum. The one in
     torch computes that in bfloat16, which takes three times as long on most CPUs.

@@ -42,7 +42,7 @@ class Transformer(nn.Module):
         self.encoder = layers(nn.TransformerEncoderLayer, shape.encoder_layers)
         self.decoder = layers(nn.TransformerDecoderLayer, shape.decoder_layers)
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        # Only the embeddings and each sublayer's output are dropped: more is slow on a CPU.
+        # Dropout applies only to embeddings and sublayer outputs, since more is slow on a CPU.
         self.dropout = nn.Dropout(0)
         for layer in *self.encoder, *self.decoder:
             layer.dropout1 = layer.dropout2 = layer.dropout3 = self.dropout
@@ -56,7 +56,7 @@ class Transformer(nn.Module):
     def decode(
         self, target: Tensor, attends: Tensor, encoded: Tensor, padding: Tensor | None = None
     ) -> Tensor:
-        """`attends[i, j]` is true if piece j is i or precedes it, so the pieces may form a tree."""
+        """`attends[i, j]` says whether piece j is i or precedes it, so pieces may form a tree."""
         states = self._embedded(self.target(target), attends.sum(1) - 1)
         for layer in self.decoder:
             states = layer(states, encoded, ~attends, memory_key_padding_mask=padding)

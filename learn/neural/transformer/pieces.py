@@ -37,7 +37,7 @@ class Pieces:
 
     @classmethod
     def learn(cls, text: Text) -> Self:
-        """A small text gets few pieces, so that the network sees each of them often."""
+        """Learns the pieces. A small text gets few, so that the network sees each of them often."""
         text, stored = text.select(text.even_sample(_SAMPLE_WORDS)), io.BytesIO()
         letters = len({*"".join(text.frequencies())})
         SentencePieceTrainer.train(
@@ -57,7 +57,7 @@ class Pieces:
         return len(self._processor)
 
     def with_only_words(self, kept: Iterable[str]) -> Self:
-        """Every piece keeps its id, but one that none of these words has is spelled as white space.
+        """Erases each piece that none of these words has, by spelling it as white space. Ids stay.
 
         The stored message has each piece after its length, so the new spelling is as long.
         """
@@ -70,7 +70,7 @@ class Pieces:
         return type(self)(stored)
 
     def of(self, words: Sequence[str]) -> list[int]:
-        """The networks read only the start of a sentence that has too many pieces."""
+        """Encodes the words as pieces, and truncates a sentence that has too many."""
         return list(self._processor.encode(_line(words))[:_MOST_PIECES])
 
     def words(self, pieces: Sequence[int]) -> list[str]:

@@ -17,25 +17,25 @@ from chiasm.learn.neural.transformer.learner import BATCH_PIECES, Learner
 from chiasm.learn.neural.transformer.pieces import Sentences
 from chiasm.learn.neural.transformer.rescorer import DIRECTIONS, Transformers
 
-# More passes would only learn the corpus by heart.
+# More epochs would only overfit.
 _MOST_EPOCHS = 80
-# A CPU would not get through more words than these, and they bound the memory.
+# A CPU could not train on more words than this, and the limit bounds the RAM used.
 _MOST_WORDS = 10_000_000
 _WARM_UP_STEPS, _DECAYING_SHARE = 60, 0.8
-# Dropout grows with each doubling of the epochs: text that is new cannot be overfitted.
+# Dropout grows with each doubling of the epochs, since overfitting needs repeated text.
 _DROPOUT_GROWTH = 0.045
 _CHECKPOINT_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Budget:
-    """Training ends early enough to leave the time of `spare_pairs` more pairs."""
+    """The time for training, which ends early enough to leave the time of `spare_pairs` pairs."""
 
     seconds: float
     spare_pairs: int
 
     def share(self, seconds: float, pairs: float) -> float:
-        """How much is spent. However slow the machine, half is for training."""
+        """The share of the time that is spent. However slow the machine, half is for training."""
         spare = min(self.spare_pairs * seconds / pairs, self.seconds / 2)
         return seconds / (self.seconds - spare)
 
@@ -43,7 +43,7 @@ class Budget:
 def train(
     model: Transformers, corpus: AlignedCorpus, budget: Budget, seed: int, threads: int
 ) -> Iterator[None]:
-    """Goes on from the model's progress, and yields whenever it is time to save the model.
+    """Resumes from the model's progress, and yields whenever it is time to save the model.
 
     Both networks take the same batch at once. The learning rate falls to 0 as the budget runs out.
     """
@@ -90,7 +90,7 @@ def _set_up_thread(threads: int) -> None:
 def _batches(
     sources: Sentences, targets: Sentences, random: np.random.Generator
 ) -> Iterator[NDArray[np.int64]]:
-    """Epoch after epoch. The pairs of a batch are alike in length, so that little is padding."""
+    """Yields batches without end. A batch's pairs are alike in length, to reduce padding."""
     lengths = 1 + np.array([[*map(len, sources)], [*map(len, targets)]])
     longer = lengths.max(axis=0)
     while True:

@@ -16,7 +16,7 @@ from chiasm.eval.statistics import metric_named
 
 
 class _Train(click.Command):
-    """Click's options have a fixed number of values, so a lone file after --dev gets a blank."""
+    """Pads a lone file after --dev with a blank, since click's options have a fixed arity."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         padded: list[str] = []
