@@ -6,7 +6,7 @@ from itertools import pairwise
 from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.drawing import GREY, tint
 from chiasm.view.lettering import is_right_to_left
-from chiasm.view.nodes import Node, Pair, Part
+from chiasm.view.nodes import Node, Part, TreePair
 
 _HEADER = """digraph derivations {
 graph [nodesep=0.12, ranksep=0.3];
@@ -15,7 +15,7 @@ edge [dir=none];"""
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def dot(figures: Sequence[Pair | str]) -> str:
+def dot(figures: Sequence[TreePair | str]) -> str:
     """Writes the graph. A string stands for a missing derivation. Hidden edges keep one column."""
     lines, ends = [_HEADER], []
     for number, figure in enumerate(figures):
@@ -29,7 +29,7 @@ def dot(figures: Sequence[Pair | str]) -> str:
     return "\n".join([*lines, "}"])
 
 
-def _trees(pair: Pair, number: int) -> Iterator[str]:
+def _trees(pair: TreePair, number: int) -> Iterator[str]:
     root = pair.root
     ids = {
         side: {part: f"{side[0]}{number}_{place}" for place, part in enumerate(root.walk(side))}

@@ -21,7 +21,7 @@ from chiasm.view.drawing import (
     tint,
 )
 from chiasm.view.lettering import ems, is_right_to_left
-from chiasm.view.nodes import Node, Pair, Part
+from chiasm.view.nodes import Node, Part, TreePair
 from chiasm.view.phrases import PhrasePair
 
 _CELL, _DOT, _BORDER, _LABEL_GAP = 22, 11, 3, 8
@@ -39,7 +39,7 @@ class _Axis:
         return sum(self.extents[part]) / 2
 
 
-def grid_drawing(pair: Pair, outlined: Sequence[PhrasePair] = ()) -> Drawing:
+def grid_drawing(pair: TreePair, outlined: Sequence[PhrasePair] = ()) -> Drawing:
     """Draws the grid. `outlined` are phrase pairs that may overlap, coloured by source length."""
     root = pair.root
     left, top = (MARGIN + _longest_label(root, side) + _LABEL_GAP for side in SIDES)

@@ -78,7 +78,7 @@ Part = Node | Leaf
 
 
 @dataclass(frozen=True)
-class Pair:
+class TreePair:
     """Two sentences under one root. `links` index `root.words` of the two sides."""
 
     root: Node
@@ -93,7 +93,7 @@ class Pair:
         return [(sources[i], targets[j]) for i, j in self.links]
 
 
-def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
+def shown(derivation: Derivation, flatten_glue: bool = True) -> TreePair:
     """Converts a derivation for drawing. `flatten_glue` makes one node of a chain of glue rules."""
     steps = list(derivation.walk())
     nodes = {
@@ -112,7 +112,7 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
             parts = [nodes[id(piece)] for piece in pieces] if chain else _parts(step, side, nodes)
             node.parts[side] = [*parts] or [Leaf("ε", node, is_word=False)]
     name_and_colour(root := nodes[id(derivation)])
-    return Pair(root, derivation.links())
+    return TreePair(root, derivation.links())
 
 
 def label_of(step: Derivation) -> str:

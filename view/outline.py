@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.drawing import GREY, PALETTE
-from chiasm.view.nodes import Leaf, Node, Pair
+from chiasm.view.nodes import Leaf, Node, TreePair
 
 # The terminal's own colours, which its theme makes readable.
 _ANSI = {GREY: 39, **dict(zip(PALETTE, (34, 31, 32, 35, 33, 36, 95), strict=True))}
@@ -34,7 +34,7 @@ class _Row(NamedTuple):
     below: str
 
 
-def outline(pair: Pair, written: Sequence[str], width: int, colour: bool) -> str:
+def outline(pair: TreePair, written: Sequence[str], width: int, colour: bool) -> str:
     """The two sentences, and under them the tree, its source spans and its rules' two sides."""
     root = pair.root
     sentences = [
@@ -63,7 +63,7 @@ def outline(pair: Pair, written: Sequence[str], width: int, colour: bool) -> str
     return "\n".join(lines)
 
 
-def text_grid(pair: Pair, width: int, colour: bool) -> str:
+def text_grid(pair: TreePair, width: int, colour: bool) -> str:
     """A row for each source word. A grid too wide for the window comes in parts."""
     sources, targets = map(pair.root.words, SIDES)
     links = set(pair.links)

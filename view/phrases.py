@@ -7,7 +7,7 @@ from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import SIDES, Side
 from chiasm.text.sentence import Span
 from chiasm.view.lettering import visible
-from chiasm.view.nodes import Leaf, Node, Pair, name_and_colour
+from chiasm.view.nodes import Leaf, Node, TreePair, name_and_colour
 
 
 class PhrasePair(NamedTuple):
@@ -68,7 +68,7 @@ def nesting(pairs: Sequence[PhrasePair]) -> list[PhrasePair]:
 
 def nested(
     source: Sequence[str], target: Sequence[str], links: Sequence[Link], pairs: Sequence[PhrasePair]
-) -> Pair:
+) -> TreePair:
     """A node for each phrase pair, in the order that `nesting` gives, under a root of glue."""
     root = Node(0, "S", (0, len(source)), is_glue=True)
     spans = {root: PhrasePair(root.span, (0, len(target)))}
@@ -93,4 +93,4 @@ def nested(
         for side, words in zip(SIDES, (source, target), strict=True):
             node.parts[side] = [*fill(node, side, words)] or [Leaf("ε", node, is_word=False)]
     name_and_colour(root)
-    return Pair(root, links)
+    return TreePair(root, links)

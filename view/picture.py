@@ -14,7 +14,7 @@ from chiasm.view.dot import dot
 from chiasm.view.drawing import FONT_SIZE, GREY, MARGIN, Drawing, Group, Label
 from chiasm.view.grid import grid_drawing
 from chiasm.view.lettering import ems
-from chiasm.view.nodes import Pair
+from chiasm.view.nodes import TreePair
 from chiasm.view.outline import outline, text_grid
 from chiasm.view.pages import page
 from chiasm.view.phrases import PhrasePair
@@ -38,7 +38,7 @@ class Figure:
     `written` has the two sentences as the user knows them: with words whole, and detokenised.
     """
 
-    pair: Pair | None
+    pair: TreePair | None
     written: Sequence[str] = ()
     outlined: Sequence[PhrasePair] = ()
     line: int | None = None

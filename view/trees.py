@@ -24,7 +24,7 @@ from chiasm.view.drawing import (
     tint,
 )
 from chiasm.view.lettering import ems, is_right_to_left
-from chiasm.view.nodes import Node, Pair, Part
+from chiasm.view.nodes import Node, Part, TreePair
 
 _LEVEL, _WORD_GAP, _CLEARANCE = 38, 10, 13
 _BADGE_HEIGHT, _BADGE_PADDING = 24, 7
@@ -41,7 +41,7 @@ class _Tree:
     level: dict[Part, int]
 
 
-def tree_drawing(pair: Pair) -> Drawing:
+def tree_drawing(pair: TreePair) -> Drawing:
     root, links = pair.root, pair.linked_words()
     trees = {side: _arranged(root, side) for side in SIDES}
     width = max(tree.width for tree in trees.values())
