@@ -38,7 +38,7 @@ def lock(path: Path, refusal: str | None = None) -> Iterator[None]:
     with ExitStack() as held:
         for attempt in count():
             try:
-                patiently(lambda: held.enter_context((_lock_file if WINDOWS else _flock)(path)))
+                retry_if_open(lambda: held.enter_context((_lock_file if WINDOWS else _flock)(path)))
                 break
             except BlockingIOError:
                 if refusal:
@@ -80,7 +80,7 @@ def _lock_file(folder: Path) -> Iterator[None]:
             path.unlink()
 
 
-def patiently(act: Callable[[], R]) -> R:
+def retry_if_open(act: Callable[[], R]) -> R:
     """On Windows, retries while a reader or a virus scanner briefly has a file open."""
     for _ in range(_RETRIES if WINDOWS else 0):
         with suppress(PermissionError):

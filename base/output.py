@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from xopen import xopen
 
-from chiasm.base.disk import patiently, sync_file, sync_folder
+from chiasm.base.disk import retry_if_open, sync_file, sync_folder
 from chiasm.base.errors import InputError
 from chiasm.base.files import WINDOWS, StrPath, name_of
 
@@ -77,7 +77,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
         yield temporary
         sync_file(temporary)
         try:
-            patiently(lambda: temporary.replace(final))
+            retry_if_open(lambda: temporary.replace(final))
         except PermissionError as error:
             raise unwritable(path, "a program has it open" if WINDOWS else error) from error
         sync_folder(final.parent)

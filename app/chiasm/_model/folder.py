@@ -24,8 +24,8 @@ from chiasm.base.disk import (
     checksum,
     lock,
     made,
-    patiently,
     remove_if_empty,
+    retry_if_open,
     sync_file,
     sync_folder,
 )
@@ -221,7 +221,7 @@ class Folder:
         self.journal.record(listed["name"] for listed in added.values())
         for role, listed in added.items():
             if (draft := self.journal.scratch / role).exists():
-                patiently(partial(draft.replace, self.path / listed["name"]))
+                retry_if_open(partial(draft.replace, self.path / listed["name"]))
         return replace(self, files={**self.files, **added})
 
     def commit(self) -> None:
@@ -239,7 +239,7 @@ class Folder:
         draft.write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")
         sync_file(draft)
         sync_folder(self.path)  # Before a manifest names the new files.
-        patiently(lambda: draft.replace(self.path / MANIFEST))
+        retry_if_open(lambda: draft.replace(self.path / MANIFEST))
         sync_folder(self.path)  # Before the files of the old manifest go.
         self._keep_loaded(self._loaded)
 
@@ -321,6 +321,6 @@ def _read_manifest(path: StrPath) -> bytes:
         cause = f"it has no {MANIFEST}" if Path(path).is_dir() else "there is no such folder"
         raise InputError(f"{path}: not a model: {cause}. Give a folder that `train` wrote.")
     try:
-        return patiently(manifest.read_bytes)
+        return retry_if_open(manifest.read_bytes)
     except OSError as error:
         raise unreadable(manifest, error) from error
