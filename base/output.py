@@ -70,7 +70,7 @@ def writing(path: StrPath) -> Iterator[IO[bytes]]:
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yields a temporary file that is synced and renamed to `path` if the block succeeds."""
-    with filling(path), _temporary(path) as temporary:
+    with naming_full_disk(path), _temporary(path) as temporary:
         final = Path(path).resolve()
         if final.exists():
             shutil.copymode(final, temporary)
@@ -84,7 +84,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 @contextmanager
-def filling(place: StrPath) -> Iterator[None]:
+def naming_full_disk(place: StrPath) -> Iterator[None]:
     """Adds `place` to the error for a full disk, since the system names no file."""
     try:
         yield

@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from chiasm.base.errors import InputError
-from chiasm.base.output import filling
+from chiasm.base.output import naming_full_disk
 
 # The number of words or links that are worked on at a time.
 BLOCK = 1 << 18
@@ -83,14 +83,14 @@ class SpilledArray:
 
     def __init__(self, dtype: DTypeLike) -> None:
         self._dtype, self._size = np.dtype(dtype), 0
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         # Closing the buffer would try again to write what a full disk has refused.
         weakref.finalize(self, self._file.raw.close)
 
     def append(self, items: NDArray[Any]) -> slice:
         """Returns where the items now lie."""
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file.write(
                 np.ravel(items.astype(self._dtype.base, copy=False)).view(np.uint8).data
             )
@@ -103,7 +103,7 @@ class SpilledArray:
         if not self._size:
             return np.zeros(0, self._dtype)
         if has_budget():  # Dirty pages count against the budget until they are synced.
-            with filling(_place()):
+            with naming_full_disk(_place()):
                 os.fsync(self._file.fileno())
         pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         return np.frombuffer(pages, self._dtype)
@@ -113,16 +113,16 @@ class SpilledLines:
     """A list of strings in a temporary file."""
 
     def __init__(self) -> None:
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.raw.close)
 
     def append(self, line: str) -> None:
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file.write(json.dumps(line).encode() + b"\n")
 
     def __iter__(self) -> Iterator[str]:
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file.seek(0)
         yield from map(json.loads, self._file)
 

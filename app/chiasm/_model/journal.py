@@ -15,7 +15,7 @@ from itertools import chain
 from pathlib import Path
 
 from chiasm.base.disk import remove_unless_open
-from chiasm.base.output import filling, model_manifest, unwritable, writing
+from chiasm.base.output import model_manifest, naming_full_disk, unwritable, writing
 
 _PREFIX = ".chiasm-"
 _HEADING = "chiasm journal\n"
@@ -46,7 +46,7 @@ def journalled(folder: Path) -> Iterator[Journal]:
         for other in folder.glob(f"{_PREFIX}*/"):
             if other != scratch and _is_scratch(other) and _settle(other):
                 shutil.rmtree(other, ignore_errors=True)
-        with filling(folder):
+        with naming_full_disk(folder):
             (journal := Journal(scratch)).record([])
             yield journal
     finally:
