@@ -140,7 +140,7 @@ def make_folder(path: StrPath) -> Path:
 
 
 @contextmanager
-def made(path: Path) -> Iterator[None]:
+def creating_folder(path: Path) -> Iterator[None]:
     """Creates the folder if need be, and removes it again if the block leaves it empty."""
     new = [folder for folder in (path, *path.parents) if not folder.exists()]
     make_folder(path)

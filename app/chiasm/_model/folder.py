@@ -22,8 +22,8 @@ from chiasm._model.journal import Journal, journalled, unsettled
 from chiasm.base.arrays import SMALL_BYTES
 from chiasm.base.disk import (
     checksum,
+    creating_folder,
     lock,
-    made,
     remove_if_empty,
     retry_if_open,
     sync_file,
@@ -120,7 +120,7 @@ class Folder:
 
         If another process holds the lock, this raises `refusal`, or waits if there is none.
         """
-        with made(path), lock(path, refusal), journalled(path) as journal:
+        with creating_folder(path), lock(path, refusal), journalled(path) as journal:
             if os.path.lexists(path / MANIFEST) and not model_manifest(path):
                 raise foreign_file(path / MANIFEST)
             with suppress(InputError):  # A damaged manifest proves nothing, so its files stay.
