@@ -35,7 +35,7 @@ _budget = ContextVar[int | None]("budget", default=None)
 
 
 @contextmanager
-def within(budget: float | None) -> Iterator[None]:
+def within_budget(budget: float | None) -> Iterator[None]:
     """Sets this thread's budget, in bytes. Results do not depend on it."""
     token = _budget.set(None if budget is None else budget_bytes(budget))
     try:

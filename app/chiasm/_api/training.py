@@ -9,7 +9,7 @@ from chiasm._train.presets import PresetName
 from chiasm._train.training import train_model
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, listed
-from chiasm.base.spilling import within
+from chiasm.base.spilling import within_budget
 from chiasm.base.work import working
 from chiasm.eval.statistics import MetricName
 
@@ -80,6 +80,6 @@ def train(
         metric=metric,
         neural_minutes=NEURAL_MINUTES if neural and neural_minutes is None else neural_minutes,
     )
-    with within(memory), working(threads, scheduler) as workers:
+    with within_budget(memory), working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)
     return load(output)
