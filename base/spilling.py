@@ -60,7 +60,7 @@ def budget_share(parts: int, most: int) -> int:
     return most if (budget := _budget.get()) is None else min(budget // parts, most)
 
 
-def require_memory(size: int, work: str) -> None:
+def require_budget(size: int, work: str) -> None:
     """Refuses work that must hold this many bytes, if the budget has no room for them."""
     if (budget := _budget.get()) is not None and budget < (needed := _BASE_BYTES + size):
         raise InputError(

@@ -8,7 +8,7 @@ from chiasm import _native
 from chiasm.base.arrays import ArrayFormat, require_types
 from chiasm.base.files import StrPath, name_of
 from chiasm.base.progress import progress
-from chiasm.base.spilling import require_memory, spilled
+from chiasm.base.spilling import require_budget, spilled
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.ngrams import NGRAM, Ngrams
 
@@ -28,7 +28,7 @@ class NgramTable(_native.NgramTable):
     def of(cls, ngrams: Ngrams) -> Self:
         words = len(ngrams.vocabulary)
         size, listed = 1 + words + int(sum(ngrams.counts[1:]) / _LOAD) + 1, len(ngrams.array())
-        require_memory(NGRAM.itemsize * size + 4 * listed, "The language model")
+        require_budget(NGRAM.itemsize * size + 4 * listed, "The language model")
         slots, slot_of = np.zeros(size, NGRAM), np.zeros(listed, np.uint32)
         for order in progress(range(1, ngrams.order + 1), "Packing n-grams", unit="order"):
             for part in ngrams.parts():

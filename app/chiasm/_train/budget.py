@@ -6,7 +6,7 @@ from chiasm._train.options import Options
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 from chiasm.base.files import name_of
-from chiasm.base.spilling import has_budget, require_memory, require_room
+from chiasm.base.spilling import has_budget, require_budget, require_room
 from chiasm.formats.pairs import files_of
 
 # All as measured on Europarl. The bytes in memory for each target word are mostly those of the
@@ -19,11 +19,11 @@ _FILE_BYTES = 6
 
 
 def require_budget_for_files(options: Options) -> None:
-    require_memory(0, "Training on even the smallest corpus")
+    require_budget(0, "Training on even the smallest corpus")
     for files in options.files.corpora if has_budget() else ():
         if len(files) == 1 or options.keeps_memory:
             size = sum(f.stat().st_size for path in files for f in files_of(path) if f.is_file())
-            require_memory(_FILE_BYTES * size, f"Reading {name_of(files[0])} whole, as pairs,")
+            require_budget(_FILE_BYTES * size, f"Reading {name_of(files[0])} whole, as pairs,")
     if has_budget() and (options.induce or options.neural_minutes):
         log.warning("--memory does not bound the steps of --induce and --neural.")
 
@@ -35,5 +35,5 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     preset = PRESETS[options.preset].suited_to(inputs.texts, options.characters)
     # Characters, like pruning, give few different n-grams.
     each = _WORD_BYTES if preset.saves_space or options.characters[1] else _UNPRUNED_WORD_BYTES
-    require_memory(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
+    require_budget(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
     require_room(_SPILLED_WORD_BYTES * words)
