@@ -69,7 +69,7 @@ def require_budget(size: int, work: str) -> None:
         )
 
 
-def require_room(size: int) -> None:
+def require_disk_space(size: int) -> None:
     """Refuses work that would spill this many bytes, if the disk has no room for them."""
     if has_budget() and (free := shutil.disk_usage(tempfile.gettempdir()).free) < size:
         raise InputError(

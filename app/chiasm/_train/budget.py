@@ -6,7 +6,7 @@ from chiasm._train.options import Options
 from chiasm._train.presets import PRESETS
 from chiasm.base.errors import log
 from chiasm.base.files import name_of
-from chiasm.base.spilling import has_budget, require_budget, require_room
+from chiasm.base.spilling import has_budget, require_budget, require_disk_space
 from chiasm.formats.pairs import files_of
 
 # All as measured on Europarl. The bytes in memory for each target word are mostly those of the
@@ -36,4 +36,4 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     # Characters, like pruning, give few different n-grams.
     each = _WORD_BYTES if preset.saves_space or options.characters[1] else _UNPRUNED_WORD_BYTES
     require_budget(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
-    require_room(_SPILLED_WORD_BYTES * words)
+    require_disk_space(_SPILLED_WORD_BYTES * words)
