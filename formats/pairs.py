@@ -26,7 +26,7 @@ _JOIN = "Give one file of pairs alone. To use several, give a folder of them."
 
 
 @dataclass(frozen=True)
-class Lines:
+class SideLines:
     """One side of a parallel text, which can be read once. `name` is for messages."""
 
     name: str
@@ -35,14 +35,14 @@ class Lines:
     # If both sides come from one file, its pairs, which have their contexts and origins.
     pairs: Sequence[Pair] = ()
 
-    def kept(self) -> "Lines":
+    def kept(self) -> "SideLines":
         """The same side, read into a list so that it can be read again."""
         return replace(self, lines=list(self.lines))
 
 
 def read_parallel(
     files: Sequence[StrPath], languages: Languages = (None, None), encoding: str = "utf-8"
-) -> tuple[Lines, Lines]:
+) -> tuple[SideLines, SideLines]:
     """Reads two files, or one that holds both sides. A language not given is the file's, if any."""
     sides: list[Iterable[str]]
     pairs: Sequence[Pair] = ()
@@ -56,13 +56,13 @@ def read_parallel(
         names, found = list(map(name_of, files)), list(map(guess_language, files))
         sides = [read_sentences(file, encoding) for file in files]
     first, second = (
-        Lines(name, given or language, _without_ranges(lines, name), pairs)
+        SideLines(name, given or language, _without_ranges(lines, name), pairs)
         for name, given, language, lines in zip(names, languages, found, sides, strict=True)
     )
     return first, second
 
 
-def zipped(source: Lines, target: Lines) -> list[Pair]:
+def zipped(source: SideLines, target: SideLines) -> list[Pair]:
     """Pairs the two sides. Lines are stripped, but a catalogue's strings keep their spaces."""
     if source.pairs:
         rows = zip(source.lines, target.lines, source.pairs, strict=True)

@@ -26,7 +26,7 @@ from chiasm.corpus.checks import Texts
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
-from chiasm.formats.pairs import Lines, read_parallel, read_sentences, zipped
+from chiasm.formats.pairs import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text, matching
@@ -120,7 +120,7 @@ def read_inputs(run: Run) -> Inputs:
     return Inputs(read.preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
 
 
-def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
+def _read_corpora(options: Options) -> Iterator[tuple[SideLines, SideLines]]:
     """The earlier corpora's languages choose a later one's direction and columns."""
     languages = options.languages
     for files in options.files.corpora:
@@ -129,7 +129,9 @@ def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
         yield _without_removed(source, target, options.removed)
 
 
-def _without_removed(source: Lines, target: Lines, removed: Sequence[str]) -> tuple[Lines, Lines]:
+def _without_removed(
+    source: SideLines, target: SideLines, removed: Sequence[str]
+) -> tuple[SideLines, SideLines]:
     """Empties the removed pairs' lines, so that nothing learns from them and the rest keep theirs.
 
     The sides are read one after the other, so they wait in temporary files.
@@ -148,7 +150,7 @@ def _without_removed(source: Lines, target: Lines, removed: Sequence[str]) -> tu
 
 
 def _entries(
-    corpora: Sequence[tuple[Lines, Lines]], names: Sequence[str], source: Preprocessor
+    corpora: Sequence[tuple[SideLines, SideLines]], names: Sequence[str], source: Preprocessor
 ) -> Iterator[Entry]:
     """Each different pair of each context, at the first line that has it."""
     firsts, uses = dict[object, tuple[Pair, str, int]](), Counter[object]()
@@ -162,7 +164,7 @@ def _entries(
 
 
 def _tokenized(
-    run: Run, parts: Sequence[Lines], side: int
+    run: Run, parts: Sequence[SideLines], side: int
 ) -> tuple[str | None, Preprocessor, list[Text]]:
     """Learns one side's preprocessor from all the corpora, and applies it to each."""
     language = next(filter(None, (part.language for part in parts)), None)
