@@ -11,7 +11,7 @@ from chiasm.base.errors import log
 from chiasm.text.encoded import Text, ids_in, spellings
 from chiasm.text.languages import language_code
 
-Texts = tuple[Text, Text]
+TextPair = tuple[Text, Text]
 # A side's words, and how often each occurs.
 Frequencies = tuple[Vocabulary, NDArray[np.int64]]
 
@@ -51,7 +51,7 @@ _MOST_IRREGULAR = 0.02
 _CLAUSE = regex.compile(r".{30}|[\p{Line_Break=SA}\p{Line_Break=ID}\p{Line_Break=CJ}]{10}")
 
 
-def warn_of_copies(texts: Texts, names: tuple[str, str]) -> None:
+def warn_of_copies(texts: TextPair, names: tuple[str, str]) -> None:
     """Warns if most targets equal their sources, apart from case and spacing."""
     sources, targets = (["".join(s).casefold() for s in _sample(text)] for text in texts)
     copies = [source == target for source, target in zip(sources, targets, strict=True) if source]
@@ -86,7 +86,7 @@ def warn_of_irregular_spacing(
         )
 
 
-def suggest_characters(texts: Texts, names: tuple[str, str]) -> None:
+def suggest_characters(texts: TextPair, names: tuple[str, str]) -> None:
     """Warns if the source is a list of distinct words, from which only a character model learns."""
     source, target = texts
     lone = source.words[source.starts[:-1][source.lengths == 1]]
@@ -102,7 +102,7 @@ def _sample(text: Text) -> list[list[str]]:
     return [text.sentence(n) for n in range(0, len(text), len(text) // _SAMPLE_PAIRS + 1)]
 
 
-def warn_of_languages(texts: Texts, names: tuple[str, str], languages: list[str | None]) -> None:
+def warn_of_languages(texts: TextPair, names: tuple[str, str], languages: list[str | None]) -> None:
     """Warns if a side's language is commoner on the other side, and neither side looks right."""
     verdicts = []
     for own, other, language in zip(texts, texts[::-1], languages, strict=True):
@@ -133,11 +133,11 @@ def _counts(text: Text) -> NDArray[np.int64]:
     return counts
 
 
-def _frequencies(texts: Texts) -> list[Frequencies]:
+def _frequencies(texts: TextPair) -> list[Frequencies]:
     return [(text.vocabulary, _counts(text)) for text in texts]
 
 
-def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
+def swapped_pairs(pairs: TextPair, known: list[Frequencies]) -> NDArray[np.bool_]:
     """Marks the pairs whose words are likelier on the other side of the `known` text."""
 
     def is_like(text: Text, side: int) -> NDArray[np.bool_]:
@@ -150,7 +150,7 @@ def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
     return is_like(pairs[0], 1) & is_like(pairs[1], 0)
 
 
-def warn_of_swapped_stretch(texts: Texts, name: str) -> None:
+def warn_of_swapped_stretch(texts: TextPair, name: str) -> None:
     """Warns of a run of swapped pairs, as when two joined corpora ran opposite ways."""
     if len(texts[0]) < _SWAPPED_RUN:
         return
@@ -164,7 +164,7 @@ def warn_of_swapped_stretch(texts: Texts, name: str) -> None:
         )
 
 
-def warn_if_swapped(pairs: Texts, known: list[Frequencies], name: str) -> None:
+def warn_if_swapped(pairs: TextPair, known: list[Frequencies], name: str) -> None:
     if swapped_pairs(pairs, known).mean() > 0.5:
         log.warning(
             f"The sides look swapped: the words of {name} are those of the training text's "
@@ -172,7 +172,7 @@ def warn_if_swapped(pairs: Texts, known: list[Frequencies], name: str) -> None:
         )
 
 
-def warn_of_dev(dev: Texts, training: Texts, name: str) -> None:
+def warn_of_dev(dev: TextPair, training: TextPair, name: str) -> None:
     """Warns if the development set is swapped, or overlaps the training text."""
     warn_if_swapped(dev, _frequencies(training), name)
     pairs = {_pair(dev, number) for number in np.flatnonzero(dev[0].lengths).tolist()}
@@ -186,11 +186,11 @@ def warn_of_dev(dev: Texts, training: Texts, name: str) -> None:
         )
 
 
-def _pair(texts: Texts, number: int) -> tuple[str, str]:
+def _pair(texts: TextPair, number: int) -> tuple[str, str]:
     return " ".join(texts[0].sentence(number)), " ".join(texts[1].sentence(number))
 
 
-def _fingerprints(texts: Texts, known: Texts) -> NDArray[np.int64]:
+def _fingerprints(texts: TextPair, known: TextPair) -> NDArray[np.int64]:
     """A hash of each pair: its two sums of word ids, as the `known` text numbers them."""
     source, target = (
         text.sums(ids_in(text.vocabulary, ids.vocabulary.find)).astype(np.int64)

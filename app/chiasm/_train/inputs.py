@@ -22,7 +22,7 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.progress import progress
 from chiasm.base.spilling import SpilledLines
 from chiasm.corpus import checks
-from chiasm.corpus.checks import Texts
+from chiasm.corpus.checks import TextPair
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
@@ -44,7 +44,7 @@ class Inputs:
     """The texts and the links are those of the usable pairs, with the corpora end to end."""
 
     preprocessors: Sequence[Preprocessor]
-    texts: Texts
+    texts: TextPair
     # Each corpus's name and its number of lines.
     corpora: Sequence[tuple[str, int]]
     # For each pair, the number of its corpus and its line there, from 1.
@@ -63,7 +63,7 @@ class Tokenized:
     languages: Languages
     preprocessors: Sequence[Preprocessor]
     names: Sequence[tuple[str, str]]
-    texts: Sequence[Texts]
+    texts: Sequence[TextPair]
 
     @classmethod
     def read(cls, run: Run) -> Self:
@@ -184,7 +184,7 @@ def _tokenized(
 
 
 def _usable(
-    options: Options, languages: Languages, texts: Texts, names: tuple[str, str]
+    options: Options, languages: Languages, texts: TextPair, names: tuple[str, str]
 ) -> NDArray[np.bool_]:
     """Warns of what looks wrong in one corpus, and marks the pairs to learn from."""
     warn_of_drift(texts, names)
@@ -204,7 +204,7 @@ def _usable(
     return usable
 
 
-def _read_dev(options: Options, read: Tokenized, training: Texts) -> tuple[list[str], list[str]]:
+def _read_dev(options: Options, read: Tokenized, training: TextPair) -> tuple[list[str], list[str]]:
     sides = read_parallel(options.files.dev, read.languages, options.encoding)
     first, second = (side.kept() for side in _without_removed(*sides, options.removed))
     sources, references = matching(

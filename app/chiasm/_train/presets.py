@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from chiasm._model.components import SEQUENCES
 from chiasm.corpus.align.monotone import looks_like_spellings
-from chiasm.corpus.checks import Texts
+from chiasm.corpus.checks import TextPair
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.system import POP_LIMIT
 from chiasm.eval.statistics import MetricName
@@ -75,7 +75,9 @@ class Preset:
     # What changes for a lexicon of spellings.
     if_spellings: Mapping[str, Any] = field(default_factory=dict)
 
-    def suited_to(self, texts: Texts, characters: tuple[bool, bool], neural: bool = False) -> Self:
+    def suited_to(
+        self, texts: TextPair, characters: tuple[bool, bool], neural: bool = False
+    ) -> Self:
         """`characters` says which sides' tokens are characters."""
         preset, words, least = self, len(texts[1].words), _LEAST_WORDS
         if characters[0] and looks_like_spellings(*texts):
