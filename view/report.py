@@ -38,7 +38,7 @@ _PIECES = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+|(?=\S)\X")
 
 
 @dataclass(frozen=True)
-class Texts:
+class ScoredTexts:
     """The scored texts. A model gives `derivations` and `unknown`. `names` are roles and files."""
 
     hypotheses: Sequence[str]
@@ -105,7 +105,7 @@ class _Sentence:
         return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
-def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
+def report_page(texts: ScoredTexts, bootstrap: Bootstrap) -> str:
     sentences = [_sentence(number, texts, bootstrap) for number in range(len(texts.hypotheses))]
     firsts = _tokens(first_references(texts.references), bootstrap)
     groups = length_groups([len(words) for words in firsts])
@@ -155,7 +155,7 @@ def _test(bootstrap: Bootstrap, sentences: int) -> dict[str, object]:
     }
 
 
-def _unmatched_words(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
+def _unmatched_words(texts: ScoredTexts, bootstrap: Bootstrap) -> list[WordRate]:
     """Each system's words that no reference has; or, given the sources, its copied words."""
     wanted = _tokens([line for lines in by_sentence(texts.references) for line in lines], bootstrap)
     vocabulary = {word for words in wanted for word in words}
@@ -166,7 +166,7 @@ def _unmatched_words(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
     return [copied_words(output, sources, vocabulary) for output in outputs]
 
 
-def _sentence(number: int, texts: Texts, bootstrap: Bootstrap) -> _Sentence:
+def _sentence(number: int, texts: ScoredTexts, bootstrap: Bootstrap) -> _Sentence:
     return _Sentence(
         number + 1,
         texts.sources[number] if texts.sources else None,

@@ -10,7 +10,7 @@ from chiasm.eval.breakdown import unknown_words
 from chiasm.eval.checks import check_shape
 from chiasm.eval.references import References
 from chiasm.eval.significance import Bootstrap
-from chiasm.view.report import Texts, report_page
+from chiasm.view.report import ScoredTexts, report_page
 
 
 def report(
@@ -34,14 +34,16 @@ def report(
     for given in (lines, sources, baseline):
         if given is not None:
             check_shape(given, references)
-    texts = Texts(lines, references, baseline, sources)
+    texts = ScoredTexts(lines, references, baseline, sources)
     texts.warn_of_drift(are_sources=translator is not None)
     if translator:
         texts = translated(texts, translator, [*translator.translate_all(lines, threads=threads)])
     return report_page(texts, Bootstrap(texts.systems, references, tokenize, lowercase, seed))
 
 
-def translated(texts: Texts, translator: Translator, translations: Sequence[Translation]) -> Texts:
+def translated(
+    texts: ScoredTexts, translator: Translator, translations: Sequence[Translation]
+) -> ScoredTexts:
     """Moves the sources out of `hypotheses`, and adds the translations and their trees."""
     sources, pipeline = texts.hypotheses, translator._pipeline
 

@@ -22,7 +22,7 @@ from chiasm.eval.references import first_references
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.formats.kinds import require_lines
-from chiasm.view.report import Texts, report_page
+from chiasm.view.report import ScoredTexts, report_page
 
 
 @click.command()
@@ -125,7 +125,7 @@ def _read(
     source: str | None,
     model: str | None,
     encoding: str,
-) -> Texts:
+) -> ScoredTexts:
     names = (
         [("System", model), ("Source", first)] if model else [("System", first), ("Source", source)]
     )
@@ -141,10 +141,10 @@ def _read(
         text = dict(zip(paths, read_matching(*paths, encoding=encoding), strict=True))
         sources, wanted = text.get(source or "", []), [text[path] for path in references]
     other = text[baseline] if baseline else None
-    return Texts(text[first], wanted, other, None if model else sources or None, names=shown)
+    return ScoredTexts(text[first], wanted, other, None if model else sources or None, names=shown)
 
 
-def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Texts:
+def _translate(texts: ScoredTexts, translator: Translator, source: lines.Input) -> ScoredTexts:
     def translate(item: tuple[int, str]) -> Translation:
         line = source.line(translator._reader, *item)
         return next(iter(line.translations(translator._pipeline)), Translation(""))
@@ -153,7 +153,7 @@ def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Tex
     return translated(texts, translator, [*progress(found, "Translating", len(texts.hypotheses))])
 
 
-def _fitting_tokenizer(texts: Texts, translator: Translator) -> str | None:
+def _fitting_tokenizer(texts: ScoredTexts, translator: Translator) -> str | None:
     if not lacks_spaces(first_references(texts.references)):
         return None
     return "zh" if translator._pipeline.target.language == "zh" else "char"
