@@ -111,5 +111,5 @@ def test_a_very_long_word_gets_no_proposals_and_is_scored_by_its_start():
 
 
 def test_a_budget_leaves_time_for_tuning_but_at_least_half_for_training():
-    assert training.Budget(100, spare_pairs=200).share(40, pairs=400) == 0.5
-    assert training.Budget(100, spare_pairs=10**6).share(25, pairs=400) == 0.5
+    assert training.TimeBudget(100, spare_pairs=200).share(40, pairs=400) == 0.5
+    assert training.TimeBudget(100, spare_pairs=10**6).share(25, pairs=400) == 0.5

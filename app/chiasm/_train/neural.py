@@ -27,12 +27,12 @@ def trained_transformers(run: Run, corpus: AlignedCorpus, dev_sentences: int) ->
     model = run.stage(TRANSFORMER, kind, lambda: kind.untrained(corpus, seed))
     if model.progress.share == 1:
         return model
-    from chiasm.learn.neural.transformer.training import Budget, train
+    from chiasm.learn.neural.transformer.training import TimeBudget, train
 
     assert minutes
     log.info(f"Training the Transformer, for a model within {minutes:g} minutes")
     left = max(60 * minutes - (time.monotonic() - run.start), 30 * minutes)
-    budget = Budget(left, _PAIRS_PER_DEV_SENTENCE * dev_sentences)
+    budget = TimeBudget(left, _PAIRS_PER_DEV_SENTENCE * dev_sentences)
     for _ in train(model, corpus, budget, seed, run.threads):
         saved = run.keep({TRANSFORMER: model.save})
     return kind.load(saved.file(TRANSFORMER))

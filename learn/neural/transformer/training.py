@@ -28,7 +28,7 @@ _CHECKPOINT_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Budget:
+class TimeBudget:
     """The time for training, which ends early enough to leave the time of `spare_pairs` pairs."""
 
     seconds: float
@@ -41,7 +41,7 @@ class Budget:
 
 
 def train(
-    model: Transformers, corpus: AlignedCorpus, budget: Budget, seed: int, threads: int
+    model: Transformers, corpus: AlignedCorpus, budget: TimeBudget, seed: int, threads: int
 ) -> Iterator[None]:
     """Resumes from the model's progress, and yields whenever it is time to save the model.
 
