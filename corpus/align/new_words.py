@@ -9,7 +9,7 @@ from chiasm.corpus.links import Link
 _COMMON_SHARE = 0.004
 
 
-def widened(
+def link_unseen_words(
     links: Sequence[Link], source: Sequence[str], target: Sequence[str], known: Lexicon
 ) -> list[Link]:
     """Also links each unseen source word to the unlinked content words beside its translation.

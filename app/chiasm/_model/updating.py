@@ -20,7 +20,7 @@ from chiasm._translate.memory.store import Store
 from chiasm.base.errors import InputError, log
 from chiasm.corpus.align.aligner import align, alignable
 from chiasm.corpus.align.lexicon import Lexicon
-from chiasm.corpus.align.new_words import widened
+from chiasm.corpus.align.new_words import link_unseen_words
 from chiasm.corpus.align.placeholders import tied
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.checks import warn_if_swapped, warn_of_copies
@@ -123,7 +123,10 @@ def _aligned(
     usable, characters = alignable(*texts), (before.has_characters, after.has_characters)
     selected = (text.select(usable) for text in texts)
     links = align(*selected, threads=threads, known=known, characters=characters).spread(usable)
-    rows = [widened(own, *pair, known) for own, pair in zip(links.sentences(), units, strict=True)]
+    rows = [
+        link_unseen_words(own, *pair, known)
+        for own, pair in zip(links.sentences(), units, strict=True)
+    ]
     if before.masks_placeholders:
         spelled = zip((sentence.words for sentence in sources), targets, strict=True)
         rows = list(map(tied, rows, units, spelled))
