@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from chiasm.text.encoded import Text, spellings
 
 
-def nearest(text: Text, wanted: Iterable[str], share: float) -> NDArray[np.bool_]:
+def select_in_domain(text: Text, wanted: Iterable[str], share: float) -> NDArray[np.bool_]:
     """Marks the sentences most like the `wanted` words, up to this share of the text's words."""
     ours, theirs = _trigram_counts(text.frequencies()), _trigram_counts(Counter(wanted))
     scale = ours.total() / max(theirs.total(), 1)

@@ -20,7 +20,7 @@ from chiasm._train.run import Run
 from chiasm._translate.proposals import PROPOSAL_WEIGHTS
 from chiasm.base.errors import log
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.corpus.selection import nearest
+from chiasm.corpus.selection import select_in_domain
 from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index
@@ -142,7 +142,7 @@ class Builder:
         """A corpus may mix spellings or dialects. The development set shows which is wanted."""
         if units == "characters" and (dev := self._inputs.dev):
             words = chain.from_iterable(map(self._inputs.preprocessors[1].words, dev[1]))
-            corpus = corpus.select(nearest(corpus.target, words, _NEAREST_SHARE))
+            corpus = corpus.select(select_in_domain(corpus.target, words, _NEAREST_SHARE))
         text, order = text_of_units(units, corpus), self.preset.sequences[units]
         return estimate(text, order, threads=self.run.workers)
 

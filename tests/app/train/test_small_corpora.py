@@ -11,7 +11,7 @@ from chiasm._explain.word_scores import word_scores
 from chiasm.corpus.align import monotone
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
-from chiasm.corpus.selection import nearest
+from chiasm.corpus.selection import select_in_domain
 from chiasm.decoder.features.sequences import text_of_units, units_of_words
 from chiasm.text.encoded import Text
 
@@ -76,7 +76,7 @@ def test_a_corpus_has_the_units_of_its_sentences(units):
 
 def test_selection_finds_the_wanted_spelling():
     text = Text.of([["kwaki", "waki"], ["cuaqui", "huaqui"], ["kiwa", "kwa"], ["quihua", "cua"]])
-    assert nearest(text, ["huacua", "aquihu"], 0.5).tolist() == [False, True, False, True]
+    assert select_in_domain(text, ["huacua", "aquihu"], 0.5).tolist() == [False, True, False, True]
 
 
 @pytest.fixture(scope="module")
