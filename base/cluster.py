@@ -1,11 +1,10 @@
-"""Work on the machines of a Dask cluster. Only `work.working` imports this, and only when asked.
+"""Runs work on a Dask cluster. Only `work.working` imports this, and only for `--scheduler`.
 
 A map sends its function once, as a task that all the others depend on, and each worker unpickles
-it once. Nothing is scattered, so the scheduler can make again whatever a lost worker held.
-Tasks name only the standard library's functions, since a worker dies of one that it cannot import.
+it once. Nothing is scattered, so the scheduler can recompute whatever a lost worker held.
+Tasks name only standard-library functions, since a worker dies if it cannot import one.
 """
 
-import logging
 import pickle
 import sys
 import threading
@@ -13,6 +12,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from itertools import count
+from logging import LogRecord
+from logging.handlers import BufferingHandler
 from operator import call
 from typing import Any
 from uuid import uuid4
@@ -28,43 +29,41 @@ _CONNECT_SECONDS = 10
 # Tasks carry their data on purpose, so Dask's warning about a large one would only be noise.
 _ANY_SIZE = {"distributed.admin.large-graph-warning-threshold": sys.maxsize}
 
-_Message = tuple[int, str]
-
 
 class Cluster:
-    """`local_threads` are for the work that stays on this machine."""
+    """A connected cluster. `local_threads` are for the work that stays on this machine."""
 
     def __init__(self, client: Client, watch: Watch, local_threads: int | None) -> None:
         self._client, self._watch, self.local_threads = client, watch, local_threads
 
     def threads(self) -> int:
         """The number of threads on all the current workers."""
-        with self._watched():
+        with self._translating_errors():
             return max(sum(self._client.nthreads().values()), 1)
 
     @contextmanager
     def running(self, work: Callable[[Any], Any]) -> Iterator[Callable[[Any], Callable[[], Any]]]:
         name, numbers = f"chiasm-{uuid4().hex}", count()
-        parcel = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
-        with self._watched():
-            job = self._client.submit(pickle.loads, parcel, key=f"job-{name}")
+        payload = pickle.dumps(_Job(cloudpickle.dumps(work), RELEASE, sys.getrecursionlimit()))
+        with self._translating_errors():
+            job = self._client.submit(pickle.loads, payload, key=f"job-{name}")
 
         def start(item: Any) -> Callable[[], Any]:
-            # Pickled, or Dask would look for tasks inside it. With keys of one group, Dask spreads
-            # the tasks over all workers, and not only those that have the job.
+            # The item is pickled, or Dask would look for tasks inside it. With keys of one group,
+            # Dask spreads the tasks over all workers, and not only those that have the job.
             key = name, next(numbers)
             task = self._client.submit(call, job, cloudpickle.dumps(item), key=key)
             return lambda: self._result(task)
 
-        with self._watched():
+        with self._translating_errors():
             try:
                 yield start
             finally:
                 job.cancel()  # This also cancels the tasks that have not run.
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
-        """Once a client has lost its scheduler, each of its methods fails in a way of its own."""
+    def _translating_errors(self) -> Iterator[None]:
+        """Reports a lost scheduler as one error. Each of the client's methods fails differently."""
         try:
             yield
         except Exception as error:
@@ -83,7 +82,7 @@ class Cluster:
                 "See their logs; they may lack memory."
             ) from error
         except ImportError:
-            self._watch.check()  # It names a worker that has just joined without chiasm.
+            self._watch.check()  # The check names a new worker that lacks chiasm.
             raise
         except CancelledError as error:
             raise scheduler_lost(self._watch.address) from error
@@ -112,25 +111,26 @@ class _Job:
     """A function for the workers. It stays pickled until a worker first runs it."""
 
     def __init__(self, pickled: bytes, release: str, recursion_limit: int) -> None:
-        self._parcel = pickled, release, recursion_limit
+        self._payload = pickled, release, recursion_limit
         self._work: Callable[[Any], Any] | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Job, self._parcel
+        return _Job, self._payload
 
     def __sizeof__(self) -> int:
-        return len(self._parcel[0])
+        return len(self._payload[0])
 
     def __call__(self, item: bytes) -> bytes:
         """Returns the pickled result, with the messages that the work logged."""
-        with self._lock, _overheard():  # The client has had the messages of opening a model.
-            work = self._work = self._work or self._opened()
-        with _overheard() as messages:
-            return pickle.dumps((work(pickle.loads(item)), messages))
+        with self._lock, _captured_logs():  # The client has already logged these messages.
+            work = self._work = self._work or self._unpickled_work()
+        with _captured_logs() as records:
+            result = work(pickle.loads(item))
+            return pickle.dumps((result, [(r.levelno, r.getMessage()) for r in records]))
 
-    def _opened(self) -> Any:
-        pickled, release, recursion_limit = self._parcel
+    def _unpickled_work(self) -> Any:
+        pickled, release, recursion_limit = self._payload
         worker = f"the worker {get_worker().address}"
         require_release(worker, RELEASE, release)  # It may have joined since the last check.
         sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
@@ -143,18 +143,12 @@ class _Job:
 
 
 @contextmanager
-def _overheard() -> Iterator[list[_Message]]:
-    """Collects the messages that this thread logs."""
-    messages: list[_Message] = []
-    thread = threading.get_ident()
-
-    class Listener(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if record.thread == thread:
-                messages.append((record.levelno, record.getMessage()))
-
-    log.addHandler(listener := Listener())
+def _captured_logs() -> Iterator[list[LogRecord]]:
+    """Collects the records that this thread logs."""
+    handler, thread = BufferingHandler(sys.maxsize), threading.get_ident()
+    handler.addFilter(lambda record: record.thread == thread)
+    log.addHandler(handler)
     try:
-        yield messages
+        yield handler.buffer
     finally:
-        log.removeHandler(listener)
+        log.removeHandler(handler)

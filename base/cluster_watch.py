@@ -1,4 +1,4 @@
-"""Checks a Dask cluster's machines, since Dask waits in silence for any that cannot do its work."""
+"""Monitors a Dask cluster's machines, since Dask waits silently for one that cannot work."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ RELEASE = version("chiasm")
 
 _PERIOD_SECONDS = 2.0
 _ANSWER_SECONDS = 20.0
-_SILENT = "Waiting for {}, which does not answer. See its log."
+_NO_ANSWER = "Waiting for {}, which does not answer. See its log."
 
 
 class InstallationError(OSError):
@@ -32,16 +32,16 @@ def require_release(machine: str, found: str, wanted: str) -> None:
 
 
 class Watch:
-    """A machine that is silent or gone may come back, so it only gets a warning.
+    """A health check. A machine that is gone or does not answer may return, so it gets a warning.
 
-    One that lacks chiasm is a `fault`. The client is then closed, which ends every wait.
+    A machine that lacks chiasm sets `fault`. The client is then closed, which ends every wait.
     """
 
     def __init__(self, client: Client, address: str) -> None:
         self._client, self.address = client, address
         self._scheduler: Any = client.scheduler
         self.fault: InstallationError | None = None
-        self._workers: list[str] = []  # The latest that were seen working.
+        self._workers: list[str] = []  # The last workers that were seen running.
         self._installed: set[str] = set()
         self._warnings: list[str] = []
         self._stopped = Event()
@@ -69,20 +69,20 @@ class Watch:
                     self._client.close()
 
     def check(self) -> None:
-        """A warning is not repeated while it holds."""
-        warnings = list(self._troubles())
+        """Checks every machine. A warning is not repeated while its cause lasts."""
+        warnings = list(self._current_warnings())
         for warning in warnings:
             if warning not in self._warnings and not self._stopped.is_set():
                 log.warning(warning)
         self._warnings = warnings
 
-    def _troubles(self) -> Iterator[str]:
+    def _current_warnings(self) -> Iterator[str]:
         client, scheduler = self._client, f"the scheduler {self.address}"
         try:
             workers = list(self._ask(self._scheduler.ncores_running))
             self._require_chiasm(scheduler, client.run_on_scheduler)
         except TimeoutError:
-            yield _SILENT.format(scheduler)
+            yield _NO_ANSWER.format(scheduler)
             return
         except InstallationError:
             raise
@@ -99,7 +99,7 @@ class Watch:
             except InstallationError:
                 raise
             except OSError:
-                yield _SILENT.format(worker)
+                yield _NO_ANSWER.format(worker)
 
     def _no_worker(self) -> str:
         waiting = f"Waiting for a worker. Start one with: dask worker {self.address}"

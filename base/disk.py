@@ -1,4 +1,4 @@
-"""Locks, checksums, and writes that outlast a power cut.
+"""Folder locks, checksums, and syncing to disk.
 
 Windows can neither delete nor replace a file while any process has it open or mapped.
 """
@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +24,7 @@ if sys.platform != "win32":
 R = TypeVar("R")
 
 _POLL_SECONDS = 0.05
-_PATIENT_TRIES = 40
+_RETRIES = 40
 _SHARING_VIOLATION = 32
 
 
@@ -31,28 +32,25 @@ _SHARING_VIOLATION = 32
 def lock(path: Path, refusal: str | None = None) -> Iterator[None]:
     """Locks a folder. The lock ends with its process, even one that is killed.
 
-    If another process has the lock, this raises the `refusal`, or else says so and waits.
+    If another process has the lock, this raises `refusal` if it is given, or else warns and waits.
+    filelock cannot lock a folder, so it would not exclude the writers of earlier releases.
     """
     with ExitStack() as held:
-
-        def take() -> bool:
+        for attempt in count():
             try:
-                patiently(lambda: held.enter_context((_lock_file if WINDOWS else _flock)(path)))
+                retry_if_open(lambda: held.enter_context((_lock_file if WINDOWS else _flock)(path)))
+                break
             except BlockingIOError:
-                return False
+                if refusal:
+                    raise InputError(refusal) from None
+                if not attempt:
+                    log.warning(f"Waiting for another command to finish changing {path}.")
+                time.sleep(_POLL_SECONDS)
             except OSError as error:
                 raise InputError(
                     f"{path}: chiasm cannot lock this folder ({error.strerror}), so a model cannot "
                     "be changed safely here. Work on a copy on a local disk."
                 ) from error
-            return True
-
-        if not take():
-            if refusal:
-                raise InputError(refusal)
-            log.warning(f"Waiting for another command to finish changing {path}.")
-            while not take():
-                time.sleep(_POLL_SECONDS)
         yield
 
 
@@ -65,7 +63,7 @@ def _flock(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _lock_file(folder: Path) -> Iterator[None]:
-    """Windows cannot open a folder. Its lock is a file that is open, and so cannot be deleted."""
+    """Windows cannot open a folder, so the lock is an open file, which no one can delete."""
     path = folder / ".chiasm-lock"
     try:
         path.unlink(missing_ok=True)
@@ -82,9 +80,9 @@ def _lock_file(folder: Path) -> Iterator[None]:
             path.unlink()
 
 
-def patiently(act: Callable[[], R]) -> R:
-    """On Windows, tries again while a reader or a virus scanner has a file open for a moment."""
-    for _ in range(_PATIENT_TRIES if WINDOWS else 0):
+def retry_if_open(act: Callable[[], R]) -> R:
+    """On Windows, retries while a reader or a virus scanner briefly has a file open."""
+    for _ in range(_RETRIES if WINDOWS else 0):
         with suppress(PermissionError):
             return act()
         time.sleep(_POLL_SECONDS)
@@ -92,7 +90,7 @@ def patiently(act: Callable[[], R]) -> R:
 
 
 def remove_unless_open(paths: Iterable[Path]) -> bool:
-    """Whether all the files are gone. Only Windows keeps one that is open."""
+    """Deletes the files, and returns whether all are gone. Only Windows keeps an open file."""
 
     def stays(path: Path) -> bool:
         try:
@@ -104,7 +102,7 @@ def remove_unless_open(paths: Iterable[Path]) -> bool:
         return False
 
     if staying := list(filter(stays, paths)):
-        gc.collect()  # A cycle of garbage may be all that keeps a file mapped.
+        gc.collect()  # A reference cycle may be all that keeps a file mapped.
     return not list(filter(stays, staying))
 
 
@@ -119,9 +117,9 @@ def sync_file(path: Path) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    """A file's name belongs to its folder, so syncing the file does not keep a new or changed one.
+    """Syncs a folder's entries, since syncing a file does not make its name durable.
 
-    Windows and some network file systems cannot sync a folder, nor any one that may not be listed.
+    This does nothing on Windows, on some network file systems, or in an unreadable folder.
     """
     try:
         with _descriptor(path) as descriptor:
@@ -142,7 +140,7 @@ def make_folder(path: StrPath) -> Path:
 
 
 @contextmanager
-def made(path: Path) -> Iterator[None]:
+def creating_folder(path: Path) -> Iterator[None]:
     """Creates the folder if need be, and removes it again if the block leaves it empty."""
     new = [folder for folder in (path, *path.parents) if not folder.exists()]
     make_folder(path)

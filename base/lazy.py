@@ -1,6 +1,6 @@
-"""Attributes that are made on first use, and that a forked child never finds half made.
+"""A fork-safe `cached_property`: a child process never finds one half computed.
 
-One lock serves all, so this is for what a translator holds. Long work uses that of `functools`.
+All share one lock, so this is for a translator's attributes. Long work uses `functools`'s version.
 """
 
 import functools
@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 __all__ = ["cached_property"]
 
-_making = RLock()
+_lock = RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_making.acquire, after_in_parent=_making.release, after_in_child=_making.release
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
     )
 
 if TYPE_CHECKING:
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 else:
 
     class cached_property(functools.cached_property):
-        """A fork waits while one is being made.
+        """A fork waits while a property is being computed.
 
         The child would otherwise inherit locks that no thread will release: that of a module
         being imported, and on Python 3.11 the property's own.
         """
 
         def __get__(self, instance: object, owner: type | None = None) -> Any:
-            with _making:
+            with _lock:
                 return super().__get__(instance, owner)

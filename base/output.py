@@ -5,6 +5,7 @@ A file appears under its name only once it is complete. It never replaces a file
 
 import errno
 import os
+import re
 import shutil
 import stat
 import sys
@@ -15,7 +16,7 @@ from typing import IO, Any
 
 from xopen import xopen
 
-from chiasm.base.disk import patiently, sync_file, sync_folder
+from chiasm.base.disk import retry_if_open, sync_file, sync_folder
 from chiasm.base.errors import InputError
 from chiasm.base.files import WINDOWS, StrPath, name_of
 
@@ -27,7 +28,7 @@ _unfinished: set[Path] = set()
 
 
 def require_output(path: StrPath, *inputs: StrPath | None) -> None:
-    """Refuses, before the work starts, a file that cannot be written or must not be replaced."""
+    """Refuses an output that cannot be written or must not be replaced. Call it before the work."""
     require_not_input(path, *inputs)
     if not _is_stream(path):
         with _temporary(path):
@@ -35,7 +36,7 @@ def require_output(path: StrPath, *inputs: StrPath | None) -> None:
 
 
 def require_not_input(path: StrPath, *inputs: StrPath | None) -> None:
-    """Files are compared, not names, so a link or a redirection does not hide an input."""
+    """Refuses an output that is an input. Inodes are compared, so a link cannot hide one."""
     if not (written := _inode(path, sys.stdout)):
         return
     for read in filter(None, inputs):
@@ -49,7 +50,7 @@ def require_not_input(path: StrPath, *inputs: StrPath | None) -> None:
 
 @contextmanager
 def writing(path: StrPath) -> Iterator[IO[bytes]]:
-    """A file, compressed as its name says, that replaces `path` when the block ends well."""
+    """Yields a file, compressed as its name says, that replaces `path` if the block succeeds."""
     if _is_standard_output(path):
         try:
             yield sys.stdout.buffer
@@ -68,22 +69,22 @@ def writing(path: StrPath) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
-    """A temporary file that is synced and renamed to `path` when the block ends well."""
-    with filling(path), _temporary(path) as temporary:
+    """Yields a temporary file that is synced and renamed to `path` if the block succeeds."""
+    with naming_full_disk(path), _temporary(path) as temporary:
         final = Path(path).resolve()
         if final.exists():
             shutil.copymode(final, temporary)
         yield temporary
         sync_file(temporary)
         try:
-            patiently(lambda: temporary.replace(final))
+            retry_if_open(lambda: temporary.replace(final))
         except PermissionError as error:
             raise unwritable(path, "a program has it open" if WINDOWS else error) from error
         sync_folder(final.parent)
 
 
 @contextmanager
-def filling(place: StrPath) -> Iterator[None]:
+def naming_full_disk(place: StrPath) -> Iterator[None]:
     """Adds `place` to the error for a full disk, since the system names no file."""
     try:
         yield
@@ -101,10 +102,18 @@ def discard_unfinished() -> None:
 
 
 def model_manifest(folder: Path) -> bytes | None:
-    """The folder's manifest, if it has one that chiasm wrote."""
+    """The folder's manifest, if it has one that chiasm wrote.
+
+    It is not parsed, because `train` must recognise a damaged manifest in order to replace it.
+    """
     manifest = folder / MANIFEST
     content = manifest.read_bytes() if manifest.is_file() else b""
-    return content if b'"chiasm": "model"' in content else None
+    return content if _has_member(content, "chiasm", "model") else None
+
+
+def _has_member(json: bytes, key: str, value: str) -> bool:
+    """Whether JSON text, in any layout, gives the key this string."""
+    return bool(re.search(os.fsencode(rf'"{key}"\s*:\s*"{re.escape(value)}"'), json))
 
 
 def unwritable(path: StrPath, cause: object) -> InputError:
@@ -114,14 +123,14 @@ def unwritable(path: StrPath, cause: object) -> InputError:
 
 @contextmanager
 def _temporary(path: StrPath) -> Iterator[Path]:
-    """A new file beside `path`, with the same ending. Its random name is no other file's."""
+    """Yields a new file beside `path`, with a random name and the same ending."""
     final = Path(os.path.realpath(path))
     temporary = final.parent / f".chiasm-{os.urandom(8).hex()}{final.suffix}"
     _unfinished.add(temporary)
     try:
         try:
-            if obstacle := _obstacle(path, final):
-                raise unwritable(path, obstacle)
+            if cause := _why_unwritable(path, final):
+                raise unwritable(path, cause)
             xopen(temporary, "wb", threads=0).close()
         except (OSError, ImportError) as error:  # A compressor may not be installed.
             if getattr(error, "errno", None) in NO_SPACE:
@@ -134,7 +143,7 @@ def _temporary(path: StrPath) -> Iterator[Path]:
         _unfinished.discard(temporary)
 
 
-def _obstacle(path: StrPath, final: Path) -> str | None:
+def _why_unwritable(path: StrPath, final: Path) -> str | None:
     with suppress(FileNotFoundError):
         final.lstat()  # It fails on a name that Windows forbids, such as one with a `?`.
     if final.is_dir() or os.fspath(path).endswith(("/", os.sep)):
@@ -148,9 +157,7 @@ def _obstacle(path: StrPath, final: Path) -> str | None:
     # A model may be made of links to files elsewhere, so the name as given counts too.
     for file in Path(path), final:
         manifest = model_manifest(file.parent) if file.exists() else None
-        if manifest and (
-            file.name == MANIFEST or os.fsencode(f'"name": "{file.name}"') in manifest
-        ):
+        if manifest and (file.name == MANIFEST or _has_member(manifest, "name", file.name)):
             return "it is part of a model"
     return None
 
@@ -166,7 +173,7 @@ def _is_stream(path: StrPath) -> bool:
 
 
 def _inode(path: StrPath, standard: IO[Any]) -> tuple[int, int] | None:
-    """What identifies a regular file. `-` is the `standard` stream."""
+    """The device and inode of a regular file, or else None. `-` is the `standard` stream."""
     try:
         status = os.fstat(standard.fileno()) if path == "-" else Path(path).stat()
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Keeps the work on a large corpus within a budget of memory.
+"""Keeps the work on a large corpus within a RAM budget (`--memory`), by spilling to disk.
 
 An array as long as the corpus is made a block at a time, and never changed. Under a budget the
 blocks go to a temporary file, which is mapped back. Its pages are clean, so the system can drop
@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from chiasm.base.errors import InputError
-from chiasm.base.output import filling
+from chiasm.base.output import naming_full_disk
 
 # The number of words or links that are worked on at a time.
 BLOCK = 1 << 18
@@ -35,32 +35,32 @@ _budget = ContextVar[int | None]("budget", default=None)
 
 
 @contextmanager
-def within(memory: float | None) -> Iterator[None]:
-    """Sets this thread's budget, in bytes. It changes no result."""
-    token = _budget.set(None if memory is None else whole_bytes(memory))
+def within_budget(budget: float | None) -> Iterator[None]:
+    """Sets this thread's budget, in bytes. Results do not depend on it."""
+    token = _budget.set(None if budget is None else budget_bytes(budget))
     try:
         yield
     finally:
         _budget.reset(token)
 
 
-def whole_bytes(memory: float) -> int:
-    """A caller may well write a budget as 4e9."""
-    if not isinstance(memory, Real) or not math.isfinite(memory):
-        raise InputError(f"memory is {memory!r}. Give a number of bytes, as in 4 * 2**30.")
-    return int(memory)
+def budget_bytes(budget: float) -> int:
+    """Validates a budget, which a caller may give as a float such as 4e9."""
+    if not isinstance(budget, Real) or not math.isfinite(budget):
+        raise InputError(f"memory is {budget!r}. Give a number of bytes, as in 4 * 2**30.")
+    return int(budget)
 
 
 def has_budget() -> bool:
     return _budget.get() is not None
 
 
-def share(parts: int, most: int) -> int:
+def budget_share(parts: int, most: int) -> int:
     """The bytes for a cache or a buffer: one of this many parts of the budget, up to `most`."""
     return most if (budget := _budget.get()) is None else min(budget // parts, most)
 
 
-def require_memory(size: int, work: str) -> None:
+def require_budget(size: int, work: str) -> None:
     """Refuses work that must hold this many bytes, if the budget has no room for them."""
     if (budget := _budget.get()) is not None and budget < (needed := _BASE_BYTES + size):
         raise InputError(
@@ -69,7 +69,7 @@ def require_memory(size: int, work: str) -> None:
         )
 
 
-def require_room(size: int) -> None:
+def require_disk_space(size: int) -> None:
     """Refuses work that would spill this many bytes, if the disk has no room for them."""
     if has_budget() and (free := shutil.disk_usage(tempfile.gettempdir()).free) < size:
         raise InputError(
@@ -83,14 +83,14 @@ class SpilledArray:
 
     def __init__(self, dtype: DTypeLike) -> None:
         self._dtype, self._size = np.dtype(dtype), 0
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         # Closing the buffer would try again to write what a full disk has refused.
         weakref.finalize(self, self._file.raw.close)
 
     def append(self, items: NDArray[Any]) -> slice:
         """Returns where the items now lie."""
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file.write(
                 np.ravel(items.astype(self._dtype.base, copy=False)).view(np.uint8).data
             )
@@ -99,36 +99,36 @@ class SpilledArray:
         return slice(self._size - len(items), self._size)
 
     def mapped(self) -> NDArray[Any]:
-        """A read-only view. Only pages read through it take memory, and only while it lives."""
+        """Maps the file read-only. Pages take RAM only once read, and while the view lives."""
         if not self._size:
             return np.zeros(0, self._dtype)
-        if has_budget():  # Pages count against it until they are on the disk.
-            with filling(_place()):
+        if has_budget():  # Dirty pages count against the budget until they are synced.
+            with naming_full_disk(_place()):
                 os.fsync(self._file.fileno())
         pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
         return np.frombuffer(pages, self._dtype)
 
 
 class SpilledLines:
-    """Strings that wait in a temporary file."""
+    """A list of strings in a temporary file."""
 
     def __init__(self) -> None:
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.raw.close)
 
     def append(self, line: str) -> None:
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file.write(json.dumps(line).encode() + b"\n")
 
     def __iter__(self) -> Iterator[str]:
-        with filling(_place()):
+        with naming_full_disk(_place()):
             self._file.seek(0)
         yield from map(json.loads, self._file)
 
 
 def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
-    """The blocks end to end. Under a budget, a large result lies in a file."""
+    """Concatenates the blocks. Under a budget, a large result is spilled to a mapped file."""
     rest, first, size = iter(blocks), [np.zeros(0, dtype)], 0
     for block in rest:
         first.append(block)
@@ -143,7 +143,7 @@ def gathered(blocks: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def spilled(array: NDArray[Any]) -> NDArray[Any]:
-    """A finished array, which leaves memory if there is a budget."""
+    """Under a budget, spills a large finished array to a mapped file."""
     return gathered([array], array.dtype) if has_budget() else array
 
 

@@ -11,12 +11,12 @@ from chiasm.base.errors import log
 from chiasm.text.encoded import Text, ids_in, spellings
 from chiasm.text.languages import language_code
 
-Texts = tuple[Text, Text]
+TextPair = tuple[Text, Text]
 # A side's words, and how often each occurs.
 Frequencies = tuple[Vocabulary, NDArray[np.int64]]
 
-# Words that are among the commonest in nearly any text of a language, or else its script.
-_TYPICAL = {
+# For each language, its commonest function words, or else its script.
+_FUNCTION_WORDS = {
     "ar": r"\p{Arabic}+",
     "cs": "a|se|na|je|že|v|to|s|z|do",
     "de": "der|die|das|und|ist|ein|eine|einem|nicht|mit|ich|zu|auf",
@@ -41,17 +41,17 @@ _TYPICAL = {
 }
 _COMMONEST, _LEAST_TYPICAL_SHARE, _LEAST_TIMES = 200, 0.03, 5
 # A word counts for at most this many nats, so that no one name decides its sentence's language.
-_MOST_EVIDENCE = 3
+_MAX_LOG_ODDS = 3
 _SWAPPED_RUN = 10
-# Short sentences recur by chance. Beyond this share of a development set, it is no chance.
-_MOST_SHARED = 0.2
+# Short sentences recur by chance, so an overlap up to this share gets no warning.
+_MAX_DEV_OVERLAP = 0.2
 _SAMPLE_PAIRS, _LEAST_LIST = 1000, 50
 _MOST_IRREGULAR = 0.02
 # A token this long is a clause. The limit is lower where Unicode breaks lines with no spaces.
 _CLAUSE = regex.compile(r".{30}|[\p{Line_Break=SA}\p{Line_Break=ID}\p{Line_Break=CJ}]{10}")
 
 
-def warn_of_copies(texts: Texts, names: tuple[str, str]) -> None:
+def warn_of_copies(texts: TextPair, names: tuple[str, str]) -> None:
     """Warns if most targets equal their sources, apart from case and spacing."""
     sources, targets = (["".join(s).casefold() for s in _sample(text)] for text in texts)
     copies = [source == target for source, target in zip(sources, targets, strict=True) if source]
@@ -86,8 +86,8 @@ def warn_of_irregular_spacing(
         )
 
 
-def suggest_characters(texts: Texts, names: tuple[str, str]) -> None:
-    """Warns if the source is a list of words, none of which would say anything about another."""
+def suggest_characters(texts: TextPair, names: tuple[str, str]) -> None:
+    """Warns if the source is a list of distinct words, from which only a character model learns."""
     source, target = texts
     lone = source.words[source.starts[:-1][source.lengths == 1]]
     if len(source) >= _LEAST_LIST and len(np.unique(lone)) > 0.8 * len(source):
@@ -102,11 +102,11 @@ def _sample(text: Text) -> list[list[str]]:
     return [text.sentence(n) for n in range(0, len(text), len(text) // _SAMPLE_PAIRS + 1)]
 
 
-def warn_of_languages(texts: Texts, names: tuple[str, str], languages: list[str | None]) -> None:
-    """Warns if a side's language shows more on the other side, and neither side is right."""
+def warn_of_languages(texts: TextPair, names: tuple[str, str], languages: list[str | None]) -> None:
+    """Warns if a side's language is commoner on the other side, and neither side looks right."""
     verdicts = []
     for own, other, language in zip(texts, texts[::-1], languages, strict=True):
-        if pattern := language and _TYPICAL.get(language_code(language)):
+        if pattern := language and _FUNCTION_WORDS.get(language_code(language)):
             here, there = (_share_of(pattern, text) for text in (own, other))
             verdicts.append((there > max(_LEAST_TYPICAL_SHARE, 2 * here), here > there))
     if any(swapped for swapped, _ in verdicts) and not any(right for _, right in verdicts):
@@ -133,24 +133,24 @@ def _counts(text: Text) -> NDArray[np.int64]:
     return counts
 
 
-def _frequencies(texts: Texts) -> list[Frequencies]:
+def _frequencies(texts: TextPair) -> list[Frequencies]:
     return [(text.vocabulary, _counts(text)) for text in texts]
 
 
-def swapped_pairs(pairs: Texts, known: list[Frequencies]) -> NDArray[np.bool_]:
+def swapped_pairs(pairs: TextPair, known: list[Frequencies]) -> NDArray[np.bool_]:
     """Marks the pairs whose words are likelier on the other side of the `known` text."""
 
     def is_like(text: Text, side: int) -> NDArray[np.bool_]:
         words = spellings(text.vocabulary, first=0)
         found = np.array([counts[list(map(names.find, words))] for names, counts in known])
         shares = found / [[max(counts.sum(), 1)] for _, counts in known] + 1e-12
-        odds = np.log(shares[side] / shares[1 - side]).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
+        odds = np.log(shares[side] / shares[1 - side]).clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS)
         return text.sums(odds.astype(np.float32)) > 1
 
     return is_like(pairs[0], 1) & is_like(pairs[1], 0)
 
 
-def warn_of_swapped_stretch(texts: Texts, name: str) -> None:
+def warn_of_swapped_stretch(texts: TextPair, name: str) -> None:
     """Warns of a run of swapped pairs, as when two joined corpora ran opposite ways."""
     if len(texts[0]) < _SWAPPED_RUN:
         return
@@ -164,7 +164,7 @@ def warn_of_swapped_stretch(texts: Texts, name: str) -> None:
         )
 
 
-def warn_if_swapped(pairs: Texts, known: list[Frequencies], name: str) -> None:
+def warn_if_swapped(pairs: TextPair, known: list[Frequencies], name: str) -> None:
     if swapped_pairs(pairs, known).mean() > 0.5:
         log.warning(
             f"The sides look swapped: the words of {name} are those of the training text's "
@@ -172,13 +172,13 @@ def warn_if_swapped(pairs: Texts, known: list[Frequencies], name: str) -> None:
         )
 
 
-def warn_of_dev(dev: Texts, training: Texts, name: str) -> None:
+def warn_of_dev(dev: TextPair, training: TextPair, name: str) -> None:
     """Warns if the development set is swapped, or overlaps the training text."""
     warn_if_swapped(dev, _frequencies(training), name)
     pairs = {_pair(dev, number) for number in np.flatnonzero(dev[0].lengths).tolist()}
     suspects = np.isin(_fingerprints(training, training), _fingerprints(dev, training))
     shared = pairs.intersection(_pair(training, n) for n in np.flatnonzero(suspects).tolist())
-    if len(shared) > _MOST_SHARED * len(pairs):
+    if len(shared) > _MAX_DEV_OVERLAP * len(pairs):
         log.warning(
             f"{len(shared):,} of the {len(pairs):,} different pairs of the development set are "
             "also in the training text, so tuning will trust long rules too much. Take them out "
@@ -186,11 +186,11 @@ def warn_of_dev(dev: Texts, training: Texts, name: str) -> None:
         )
 
 
-def _pair(texts: Texts, number: int) -> tuple[str, str]:
+def _pair(texts: TextPair, number: int) -> tuple[str, str]:
     return " ".join(texts[0].sentence(number)), " ".join(texts[1].sentence(number))
 
 
-def _fingerprints(texts: Texts, known: Texts) -> NDArray[np.int64]:
+def _fingerprints(texts: TextPair, known: TextPair) -> NDArray[np.int64]:
     """A hash of each pair: its two sums of word ids, as the `known` text numbers them."""
     source, target = (
         text.sums(ids_in(text.vocabulary, ids.vocabulary.find)).astype(np.int64)

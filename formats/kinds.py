@@ -16,7 +16,7 @@ from chiasm.base.files import StrPath, name_of, read_lines, reading, uncompresse
 
 @dataclass(frozen=True)
 class Format:
-    """`advice` is for a command that cannot read the format, and `start` matches its text."""
+    """A file format. `advice` is for a command that cannot read it; `start` matches its text."""
 
     endings: str
     what: str
@@ -38,7 +38,7 @@ class Format:
 
 _XML = r"<\?xml\b|<(src|ref|tst)set\b|(?i:<!doctype)"
 _JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'
-# These are too loose to claim a file by themselves. They tell `en.yml` from a corpus in Iamalele.
+# These are too loose to detect a format alone. They tell `en.yml` from a corpus in Iamalele (yml).
 _TAGS, _BINARY = r"<[?!\w]", r"(?s:.*?)[\0-\x08]|%PDF|%!PS|\{\\rtf"
 _COMMENTS = r"(#(?!!).*\n\s*)*+"
 _KEYS = rf"""{_COMMENTS}([-;/\[{{%]|([\w. -]+|".*"|'.*')(:\s|:$|\s*=))"""
@@ -107,7 +107,7 @@ CSV, TSV = (Format(ending, "a table", _TABLE, "", has_pairs=True) for ending in 
 _XML_ADVICE = f"To translate it, convert it to PO, as with `itstool` or `android2po`. {_EXPORT}"
 _JSON_ADVICE = f"To translate it, convert it with the Translate Toolkit's `json2po`. {_EXPORT}"
 # A corpus that starts as one of these does is refused, whatever its ending.
-_UNMISTAKABLE = [
+_KNOWN_BY_CONTENT = [
     TMX,
     TBX,
     XLIFF,
@@ -214,14 +214,14 @@ def read_plain_lines(path: StrPath, encoding: str, *, warn: bool = True) -> Iter
     lines = read_lines(path, encoding, warn=warn)
     first = list(islice(lines, _FIRST_LINES))
     start = "\n".join(first).lstrip()
-    for format in _UNMISTAKABLE:
+    for format in _KNOWN_BY_CONTENT:
         if re.match(format.start, start):
             raise format.refusal(f"{name_of(path)}:1: this")
     yield from chain(first, lines)
 
 
 def _may_be_language(path: StrPath, ending: str) -> bool:
-    """What is no regular file is judged by its name. A pipe can be read only once."""
+    """Whether a regular file's ending is a language code. A pipe cannot be read twice to check."""
     from langcodes import tag_is_valid  # It is slow to import.
 
     return len(ending) <= 3 and tag_is_valid(ending) and Path(path).is_file()

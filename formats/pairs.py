@@ -26,7 +26,7 @@ _JOIN = "Give one file of pairs alone. To use several, give a folder of them."
 
 
 @dataclass(frozen=True)
-class Lines:
+class SideLines:
     """One side of a parallel text, which can be read once. `name` is for messages."""
 
     name: str
@@ -35,14 +35,14 @@ class Lines:
     # If both sides come from one file, its pairs, which have their contexts and origins.
     pairs: Sequence[Pair] = ()
 
-    def kept(self) -> "Lines":
-        """The same side, read into memory so that it can be read again."""
+    def kept(self) -> "SideLines":
+        """The same side, read into a list so that it can be read again."""
         return replace(self, lines=list(self.lines))
 
 
 def read_parallel(
     files: Sequence[StrPath], languages: Languages = (None, None), encoding: str = "utf-8"
-) -> tuple[Lines, Lines]:
+) -> tuple[SideLines, SideLines]:
     """Reads two files, or one that holds both sides. A language not given is the file's, if any."""
     sides: list[Iterable[str]]
     pairs: Sequence[Pair] = ()
@@ -56,14 +56,14 @@ def read_parallel(
         names, found = list(map(name_of, files)), list(map(guess_language, files))
         sides = [read_sentences(file, encoding) for file in files]
     first, second = (
-        Lines(name, given or language, _without_ranges(lines, name), pairs)
+        SideLines(name, given or language, _without_ranges(lines, name), pairs)
         for name, given, language, lines in zip(names, languages, found, sides, strict=True)
     )
     return first, second
 
 
-def zipped(source: Lines, target: Lines) -> list[Pair]:
-    """Spaces at the edges of a line are stray. Those of a catalogue's string are part of it."""
+def zipped(source: SideLines, target: SideLines) -> list[Pair]:
+    """Pairs the two sides. Lines are stripped, but a catalogue's strings keep their spaces."""
     if source.pairs:
         rows = zip(source.lines, target.lines, source.pairs, strict=True)
         return [Pair(f, e, pair.context, pair.origin) for f, e, pair in rows]
@@ -110,7 +110,7 @@ def read_pairs(
 
 
 def tsv_of(pairs: Sequence[Pair], languages: Languages) -> str:
-    """Two plain columns, if they read back as these pairs and hold no formula."""
+    """Two plain columns if they read back exactly and hold no formula, or else an exact table."""
     plain, cells = "".join(f"{p.source}\t{p.target}\n" for p in pairs), (p[:2] for p in pairs)
     if any(map(FORMULA.match, chain.from_iterable(cells))):
         return exact_table(pairs)
@@ -123,7 +123,7 @@ def tsv_of(pairs: Sequence[Pair], languages: Languages) -> str:
 
 
 def holds_memory(path: StrPath) -> bool:
-    """Whether this is a translator's own work: a catalogue, a TMX file, or a folder with one."""
+    """Whether this is a translation memory: a catalogue, a TMX file, or a folder with one."""
     return any(pairs_format_of(file) in (PO, XLIFF, TMX) for file in files_of(path))
 
 
@@ -143,25 +143,25 @@ def files_of(corpus: StrPath) -> Iterator[Path]:
 
 
 def _read_folder(folder: Path, wanted: Languages, encoding: str, with_drafts: bool) -> ParallelText:
-    """Catalogues in other languages are passed over."""
+    """Reads a folder's files of pairs, and skips catalogues in other languages."""
     from chiasm.formats.catalogues import OtherLanguage, joined
 
-    memories = []
+    texts = []
     for file in files_of(folder):
         name = name_of(file.relative_to(folder).as_posix())
         with suppress(OtherLanguage):
             pairs, languages = read_pairs(file, wanted, encoding, with_drafts)
             within = name.removesuffix(name_of(file.name))
             pairs = [pair._replace(origin=within + pair.origin) for pair in pairs]
-            memories += [(name, ParallelText(pairs, languages))] if pairs else []
-    if not memories:
+            texts += [(name, ParallelText(pairs, languages))] if pairs else []
+    if not texts:
         into = f" into {wanted[1]}" if wanted[1] else ""
         raise InputError(
             f"{folder} has no translations{into}. "
             "Give a folder of PO, XLIFF, TMX, TSV or CSV files."
         )
-    whole = joined(memories, name_of(folder))
-    log.info(f"{folder}: {len(whole.pairs):,} pairs in {len(memories):,} files")
+    whole = joined(texts, name_of(folder))
+    log.info(f"{folder}: {len(whole.pairs):,} pairs in {len(texts):,} files")
     return whole
 
 

@@ -1,4 +1,4 @@
-"""XML for the formats that are made of it. Nothing is fetched, and libxml2 bounds entities."""
+"""Parses and writes XML for other formats. Nothing is fetched, and libxml2 bounds entities."""
 
 import re
 from typing import Any
@@ -32,7 +32,7 @@ def malformed(name: str, error: etree.XMLSyntaxError) -> InputError:
 
 
 def serialized(root: Node, original: bytes) -> bytes:
-    """lxml would lose the original's declaration, byte-order mark and line ends."""
+    """Serialises a tree with the original's declaration, BOM and line ends, which lxml loses."""
     tree = root.getroottree()
     if b"\0" in original:  # UTF-16 cannot be patched byte by byte.
         return bytes(etree.tostring(tree, encoding="utf-16"))
@@ -49,7 +49,7 @@ def local_name(node: Node) -> str:
     return str(node.tag.rpartition("}")[2]) if isinstance(node.tag, str) else ""
 
 
-def kindred_tag(node: Node, name: str) -> str:
+def namespaced_tag(node: Node, name: str) -> str:
     """The tag with this name in the node's namespace."""
     return str(node.tag.removesuffix(local_name(node))) + name
 

@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from chiasm._native import HIGHEST_ORDER, SENTENCE_START
 from chiasm.base.errors import InputError, log
 from chiasm.base.progress import progress
-from chiasm.base.spilling import SpilledArray, share, whole_bytes
+from chiasm.base.spilling import SpilledArray, budget_bytes, budget_share
 from chiasm.base.work import Workers, map_in_waves, thread_count
-from chiasm.lm.counts import Counted, Counts
+from chiasm.lm.counts import Counted, NgramCounts
 from chiasm.lm.ngrams import NGRAM, Ngrams
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text
@@ -29,7 +29,7 @@ from chiasm.text.encoded import Text
 _FALLBACK_DISCOUNTS = (0, 0.5, 1, 1.5)
 _LOWEST_PRUNED_ORDER = 3
 
-# Memory, as measured: for the interpreter, for each word of text, and for each position of a part.
+# RAM, as measured: for the interpreter, for each word of text, and for each position of a part.
 _BASE_BYTES, _WORD_BYTES, _POSITION_BYTES = 80 << 20, 16, 150
 # Smaller parts mean more pieces to merge, and larger ones sort more slowly.
 _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
@@ -38,7 +38,7 @@ _SMALLEST_PART, _LARGEST_PART = 1 << 16, 1 << 20
 def estimate(
     text: Text, order: int = 4, *, threads: Workers = None, prunes: bool = False
 ) -> NgramTable:
-    """A part of a larger model, ready to query or save. Its user did not ask about discounts."""
+    """Estimates a table for a translation model, without the warning about fallback discounts."""
     return NgramTable.of(estimate_ngrams(text, order, threads=threads, warn=False, prunes=prunes))
 
 
@@ -46,12 +46,12 @@ def estimate_ngrams(
     text: Text,
     order: int = 4,
     *,
-    memory: int | None = None,
+    budget: int | None = None,
     threads: Workers = None,
     warn: bool = True,
     prunes: bool = False,
 ) -> Ngrams:
-    """Estimates into a temporary file, which is all that ARPA needs. `memory` is in bytes.
+    """Estimates into a temporary file, which is all that ARPA needs. `budget` is in bytes.
 
     `prunes` drops the n-grams of three words or more that occur once.
     """
@@ -61,7 +61,7 @@ def estimate_ngrams(
         raise InputError("The text for the language model is empty. Give one sentence a line.")
     # A shared vocabulary may hold words that this text lacks, and may grow later.
     text, local = text.compacted(), thread_count(threads)
-    counts = Counts(text, order, _part_size(text, memory, local), threads)
+    counts = NgramCounts(text, order, _part_size(text, budget, local), threads)
     model = _Smoother(counts, prunes, local)
     for n in progress(range(1, order + 1), "Smoothing n-grams", unit="order"):
         model.add_order(n)
@@ -77,15 +77,15 @@ def estimate_ngrams(
 
 @dataclass
 class _Smoother:
-    """An order is written once the next has been scored, since that gives its backoffs."""
+    """Smooths an order at a time. Each is written once scoring the next has given its backoffs."""
 
-    counts: Counts
+    counts: NgramCounts
     prunes: bool
     threads: int
 
     def __post_init__(self) -> None:
         self.ngrams, self.sizes, self.sparse_orders = SpilledArray(NGRAM), list[int](), list[int]()
-        # For the last order that was scored, p(w | h). For the last written, each one's new name.
+        # p(w | h) for the last order scored, and the new ids of the last order written.
         self._probabilities = np.full(1, 1 / (len(self.counts.levels[1]) - 1), np.float32)
         self._names = np.zeros(1, np.int32)
 
@@ -113,7 +113,7 @@ class _Smoother:
         self._probabilities = probabilities
 
     def write(self, order: int, backoffs: NDArray[np.float32] | None) -> None:
-        """Pruning keeps an n-gram's context and suffix, since they occur at least as often."""
+        """Writes an order. Pruning keeps an n-gram's context and suffix, which are as frequent."""
         level, below = self.counts.levels[order], self.counts.levels[max(order - 1, 0)]
         names, first = np.zeros(len(level), np.int32), sum(self.sizes)
         written = slice(first, first)
@@ -140,10 +140,10 @@ class _Smoother:
         return np.asarray(ngrams["count"] >= least)
 
 
-def _adjusted_counts(counts: Counts, order: int) -> NDArray[np.int32]:
-    """How many distinct words precede each n-gram, or else how often it occurs.
+def _adjusted_counts(counts: NgramCounts, order: int) -> NDArray[np.int32]:
+    """Kneser-Ney's adjusted counts: how many distinct words precede each n-gram.
 
-    None precede those of the highest order and those that start with <s>.
+    The n-grams of the highest order and those that start with <s> keep their raw counts.
     """
     level = counts.levels[order]
     adjusted = np.zeros(len(level), np.int32)
@@ -166,13 +166,13 @@ def _discounts(adjusted: NDArray[np.int32]) -> NDArray[np.float64] | None:
     return np.append(0, discounts) if (discounts > 0).all() else None
 
 
-def _part_size(text: Text, memory: int | None, threads: int) -> int:
-    """Parts take what `memory` leaves, or else a fifth of the budget of a whole training run."""
+def _part_size(text: Text, budget: int | None, threads: int) -> int:
+    """Parts take what `budget` leaves, or else a fifth of the budget of a whole training run."""
     each = threads * _POSITION_BYTES
-    if memory is None:
-        return share(5, each * _LARGEST_PART) // each
+    if budget is None:
+        return budget_share(5, each * _LARGEST_PART) // each
     fixed = _BASE_BYTES + _WORD_BYTES * len(text.words)
-    if (size := (whole_bytes(memory) - fixed) // each) < _SMALLEST_PART:
+    if (size := (budget_bytes(budget) - fixed) // each) < _SMALLEST_PART:
         least = fixed + each * _SMALLEST_PART
         log.warning(f"Estimating this language model needs about {least >> 20} MB, above --memory.")
     return min(max(size, _SMALLEST_PART), _LARGEST_PART)

@@ -28,10 +28,10 @@ _FORMAT = ArrayFormat("table of word parts", version=2)
 # A word seen this often stays whole, and may be a part of others.
 _COMMON = 10
 _SHORTEST_PART, _LONGEST_WORD = 4, 50
-# Letters that may lie between two parts, as the s of Arbeitsplatz, and what each costs in nats.
-_LONGEST_JOINT, _JOINT_COST = 2, 3
+# A filler is the letters between two parts, as the s of Arbeitsplatz. Each costs this many nats.
+_LONGEST_FILLER, _FILLER_COST = 2, 3
 _LONGEST_ENDING = 3
-# What a part that was seen once costs. It is high, so that fewer parts nearly always win.
+# The cost of a part that was seen once. It is high, so that fewer parts nearly always win.
 _PART_COST = 20
 # Capitals mark names where the target text copies this share of the rare capitalised words.
 _COPIED_SHARE = 0.3
@@ -46,29 +46,29 @@ _Find = Callable[[str], str | None]
 class CompoundSplitter(Splitter):
     """`counts` has how often each word stayed whole in training, and 0 for one that was split.
 
-    With `spares_capitals`, a capital marks a name, which is never split. With `is_wary`, letters
-    are dropped or changed only as they often differ between the corpus's own words.
+    With `keeps_capitalized`, a capitalised word is never split. With `checks_endings`, a filler
+    or a changed ending must be common in the corpus's own words, and acronyms stay whole.
     """
 
     def __init__(
         self,
         words: Vocabulary,
         counts: NDArray[np.int64],
-        spares_capitals: bool,
-        is_wary: bool = True,
+        keeps_capitalized: bool,
+        checks_endings: bool = True,
     ) -> None:
         self._words, self._counts = words, counts
-        self._spares_capitals, self._is_wary = spares_capitals, is_wary
+        self._keeps_capitalized, self._checks_endings = keeps_capitalized, checks_endings
 
     @classmethod
     def learn(cls, source: Text, target: Text, *, split: bool = True) -> tuple[Self, Text]:
-        """The splitter and the source as it splits it. Without `split`, that stays as it is."""
+        """Returns the splitter and the split source. Without `split`, the source stays as it is."""
         words = Vocabulary(source.vocabulary.to_array())
         counts = source.counts()
         rare = (words[word] for word in np.flatnonzero(counts == 1).tolist())
         copied = [bool(target.vocabulary.find(word)) for word in rare if word[:1].isupper()]
-        spares_capitals = sum(copied) >= _COPIED_SHARE * len(copied)
-        whole = cls(words, counts, spares_capitals)
+        keeps_capitalized = sum(copied) >= _COPIED_SHARE * len(copied)
+        whole = cls(words, counts, keeps_capitalized)
         if not split:
             return whole, source
 
@@ -77,11 +77,11 @@ class CompoundSplitter(Splitter):
             return bool(is_kept and not _HAN.fullmatch(word)) or whole._parts(word) == [word]
 
         counts = counts * list(map(stays, spellings(words, first=0)))
-        text = cls(words, counts, spares_capitals).split(source).text
+        text = cls(words, counts, keeps_capitalized).split(source).text
         parts = np.array(words.add_all(spellings(text.vocabulary)), np.intp)
         counts = np.pad(counts, (0, len(words) - len(counts)))
         counts[parts[counts[parts] == 0]] = 1
-        return cls(words, counts, spares_capitals), text
+        return cls(words, counts, keeps_capitalized), text
 
     def parts(self, word: str) -> list[str]:
         """Splits the word into common words as training did, or leaves it whole."""
@@ -90,7 +90,7 @@ class CompoundSplitter(Splitter):
     def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
         """Like `parts`, but an unknown part may also split into rare words or change its ending.
 
-        `is_learned` tells the words that the system has learned since training.
+        `is_learned` says whether an update has added a word since training.
         """
         return [
             guessed
@@ -105,7 +105,7 @@ class CompoundSplitter(Splitter):
     def with_only_words(self, kept: Container[str]) -> Self:
         stays = [True] * FIRST_WORD + [word in kept for word in spellings(self._words)]
         words = only_words(self._words, kept)
-        return type(self)(words, self._counts[stays], self._spares_capitals, self._is_wary)
+        return type(self)(words, self._counts[stays], self._keeps_capitalized, self._checks_endings)
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""
@@ -122,8 +122,8 @@ class CompoundSplitter(Splitter):
         ]
 
     def _may_change(self, word: str) -> bool:
-        is_name = (self._spares_capitals and word[:1].isupper()) or (
-            self._is_wary and word.isupper()
+        is_name = (self._keeps_capitalized and word[:1].isupper()) or (
+            self._checks_endings and word.isupper()
         )
         return not is_name and len(word) <= _LONGEST_WORD and bool(_LETTERS.fullmatch(word))
 
@@ -137,21 +137,21 @@ class CompoundSplitter(Splitter):
             options = []
             if last := find_last(word[start:]):
                 changed = last.lower() != word[start:].lower()
-                options.append((self._cost(last) + _JOINT_COST * changed, [last]))
+                options.append((self._cost(last) + _FILLER_COST * changed, [last]))
             for end in range(start + _SHORTEST_PART, len(word)):
                 if not (part := find(word[start:end])):
                     continue
-                for joint in range(_LONGEST_JOINT + 1):
-                    letters = word[end : end + joint].strip("-")
-                    if (rest := best.get(end + joint)) and self._is_joint(letters.lower()):
-                        cost = self._cost(part) + _JOINT_COST * len(letters) + rest[0]
+                for filler in range(_LONGEST_FILLER + 1):
+                    letters = word[end : end + filler].strip("-")
+                    if (rest := best.get(end + filler)) and self._is_filler(letters.lower()):
+                        cost = self._cost(part) + _FILLER_COST * len(letters) + rest[0]
                         options.append((cost, [part, *rest[1]]))
             if options:
                 best[start] = min(options)
         return best[0][1] if 0 in best else [word]
 
-    def _is_joint(self, letters: str) -> bool:
-        return not (letters and self._is_wary) or self._common_endings.alternate(letters, "")
+    def _is_filler(self, letters: str) -> bool:
+        return not (letters and self._checks_endings) or self._common_endings.alternate(letters, "")
 
     def _count(self, word: str) -> int:
         found = self._words.find(word)
@@ -176,7 +176,7 @@ class CompoundSplitter(Splitter):
             stem = piece[:length].lower()
             first, last = (bisect_left(self._sorted, stem + end) for end in ("", "\U0010ffff"))
             near = [w for w in self._sorted[first:last] if len(w) <= length + _LONGEST_ENDING]
-            if self._is_wary:
+            if self._checks_endings:
                 ending = piece[length:].lower()
                 near = [w for w in near if self._endings.alternate(ending, w[length:])]
             if near:
@@ -198,21 +198,20 @@ class CompoundSplitter(Splitter):
     def _common_endings(self) -> Endings:
         """Splitting adds rare words to the vocabulary, so they must not decide how to split."""
         common = np.flatnonzero(self._counts >= _COMMON).tolist()
-        return Endings({self._words[word].lower() for word in common}, _LONGEST_JOINT)
+        return Endings({self._words[word].lower() for word in common}, _LONGEST_FILLER)
 
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self._spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = self._spares_capitals, self._is_wary
+        options = self._keeps_capitalized, self._checks_endings
         return _unpickled, (self._words.to_array(), self._counts, *options)
 
     def save(self, path: StrPath) -> None:
         arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
-        _FORMAT.save(
-            path, arrays, {"spares_capitals": self._spares_capitals, "is_wary": self._is_wary}
-        )
+        meta = {"spares_capitals": self._keeps_capitalized, "is_wary": self._checks_endings}
+        _FORMAT.save(path, arrays, meta)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

@@ -28,7 +28,7 @@ class Leaf:
 
 @dataclass(eq=False)
 class Node:
-    """`number` is the position in `Derivation.walk()`. The root has no subscript."""
+    """A drawn rule. `number` is its place in `Derivation.walk()`. The root has no subscript."""
 
     number: int
     label: str
@@ -54,7 +54,7 @@ class Node:
         return [part for part in self.parts[side] if isinstance(part, Node)]
 
     def walk(self, side: Side) -> Iterator["Node | Leaf"]:
-        """Each node before its parts, those in the order of that side."""
+        """Walks the tree in pre-order, with each node's parts in the order of that side."""
         stack: list[Node | Leaf] = [self]
         while stack:
             yield (part := stack.pop())
@@ -78,7 +78,7 @@ Part = Node | Leaf
 
 
 @dataclass(frozen=True)
-class Pair:
+class TreePair:
     """Two sentences under one root. `links` index `root.words` of the two sides."""
 
     root: Node
@@ -93,8 +93,8 @@ class Pair:
         return [(sources[i], targets[j]) for i, j in self.links]
 
 
-def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
-    """Flattened, a chain of glue rules is one node over all the pieces that it joins."""
+def shown(derivation: Derivation, flatten_glue: bool = True) -> TreePair:
+    """Converts a derivation for drawing. `flatten_glue` makes one node of a chain of glue rules."""
     steps = list(derivation.walk())
     nodes = {
         id(step): Node(number, visible(label_of(step)), step.span, _is_glue(step, derivation.label))
@@ -112,7 +112,7 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> Pair:
             parts = [nodes[id(piece)] for piece in pieces] if chain else _parts(step, side, nodes)
             node.parts[side] = [*parts] or [Leaf("ε", node, is_word=False)]
     name_and_colour(root := nodes[id(derivation)])
-    return Pair(root, derivation.links())
+    return TreePair(root, derivation.links())
 
 
 def label_of(step: Derivation) -> str:
@@ -151,7 +151,7 @@ def _is_glue(step: Derivation, goal: str) -> bool:
 
 
 def name_and_colour(root: Node) -> None:
-    """Glue is grey. No other node has the colour of its parent, or of the sibling before it."""
+    """Numbers and colours the nodes. Glue is grey; others differ from parent and left sibling."""
     colours, nodes = cycle(PALETTE), root.nodes()
     neighbours: dict[Node, tuple[Node, ...]] = {root: ()}
     for place, node in enumerate(nodes):

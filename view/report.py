@@ -38,8 +38,8 @@ _PIECES = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+|(?=\S)\X")
 
 
 @dataclass(frozen=True)
-class Texts:
-    """What was scored. A model gives `derivations` and `unknown`. `names` are roles and files."""
+class ScoredTexts:
+    """The scored texts. A model gives `derivations` and `unknown`. `names` are roles and files."""
 
     hypotheses: Sequence[str]
     references: References
@@ -54,7 +54,7 @@ class Texts:
         return [self.hypotheses] if self.baseline is None else [self.hypotheses, self.baseline]
 
     def warn_of_drift(self, are_sources: bool) -> None:
-        """`are_sources` says that the hypotheses have yet to be translated."""
+        """Warns of misaligned references. `are_sources` says that nothing is translated yet."""
         files = dict(self.names)
         reference_files = [name for role, name in self.names if role == "Reference"]
         first = ("Source", "the sources") if are_sources else ("System", "the hypotheses")
@@ -74,7 +74,7 @@ class _Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class _Sentence:
-    """`outputs` and `chrf` have the system's, and then any baseline's."""
+    """A test sentence. `outputs` and `chrf` have the system's, and then any baseline's."""
 
     line: int
     source: str | None
@@ -84,7 +84,7 @@ class _Sentence:
     derivation: Derivation | None
 
     @property
-    def merit(self) -> float:
+    def gain(self) -> float:
         """The gain over the baseline, or with none the score itself."""
         return self.chrf[0] - sum(self.chrf[1:])
 
@@ -105,7 +105,7 @@ class _Sentence:
         return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
-def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
+def report_page(texts: ScoredTexts, bootstrap: Bootstrap) -> str:
     sentences = [_sentence(number, texts, bootstrap) for number in range(len(texts.hypotheses))]
     firsts = _tokens(first_references(texts.references), bootstrap)
     groups = length_groups([len(words) for words in firsts])
@@ -121,7 +121,7 @@ def report_page(texts: Texts, bootstrap: Bootstrap) -> str:
         metrics=[_metric(name, bootstrap) for name in TITLES],
         lengths=[(group, [measure.of(group.sentences) for measure in bleu]) for group in groups],
         unknown=texts.unknown,
-        strays=_strays(texts, bootstrap),
+        unmatched=_unmatched_words(texts, bootstrap),
         has_sources=texts.sources is not None,
         best=best,
         worst=worst,
@@ -155,7 +155,7 @@ def _test(bootstrap: Bootstrap, sentences: int) -> dict[str, object]:
     }
 
 
-def _strays(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
+def _unmatched_words(texts: ScoredTexts, bootstrap: Bootstrap) -> list[WordRate]:
     """Each system's words that no reference has; or, given the sources, its copied words."""
     wanted = _tokens([line for lines in by_sentence(texts.references) for line in lines], bootstrap)
     vocabulary = {word for words in wanted for word in words}
@@ -166,7 +166,7 @@ def _strays(texts: Texts, bootstrap: Bootstrap) -> list[WordRate]:
     return [copied_words(output, sources, vocabulary) for output in outputs]
 
 
-def _sentence(number: int, texts: Texts, bootstrap: Bootstrap) -> _Sentence:
+def _sentence(number: int, texts: ScoredTexts, bootstrap: Bootstrap) -> _Sentence:
     return _Sentence(
         number + 1,
         texts.sources[number] if texts.sources else None,
@@ -182,9 +182,9 @@ def _extremes(
 ) -> tuple[list[_Sentence], list[_Sentence]]:
     """The best and the worst sentences, with no overlap. Those with no reference are left out."""
     judged = [s for s in sentences if any(reference.strip() for reference in s.references)]
-    ranked = sorted(judged, key=lambda sentence: -sentence.merit)
+    ranked = sorted(judged, key=lambda sentence: -sentence.gain)
     if is_comparison:
-        best, worst = [s for s in ranked if s.merit > 0], [s for s in ranked if s.merit < 0]
+        best, worst = [s for s in ranked if s.gain > 0], [s for s in ranked if s.gain < 0]
     else:
         best, worst = ranked[: len(ranked) // 2], ranked[len(ranked) // 2 :]
-    return best[:_EXTREMES], sorted(worst, key=lambda sentence: sentence.merit)[:_EXTREMES]
+    return best[:_EXTREMES], sorted(worst, key=lambda sentence: sentence.gain)[:_EXTREMES]

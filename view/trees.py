@@ -17,14 +17,14 @@ from chiasm.view.drawing import (
     Drawing,
     Group,
     Label,
-    Line,
     Point,
+    Polyline,
     Rectangle,
     Shape,
     tint,
 )
 from chiasm.view.lettering import ems, is_right_to_left
-from chiasm.view.nodes import Node, Pair, Part
+from chiasm.view.nodes import Node, Part, TreePair
 
 _LEVEL, _WORD_GAP, _CLEARANCE = 38, 10, 13
 _BADGE_HEIGHT, _BADGE_PADDING = 24, 7
@@ -34,14 +34,14 @@ _MAX_STRETCH = 1.6
 
 @dataclass(frozen=True)
 class _Tree:
-    """One side on its own. Leaves are on level 0."""
+    """The layout of one side's tree. Leaves are on level 0."""
 
     width: float
     x: dict[Part, float]
     level: dict[Part, int]
 
 
-def tree_drawing(pair: Pair) -> Drawing:
+def tree_drawing(pair: TreePair) -> Drawing:
     root, links = pair.root, pair.linked_words()
     trees = {side: _arranged(root, side) for side in SIDES}
     width = max(tree.width for tree in trees.values())
@@ -73,7 +73,7 @@ def _arranged(root: Node, side: Side) -> _Tree:
     level: dict[Part, int] = dict.fromkeys(leaves, 0)
     for node in reversed(nodes):
         rooms = [room[part] for part in node.parts[side]]
-        # The outer teeth of a comb stand clear of its badge.
+        # The outermost branches must stand clear of the node's badge.
         flanks = (rooms[0] + rooms[-1]) / 2 + _WORD_GAP if len(rooms) > 1 else 0
         room[node] = max(_badge_width(node) + _WORD_GAP + flanks, sum(rooms))
         level[node] = 1 + max(level[part] for part in node.parts[side])
@@ -96,10 +96,10 @@ def _arranged(root: Node, side: Side) -> _Tree:
     return _Tree(room[root], x, level)
 
 
-def _middle(teeth: list[float], half_badge: float) -> float:
+def _middle(branches: list[float], half_badge: float) -> float:
     """A node's position: the middle of its branches, or on one that would graze its badge."""
-    middle = (teeth[0] + teeth[-1]) / 2
-    near = [x for x in teeth[1:-1] if abs(x - middle) < half_badge]
+    middle = (branches[0] + branches[-1]) / 2
+    near = [x for x in branches[1:-1] if abs(x - middle) < half_badge]
     return min(near, key=lambda x: abs(x - middle), default=middle)
 
 
@@ -126,18 +126,18 @@ def _node(node: Node, side: Side, at: dict[Part, Point]) -> Group:
     return Group("node", shapes, node.number, node.rule)
 
 
-def _branches(node: Node, side: Side, at: dict[Part, Point]) -> Iterator[Line]:
-    """Draws the branches as a comb, with its back behind the badge and a tooth for each part."""
+def _branches(node: Node, side: Side, at: dict[Part, Point]) -> Iterator[Polyline]:
+    """Draws a horizontal bar behind the badge, and a vertical branch from it to each part."""
     (middle, y), towards_words = at[node], 1 if side == "source" else -1
     tips = [(at[p][0], at[p][1] - towards_words * _CLEARANCE) for p in node.parts[side]]
     if len(tips) == 1:
-        yield Line([(middle, y), tips[0]], node.colour)
+        yield Polyline([(middle, y), tips[0]], node.colour)
         return
     first, *inner, last = tips
-    yield Line([first, (first[0], y), (last[0], y), last], node.colour, corner=9)
-    yield from (Line([(tip[0], y), tip], node.colour) for tip in inner)
+    yield Polyline([first, (first[0], y), (last[0], y), last], node.colour, corner=9)
+    yield from (Polyline([(tip[0], y), tip], node.colour) for tip in inner)
 
 
 def _link(source: Point, target: Point, node: Node) -> Group:
     ends = [(source[0], source[1] + _CLEARANCE), (target[0], target[1] - _CLEARANCE)]
-    return Group("link", [Line(ends, tint(node.colour, 0.55), width=1.2)], node.number)
+    return Group("link", [Polyline(ends, tint(node.colour, 0.55), width=1.2)], node.number)

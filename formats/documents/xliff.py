@@ -10,7 +10,7 @@ from chiasm.formats import xml
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
 from chiasm.formats.documents.xliff_inline import Content
 from chiasm.formats.parallel_text import Context, Pair, ParallelText, origin_at
-from chiasm.formats.xml import Node, kindred_tag, local_name
+from chiasm.formats.xml import Node, local_name, namespaced_tag
 from chiasm.text.language_tags import agree
 from chiasm.text.languages import Languages
 
@@ -25,7 +25,7 @@ _MACHINE_2 = {"state": "translated", "subState": "chiasm:mt"}
 
 
 def read(source: Source) -> Document:
-    """Where some <file>s ask for the model's language, those that ask for another stay empty."""
+    """Skips the <file>s that ask for another language, if any asks for the model's."""
     files = _files(root := _root(source, original := source.bytes()))
     own = [file for file in files if agree((None, _languages(file)[1]), (None, source.language))]
     for file in (file for file in files if own and file not in own):
@@ -46,8 +46,8 @@ def read(source: Source) -> Document:
     return Document(units, write, _languages((own or files)[0])[1])
 
 
-def read_memories(source: Source, with_drafts: bool = False) -> list[ParallelText]:
-    """Each <file>'s translated segments. A machine's, or one that needs work, is a draft."""
+def translations(source: Source, with_drafts: bool = False) -> list[ParallelText]:
+    """Reads each <file>'s translated segments. Machine output and unfinished work are drafts."""
 
     def pairs(file: Node) -> Iterator[Pair]:
         for segment in _segments(file):
@@ -102,7 +102,7 @@ def _segments(root: Node) -> Iterator[Node]:
 
 
 def _segmented_source(segment: Node) -> Node:
-    """A target repeats the marks of <seg-source>, if there is one."""
+    """The <seg-source>, if there is one, since a target repeats its marks. Else the <source>."""
     return [*segment.iterchildren("{*}source", "{*}seg-source")][-1]
 
 
@@ -154,7 +154,7 @@ def _fill(segment: Node, content: Content, target: Target) -> None:
 def _empty_target(segment: Node) -> Node:
     if (target := segment.find("{*}target")) is None:
         source = _segmented_source(segment)
-        _add_below(source, target := etree.Element(kindred_tag(segment, "target")))
+        _add_below(source, target := etree.Element(namespaced_tag(segment, "target")))
         if space := source.get(xml.SPACE):
             target.set(xml.SPACE, space)
     target.text, target[:] = None, []
@@ -169,7 +169,7 @@ def _add_below(sibling: Node, new: Node) -> None:
 
 
 def _note(segment: Node, text: str, author_attribute: str) -> Node:
-    note = etree.Element(kindred_tag(segment, "note"), {author_attribute: "chiasm"})
+    note = etree.Element(namespaced_tag(segment, "note"), {author_attribute: "chiasm"})
     xml.add_text(note, text)
     return note
 
@@ -179,6 +179,6 @@ def _notes_of(unit: Node) -> Node:
     first = next(unit.iterchildren("{*}notes", "{*}originalData", "{*}segment", "{*}ignorable"))
     if local_name(first) == "notes":
         return first
-    first.addprevious(notes := etree.Element(kindred_tag(unit, "notes")))
+    first.addprevious(notes := etree.Element(namespaced_tag(unit, "notes")))
     notes.tail = unit.text
     return notes

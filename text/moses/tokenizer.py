@@ -1,4 +1,4 @@
-"""Moses's tokenisation, by sacremoses, made quick and sound for every script."""
+"""Moses's tokenisation by sacremoses, with a fast path, a cache, and support for every script."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from chiasm.text.placeholders import BASIC_CODE
 from chiasm.text.segmentation import Segmenter
 from chiasm.text.sentence import Span
 
-_REMEMBERED_CHUNKS = 1 << 18
+_CACHED_CHUNKS = 1 << 18
 
 # Marks, zero-width joiners and soft hyphens belong to the word that they are in.
 _INSIDE_WORD = r"\p{L}\p{M}\u200c\u200d\xad"
@@ -26,7 +26,7 @@ _INVISIBLE = regex.compile(r"[\p{Cc}\p{Bidi_Control}\u200b\ufeff]")
 _MAY_HOLD_CODE = re.compile(r"[{%@$]|://|(?i:www\.)")
 _RUN = re.compile(r"\S+")
 _GRAPHEME = regex.compile(r"\X")
-# Moses knows it for a letter, and its lack of case has no effect on a period before it.
+# Moses treats this as a letter, and its lack of case has no effect on a period before it.
 _CASELESS_LETTER = "א"
 
 
@@ -34,7 +34,7 @@ class Tokenizer:
     """Splits a line at white space into chunks, and each chunk into tokens.
 
     Moses's rules look outside a chunk only to ask whether a final period ends the sentence, so
-    a chunk is split once and remembered. A period stays on one of the `abbreviations`, on one of
+    each chunk's split is cached. A period stays on one of the `abbreviations`, on one of
     the `number_abbreviations` before a digit, and on anything before a lower-case letter.
     """
 
@@ -47,7 +47,7 @@ class Tokenizer:
         self.language = language
         self.abbreviations = frozenset(abbreviations)
         self.number_abbreviations = frozenset(number_abbreviations)
-        self._remembered = lru_cache(_REMEMBERED_CHUNKS)(self._split)
+        self._cached_split = lru_cache(_CACHED_CHUNKS)(self._split)
 
     @classmethod
     def for_language(cls, language: str | None) -> Self:
@@ -64,7 +64,7 @@ class Tokenizer:
 
     def spans(self, line: str) -> list[Span]:
         """Where the tokens lie. Invariant: they tile each run of visible characters exactly."""
-        line, spans = _visible(_disguised(line)), []
+        line, spans = _visible(_with_placeholders_masked(line)), []
         lengths = map(len, self._tokens(line))
         for run in _RUN.finditer(line):
             start, end = run.span()
@@ -76,16 +76,16 @@ class Tokenizer:
         tokens: list[str] = []
         for chunk, following in pairwise([*self._segmenter(line).split(), ""]):
             if chunk[-1] == ".":
-                tokens += self._remembered(chunk, _stand_in(following))
+                tokens += self._cached_split(chunk, _context_class(following))
             else:
-                tokens += self._remembered(chunk)
+                tokens += self._cached_split(chunk)
         return tokens
 
     def _split(self, chunk: str, following: str = "A") -> tuple[str, ...]:
         return self._split_plain(chunk, following) or self._split_by_moses(chunk, following)
 
     def _split_plain(self, chunk: str, following: str) -> tuple[str, ...]:
-        """Moses's answer for the likes of `l'eau,`, without the half second of loading it."""
+        """A fast path for chunks such as `l'eau,`, as loading sacremoses takes half a second."""
         match = _PLAIN.fullmatch(chunk)
         if not match or (match[2] and not match[3][:1].isalpha()):
             return ()
@@ -112,7 +112,7 @@ class Tokenizer:
         return tuple(chunk[start:end] for start, end in pairwise(sorted(cuts)))
 
     def _known_letters(self, word: regex.Match[str]) -> str:
-        """Moses's list of letters lacks Hangul and many marks, and it would cut words at them."""
+        """Masks the letters that Moses lacks, such as Hangul, since it would cut words at them."""
         return "".join(c if c in self._moses.IsAlnum else _CASELESS_LETTER for c in word[0])
 
     @cached_property
@@ -130,7 +130,7 @@ class Tokenizer:
         return Segmenter(self.language)
 
 
-def _disguised(line: str) -> str:
+def _with_placeholders_masked(line: str) -> str:
     """Spells each placeholder as a name of the same length, so that Moses keeps it whole."""
     if not _MAY_HOLD_CODE.search(line):
         return line
@@ -141,7 +141,7 @@ def _visible(line: str) -> str:
     return line if line.isprintable() else _INVISIBLE.sub(" ", line)
 
 
-def _stand_in(following: str) -> str:
+def _context_class(following: str) -> str:
     """One character for all the chunks that have the same effect on a period before them."""
     first = following[:1]
     return "a" if first.islower() else "0" if "0" <= first <= "9" else "A"

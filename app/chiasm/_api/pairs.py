@@ -14,7 +14,7 @@ Side = str | Sequence[str] | os.PathLike[str]
 def given_pairs(
     folder: Folder, sources: Side, targets: Side | None, encoding: str
 ) -> tuple[str, list[Pair]]:
-    """A name for messages, and the pairs. A sentence with no `targets` has an empty one."""
+    """Returns a name for messages, and the pairs. Without `targets`, each target is empty."""
     if files := [side for side in (sources, targets) if isinstance(side, os.PathLike)]:
         from chiasm.formats.pairs import read_parallel, zipped
 
@@ -24,12 +24,12 @@ def given_pairs(
         names = list(map(os.fspath, files))  # So that `-` is standard input.
         sides = read_parallel(names, (before.language, after.language), encoding)
         return name_of(files[0]), zipped(*sides)
-    lines = _stripped(sources)
-    texts = [""] * len(lines) if targets is None else _stripped(targets)
+    lines = _stripped_lines(sources)
+    texts = [""] * len(lines) if targets is None else _stripped_lines(targets)
     shared_length(("`sources`", lines), ("`targets`", texts))
     return "the sources", list(map(Pair, lines, texts))
 
 
-def _stripped(side: Side) -> list[str]:
+def _stripped_lines(side: Side) -> list[str]:
     assert not isinstance(side, os.PathLike)
     return [side.strip()] if isinstance(side, str) else [line.strip() for line in side]

@@ -16,7 +16,7 @@ from chiasm._compat.peer import (
     pipeline_of,
     without_seg,
 )
-from chiasm._compat.settings import Lines, Setting, Settings, require_new
+from chiasm._compat.settings import RawLines, Setting, Settings, require_new
 from chiasm._translate.line import Line
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
@@ -36,14 +36,14 @@ _OFF = (
     *("cube-pruning-lazy-scoring", "n-best-trees", "print-alignment-info", "start-translation-id"),
     "print-alignment-info-in-n-best",
 )
-_HARMLESS = ("threads", "verbose", "description", "distortion-limit", "no-cache")
+_IGNORED = ("threads", "verbose", "description", "distortion-limit", "no-cache")
 _REPORTS = (
     "translation-details",
     "alignment-output-file",
     "output-search-graph",
     "output-unknowns",
 )
-_HARMLESS_OPTIONS = ("verbosity", "filterable", "cache-size", "order", "lazyken", "load")
+_IGNORED_OPTIONS = ("verbosity", "filterable", "cache-size", "order", "lazyken", "load")
 _FLOOR = -100.0
 
 
@@ -94,7 +94,7 @@ class _Features:
                     "one UnknownWordPenalty"
                 )
         options.choice("num-features", f"{len(self.values[name])}")
-        options.finish(_HARMLESS_OPTIONS)
+        options.finish(_IGNORED_OPTIONS)
 
     def language_models(self, backend: Backend | None) -> Iterator[Lm]:
         for name, path in self.models.items():
@@ -102,13 +102,13 @@ class _Features:
             yield Lm(load_lm(path, backend), name, unknown_name, scale=math.log(10))
 
     def printed(self) -> dict[str, list[str]]:
-        """Moses lists the features with state first."""
+        """The tuned features in Moses's order, which has the stateful ones first."""
         names = dict.fromkeys([*self.models, *self.values])
         return {name: self.values[name] for name in names if name not in self.untuned}
 
 
 def open_config(
-    path: StrPath, lines: Lines, weights: Mapping[str, float] | None, lm_backend: Backend | None
+    path: StrPath, lines: RawLines, weights: Mapping[str, float] | None, lm_backend: Backend | None
 ) -> tuple[Pipeline, Peer]:
     file = name_of(path)
     settings = Settings(_sections(path, lines))
@@ -128,7 +128,7 @@ def open_config(
     listing = _listing(settings.all("n-best-list"))
     feature_lines, weight_lines, mapping = map(settings.all, ("feature", "weight", "mapping"))
     weights_path = settings.get("weight-file", Setting.path, None)
-    settings.finish(_HARMLESS, _REPORTS)
+    settings.finish(_IGNORED, _REPORTS)
     require_few(file, {"features": len(feature_lines)})
     features = _Features()
     for setting in feature_lines:
@@ -163,8 +163,8 @@ def open_config(
     return pipeline_of(system, listing), Moses(listing, features.printed(), reads_xml)
 
 
-def _sections(path: StrPath, lines: Lines) -> list[Setting]:
-    """A setting for each line under a heading. A heading alone is one with no value."""
+def _sections(path: StrPath, lines: RawLines) -> list[Setting]:
+    """Makes a setting of each line under a heading. An empty section is a setting with no value."""
     settings: list[Setting] = []
     for number, line in lines:
         line = line.partition("#")[0].strip()

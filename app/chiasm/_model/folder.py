@@ -23,10 +23,10 @@ from chiasm._model.migration import migrated, read_preprocessors
 from chiasm.base.arrays import SMALL_BYTES
 from chiasm.base.disk import (
     checksum,
+    creating_folder,
     lock,
-    made,
-    patiently,
     remove_if_empty,
+    retry_if_open,
     sync_file,
     sync_folder,
 )
@@ -120,7 +120,7 @@ class Folder:
 
         If another process holds the lock, this raises `refusal`, or waits if there is none.
         """
-        with made(path), lock(path, refusal), journalled(path) as journal:
+        with creating_folder(path), lock(path, refusal), journalled(path) as journal:
             if os.path.lexists(path / MANIFEST) and not model_manifest(path):
                 raise foreign_file(path / MANIFEST)
             with suppress(InputError):  # A damaged manifest proves nothing, so its files stay.
@@ -229,7 +229,7 @@ class Folder:
         self.journal.record(listed["name"] for listed in added.values())
         for role, listed in added.items():
             if (draft := self.journal.scratch / role).exists():
-                patiently(partial(draft.replace, self.path / listed["name"]))
+                retry_if_open(partial(draft.replace, self.path / listed["name"]))
         return replace(self, files={**self.files, **added})
 
     def commit(self) -> None:
@@ -247,7 +247,7 @@ class Folder:
         draft.write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")
         sync_file(draft)
         sync_folder(self.path)  # Before a manifest names the new files.
-        patiently(lambda: draft.replace(self.path / MANIFEST))
+        retry_if_open(lambda: draft.replace(self.path / MANIFEST))
         sync_folder(self.path)  # Before the files of the old manifest go.
         self._keep_loaded(self._loaded)
 
@@ -313,6 +313,6 @@ def _read_manifest(path: StrPath) -> bytes:
         cause = f"it has no {MANIFEST}" if Path(path).is_dir() else "there is no such folder"
         raise InputError(f"{path}: not a model: {cause}. Give a folder that `train` wrote.")
     try:
-        return patiently(manifest.read_bytes)
+        return retry_if_open(manifest.read_bytes)
     except OSError as error:
         raise unreadable(manifest, error) from error

@@ -22,11 +22,11 @@ from chiasm.base.errors import InputError, log
 from chiasm.base.progress import progress
 from chiasm.base.spilling import SpilledLines
 from chiasm.corpus import checks
-from chiasm.corpus.checks import Texts
+from chiasm.corpus.checks import TextPair
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
-from chiasm.formats.pairs import Lines, read_parallel, read_sentences, zipped
+from chiasm.formats.pairs import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
 from chiasm.text.encoded import Text, matching, spellings
@@ -44,7 +44,7 @@ class Inputs:
     """The texts and the links are those of the usable pairs, with the corpora end to end."""
 
     preprocessors: Sequence[Preprocessor]
-    texts: Texts
+    texts: TextPair
     # Each corpus's name and its number of lines.
     corpora: Sequence[tuple[str, int]]
     # For each pair, the number of its corpus and its line there, from 1.
@@ -63,7 +63,7 @@ class Tokenized:
     languages: Languages
     preprocessors: Sequence[Preprocessor]
     names: Sequence[tuple[str, str]]
-    texts: Sequence[Texts]
+    texts: Sequence[TextPair]
 
     @classmethod
     def read(cls, run: Run) -> Self:
@@ -129,7 +129,7 @@ def read_inputs(run: Run) -> Inputs:
     return Inputs(preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
 
 
-def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
+def _read_corpora(options: Options) -> Iterator[tuple[SideLines, SideLines]]:
     """The earlier corpora's languages choose a later one's direction and columns."""
     languages = options.languages
     for files in options.files.corpora:
@@ -138,7 +138,9 @@ def _read_corpora(options: Options) -> Iterator[tuple[Lines, Lines]]:
         yield _without_removed(source, target, options.removed)
 
 
-def _without_removed(source: Lines, target: Lines, removed: Sequence[str]) -> tuple[Lines, Lines]:
+def _without_removed(
+    source: SideLines, target: SideLines, removed: Sequence[str]
+) -> tuple[SideLines, SideLines]:
     """Empties the removed pairs' lines, so that nothing learns from them and the rest keep theirs.
 
     The sides are read one after the other, so they wait in temporary files.
@@ -162,7 +164,7 @@ def _without_removed(source: Lines, target: Lines, removed: Sequence[str]) -> tu
 
 
 def _entries(
-    corpora: Sequence[tuple[Lines, Lines]], names: Sequence[str], source: Preprocessor
+    corpora: Sequence[tuple[SideLines, SideLines]], names: Sequence[str], source: Preprocessor
 ) -> Iterator[Entry]:
     """Each different pair of each context, at the first line that has it."""
     firsts, uses = dict[object, tuple[Pair, str, int]](), Counter[object]()
@@ -176,7 +178,7 @@ def _entries(
 
 
 def _tokenized(
-    run: Run, parts: Sequence[Lines], side: int
+    run: Run, parts: Sequence[SideLines], side: int
 ) -> tuple[str | None, Preprocessor, list[Text]]:
     """Learns one side's preprocessor from all the corpora, and applies it to each."""
     language = next(filter(None, (part.language for part in parts)), None)
@@ -196,7 +198,7 @@ def _tokenized(
 
 
 def _usable(
-    options: Options, languages: Languages, texts: Texts, names: tuple[str, str]
+    options: Options, languages: Languages, texts: TextPair, names: tuple[str, str]
 ) -> NDArray[np.bool_]:
     """Warns of what looks wrong in one corpus, and marks the pairs to learn from."""
     warn_of_drift(texts, names)
@@ -216,7 +218,7 @@ def _usable(
     return usable
 
 
-def _read_dev(options: Options, read: Tokenized, training: Texts) -> tuple[list[str], list[str]]:
+def _read_dev(options: Options, read: Tokenized, training: TextPair) -> tuple[list[str], list[str]]:
     sides = read_parallel(options.files.dev, read.languages, options.encoding)
     first, second = (side.kept() for side in _without_removed(*sides, options.removed))
     sources, references = matching(

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from chiasm._model.components import Component
 from chiasm.corpus.align.monotone import looks_like_spellings
-from chiasm.corpus.checks import Texts
+from chiasm.corpus.checks import TextPair
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.rule_makers import PINNED, PINNED_WEIGHT
 from chiasm.eval.statistics import MetricName
@@ -125,7 +125,7 @@ PRESETS: dict[str, tuple[Preset, Preset, Preset]] = {
 
 
 def preset_for(
-    name: PresetName, texts: Texts, characters: tuple[bool, bool], neural: bool
+    name: PresetName, texts: TextPair, characters: tuple[bool, bool], neural: bool
 ) -> Preset:
     """`characters` says which sides' tokens are characters."""
     words = len(texts[1].words)

@@ -16,7 +16,7 @@ _CHUNK = 256
 
 
 class Learner:
-    """The layers' matrices follow Muon, and the embeddings and norms AdamW.
+    """Optimises the layers' matrices with Muon, and the embeddings and norms with AdamW.
 
     Muon (Jordan et al. 2024) steps along the orthogonal matrix nearest to the momentum. The one in
     torch computes that in bfloat16, which takes three times as long on most CPUs.
@@ -57,8 +57,8 @@ class Learner:
         source = padded([[*own, END] for own in sources]).to(vectors.device)
         target = padded([[START, *own, END] for own in targets]).to(vectors.device)
         given, wanted = target[:, :-1], target[:, 1:]
-        sees = given.new_ones(given.shape[1], given.shape[1], dtype=torch.bool).tril()
-        states = network.decode(given, sees, network.encode(source), source == PAD)
+        attends = given.new_ones(given.shape[1], given.shape[1], dtype=torch.bool).tril()
+        states = network.decode(given, attends, network.encode(source), source == PAD)
         states, wanted = states[wanted != PAD], wanted[wanted != PAD]
         chunks = zip(torch.split(states, _CHUNK), torch.split(wanted, _CHUNK), strict=True)
         losses = (cross_entropy(network.logits(own), ids, reduction="sum") for own, ids in chunks)

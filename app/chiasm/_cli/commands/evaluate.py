@@ -22,7 +22,7 @@ from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.formats.kinds import CSV, TSV, format_of, require_lines
 from chiasm.formats.pairs import read_sentences
-from chiasm.view.report import Texts, report_page
+from chiasm.view.report import ScoredTexts, report_page
 
 
 @click.command()
@@ -127,7 +127,7 @@ def _read(
     source: str | None,
     model: str | None,
     encoding: str,
-) -> Texts:
+) -> ScoredTexts:
     names = (
         [("System", model), ("Source", first)] if model else [("System", first), ("Source", source)]
     )
@@ -145,10 +145,10 @@ def _read(
         text |= {path: cells[: len(text[path])] for path, cells in columns.items()}
         sources, wanted = text.get(source or "", []), [text[path] for path in references]
     other = text[baseline] if baseline else None
-    return Texts(text[first], wanted, other, None if model else sources or None, names=shown)
+    return ScoredTexts(text[first], wanted, other, None if model else sources or None, names=shown)
 
 
-def _translate(texts: Texts, translator: Translator, source: lines.Input) -> Texts:
+def _translate(texts: ScoredTexts, translator: Translator, source: lines.Input) -> ScoredTexts:
     def translate(item: tuple[int, str]) -> Translation:
         line = source.line(translator._reader, *item)
         found = next(iter(line.translations(translator._pipeline)), Translation(""))
