@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Self
+from typing import Any, Self
 
 from chiasm import _native
+from chiasm._native import SENTENCE_END, SENTENCE_START
 from chiasm.base.errors import InputError
 from chiasm.formats.plf import parse_plf
 
@@ -59,15 +60,18 @@ class Lattice:
         return lengths[-1]
 
     def native(self, with_markers: bool = False) -> _native.Lattice:
-        """The lattice for C++. The sentence markers shift every position by one."""
-        nodes: list[list[tuple[int, str | int, list[tuple[str, float]]]]] = [
-            [(arc.end + with_markers, arc.word, list(arc.features.items())) for arc in arcs]
-            for arcs in self.nodes
-        ]
-        if with_markers:
-            nodes.insert(0, [(1, _native.SENTENCE_START, [])])
-            nodes.append([(len(nodes) + 1, _native.SENTENCE_END, [])])
-        return _native.Lattice(nodes)
+        nodes = [[(a.end, a.word, [*a.features.items()]) for a in arcs] for arcs in self.nodes]
+        return native_lattice(nodes, with_markers)
+
+
+def native_lattice(
+    nodes: Sequence[Sequence[tuple[int, Any, Any]]], with_markers: bool
+) -> _native.Lattice:
+    """Each arc is an end, a word and features. The sentence markers shift every position by one."""
+    if with_markers:
+        inner = ([(end + 1, word, features) for end, word, features in arcs] for arcs in nodes)
+        nodes = [[(1, SENTENCE_START, ())], *inner, [(len(nodes) + 2, SENTENCE_END, ())]]
+    return _native.Lattice(nodes)
 
 
 def split_compounds(lattice: Lattice, parts_of: Callable[[str], list[str]]) -> Lattice:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from chiasm.base.errors import InputError
-from chiasm.decoder.lattice import Lattice
+from chiasm import _native
+from chiasm.base.errors import TooLarge
+from chiasm.decoder.lattice import Lattice, native_lattice
 from chiasm.decoder.system import Grammar
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
 from chiasm.formats.plf import require_small_lattice
@@ -62,6 +63,13 @@ class Segment:
     def lattice(self) -> Lattice:
         return Lattice.of(self.source.parts) if isinstance(self.source, Sentence) else self.source
 
+    def native(self, with_markers: bool) -> _native.Lattice:
+        if isinstance(self.source, Lattice):
+            return self.source.native(with_markers)
+        return native_lattice(
+            [[(end, word, ())] for end, word in enumerate(self.words, 1)], with_markers
+        )
+
     @property
     def is_empty(self) -> bool:
         return not (self.source.tokens if isinstance(self.source, Sentence) else self.source.nodes)
@@ -73,7 +81,7 @@ class Segment:
     def require_whole(self) -> None:
         for side in filter(None, (self.lattice, self.target)):
             if (longest := side.longest_path()) > MAX_WHOLE_WORDS:
-                raise InputError(
+                raise TooLarge(
                     f"A lattice, a forest or a side of a pair has up to {MAX_WHOLE_WORDS} words, "
                     f"and this has {longest:,}. Split it."
                 )

@@ -17,14 +17,13 @@ from chiasm._native import ngram_matches
 
 Rows = NDArray[np.int32]
 Percentages = NDArray[np.float64]
-Texts = Sequence[str]
 MetricName = Literal["bleu", "chrf", "chrf++", "exact"]
 
 _BLEU_ORDER, _CHRF_ORDER, _BETA = 4, 6, 2
 
 
 class Metric(Protocol):
-    def statistics(self, translations: Texts, references: Texts) -> Rows: ...
+    def statistics(self, translations: Sequence[str], references: Sequence[str]) -> Rows: ...
 
     def score(self, totals: ArrayLike) -> Percentages: ...
 
@@ -38,7 +37,7 @@ class Bleu:
     def __str__(self) -> str:
         return "BLEU"
 
-    def statistics(self, translations: Texts, references: Texts) -> Rows:
+    def statistics(self, translations: Sequence[str], references: Sequence[str]) -> Rows:
         ours, theirs = ([*map(self.tokenize, texts)] for texts in (translations, references))
         lengths, matches, ngrams = _matches(ours, theirs, _BLEU_ORDER, of_characters=False)
         wanted = np.sort([len(reference.split()) for reference in theirs]).astype(np.int32)
@@ -67,7 +66,7 @@ class Chrf:
     def __str__(self) -> str:
         return "chrF" + "+" * self.word_order
 
-    def statistics(self, translations: Texts, references: Texts) -> Rows:
+    def statistics(self, translations: Sequence[str], references: Sequence[str]) -> Rows:
         texts = [" ".join(text.split()) for text in (*translations, *references)]
         words = list(map(_chrf_words, texts)) if self.word_order else []
         count, options = len(translations), []
@@ -107,7 +106,7 @@ class Exact(Ratio):
     def __str__(self) -> str:
         return "exact"
 
-    def statistics(self, translations: Texts, references: Texts) -> Rows:
+    def statistics(self, translations: Sequence[str], references: Sequence[str]) -> Rows:
         wanted = [reference.split() for reference in references]
         return np.array([(text.split() in wanted, 1) for text in translations], np.int32)
 
@@ -118,13 +117,13 @@ class WordErrorRate(Ratio):
 
     tokenize: Callable[[str], str] = str
 
-    def statistics(self, translations: Texts, references: Texts) -> Rows:
+    def statistics(self, translations: Sequence[str], references: Sequence[str]) -> Rows:
         given, wanted = ([self.tokenize(t).split() for t in s] for s in (translations, references))
         rows = [min((_edits(own, words), len(words)) for words in wanted) for own in given]
         return np.array(rows, np.int32)
 
 
-def sentence_chrf(translation: str, references: Texts) -> float:
+def sentence_chrf(translation: str, references: Sequence[str]) -> float:
     return float(Chrf().score(Chrf().statistics([translation], references))[0])
 
 
@@ -167,14 +166,14 @@ def _tokenizer(name: str) -> Callable[[str], str]:
 
 
 def _matches(
-    translations: Texts, references: Texts, order: int, of_characters: bool
+    translations: Sequence[str], references: Sequence[str], order: int, of_characters: bool
 ) -> tuple[Rows, Rows, Rows]:
     """Each translation's length, and its matches and n-grams of each order."""
     rows = ngram_matches(translations, references, order, of_characters).reshape(-1, 1 + order)
     return rows[:, 0], rows[:, 1:], np.maximum(rows[:, :1] - np.arange(order, dtype=np.int32), 0)
 
 
-def _against(translations: Texts, reference: str, order: int, of_characters: bool) -> Rows:
+def _against(translations: Sequence[str], reference: str, order: int, of_characters: bool) -> Rows:
     """As in sacreBLEU, n-grams of an order that the reference lacks are not counted."""
     _, matches, ngrams = _matches([*translations, reference], [reference], order, of_characters)
     ours, theirs = ngrams[:-1] * (ngrams[-1] > 0), np.broadcast_to(ngrams[-1], matches[:-1].shape)
@@ -193,7 +192,7 @@ def _chrf_word(word: str) -> str:
     return f"{word[0]} {word[1:]}" if len(word) > 1 and word[0] in string.punctuation else word
 
 
-def _edits(first: Texts, second: Texts) -> int:
+def _edits(first: Sequence[str], second: Sequence[str]) -> int:
     """Levenshtein's distance, a row at a time."""
     words, steps = np.array(second, object), np.arange(len(second) + 1)
     row = steps

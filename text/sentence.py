@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple, Self
 
@@ -20,6 +21,10 @@ class Token(NamedTuple):
 
     def shifted(self, offset: int) -> "Token":
         return Token(self.word, self.start + offset, self.end + offset, self.parts)
+
+
+# Twice as fast as the constructor, which counts when tuning renders its n-best lists.
+_new_token = partial(tuple.__new__, Token)
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,8 @@ class Sentence:
         text, tokens, words = "", list[Token](), list(words)
         spaces = repeat(" ") if spaces is None else spaces
         for word, space, spelled in zip(words, spaces, spellings or words, strict=False):
-            text += space + spelled if tokens else spelled
-            tokens.append(Token(word, len(text) - len(spelled), len(text), (word,)))
+            end = len(text := text + space + spelled if tokens else spelled)
+            tokens.append(_new_token((word, end - len(spelled), end, (word,))))
         return cls(text, tokens)
 
     @property

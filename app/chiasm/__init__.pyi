@@ -21,7 +21,7 @@ from ._api.translator import Translator as Translator
 from ._explain.explanation import Explanation as Explanation
 from ._explain.provenance import Provenance as Provenance
 from ._explain.remedy import Remedy as Remedy
-from ._server import serve as serve
+from ._server.serving import serve as serve
 from ._translate.translation import Match as Match
 from ._translate.translation import Translation as Translation
 from .base.errors import InputError as InputError

@@ -97,7 +97,7 @@ class Decoder:
             for constraint, (start, end) in sentence.constrained_parts()
         ]
         chart = _native.parse_source(
-            segment.lattice.native(system.markers),
+            segment.native(system.markers),
             system.goal or "",
             self._scorer,
             [*self._grammars, *map(self._scored, grammars)],

@@ -10,7 +10,7 @@ const KINDS = {
   unreachable: "unreachable",
   model: "the model prefers another",
   search: "the search lost it",
-  overruled: "found, but overruled",
+  overruled: "overruled",
   unexplained: "too long to explain",
   produced: "as wanted",
   skipped: "skipped",

@@ -34,6 +34,7 @@ def _describe(folder: Folder, verified: bool) -> dict[str, Any]:
         "source": _side(model._pipeline.source, index, "source"),
         "target": _side(model._pipeline.target, index, "target"),
         "training": folder.settings["training"],
+        "metric": folder.settings["metric"],
         "updated_pairs": len(corrected_pairs(folder)),
         "removed_pairs": len((removals := Removals.of(folder)).hashes),
         "hidden_pairs": len(removals.hidden),

@@ -83,11 +83,11 @@ class Model(Translator):
 
     def _without_correction(self, source: str) -> tuple[str, Pipeline] | None:
         """The source's correction, and the model as `remove` would leave it."""
-        from chiasm._model.rehearsal import rehearsal
         from chiasm._model.removing import corrections_of
+        from chiasm._model.scratch import scratch_copy
         from chiasm._model.updating import without_corrections
 
-        with rehearsal(self._folder) as folder:
+        with scratch_copy(self._folder) as folder:
             found = corrections_of(folder, Pair(source.strip(), ""))
             if len({entry.target for entry in found}) != 1:
                 return None

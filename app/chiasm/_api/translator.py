@@ -3,7 +3,7 @@
 What translating does not need is imported by the method that does, so that it starts sooner.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -39,6 +39,7 @@ from chiasm.decoder.system import RuleFeatures
 from chiasm.formats.glossary import glossary_of
 from chiasm.grammar.table import SyntaxName
 from chiasm.lm.models import Backend
+from chiasm.text.languages import Languages
 
 if TYPE_CHECKING:
     from chiasm._compat.peer import Peer
@@ -111,6 +112,11 @@ class Translator:
         return Translator(*open_config(path, weights, lm_backend))
 
     @property
+    def languages(self) -> Languages:
+        """The codes of the source and the target. Either is None if it is not known."""
+        return self._pipeline.source.language, self._pipeline.target.language
+
+    @property
     def weights(self) -> dict[str, float]:
         return dict(self._pipeline.system.weights)
 
@@ -133,38 +139,41 @@ class Translator:
         `glossary` gives each term a translation, a list of forms to choose from, or None to leave
         it as it is. If it is a table's file, `encoding` is that file's.
         """
-        languages = self._pipeline.source.language, self._pipeline.target.language
         rescorers: dict[str, Rescorer | None] = {}
         if reranker:
             rescorers[RERANKER] = Features(partial(users_features, reranker))
         if mbr is not None:
             rescorers[MBR] = by_expected_bleu if mbr else None
-        options = {
+        options: dict[str, Any] = {
             "weights": {**self.weights, **(weights or {})},
             "pop_limit": pop_limit,
             "cycle_depth": cycle_depth,
             "rescorers": rescorers,
             "rule_features": rule_features,
-            "glossary": None if glossary is None else glossary_of(glossary, languages, encoding),
         }
         given = {name: value for name, value in options.items() if value is not None}
+        if glossary is not None:
+            given["glossary"] = glossary_of(glossary, self.languages, encoding)
         return self._with(self._pipeline.with_options(**given))
 
-    def tokenize(self, line: str, *, side: Side = "source") -> list[str]:
-        """The tokens, which links count. A model may split the source's further."""
+    def tokenize(self, line: str, *, side: Side = "source", parts: bool = False) -> list[str]:
+        """The tokens, which links count; or the `parts` into which a model splits the source's."""
         require_short_line(line)
+        if parts and side == "source":
+            return self._pipeline.parts(line)
         return self._pipeline.preprocessor(side).reversible(line)
 
     def detokenize(self, words: Sequence[str], *, side: Side = "target") -> str:
         """Running text from tokens."""
         return self._pipeline.preprocessor(side).restore(words)
 
-    def read(self, line: str) -> Source:
-        """Reads a line with the markup of a configuration's decoder.
+    def read(self, line: str, *, lattice: bool = False) -> Segment:
+        """Reads a line of a file: PLF if it is a `lattice`, or a configuration's own markup.
 
         That is `<seg>`, a lattice or `source ||| target`. A `<seg>` tag can name files to open.
         """
-        return self._reader(line, False)
+        read = partial(self._peer.read, self._pipeline) if self._peer else self._pipeline.read
+        return read(line, lattice)
 
     def translate(self, source: Source) -> Translation:
         return self._pipeline.assessed(source)
@@ -200,7 +209,7 @@ class Translator:
         from chiasm._translate.documents import translate_document
         from chiasm.formats.documents import document
 
-        source = document.Source(path, encoding, self._pipeline.target.language)
+        source = document.Source(path, encoding, self.languages[1])
         with working(threads, scheduler) as workers:
             translate_document(self._pipeline, source, output, format, workers, min_confidence)
 
@@ -284,11 +293,6 @@ class Translator:
         from chiasm._explain.remedies.adviser import Adviser
 
         return Adviser(self._pipeline)
-
-    @property
-    def _reader(self) -> Callable[[str, bool], Segment]:
-        """Reads a line of a file, which may be a lattice."""
-        return partial(self._peer.read, self._pipeline) if self._peer else self._pipeline.read
 
     def _with(self, pipeline: Pipeline) -> Self:
         changed = copy(self)

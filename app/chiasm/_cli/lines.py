@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 import click
 
+from chiasm._api.lines import translations
 from chiasm._api.translator import Translator
 from chiasm._cli import options
 from chiasm._translate.line import Line
-from chiasm._translate.translation import Translation, no_translation
+from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
 from chiasm.base.json_text import json_text
 from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order, working
-from chiasm.decoder.segment import Segment
 from chiasm.formats.kinds import require_lines
 
 R = TypeVar("R")
@@ -47,9 +47,10 @@ class Input:
     def workers(self) -> Workers:
         return click.get_current_context().with_resource(working(self.threads, self.scheduler))
 
-    def line(self, read: Callable[[str, bool], Segment], number: int, text: str) -> Line:
+    def line(self, translator: Translator, number: int, text: str) -> Line:
         where = f"{name_of(self.path)}:{number + 1}"
-        return Line.read(partial(read, text, self.format == "plf"), number, where, text)
+        read = partial(translator.read, text, lattice=self.format == "plf")
+        return Line.read(read, number, where, text)
 
     def map(self, work: Callable[[int, str], R], task: str) -> Iterable[R]:
         """`work` gets each line with its number from 0."""
@@ -68,12 +69,9 @@ class Input:
         unique: bool = False,
         assesses: bool = False,
     ) -> Iterable[R]:
-        read, pipeline = translator._reader, translator._pipeline
-
         def translate(number: int, text: str) -> R:
-            line = self.line(read, number, text)
-            found = line.translations(pipeline, k, unique) or [no_translation()]
-            return show(line.id, list(map(pipeline.assessor, found)) if assesses else found)
+            line = self.line(translator, number, text)
+            return show(line.id, translations(translator, line, k, unique, assesses))
 
         return self.map(translate, "Translating")
 

@@ -44,5 +44,6 @@ def write_lines(lines: Iterable[str], path: str) -> None:
             if path == "-":
                 file.flush()
         for translator in click.get_current_context().ensure_object(list):
-            if translator._peer:  # A line of the input can name a grammar.
-                require_not_input(path, *translator._peer.files)
+            from chiasm._api.lines import named_files  # Only a command with a system loads it.
+
+            require_not_input(path, *named_files(translator))  # A line can name a grammar.

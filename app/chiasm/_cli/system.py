@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from chiasm._api.lines import named_files
 from chiasm._api.translator import Translator
 from chiasm._cli.options import Command
 from chiasm._cli.parameters import whole
@@ -112,8 +113,7 @@ def options(command: Command, repeats: bool = False) -> Command:
         ]
         if (pop_limit, cycle_depth) != (None, None):
             opened = [t.with_options(pop_limit=pop_limit, cycle_depth=cycle_depth) for t in opened]
-        if peer := opened[0]._peer:
-            require_not_input(others.get("output") or "-", *peer.files)
+        require_not_input(others.get("output") or "-", *named_files(opened[0]))
         click.get_current_context().ensure_object(list).extend(opened)  # See `__main__.run`.
         command(**others, **({"translators": opened} if repeats else {"translator": opened[0]}))
 

@@ -114,7 +114,7 @@ class Answers:
     def analyse(self, asked: requests.Analyse) -> Json:
         translator = self._translator(asked)
 
-        def analysed(line: requests.Line) -> Json:
+        def analysed(line: requests.TestLine) -> Json:
             try:
                 _require_short_text(translator, line.source)
                 return analysis(translator._pipeline, line.source, line.references)

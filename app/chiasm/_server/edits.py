@@ -36,7 +36,7 @@ def edit(model: Model, asked: requests.Edit) -> Json:
     return undo
 
 
-def _corrected(folder: Folder, asked: requests.Pair) -> tuple[Folder, Json]:
+def _corrected(folder: Folder, asked: requests.Correction) -> tuple[Folder, Json]:
     pair = Pair(asked.source.strip(), asked.target.strip(), asked.context)
     if not (pair.source and pair.target):
         raise InputError("A correction needs words on both sides.")
@@ -46,7 +46,7 @@ def _corrected(folder: Folder, asked: requests.Pair) -> tuple[Folder, Json]:
     return with_pairs(folder, [pair], "the correction", None)[0], undo
 
 
-def _forgotten(folder: Folder, asked: requests.Pair) -> tuple[Folder, Json]:
+def _forgotten(folder: Folder, asked: requests.Correction) -> tuple[Folder, Json]:
     """It takes one correction, so that one edit undoes it."""
     found = corrections_of(folder, Pair(asked.source.strip(), asked.target.strip()))
     if not (found := [entry for entry in found if entry.target.strip() == asked.target.strip()]):

@@ -19,15 +19,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from chiasm._api.lines import known_share, translated_html, translated_text
+from chiasm._api.translator import Translator
 from chiasm._server.guards import is_key
 from chiasm._server.served import Served
 from chiasm._server.shapes import Json
-from chiasm._translate.documents import translate_unit
-from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
-from chiasm.formats.documents import html
-from chiasm.formats.documents.document import Source
-from chiasm.formats.documents.template import Template
 from chiasm.text.languages import Languages, language_code
 
 MAX_TEXTS, MAX_CHARACTERS = 200, 50_000
@@ -63,8 +60,8 @@ class Reply(JSONResponse):
 
 
 def routes(served: Sequence[Served], key: str | None) -> list[Route]:
-    def pipelines() -> list[Pipeline]:
-        return [one.current()._pipeline for one in served]
+    def translators() -> list[Translator]:
+        return [one.current() for one in served]
 
     async def translate(request: Request) -> Response:
         asked = await _read(request)
@@ -72,11 +69,11 @@ def routes(served: Sequence[Served], key: str | None) -> list[Route]:
             raise InputError("Please contact the server operator to get an API key")
         if key and not is_key(asked.api_key or "", key):
             raise HTTPException(403, "Invalid API key")
-        return await run_in_threadpool(lambda: Reply(_answer(asked, pipelines())))
+        return await run_in_threadpool(lambda: Reply(_answer(asked, translators())))
 
-    _require_distinct(pipelines())
+    _require_distinct(translators())
     return [
-        Route("/languages", lambda request: Reply(_languages(pipelines()))),
+        Route("/languages", lambda request: Reply(_languages(translators()))),
         Route("/translate", translate, methods=["POST"], max_body_size=_MAX_BYTES),
     ]
 
@@ -96,7 +93,7 @@ async def _read(request: Request) -> _Asked:
     return _Asked.model_validate({**request.query_params, **dict(fields)})
 
 
-def _answer(asked: _Asked, pipelines: Sequence[Pipeline]) -> Json:
+def _answer(asked: _Asked, translators: Sequence[Translator]) -> Json:
     texts, is_auto = asked.texts, asked.source == "auto"
     if len(texts) > MAX_TEXTS or sum(map(len, texts)) > MAX_CHARACTERS:
         raise InputError(
@@ -104,70 +101,59 @@ def _answer(asked: _Asked, pipelines: Sequence[Pipeline]) -> Json:
             f"with {MAX_CHARACTERS:,} characters in all."
         )
     wanted = None if is_auto else language_code(asked.source), language_code(asked.target)
-    if not (able := [pipeline for pipeline in pipelines if _serves(pipeline, wanted)]):
+    if not (able := [translator for translator in translators if _serves(translator, wanted)]):
         # Weblate sends this when its settings are saved, and refuses a server that fails it.
         if (texts, wanted) == (["test"], ("en", "de")):
             return {"translatedText": asked.q}
         raise InputError(
             f"{asked.source} to {asked.target} is not supported. GET /languages lists what is."
         )
-    translate = _translated_html if asked.format == "html" else _translated
+    translate = translated_html if asked.format == "html" else _translated
     chosen = [_detected(text, able) if is_auto else (100.0, able[0]) for text in texts]
     columns: Json = {
         "translatedText": [translate(p, text) for (_, p), text in zip(chosen, texts, strict=True)]
     }
     if is_auto:
         columns["detectedLanguage"] = [
-            {"confidence": share, "language": p.source.language} for share, p in chosen
+            {"confidence": share, "language": p.languages[0]} for share, p in chosen
         ]
     return {n: column[0] for n, column in columns.items()} if isinstance(asked.q, str) else columns
 
 
-def _translated(pipeline: Pipeline, text: str) -> str:
-    if not (found := pipeline.nbest(text, 1)):
+def _translated(translator: Translator, text: str) -> str:
+    if (found := translated_text(translator, text)) is None:
         raise HTTPException(500, "Cannot translate text: the grammar has no derivation for it.")
-    return found[0].text
+    return found
 
 
-def _translated_html(pipeline: Pipeline, text: str) -> str:
-    template = Template(Source("q"), text)
-    document = template.document(html.with_slots(template, template.text))
-    return document.write([translate_unit(pipeline, "q", unit) for unit in document.units]).decode()
+def _detected(text: str, translators: Sequence[Translator]) -> tuple[float, Translator]:
+    """The translator that knows the most of the text's words, after that percentage."""
+    shares = ((round(100 * known_share(own, text), 1), own) for own in translators)
+    return max(shares, key=lambda scored: scored[0])
 
 
-def _detected(text: str, pipelines: Sequence[Pipeline]) -> tuple[float, Pipeline]:
-    """The pipeline that knows the most of the text's words, after the percentage that it knows."""
-
-    def known(pipeline: Pipeline) -> float:
-        words = [word for word in pipeline.parts(text) if word.isalpha()]
-        found = [pipeline.system.covers([word]) for word in words]
-        return round(100 * sum(found) / max(len(found), 1), 1)
-
-    return max(((known(p), p) for p in pipelines), key=lambda scored: scored[0])
-
-
-def _pair(pipeline: Pipeline) -> Languages:
-    return pipeline.source.language, pipeline.target.language
-
-
-def _serves(pipeline: Pipeline, wanted: Languages) -> bool:
+def _serves(translator: Translator, wanted: Languages) -> bool:
     """A language that either of them leaves open matches any."""
-    return all(a == b or not (a and b) for a, b in zip(_pair(pipeline), wanted, strict=True))
+    return all(a == b or not (a and b) for a, b in zip(translator.languages, wanted, strict=True))
 
 
-def _require_distinct(pipelines: Sequence[Pipeline]) -> None:
-    for number, pipeline in enumerate(pipelines):
-        if any(_serves(earlier, _pair(pipeline)) for earlier in pipelines[:number]):
-            source, target = (code or "any language" for code in _pair(pipeline))
+def _require_distinct(translators: Sequence[Translator]) -> None:
+    for number, translator in enumerate(translators):
+        if any(_serves(earlier, translator.languages) for earlier in translators[:number]):
+            source, target = (code or "any language" for code in translator.languages)
             raise InputError(
                 f"Two of the models translate {source} to {target}, and a request cannot tell "
                 "them apart. Serve each on a port of its own."
             )
 
 
-def _languages(pipelines: Sequence[Pipeline]) -> list[Json]:
+def _languages(translators: Sequence[Translator]) -> list[Json]:
     """A language that is only a target is listed too, since Weblate looks for both codes."""
-    pairs = [(source, target) for source, target in map(_pair, pipelines) if source and target]
+    pairs = [
+        (source, target)
+        for source, target in (t.languages for t in translators)
+        if source and target
+    ]
     return [
         {
             "code": code,

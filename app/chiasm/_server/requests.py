@@ -71,21 +71,21 @@ class Lookup(Request):
     examples: Examples = 3
 
 
-class Line(_Strict):
+class TestLine(_Strict):
     source: str
     references: list[str] = Field(min_length=1)
 
 
 class Analyse(Request):
-    lines: list[Line] = Field(max_length=MAX_BATCH)
+    lines: list[TestLine] = Field(max_length=MAX_BATCH)
 
 
 class Effect(Request):
     change: Change
-    lines: list[Line] = []
+    lines: list[TestLine] = []
 
 
-class Pair(_Strict):
+class Correction(_Strict):
     source: str
     target: str
     context: Context = NO_CONTEXT
@@ -97,8 +97,8 @@ class Place(_Strict):
 
 
 class Edit(_Strict):
-    correct: Pair | None = None
-    forget: Pair | None = None
+    correct: Correction | None = None
+    forget: Correction | None = None
     remove: list[Place] = []
     restore: list[Place] = []
     weights: dict[str, Weight] = {}

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from chiasm._api.lines import translations
 from chiasm._api.model import load
 from chiasm._api.reporting import translated
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._translate.translation import Translation
 from chiasm.base.files import name_of, read_matching
 from chiasm.base.output import writing
 from chiasm.base.progress import progress
@@ -89,9 +89,7 @@ def evaluate(
         if model:
             translator, file = load(model), lines.Input(hypotheses, encoding, "text", threads)
             texts = _translate(texts, translator, file)
-            tokenize = tokenize or bleu_tokenizer(
-                texts.references, translator._pipeline.target.language
-            )
+            tokenize = tokenize or bleu_tokenizer(texts.references, translator.languages[1])
         bootstrap = Bootstrap(texts.systems, texts.references, tokenize or "13a", lowercase, seed)
         if page:
             page.write(report_page(texts, bootstrap).encode())
@@ -149,12 +147,11 @@ def _read(
 
 
 def _translate(texts: ScoredTexts, translator: Translator, source: lines.Input) -> ScoredTexts:
-    def translate(item: tuple[int, str]) -> Translation:
-        line = source.line(translator._reader, *item)
-        found = next(iter(line.translations(translator._pipeline)), Translation(""))
-        return translator._pipeline.assessor(found)
-
-    found = map_in_order(translate, enumerate(texts.hypotheses), source.threads)
+    found = map_in_order(
+        lambda item: translations(translator, source.line(translator, *item))[0],
+        enumerate(texts.hypotheses),
+        source.threads,
+    )
     return translated(texts, translator, [*progress(found, "Translating", len(texts.hypotheses))])
 
 

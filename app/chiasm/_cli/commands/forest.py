@@ -36,7 +36,7 @@ def forest(
 
     def summary(number: int, line: str) -> str:
         try:
-            segment = translator._reader(line, source.format == "plf")
+            segment = translator.read(line, lattice=source.format == "plf")
             segment.require_whole()
         except InputError as error:
             return skipped(number, error)

@@ -40,9 +40,9 @@ def parse(
     def is_lattice(line: str) -> bool:
         return input_format == "plf" and looks_like_plf(line)
 
-    def read_pair(source: str, target: str) -> Segment:
+    def read_pair(source: str, target: str) -> tuple[Segment, str | Lattice]:
         wanted = Lattice.from_plf(target) if is_lattice(target) else target
-        return translator._pipeline.pair(translator._reader(source, is_lattice(source)), wanted)
+        return translator.read(source, lattice=is_lattice(source)), wanted
 
     def skipped(number: int, error: InputError) -> str:
         lines.warn_skipped(source, number, error)
@@ -54,7 +54,7 @@ def parse(
         except InputError as error:
             return skipped(number, error)
         try:
-            parsed = translator.parse(pair, pair.target or "", with_lm=with_lm)
+            parsed = translator.parse(*pair, with_lm=with_lm)
             return lines.json_line(number, parsed.to_json())
         except TooLarge as error:
             return skipped(number, error)

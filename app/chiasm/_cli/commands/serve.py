@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
-from chiasm import _server
 from chiasm._api.translator import Translator
 from chiasm._cli import options, system
+from chiasm._server import HOST, MAX_REQUESTS, PORT, serving
 
 
 @click.command()
@@ -15,7 +15,7 @@ from chiasm._cli import options, system
 @click.option(
     "--host",
     metavar="ADDRESS",
-    default=_server.HOST,
+    default=HOST,
     show_default=True,
     help="Without --api-key, whoever can reach the address can read the training text.",
 )
@@ -23,7 +23,7 @@ from chiasm._cli import options, system
     "--port",
     type=click.IntRange(0, 65535),
     metavar="N",
-    default=_server.PORT,
+    default=PORT,
     show_default=True,
     help="0 for any free one.",
 )
@@ -45,7 +45,7 @@ from chiasm._cli import options, system
     "--max-requests",
     type=click.IntRange(1),
     metavar="N",
-    default=_server.MAX_REQUESTS,
+    default=MAX_REQUESTS,
     show_default=True,
     help="Requests in progress, past which the answer is 429.",
 )
@@ -57,4 +57,4 @@ def serve(translators: list[Translator], glossary: str | None, encoding: str, **
     """
     if glossary is not None:
         translators = [t.with_options(glossary=glossary, encoding=encoding) for t in translators]
-    _server.serve(translators, **rest)
+    serving.serve(translators, **rest)

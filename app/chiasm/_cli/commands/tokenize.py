@@ -1,3 +1,5 @@
+from functools import partial
+
 import click
 
 import chiasm
@@ -27,8 +29,8 @@ def tokenize(
     if parts:
         if not model or side == "target":
             raise click.UsageError("--parts goes with -m MODEL, and with its source side.")
-        pipeline = chiasm.load(model)._pipeline
-        options.write_lines((" ".join(pipeline.parts(line)) for line in lines), output)
+        split = partial(chiasm.load(model).tokenize, parts=True)
+        options.write_lines((" ".join(split(line)) for line in lines), output)
     elif steps:
         options.write_lines((" ".join(steps.reversible(line)) for line in lines), output)
     else:

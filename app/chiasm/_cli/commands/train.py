@@ -113,11 +113,11 @@ def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:
     start = time.monotonic()
     arguments["corpora"] = [*arguments.pop("corpus"), *arguments.pop("corpus_files")]
     model = chiasm.train(output=output, dev=dev[0] if dev and not dev[1] else dev, **arguments)
-    record = model._folder.settings["training"]
-    total = sum(file["size"] for file in model._folder.files.values())
+    described = chiasm.info(model.path)
+    record, total = described["training"], sum(file["size"] for file in described["files"].values())
     tuning = "not tuned"
     if "dev_sentences" in record:
-        title = metric_named(metric := model._pipeline.metric)
+        title = metric_named(metric := described["metric"])
         tuning = f"{title} {record[f'dev_{metric}']:.2f} on {record['dev_sentences']:,} sentences"
     quoted = list2cmdline([output]) if WINDOWS else shlex.quote(output)
     log.info(

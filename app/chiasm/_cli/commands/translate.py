@@ -1,16 +1,14 @@
 from collections.abc import Callable
-from functools import partial
-from itertools import chain
 
 import click
 
+from chiasm._api.lines import is_configured, peer_output
 from chiasm._api.model import Model
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
 from chiasm._translate.translation import Translation
 from chiasm.base.progress import progress
-from chiasm.base.work import map_in_order
 from chiasm.decoder.system import MAX_NBEST
 from chiasm.formats.kinds import DOCUMENTS, format_of
 from chiasm.view.brackets import as_field
@@ -75,16 +73,15 @@ def translate(
             threads=source.threads,
             scheduler=source.scheduler,
         )
-    if min_confidence and (layout or ("nbest" if translator._peer else "text")) != "text":
+    is_peers = layout in (None, "nbest") and is_configured(translator)
+    if min_confidence and (is_peers or layout not in (None, "text")):
         raise click.UsageError("--min-confidence goes with a document or with --format text.")
-    if (peer := translator._peer) and layout in (None, "nbest"):
-        numbered = progress(source.numbered(), "Translating")
-        read = (source.line(translator._reader, *line) for line in numbered)
-        workers = source.workers()
-        if not layout:
-            return options.write_lines(peer.output(translator._pipeline, read, workers), output)
-        listed = partial(peer.nbest_lines, translator._pipeline, k=nbest or 1, unique=unique)
-        return options.write_lines(chain.from_iterable(map_in_order(listed, read, workers)), output)
+    if is_peers:
+        read = (source.line(translator, *n) for n in progress(source.numbered(), "Translating"))
+        k = (nbest or 1) if layout else None
+        return options.write_lines(
+            peer_output(translator, read, source.workers(), k, unique), output
+        )
     show_one = _LAYOUTS[layout or "text"]
 
     def show(number: int, translations: list[Translation]) -> str:

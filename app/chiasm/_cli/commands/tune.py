@@ -45,7 +45,7 @@ def tune(
     segments = []
     for number, line in enumerate(sources, 1):
         try:
-            segments.append(translator._reader(line, input_format == "plf"))
+            segments.append(translator.read(line, lattice=input_format == "plf"))
         except InputError as error:
             raise InputError(f"{name_of(source)}:{number}: {error}") from error
     tuned = translator.tune(segments, wanted, metric=metric, threads=threads, scheduler=scheduler)

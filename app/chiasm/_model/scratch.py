@@ -21,7 +21,7 @@ class _Overlay(Folder):
 
 
 @contextmanager
-def rehearsal(known: Folder) -> Iterator[Folder]:
+def scratch_copy(known: Folder) -> Iterator[Folder]:
     """A folder that can be edited."""
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as scratch,

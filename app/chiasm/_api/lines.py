@@ -1,0 +1,60 @@
+"""What the command line and the server ask of a translator, beyond its public methods."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from chiasm._api.translator import Translator
+from chiasm._translate.line import Line
+from chiasm._translate.translation import Translation, no_translation
+from chiasm.base.work import Workers, map_in_order
+
+
+def translations(
+    translator: Translator, line: Line, k: int = 1, unique: bool = False, assesses: bool = True
+) -> list[Translation]:
+    """There is at least one. Plain text has no use for confidence, and need not be assessed."""
+    found = line.translations(translator._pipeline, k, unique) or [no_translation()]
+    return list(map(translator._pipeline.assessor, found)) if assesses else found
+
+
+def is_configured(translator: Translator) -> bool:
+    return translator._peer is not None
+
+
+def peer_output(
+    translator: Translator, lines: Iterable[Line], workers: Workers, k: int | None, unique: bool
+) -> Iterator[str]:
+    """What a configuration's own decoder would print, or with `k` its n-best lists."""
+    peer = translator._peer
+    assert peer
+    if k is None:
+        return peer.output(translator._pipeline, lines, workers)
+    listed = partial(peer.nbest_lines, translator._pipeline, k=k, unique=unique)
+    return chain.from_iterable(map_in_order(listed, lines, workers))
+
+
+def named_files(translator: Translator) -> Sequence[Path]:
+    """The files that a configuration or its input has named, which no output may replace."""
+    return translator._peer.files if translator._peer else ()
+
+
+def translated_text(translator: Translator, text: str) -> str | None:
+    """None if the grammar has no derivation."""
+    return next((found.text for found in translator._pipeline.nbest(text, 1)), None)
+
+
+def translated_html(translator: Translator, text: str) -> str:
+    from chiasm._translate.documents import translate_unit
+    from chiasm.formats.documents import document, html, template
+
+    page = template.Template(document.Source("q"), text)
+    read = page.document(html.with_slots(page, page.text))
+    return read.write([translate_unit(translator._pipeline, "q", u) for u in read.units]).decode()
+
+
+def known_share(translator: Translator, text: str) -> float:
+    """The share of the text's words that have a rule."""
+    words = [word for word in translator.tokenize(text, parts=True) if word.isalpha()]
+    return sum(translator._pipeline.system.covers([word]) for word in words) / max(len(words), 1)
