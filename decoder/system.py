@@ -15,6 +15,7 @@ from chiasm.decoder.rule_makers import PassThrough, RuleMaker
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
+from chiasm.text.encoded import spellings
 
 RuleFeatures = Callable[[Rule], Mapping[str, float]]
 # Takes an input's words, and says whether a grammar or a language model takes part in its search.
@@ -131,7 +132,10 @@ class System:
     @property
     def word_labels(self) -> list[str]:
         """The labels under which a rule for single words can join any derivation."""
-        return list(self.pass_through.labels) if self.pass_through else ["X"]
+        if self.pass_through:
+            return list(self.pass_through.labels)
+        names = (grammar.rules.names.labels for grammar in self.grammars if not grammar.anchored)
+        return sorted({label for labels in names for label in spellings(labels)})
 
     def covers(self, words: Sequence[str]) -> bool:
         """Whether some grammar has a rule whose source is just these words."""

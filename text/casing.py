@@ -50,6 +50,11 @@ class Casing:
     def _usual(self) -> dict[str, str]:
         return dict(zip(map(self._lower, self.forms), self.forms, strict=True))
 
+    @cached_property
+    def _by_capitals(self) -> dict[str, str]:
+        """The forms whose capitals do not lead back to them, as STRASSE does not to Straße."""
+        return {form.upper(): form for form in self.forms if len(form.upper()) != len(form)}
+
     @classmethod
     def learn(
         cls, text: Text, language: str | None, folds_rare_forms: bool = False
@@ -73,7 +78,7 @@ class Casing:
 
         own = np.arange(len(words), dtype=np.int32)
         usual = own.copy()
-        usual[ranked] = [text.vocabulary.find(draft._usual_form(words[w])) for w in ranked]
+        usual[ranked] = [text.vocabulary.find(draft.usual_form(words[w])) for w in ranked]
         least = np.clip(_LEAST_SHARE * inside[usual], 1, _COMMON) if folds_rare_forms else 1
         kept = np.where(inside >= least, own, usual)
         at_opening = np.where([word[1:].isupper() for word in words], kept, usual)
@@ -96,7 +101,7 @@ class Casing:
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
         """Inside a sentence, only a form that was never seen gives way to the usual one."""
-        result = [t if t in self._known else self._usual_form(t) for t in tokens]
+        result = [t if t in self._known else self.usual_form(t) for t in tokens]
         for at in _openings(tokens):
             result[at] = self._opening_form(tokens[at])
         return result
@@ -118,11 +123,12 @@ class Casing:
 
     def _opening_form(self, word: str) -> str:
         is_acronym = word[1:].isupper() and word in self._known  # US is not us.
-        return word if is_acronym else self._usual_form(word)
+        return word if is_acronym else self.usual_form(word)
 
-    def _usual_form(self, word: str) -> str:
+    def usual_form(self, word: str) -> str:
         lower = self._lower(word)
-        return self._usual.get(lower) or self._usual.get(lower.translate(_INVISIBLE), word)
+        found = self._usual.get(lower) or self._usual.get(lower.translate(_INVISIBLE))
+        return found or (self._by_capitals.get(word, word) if word.isupper() else word)
 
 
 def _lower_with_dotless_i(word: str) -> str:

@@ -20,11 +20,10 @@ _CLAUSE_END = regex.compile(r"[\p{Sentence_Terminal}:;]")
 
 def sentences_of(line: Sentence) -> list[range]:
     """The tokens of each sentence. No sentence ends inside a constraint."""
-    inside = {at for c in line.constraints for at in line.covered(c.start, c.end)[1:]}
     is_plain = line.text.isprintable() and "   " not in line.text
     gaps = [] if is_plain else line.gaps
     blocks = {0, *(at for at, gap in enumerate(gaps) if at and _starts_block(line, at, gap))}
-    starts = sorted((blocks | {*sentence_starts(line)}) - inside)
+    starts = sorted((blocks | {*sentence_starts(line)}) - _inside_constraints(line))
     found, done = [], 0
     for start, end in pairwise([*starts, len(line.tokens)]):
         if done <= start and start in blocks:
@@ -41,7 +40,8 @@ def rewrapped(source: Sentence, target: Sentence) -> Sentence:
     spaced = zip(source.tokens, source.gaps, strict=True)
     breaks = [((t.start - first) * scale, gap) for t, gap in spaced if NEWLINE.search(gap)]
     gaps = target.gaps
-    places = [at for at, gap in enumerate(gaps) if gap] or list(range(1, len(gaps)))
+    free = sorted({*range(1, len(gaps))} - _inside_constraints(target))
+    places = [at for at in free if gaps[at]] or free
     offsets = [target.tokens[at].start for at in places]
     middles, chosen = [(a + b) / 2 for a, b in pairwise(offsets)], -1
     for number, (wanted, gap) in enumerate(breaks[: len(places)]):
@@ -50,6 +50,10 @@ def rewrapped(source: Sentence, target: Sentence) -> Sentence:
         gaps[places[chosen]] = gap
     wrapped = target.with_text(target.written, gaps)
     return Sentence(wrapped.text + "".join(gap for _, gap in breaks[len(places) :]), wrapped.tokens)
+
+
+def _inside_constraints(sentence: Sentence) -> set[int]:
+    return {at for c in sentence.constraints for at in sentence.covered(c.start, c.end)[1:]}
 
 
 def _after_markers(line: Sentence, start: int) -> int:

@@ -76,7 +76,7 @@ _MAY_HOLD_CODE = re.compile(
 )
 _ARGUMENT_NUMBER = re.compile(r"%\d+\$")
 _DIGIT = regex.compile(r"\d")
-_UNNUMBERED = regex.compile(r"%[-+#0-9.*]*+[A-Za-z@]|\{[}:!%]|<(?!code>)")
+_UNNUMBERED = regex.compile(r"%[-+#0-9.*]*+[A-Za-z@]|\{[}:!%]|^<(?!code>)")
 
 
 @cache
@@ -135,5 +135,5 @@ def has_placeholder(text: str) -> bool:
 
 
 def is_unnumbered(placeholder: str) -> bool:
-    """Whether its place among the others is all that identifies it, as with `%s` and `{}`."""
-    return bool(_UNNUMBERED.match(placeholder))
+    """Whether it is or holds one that only its place identifies, such as `%s` or `{}`."""
+    return bool(_UNNUMBERED.search(placeholder))

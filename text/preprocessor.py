@@ -51,9 +51,16 @@ class Preprocessor:
     ) -> Sentence:
         """`spans` are where the tokens lie, if the text has been tokenised already."""
         spans = self.tokenize(text) if spans is None else spans
-        words = zip(self.truecase([text[start:end] for start, end in spans]), spans, strict=True)
+        written = [text[start:end] for start, end in spans]
+        # A line in capitals says nothing of its words' case.
+        if len(written) > 1 and text.isupper():
+            written = [self.usual_case(word) for word in written]
+        words = zip(self.truecase(written), spans, strict=True)
         tokens = [Token(word, *span, (*parts_of(self.unit(word)),)) for word, span in words]
         return Sentence(text, tokens, is_cased=self.has_capitals)
+
+    def usual_case(self, word: str) -> str:
+        return word
 
     def unit(self, word: str) -> str:
         """The word as the grammar has it, before any compound is split."""

@@ -53,6 +53,9 @@ class RawText(Preprocessor):
     def knows(self, word: str) -> bool:
         return self._casing.knows(word)
 
+    def usual_case(self, word: str) -> str:
+        return word if is_placeholder(word) else self._casing.usual_form(word)
+
     def having_seen(self, *inner_words: Iterable[str]) -> Self:
         new = copy(self)
         new.openers = self.openers.difference(*inner_words)

@@ -14,7 +14,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.text.sentence import Constraint, Sentence
 
 from support import brute_force
-from support.brute_force import SOURCE_WORDS, TARGET_WORDS, Rule
+from support.brute_force import SOURCE_WORDS, TARGET_WORDS, Rule, nonterminals
 
 
 class Case:
@@ -44,9 +44,13 @@ class Case:
             form = written[at % len(written) :][: rng.choice([1, 1, 2])]
             self.constraints.append((start, end, form, rng.random() < 0.3, rng.random() < 0.7))
             start = end + rng.randint(0, 2)
+        labels = {r.lhs for r in self.own} | {
+            n for r in self.own for n, _ in nonterminals(r.source)
+        }
         self.pinned = {
-            Rule("X", self.words[start:end], form, (("Pinned", 1),))
+            Rule(label, self.words[start:end], form, (("Pinned", 1),))
             for start, end, form, *_ in self.constraints
+            for label in labels
         }
         self.trees = brute_force.derivations([*rules, *self.pinned], self.words)
 

@@ -21,7 +21,7 @@ from chiasm._explain.explanation import (
 )
 from chiasm._explain.obstacles import find_obstacles
 from chiasm._translate.pipeline import Pipeline, Source
-from chiasm._translate.rescorers import LIST_SIZE, first_pass, list_size
+from chiasm._translate.rescorers import first_pass, list_size
 from chiasm._translate.search import Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
@@ -31,12 +31,15 @@ from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.table import table_of_rules
+from chiasm.text.glossary import has_form
+from chiasm.text.sentence import Sentence
 
 # Parsing a pair with no span limit takes time in the fourth power of its length, or more.
 MAX_EXPLAINED_WORDS = 100
 
 _LIFTS: list[tuple[Limit, ...]] = [("table_limit",), ("max_span",), ("table_limit", "max_span")]
 _COPIED = "It differs only in placeholders or layout, which are copied from the source."
+_MOVED = "Each of its derivations moves or adds a term, a placeholder or a number."
 _RESCORED = "It scores more than the output, but {} chose that."
 
 
@@ -53,19 +56,18 @@ def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
     verdict = partial(Explanation, source_words=source_words, wanted_words=words, output=output)
     if reason := _stored_reason(pipeline, [pair, *sentences]):
         return verdict("overruled", wanted=best, _reason=reason)
+    if reason := next(filter(None, map(_broken_constraint, sentences)), None):
+        return verdict("overruled", _reason=reason)
+    if not best and all(map(pipeline.search.decoder.parse, map(_unconstrained, sentences))):
+        return verdict("overruled", _reason=_MOVED)
     if not best:
-        if reason := _constraint_reason(pipeline.search.decoder, sentences):
-            return verdict("overruled", _reason=reason)
         return _unreachable(pipeline.system, sentences, output)
     if _grammar_words(output) == words:
         return verdict("overruled", wanted=best, _reason=_COPIED)
 
     def compared(kind: Kind, rival: Translation, **more: Any) -> Explanation:
-        found, gap = (
-            differences(best, rival, pipeline.system.weights),
-            _listed_gap(pipeline, free, words),
-        )
-        return verdict(kind, wanted=best, rival=rival, differences=found, _listed_gap=gap, **more)
+        found = differences(best, rival, pipeline.system.weights)
+        return verdict(kind, wanted=best, rival=rival, differences=found, **more)
 
     if best.score <= output.score + TIE:
         return compared("model", output)
@@ -116,19 +118,15 @@ def _stored_reason(pipeline: Pipeline, parts: Sequence[Segment]) -> str | None:
     return None
 
 
-def _constraint_reason(decoder: Decoder, sentences: Sequence[Segment]) -> str | None:
-    for sentence in (own for own in sentences if not decoder.parse(own)):
-        wanted, source = "\n".join(["", *_wanted_words(sentence), ""]), sentence.sentence
-        for c in source.constraints if source else ():
-            if source and not any("\n".join(["", *f.target.parts, ""]) in wanted for f in c.forms):
-                own, forms = source.text[c.start : c.end], (repr(f.target.text) for f in c.forms)
-                return (
-                    f"The glossary gives {' or '.join(forms)} for {own!r}."
-                    if c.is_term
-                    else f"{own!r} must be copied."
-                )
-        if decoder.parse(_unconstrained(sentence)):
-            return "Each of its derivations moves or adds a term, a placeholder or a number."
+def _broken_constraint(sentence: Segment) -> str | None:
+    source, wanted = sentence.sentence or Sentence("", ()), sentence.wanted or ""
+    for constraint in source.constraints:
+        own = source.text[constraint.start : constraint.end]
+        forms = [form.target.text for form in constraint.forms]
+        if constraint.is_term and not has_form(wanted, forms):
+            return f"The glossary gives {' or '.join(map(repr, forms))} for {own!r}."
+        if not constraint.is_term and forms[0] not in wanted:
+            return f"{own!r} must be copied."
     return None
 
 
@@ -148,13 +146,6 @@ def _overruling(pipeline: Pipeline, line: Segment, output: Translation) -> str |
         if without.translate(line).text != output.text:
             return name
     return None
-
-
-def _listed_gap(pipeline: Pipeline, line: Segment, words: Sequence[str]) -> float | None:
-    """Pruning may have dropped the best derivation of the words, and kept another."""
-    listed = pipeline.nbest(line, list_size(pipeline.search) or LIST_SIZE, True)
-    own = (found for found in listed if found._target and found._target.parts == words)
-    return next((listed[0].score - found.score for found in own), None)
 
 
 def _wider(pop_limit: int) -> Iterator[int]:

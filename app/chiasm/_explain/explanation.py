@@ -74,8 +74,6 @@ class Explanation:
     obstacles: Sequence[Obstacle] = ()
     # What overruled the wanted translation.
     _reason: str = field(default="", repr=False)
-    # How far the n-best list has the wanted words behind its first entry, if it has them.
-    _listed_gap: float | None = field(default=None, repr=False)
     remedies: Sequence[Remedy] | None = field(default=None, kw_only=True)
 
     @property
@@ -95,10 +93,7 @@ class Explanation:
             return f"It is overruled. {self._reason}"
         if self.wanted is None or self.rival is None:
             return f"The grammar cannot reach it. {self._why_unreachable()}"
-        margin = abs(lead := self.wanted.score - self.rival.score)
-        return f"{self._comparison(margin)} {self._against_list(-lead)}".strip()
-
-    def _comparison(self, margin: float) -> str:
+        margin = abs(self.wanted.score - self.rival.score)
         if self.kind == "search":
             lead = f"it scores {_amount(margin)} above what was found"
             return f"The search lost it: {lead}. {self._how_to_find()}"
@@ -106,13 +101,6 @@ class Explanation:
             return "The model scores another translation just as high, and the tie went to that."
         found = f" It takes a pop limit of {self.pop_limit} to find that one."
         return f"The model prefers another, by {_amount(margin)}.{found if self.pop_limit else ''}"
-
-    def _against_list(self, gap: float) -> str:
-        if self._listed_gap is None or abs(self._listed_gap - gap) < _SHOWN:
-            return ""
-        is_wider = self.kind == "model" and self.pop_limit
-        cause = "lacks that one" if is_wider else "has another derivation of the wanted words"
-        return f"The n-best list {cause}, so there the gap is {_amount(self._listed_gap)}."
 
     def to_json(self) -> dict[str, Any]:
         return {

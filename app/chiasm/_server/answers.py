@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, zip_longest
 
 from chiasm._api.model import Model
@@ -27,6 +27,7 @@ from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.segment import Segment
 from chiasm.eval.references import by_sentence
+from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.view.features import meaning
 
 _PICTURES = {"trees": draw_tree, "grid": draw_grid}
@@ -142,9 +143,10 @@ class Answers:
                 forest = self._forest(own, text, offset)
                 chosen = replace(step._as_stored(), span=(start - offset, end - offset))
                 found, best = rivals(forest, chosen, _RIVALS), forest.viterbi()
+                show = partial(_unmasked, own, sentence.words("target"))
                 return {
-                    "rivals": [shapes.rival(r, own.detokenize(r.words)) for r in found],
-                    "rivals_from": own.detokenize(best.words) if best else None,
+                    "rivals": [shapes.rival(r, show(r.words)) for r in found],
+                    "rivals_from": show(best.words) if best else None,
                 }
         return {"rivals": [], "rivals_from": None}
 
@@ -192,6 +194,12 @@ def _forest(translator: Translator, text: str, start: int) -> Forest:
     pieces = [piece for own in sentences for piece in split_long(own)]
     starts = list(accumulate((len(piece.words) for piece in pieces), initial=0))
     return Forest._of(pipeline.search.decoder.search(pieces[starts.index(start)]).unroll(0))
+
+
+def _unmasked(translator: Translator, chosen: Sequence[str], words: Sequence[str]) -> str:
+    """The words as text, with the chosen translation's placeholders in its order."""
+    own = filter(is_placeholder, chosen)
+    return translator.detokenize([next(own, w) if w == PLACEHOLDER else w for w in words])
 
 
 def _chosen(listed: list[Translation], rank: int) -> Translation:

@@ -26,6 +26,7 @@ from chiasm.corpus.checks import TextPair
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
+from chiasm.formats.entries import is_catalogue
 from chiasm.formats.pairs import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
@@ -232,4 +233,7 @@ def _read_dev(options: Options, read: Tokenized, training: TextPair) -> tuple[li
     checks.warn_of_dev((sources, references), training, first.name)
     if not ((sources.lengths > 0) & (references.lengths > 0)).any():
         raise InputError(f"{second.name} has no reference to tune on. Give some, or --no-tune.")
-    return list(first.lines)[: len(sources)], list(second.lines)[: len(sources)]
+    # `evaluate` puts each string of a catalogue on one line too.
+    flat = (lambda line: " ".join(line.split())) if is_catalogue(options.files.dev[0]) else str
+    lines, wanted = ([*map(flat, side.lines)][: len(sources)] for side in (first, second))
+    return lines, wanted

@@ -59,7 +59,7 @@ def constrained(segment: Segment, placeholders: Sequence[str], analyse: Analyser
     copied = [word for c in fitting if not c.is_term for word in c.target.words]
     reserved = [*placeholders, *(word for word in copied if any(map(str.isdigit, word)))]
     if any(map(has_placeholder, copied)):  # A format string must get no more of its syntax.
-        reserved += "%{}"
+        reserved += ["%", "{", "}"]
     return replace(segment, source=replace(sentence, constraints=fitting), reserved=reserved)
 
 

@@ -190,9 +190,9 @@ class Pipeline:
             return sentences
         wanted = self.target.analyse(self.target.markup(line.wanted).text)
         if not self.target.is_prose:
-            return list(with_targets(sentences, [wanted]))
+            return list(with_targets(sentences, [wanted], lambda word: True))
         parts = split_sentences(wanted, lambda text, spans: self.target.analyse(text, spans=spans))
-        return list(with_targets(sentences, parts))
+        return list(with_targets(sentences, parts, self.target.knows))
 
     def constrained(self, sentence: Segment) -> Segment:
         if not (sentence.sentence and self._has_constraints):

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -73,11 +74,12 @@ def _text(
         whole = _without_copied_spaces(whole) if any(map(str.isspace, source.written)) else whole
     if not forms:
         return whole
-    tokens = list(whole.tokens)
+    tokens, placed = list(whole.tokens), list[Constraint]()
     for at, form in reversed(forms):
         word = starts.index(at)
+        placed.insert(0, replace(form, start=tokens[word].start, end=tokens[word].end))
         tokens[word : word + 1] = [t.shifted(tokens[word].start) for t in form.target.tokens]
-    return Sentence(whole.text, tokens)
+    return Sentence(whole.text, tokens, placed)
 
 
 def _unmasked(root: Derivation, source: Sentence, target: Sentence) -> Derivation:

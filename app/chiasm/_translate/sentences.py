@@ -39,7 +39,9 @@ def split_sentences(line: Sentence, analyse: Analyser) -> list[Sentence]:
     return sentences
 
 
-def with_targets(sentences: Sequence[Segment], wanted: Sequence[Sentence]) -> Iterator[Segment]:
+def with_targets(
+    sentences: Sequence[Segment], wanted: Sequence[Sentence], knows: Callable[[str], bool]
+) -> Iterator[Segment]:
     """Gives each sentence its share of the wanted text: one sentence, or a stretch of words."""
     tokens = [token for sentence in wanted for token in sentence.tokens]
     ends = list(accumulate(len(sentence.tokens) for sentence in wanted))
@@ -50,16 +52,17 @@ def with_targets(sentences: Sequence[Segment], wanted: Sequence[Sentence]) -> It
         sentences, pairwise([0, *ends[: len(sentences) - 1], None]), strict=False
     ):
         own = Sentence(wanted[0].text if wanted else "", tokens[start:end])
-        yield replace(
-            sentence, target=Lattice.of(own.parts), wanted=own.own_text if own.tokens else ""
-        )
+        # A copied word keeps the source's spelling, which the target's truecaser cannot know.
+        copies = {word.casefold(): word for word in sentence.words}
+        words = [w if knows(w) else copies.get(w.casefold(), w) for w in own.parts]
+        yield replace(sentence, target=Lattice.of(words), wanted=own.own_text if own.tokens else "")
 
 
 def _cut_near(position: float, tokens: Sequence[Token]) -> int:
     def cost(end: int) -> float:
         return abs(end - position) - _CUT_REACH * break_strength(tokens[end - 1].word)
 
-    return min(range(1, len(tokens) + 1), key=cost, default=0)
+    return min(range(1, len(tokens)), key=cost, default=0)
 
 
 def split_long(segment: Segment) -> Iterator[Segment]:

@@ -28,7 +28,9 @@ def test_the_exported_files_translate_as_the_model_does(model, run, tmp_path, on
     # Whatever the files cannot hold must be named.
     lost = {name: 0 for name in model.weights if name not in exported.weights}
     assert all(
-        name in message for name in lost.keys() - {"TaggedConstituent", "Pinned"} if model.weights[name]
+        name in message
+        for name in lost.keys() - {"TaggedConstituent", "Pinned"}
+        if model.weights[name]
     )
     sources = lines_of(EXAMPLES / "test.fr")
     expected = list(map(model.with_options(weights=lost).translate, sources))

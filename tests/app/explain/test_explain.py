@@ -1,12 +1,10 @@
 import json
-import re
 from dataclasses import replace
 from functools import cache
 from random import Random
 
 import pytest
 
-import chiasm
 from chiasm import InputError, Lattice, Translator
 from chiasm._translate.rescorers import Features
 from chiasm.view.features import meaning
@@ -51,18 +49,16 @@ def test_a_tiny_margin_is_not_shown_as_none(system):
     assert found.verdict == "The model prefers another, by less than 0.001."
 
 
-def test_the_margin_is_the_n_best_lists_or_the_verdict_gives_both(tmp_path):
-    files = EXAMPLES / "train.fr", EXAMPLES / "train.en", tmp_path
-    model = chiasm.train(*files, tune=False, threads=1).with_options(pop_limit=4)
-    differing = 0
-    for line in (EXAMPLES / "test.fr").read_text().splitlines()[:15]:
-        best, *others = model.nbest(line, 6, unique=True)
-        for other in others:
-            verdict = model.explain(line, other.text).verdict
-            if numbers := re.findall(r"\d+\.\d+", verdict):
-                assert float(numbers[-1]) == pytest.approx(best.score - other.score, abs=2e-3)
-                differing += "n-best list" in verdict
-    assert differing
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_each_entry_of_an_n_best_list_is_explained_by_its_score(model, case):
+    for line in map(case, (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:15]):
+        best, *others = model.nbest(line, 4, unique=True)
+        for other in (own for own in others if own.text != best.text):
+            why = model.explain(line, other.text)
+            assert why.kind == "model" and why.wanted.score >= other.score - 1e-4
+
+
+def test_every_feature_has_a_meaning(model):
     assert all(map(meaning, model.weights))
     assert meaning("LanguageModel_OOV_news") == "words that the language model lacks, in news"
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -39,3 +40,14 @@ def test_train_and_tune_print_what_evaluate_gives(name, metric, run, write, tmp_
         score = json.loads(run("evaluate", "-m", model, *dev, "--json").stdout)[metric]
         assert {*re.findall(r"Tun(?:ed|ing): +\S+ (\S+) on", log)} == {f"{score:.2f}"}
         assert score > 20
+
+
+def test_a_catalogue_scores_alike_too(run, write, tmp_path):
+    entries = (
+        f'msgid "{f}\\n  {g}"\nmsgstr "{e}\\n  {d}"\n\n' for (f, e), (g, d) in pairwise(PAIRS)
+    )
+    dev, model = write("dev.po", "".join(entries).replace(".\\n", "\\n")), tmp_path / "model"
+    corpus = write("pairs.tsv", "".join(f"{f}\t{e}\n" for f, e in KNOWN))
+    log = run("train", corpus, "--dev", dev, "--metric", "chrf", "-o", model).stderr
+    score = json.loads(run("evaluate", "-m", model, dev, "--json").stdout)["chrf"]
+    assert f"Tuned: chrF {score:.2f}" in log

@@ -243,6 +243,23 @@ def test_a_given_grammar_takes_a_glossary_and_keeps_its_tokens_whole(write):
         system.with_options(glossary={"a": "c"}).translate(chiasm.Lattice.of(["a"]))
 
 
+def test_a_labelled_grammar_without_copies_takes_a_glossary(write):
+    rules = "[S] ||| [N,1] dort ||| [1] sleeps\n[N] ||| chat ||| cat\n"
+    system = chiasm.Translator.from_grammar(write("g", rules), {"F": 1})
+    assert system.with_options(glossary={"chat": "tom"}).translate("chat dort").text == "tom sleeps"
+
+
+@pytest.mark.parametrize("holder", ["`%s`", "http://%s/", "/usr/share/%s", "%(a)s%s"])
+def test_a_literal_that_holds_an_unnumbered_placeholder_keeps_its_order(model, holder):
+    for found in model.nbest(f"Je vois {holder} de %d.", 50):
+        assert found.text.index(holder) < found.text.index("%d")
+
+
+def test_a_line_break_never_falls_inside_a_constraint(model):
+    for line in "Je vois\n3 000.", "Je vois 3 000\nchats", "Il\nvoit 1 000 000.":
+        assert re.search(r"\d\s*\n\s*\d", model.translate(line).text) is None
+
+
 def test_case_and_word_boundaries():
     terms = {"chat": "a", "WINDOWS": "b", "IT": "c", "Essen": "d", "essen": "e", "北京": "f"}
     line = "CHAT chats chat-noir windows WINDOWS It IT Essen essen 在北京大学"
