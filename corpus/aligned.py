@@ -35,8 +35,8 @@ class AlignedCorpus:
         """The corpus with vocabularies of only the words that occur in it."""
         return type(self)(self.source.compacted(), self.target.compacted(), self.links)
 
-    def blocks(self) -> Iterator[Self]:
-        for cut in self.source.cuts():
+    def blocks(self, words: int | None = None) -> Iterator[Self]:
+        for cut in self.source.cuts(words):
             yield type(self)(self.source.part(cut), self.target.part(cut), self.links.part(cut))
 
     def linked_positions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

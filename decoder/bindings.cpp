@@ -20,9 +20,24 @@ void bind_scoring(nb::module_& module) {
                     Sequence>(),
            "model"_a, "name"_a, "unknown_name"_a, "scale"_a, "sequence"_a);
 
+  using Bytes = ArrayIn<std::uint8_t>;
+  nb::class_<Faithfulness>(module, "Faithfulness")
+      .def(
+          "__init__",
+          [](Faithfulness* self, const Vocabulary& source, const Vocabulary& target, Bytes needs,
+             Bytes partners, Bytes forms) {
+            new (self) Faithfulness{source, target, view_as<Faithfulness::Need>(needs),
+                                    view_as<Faithfulness::Partner>(partners),
+                                    view_as<Faithfulness::Form>(forms)};
+          },
+          "source"_a, "target"_a, "needs"_a.noconvert(), "partners"_a.noconvert(),
+          "forms"_a.noconvert(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
+          nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>());
+
   nb::class_<Scorer>(module, "Scorer")
-      .def(nb::init<NumbersByName, std::vector<LmFeature>, NumbersByName>(), "weights"_a, "lms"_a,
-           "word_biases"_a);
+      .def(nb::init<NumbersByName, std::vector<LmFeature>, NumbersByName,
+                    std::shared_ptr<const Faithfulness>>(),
+           "weights"_a, "lms"_a, "word_biases"_a, "faithfulness"_a.none());
   module.attr("WORD_BIAS") = std::string_view(kWordBias);
 
   nb::class_<CountFeature>(module, "CountFeature")
@@ -32,9 +47,10 @@ void bind_scoring(nb::module_& module) {
   nb::class_<GrammarSettings>(module, "GrammarSettings")
       .def(nb::init<std::uint32_t, bool, bool, std::size_t, std::vector<CountFeature>,
                     std::function<NamedValues(PlainRule)>, std::size_t, std::string, std::string,
-                    bool>(),
+                    bool, bool>(),
            "max_span"_a, "anchored"_a, "unary_anywhere"_a, "table_limit"_a, "counts"_a,
-           "more_features"_a.none(), "cache_bytes"_a, "suffix"_a, "origin"_a, "needs_constraint"_a);
+           "more_features"_a.none(), "cache_bytes"_a, "suffix"_a, "origin"_a, "needs_constraint"_a,
+           "trusts_links"_a);
 
   nb::class_<ScoredGrammar>(module, "ScoredGrammar")
       .def(nb::init<std::shared_ptr<const RuleSource>, std::shared_ptr<const Scorer>,

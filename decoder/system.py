@@ -8,6 +8,7 @@ from typing import Literal
 
 from chiasm._native import LanguageModel, RuleSource
 from chiasm.base.errors import InputError
+from chiasm.decoder.features.faithfulness import Faithfulness
 from chiasm.decoder.features.functions import FeatureFunction
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.features.weights import require_finite
@@ -98,6 +99,7 @@ class System:
     features: Sequence[FeatureFunction] = ()
     # What each target word adds to the feature WordBias.
     word_biases: Mapping[str, float] = field(default_factory=dict)
+    faithfulness: Faithfulness | None = None
     # None accepts any label over the whole input.
     goal: str | None = "S"
     # Whether the input is wrapped in <s> and </s>.

@@ -79,6 +79,11 @@ class Text:
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.starts) - 1
 
+    @property
+    def sentence_numbers(self) -> NDArray[np.int64]:
+        """For each place in `words`, the sentence that it belongs to."""
+        return np.repeat(np.arange(len(self)), self.lengths + 1)
+
     def counts(self) -> NDArray[np.int64]:
         """How often each id of the vocabulary occurs, `SENTENCE_END` included."""
         counts = np.zeros(len(self.vocabulary), np.int64)

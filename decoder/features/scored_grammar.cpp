@@ -91,6 +91,8 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
     }
     lms_.push_back({scorer_->weight(lm), weighted(lm.unknown_name), std::move(id_of_word)});
   }
+  if (scorer_->faithfulness) faithfulness_.emplace(*scorer_->faithfulness, names());
+  dropped_ = weighted("Dropped"), invented_ = weighted("Invented");
   if (scorer_->word_biases.empty()) return;
   word_bias_ = weighted(kWordBias);
   for (WordId word = 0; word < std::ssize(names().target_words); ++word) {
@@ -105,6 +107,10 @@ void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
     visit(counts_[i], settings_.counts[i].value(rule));
   for (const LmView& lm : lms_) {
     if (!lm.unknown.name.empty()) visit(lm.unknown, unknown_words(rule, lm.id_of_word));
+  }
+  if (faithfulness_) {
+    const auto [dropped, invented] = (*faithfulness_)(rule, settings_.trusts_links);
+    visit(dropped_, dropped), visit(invented_, invented);
   }
   if (!bias_of_word_.empty()) visit(word_bias_, sum_of_words(rule, bias_of_word_));
   if (!settings_.more_features) return;

@@ -32,6 +32,7 @@ struct GrammarSettings {
   std::string suffix;     // It is added to the names of the rules' own features.
   std::string origin;     // What made the rules. Each step of a derivation reports it.
   bool needs_constraint;  // Whether a rule applies only where it covers a constraint.
+  bool trusts_links;      // Whether a linked word counts as neither dropped nor invented.
 };
 
 // Where a rule's target side has one of a constraint's forms.
@@ -147,7 +148,8 @@ class ScoredGrammar {
   std::vector<std::string> own_names_;
   std::vector<Feature> own_, counts_;
   std::vector<LmView> lms_;
-  Feature word_bias_;
+  std::optional<FaithfulnessView> faithfulness_;
+  Feature dropped_, invented_, word_bias_;
   std::vector<double> bias_of_word_;  // Empty if no word has one.
   mutable Cache<RuleGroup> cache_;
 };

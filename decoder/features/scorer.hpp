@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "decoder/features/faithfulness.hpp"
 #include "decoder/features/sequences.hpp"
 #include "grammar/plain_rule.hpp"
 
@@ -33,6 +34,7 @@ struct Scorer {
   NumbersByName weights;
   std::vector<LmFeature> lms;
   NumbersByName word_biases;
+  std::shared_ptr<const Faithfulness> faithfulness;  // May be null.
 
   double weight(std::string_view feature) const { return number_or_zero(weights, feature); }
 

@@ -23,6 +23,8 @@ _CACHE_BYTES = 12 << 20
 # Each set of conditions has a decoder, with caches of its own.
 _MOST_VARIANTS = 8
 _ANY_SPAN = 1 << 30
+# Other rules hold words or senses that the trained corpus lacks, so their links are trusted.
+_JUDGED = "grammar", "copy", "network"
 # With fewer bundles or pops, beams would save little, and an n-best list is more often exact.
 _LEAST_BUNDLES, _LEAST_POPS = 100, 30
 
@@ -38,7 +40,9 @@ class Decoder:
             )
             for lm in system.lms
         ]
-        self._scorer = _native.Scorer(dict(system.weights), lms, dict(system.word_biases))
+        self._scorer = _native.Scorer(
+            dict(system.weights), lms, dict(system.word_biases), system.faithfulness
+        )
         self._grammars = [self._scored(grammar) for grammar in system.grammars]
         self._rule_makers: dict[str, RuleMaker] = {
             **({"copy": system.pass_through} if system.pass_through else {}),
@@ -139,5 +143,6 @@ class Decoder:
             grammar.suffix,
             grammar.origin,
             grammar.origin == "constraint",
+            grammar.origin not in _JUDGED,
         )
         return _native.ScoredGrammar(grammar.rules, self._scorer, settings)

@@ -15,6 +15,7 @@ from chiasm._translate.rescorers import Features
 from chiasm._translate.search import Generator, Rescorer, cube_pruning
 from chiasm.base.errors import InputError, log, malformed_as
 from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.decoder.features.faithfulness import FAITHFULNESS_WEIGHTS, Faithfulness
 from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.decoder.features.weights import require_finite
 from chiasm.decoder.rule_makers import RuleMaker
@@ -40,6 +41,7 @@ class SearchParts:
     tables: list[RuleSource] = field(default_factory=list)
     lms: list[Lm] = field(default_factory=list)
     word_biases: Mapping[str, float] = field(default_factory=dict)
+    faithfulness: Faithfulness | None = None
     rule_makers: dict[str, RuleMaker] = field(default_factory=dict)
     generators: list[Generator] = field(default_factory=lambda: [cube_pruning])
     rescorers: dict[str, Rescorer] = field(default_factory=dict)
@@ -129,6 +131,23 @@ class WordClasses(Component[ClassModel]):
 
     def without(self, erasure: Erasure) -> ClassModel:
         return self.value.without(erasure.gone.target, erasure.kept.target, erasure.lm_words)
+
+
+class WordCosts(Component[Faithfulness]):
+    role = "faithfulness"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(Faithfulness.load(folder.file(cls.role)))
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return FAITHFULNESS_WEIGHTS
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.faithfulness = self.value
+
+    def without(self, erasure: Erasure) -> Faithfulness:
+        return Faithfulness.learn(erasure.kept)
 
 
 class Transliteration(Component[NgramTable]):
@@ -238,7 +257,7 @@ class Transformer(Networks):
 
 SEQUENCE_MODELS: list[type[SequenceModel]] = [CharacterModel, JointModel]
 COMPONENTS: list[type[Component[Any]]] = [
-    *(*SEQUENCE_MODELS, WordClasses, Transliteration, InducedRules, WordBiases),
+    *(*SEQUENCE_MODELS, WordClasses, WordCosts, Transliteration, InducedRules, WordBiases),
     *(Networks, Transformer),
 ]
 

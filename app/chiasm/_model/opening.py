@@ -65,6 +65,7 @@ def assembled(
         rule_makers=parts.rule_makers,
         features=[TaggedConstituents()],
         word_biases=parts.word_biases,
+        faithfulness=parts.faithfulness,
         unary_anywhere=False,
         pop_limit=limits["pop_limit"],
         beam=float(limits["beam"]),

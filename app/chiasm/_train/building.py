@@ -17,6 +17,7 @@ from chiasm._model.components import (
     Networks,
     Transliteration,
     WordClasses,
+    WordCosts,
 )
 from chiasm._model.corpora import Corpus, writers_of
 from chiasm._model.folder import Writer
@@ -27,8 +28,10 @@ from chiasm._train.run import Run
 from chiasm.base.errors import log
 from chiasm.corpus.align.aligner import realigned
 from chiasm.corpus.align.placeholders import with_tied_placeholders
+from chiasm.corpus.align.triggers import relinked
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.selection import select_in_domain
+from chiasm.decoder.features.faithfulness import Faithfulness
 from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index
@@ -65,14 +68,18 @@ class Builder:
         self.run, self._inputs, self._usage, options = run, inputs, usage, run.options
         self._is_neural = bool(options.neural_minutes) and is_enough_for_transformer(corpus)
         self.preset = preset_for(options.preset, corpus.sides, options.characters, self._is_neural)
-        is_realigned = self.preset.realigns and not (inputs.links or options.induce)
+        self._has_words, may_relink = (
+            not any(options.characters),
+            not (inputs.links or options.induce),
+        )
+        corpus = relinked(corpus) if self._has_words and may_relink else corpus
+        is_realigned = self.preset.realigns and may_relink
         corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
         if inputs.preprocessors[0].masks_placeholders:
             corpora = [with_tied_placeholders(own, inputs.texts) for own in corpora]
         self.corpus, self._alignments = corpora[0], [own.links for own in corpora[1:]]
-        has_words = not any(run.options.characters)
-        self._graphones = learn_graphones(self.corpus) if has_words else None
-        self.metric = run.options.metric or self.preset.metric
+        self._graphones = learn_graphones(self.corpus) if self._has_words else None
+        self.metric = options.metric or "chrf++"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -123,6 +130,8 @@ class Builder:
         found: list[Component[Any]] = [k(self._sequence_model(k.units, corpus)) for k in kinds]
         if self.preset.classes:
             found.append(WordClasses(self._classes(corpus.target + inputs.mono)))
+        if self._has_words:
+            found.append(WordCosts(Faithfulness.learn(corpus)))
         if self._graphones:
             found.append(Transliteration(self._graphones))
         if usage := self._usage if chosen is None else self._usage and self._usage.select(chosen):

@@ -19,6 +19,7 @@ from chiasm._translate.pipeline import Description, Pipeline
 from chiasm._translate.tuning import tuned
 from chiasm.base.errors import log
 from chiasm.base.work import is_cluster
+from chiasm.corpus.selection import strangest_runs
 from chiasm.text.preprocessor import PartsOf, Preprocessor
 
 Sides = tuple[Preprocessor, Preprocessor]
@@ -70,13 +71,14 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
     source = inputs.texts[0]
     words = np.random.default_rng(options.seed).integers(1 << 32, size=len(source.vocabulary))
     lots = source.sums(words.astype(np.uint32))
-    drawn, places = np.unique(np.where(inputs.owners == own, lots, np.inf), return_index=True)
-    count = min(count, max(len(drawn) // 10, 1))
+    _, firsts = np.unique(np.where(inputs.owners == own, lots, np.inf), return_index=True)
+    firsts = np.sort(firsts[inputs.owners[firsts] == own])
+    held_out = strangest_runs(source, firsts, min(count, max(len(firsts) // 10, 1)))
     sources, references = (
-        [preprocessor.render(text.sentence(number)).text for number in np.sort(places[:count])]
+        [preprocessor.render(text.sentence(number)).text for number in held_out]
         for text, preprocessor in zip(inputs.texts, inputs.preprocessors, strict=True)
     )
-    return Dev(sources, references, ~np.isin(lots, drawn[:count]))
+    return Dev(sources, references, ~np.isin(lots, lots[held_out]))
 
 
 def fit(builder: Builder, dev: Dev | None, text: Sides, parts_of: PartsOf) -> tuple[Built, Fitted]:

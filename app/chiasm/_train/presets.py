@@ -9,7 +9,6 @@ from chiasm.corpus.align.monotone import looks_like_spellings
 from chiasm.corpus.checks import TextPair
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.rule_makers import PINNED, PINNED_WEIGHT
-from chiasm.eval.statistics import MetricName
 from chiasm.grammar.extract.index import Sampling
 from chiasm.learn.neural.contexts import VIEWS
 from chiasm.learn.neural.rescorer import Schedule
@@ -32,7 +31,6 @@ class Preset:
     pop_limit: int = 100
     beam: float = 0
     passes: int = 4
-    metric: MetricName = "bleu"
     classes: bool = False
     # The order of each n-gram model of other units than words.
     sequences: Mapping[Units, int] = field(default_factory=dict)
@@ -69,8 +67,7 @@ _BEST = Preset(
     networks=Schedule([*VIEWS], 5, 20_000_000),
     list_size=300,
 )
-# Few long n-grams match in so little text, so BLEU cannot tell good weights from bad.
-_TINY = Preset(metric="chrf++")
+_TINY = Preset()
 _LETTERS = replace(_TINY, sequences={"pairs": 7})
 _SPARSE: dict[str, Any] = {"sequences": {"characters": 6, "pairs": 3}, "biases_words": True}
 _WIDE: dict[str, Any] = {"pop_limit": 60, "beam": 0}
@@ -110,7 +107,6 @@ PRESETS: dict[str, tuple[Preset, Preset, Preset]] = {
         replace(
             _BEST,
             beam=0,
-            metric="chrf++",
             sequences={"pairs": 7},
             networks=Schedule([*VIEWS], 40, 5_000_000),
         ),

@@ -1,0 +1,49 @@
+#include "decoder/features/faithfulness.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace chiasm {
+
+FaithfulnessView::FaithfulnessView(const Faithfulness& tables, const Names& names)
+    : tables_(tables), source_ids_(kFirstWord), forms_(kFirstWord) {
+  for (WordId word = kFirstWord; word < std::ssize(names.source_words); ++word) {
+    source_ids_.push_back(tables.source.find(names.source_words[word]));
+  }
+  for (WordId word = kFirstWord; word < std::ssize(names.target_words); ++word) {
+    forms_.push_back(tables.forms[tables.target.find(names.target_words[word])]);
+  }
+}
+
+FaithfulnessView::Costs FaithfulnessView::operator()(const Rule& rule, bool trusts_links) const {
+  std::array<float, kMaxRuleSide> translated, accounted;
+  std::fill_n(translated.begin(), rule.source.size(), 0);
+  std::fill_n(accounted.begin(), rule.target.size(), 0);
+  if (trusts_links) {
+    for_each_link(rule, false, [&](auto i, auto j) { translated[i] = accounted[j] = INFINITY; });
+  }
+  Costs costs;
+  for (std::size_t i = 0; i < rule.source.size(); ++i) {
+    if (rule.source[i] < kFirstWord) continue;
+    const Faithfulness::Need* need = &tables_.needs[source_ids_[rule.source[i]]];
+    const auto partners = slice(tables_.partners, need->first_partner, need[1].first_partner);
+    for (std::size_t j = 0; j < rule.target.size(); ++j) {
+      if (rule.target[j] < kFirstWord) continue;
+      const std::int32_t stem = forms_[rule.target[j]].stem;
+      const auto found = std::ranges::lower_bound(partners, stem, {}, &Faithfulness::Partner::stem);
+      if (found == partners.end() || found->stem != stem) continue;
+      translated[i] += found->translates, accounted[j] += found->accounts;
+    }
+    // Squared, so that a rarer translation costs far less than none.
+    const float missing = std::clamp(need->partners - translated[i], 0.0f, 1.0f);
+    costs.dropped += need->cost * missing * missing;
+  }
+  for (std::size_t j = 0; j < rule.target.size(); ++j) {
+    if (rule.target[j] < kFirstWord) continue;
+    costs.invented += forms_[rule.target[j]].cost * std::max(1 - accounted[j], 0.0f);
+  }
+  return costs;
+}
+
+}  // namespace chiasm
