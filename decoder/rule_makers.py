@@ -11,7 +11,7 @@ Covers = Callable[[Sequence[str]], bool]
 # The rules' source sides match the sentence's `parts`. A lattice comes as a sentence of its words.
 RuleMaker = Callable[[Sentence, Covers], Iterable[Rule]]
 
-PINNED = "Pinned"
+INFLECTED, PINNED = "Inflected", "Pinned"
 # In a model, a pinned rule costs more than most rules from the corpus, which know its context.
 PINNED_WEIGHT = -4.0
 

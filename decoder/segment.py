@@ -42,6 +42,8 @@ class Segment:
     markup: Marked | None = None
     # A catalogue's context, which chooses among stored translations.
     context: Context = NO_CONTEXT
+    # For a plural form: the entry's plural if this is its singular, and otherwise its singular.
+    twin: str | None = None
     medium: Medium = "string"
     # False for one of a line's sentences, which leaves layout and markup to the line.
     is_line: bool = True

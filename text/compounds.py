@@ -33,8 +33,9 @@ _LONGEST_FILLER, _FILLER_COST = 2, 3
 _LONGEST_ENDING = 3
 # The cost of a part that was seen once. It is high, so that fewer parts nearly always win.
 _PART_COST = 20
-# Capitals mark names where the target text copies this share of the rare capitalised words.
-_COPIED_SHARE = 0.3
+# Capitals mark names where the target text copies this share of the rare capitalised words, or
+# where fewer than this share of all words have one. German's nouns make up twice as many.
+_COPIED_SHARE, _CAPITAL_SHARE = 0.3, 0.1
 
 _HAN = regex.compile(r"\p{Han}+")
 _LETTERS = regex.compile(r"(?!.*\p{Han})[\p{L}\p{M}]+(-[\p{L}\p{M}]+)*")
@@ -67,7 +68,9 @@ class CompoundSplitter(Splitter):
         counts = source.counts()
         rare = (words[word] for word in np.flatnonzero(counts == 1).tolist())
         copied = [bool(target.vocabulary.find(word)) for word in rare if word[:1].isupper()]
-        keeps_capitalized = sum(copied) >= _COPIED_SHARE * len(copied)
+        capitals = counts @ [word[:1].isupper() for word in spellings(words, first=0)]
+        has_few = capitals < _CAPITAL_SHARE * counts.sum()
+        keeps_capitalized = bool(has_few or sum(copied) >= _COPIED_SHARE * len(copied))
         whole = cls(words, counts, keeps_capitalized)
         if not split:
             return whole, source

@@ -164,7 +164,12 @@ def _role(symbol: str, uses: Counter[tuple[str, str]], words: Counter[str]) -> s
     for (left, right), count in uses.items():
         places[bool(left), bool(right)] += count
     inside = [(left, right) for left, right in uses if left and right]
-    if places[True, True] > uses.total() / 2 and _has_clitics(inside, words):
+    # An apostrophe may serve more often as a quotation mark.
+    if (
+        inside
+        and (symbol == "'" or places[True, True] > uses.total() / 2)
+        and _has_clitics(inside, words)
+    ):
         # The clitic is the part that seldom stands alone.
         before, after = (
             sum(uses[p] * (words[p[side]] < uses[p]) for p in inside) for side in (0, 1)

@@ -6,6 +6,7 @@ from itertools import cycle, pairwise
 
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import SIDES, Derivation, Side
+from chiasm.decoder.rule_makers import INFLECTED
 from chiasm.grammar.rule import Marker, Nonterminal, is_word
 from chiasm.text.sentence import Span
 from chiasm.view.drawing import GREY, PALETTE, Anchor, Group, Label, Point
@@ -116,7 +117,9 @@ def shown(derivation: Derivation, flatten_glue: bool = True) -> TreePair:
 
 
 def label_of(step: Derivation) -> str:
-    """A rule that writes a word which only a network supports stands out as NET."""
+    """A rule stands out if only a network supports its word, or if the word has been inflected."""
+    if INFLECTED in step.rule.features:
+        return "INF"
     return "NET" if step.rule._origin == "network" else step.label
 
 

@@ -28,6 +28,8 @@ class Unit:
     line: int
     context: Context = NO_CONTEXT
     is_string: bool = False
+    # For a plural form, the other of its entry's two texts.
+    twin: str | None = None
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def read(source: Source) -> Document:
     catalogue = Catalogue(source)
     units = {
         entry: [
-            Unit(parse_markup(text), entry.line, context, is_string=True)
+            Unit(parse_markup(text), entry.line, context, is_string=True, twin=entry.twin_of(text))
             for text, context in catalogue.sources(entry)
         ]
         for entry in catalogue.entries

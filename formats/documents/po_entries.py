@@ -53,6 +53,10 @@ class Entry:
     def is_plural(self) -> bool:
         return self.found["plural"] is not None
 
+    def twin_of(self, text: str) -> str | None:
+        """The plural for the singular, and the singular for the plural."""
+        return self.text("plural" if text == self.text("id") else "id") if self.is_plural else None
+
     @property
     def is_fuzzy(self) -> bool:
         return bool(_FUZZY.search(self.found["comments"]))

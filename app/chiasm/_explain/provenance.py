@@ -11,10 +11,12 @@ from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.features.weights import weighted
+from chiasm.decoder.rule_makers import INFLECTED
 from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import Example, examples_of
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Rule
+from chiasm.learn.inflection import Inflector
 from chiasm.text.encoded import spellings
 
 
@@ -23,8 +25,8 @@ class Provenance:
     """`score` is the weights times `features`, which lists those that are not 0.
 
     `count` is how many occurrences the rule was extracted from, and `examples` are the shortest.
-    A rule from a grammar file, or one that glues or copies, has none. A rule that is not `usable`
-    lies past the table limit.
+    A rule from a grammar file, or one that glues or copies, has none. An inflected rule has the
+    pairs that taught its stem and its affix. A rule that is not `usable` lies past the table limit.
     """
 
     rule: Rule
@@ -80,8 +82,18 @@ def provenance(
     stored = rule._stored or rule
     sources = [examples_of(stored, index, examples) for index in _origins(system, rule)]
     count, found = sum(n for n, _ in sources), [e for _, shortest in sources for e in shortest]
+    if INFLECTED in rule.features:
+        found = [*_inflection_examples(system, stored)]
     fired = {name: value for name, value in features.items() if value}
     return Provenance(rule, fired, weighted(system.weights, fired), count, found[:examples])
+
+
+def _inflection_examples(system: System, rule: Rule) -> Iterator[Example]:
+    """A pair with the stem, and then two that show the change of affix on another."""
+    if isinstance(inflector := system.rule_makers.get("inflection"), Inflector):
+        for taught in inflector.taught_by(rule):
+            indexes = filter(None, (grammar.index for grammar in system.grammars))
+            yield from [e for index in indexes for e in examples_of(taught, index, 1)[1]][:1]
 
 
 def _origins(system: System, rule: Rule) -> Iterator[Index]:

@@ -20,7 +20,9 @@ from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.decoder.features.weights import require_finite
 from chiasm.decoder.rule_makers import RuleMaker
 from chiasm.decoder.system import Lm
+from chiasm.grammar.extract.index import Index
 from chiasm.grammar.table import load_grammar, save_grammar
+from chiasm.learn.inflection import INFLECTION_WEIGHTS, Inflections, Inflector
 from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, Transliterator, learn_graphones
 from chiasm.lm.classes import ClassModel
@@ -38,6 +40,7 @@ class SearchParts:
     """What the components add to. `list_size` is how many translations a rescorer should see."""
 
     list_size: int
+    indexes: list[Index]
     tables: list[RuleSource] = field(default_factory=list)
     lms: list[Lm] = field(default_factory=list)
     word_biases: Mapping[str, float] = field(default_factory=dict)
@@ -150,6 +153,23 @@ class WordCosts(Component[Faithfulness]):
         return Faithfulness.learn(erasure.kept)
 
 
+class Inflection(Component[Inflections]):
+    role = "inflections"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(folder.loaded(Inflections.load, cls.role))
+
+    def starting_weights(self) -> Mapping[str, float]:
+        return INFLECTION_WEIGHTS
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.rule_makers["inflection"] = Inflector(self.value, parts.indexes)
+
+    def without(self, erasure: Erasure) -> Inflections | None:
+        return Inflections.learn(erasure.kept)
+
+
 class Transliteration(Component[NgramTable]):
     role = "graphones"
 
@@ -257,7 +277,15 @@ class Transformer(Networks):
 
 SEQUENCE_MODELS: list[type[SequenceModel]] = [CharacterModel, JointModel]
 COMPONENTS: list[type[Component[Any]]] = [
-    *(*SEQUENCE_MODELS, WordClasses, WordCosts, Transliteration, InducedRules, WordBiases),
+    *(
+        *SEQUENCE_MODELS,
+        WordClasses,
+        WordCosts,
+        Inflection,
+        Transliteration,
+        InducedRules,
+        WordBiases,
+    ),
     *(Networks, Transformer),
 ]
 

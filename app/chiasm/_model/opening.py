@@ -50,7 +50,8 @@ def assembled(
 ) -> Pipeline:
     """`limits` are the manifest's settings of the search, and `store` has the corpora's pairs."""
     require_within("shortlist", limits["shortlist"], MAX_NBEST)
-    parts = SearchParts(limits["shortlist"], lms=[lm for corpus in corpora for lm in corpus.lms])
+    parts = SearchParts(limits["shortlist"], [corpus.index for corpus in corpora])
+    parts.lms += (lm for corpus in corpora for lm in corpus.lms)
     for component in components:
         component.add_to(parts)
     if text[1].pairs_marks:

@@ -14,6 +14,7 @@ from chiasm._model.components import (
     SEQUENCE_MODELS,
     Component,
     InducedRules,
+    Inflection,
     Networks,
     Transliteration,
     WordClasses,
@@ -37,6 +38,7 @@ from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import scored_table
+from chiasm.learn.inflection import Inflections
 from chiasm.learn.neural.rescorer import NeuralFeatures
 from chiasm.learn.transliteration import learn_graphones
 from chiasm.lm.classes import ClassModel
@@ -132,6 +134,8 @@ class Builder:
             found.append(WordClasses(self._classes(corpus.target + inputs.mono)))
         if self._has_words:
             found.append(WordCosts(Faithfulness.learn(corpus)))
+            if inflections := Inflections.learn(corpus):
+                found.append(Inflection(inflections))
         if self._graphones:
             found.append(Transliteration(self._graphones))
         if usage := self._usage if chosen is None else self._usage and self._usage.select(chosen):

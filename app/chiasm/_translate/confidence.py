@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chiasm._translate.translation import Translation
-from chiasm._translate.word_usage import Usage, usage_of
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
+from chiasm.grammar.extract.usage import Usage, usage_of
 from chiasm.text.placeholders import is_placeholder
 
 Coefficients = Mapping[str, float]
@@ -37,6 +37,8 @@ DEFAULTS: Coefficients = {
 }
 # What counts as nearly always, and as next to no support, when a word is judged to be dropped.
 _USUALLY, _ABSENT = 0.75, 0.15
+# What a dropped word leaves of the confidence. It is not fitted, since chrF hardly misses a `not`.
+_AFTER_LOSS = 0.5
 _GRAM = 3
 # Typical values. They stand in where a system has no language model, or no link counts.
 _TYPICAL_LM_BY_WORD, _TYPICAL_SUPPORTS = -2.0, (0.7, 0.6)
@@ -75,8 +77,9 @@ class Assessor:
         words = list(self._words(found, found.derivation))
         features = self._features(found, words)
         log_odds = weighted(self._coefficients, features)
+        chance = float(logistic(log_odds)) * _AFTER_LOSS ** sum(word.is_dropped for word in words)
         warnings = [*found.warnings, *_warnings(words)]
-        return replace(found, confidence=round(float(logistic(log_odds)), 3), warnings=warnings)
+        return replace(found, confidence=round(chance, 3), warnings=warnings)
 
     def features(self, found: Translation) -> dict[str, float]:
         assert found.derivation

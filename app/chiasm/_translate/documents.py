@@ -45,7 +45,7 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
     """None if the pipeline gave up on the unit, with a warning, or has under `least` confidence."""
 
     def analyse() -> Segment:
-        segment = replace(pipeline.analyse(unit.text), context=unit.context)
+        segment = replace(pipeline.analyse(unit.text), context=unit.context, twin=unit.twin)
         return segment if unit.is_string else replace(segment, medium="page")
 
     line = Line.read(analyse, 0, f"{name}:{unit.line}", unit.text.text)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from os import urandom
 from typing import Any, Self
 
+from chiasm._translate.agreement import Agreement
 from chiasm._translate.confidence import DEFAULTS, Assessor, Coefficients
 from chiasm._translate.constraints import constrained, cut_at, find_constraints, placeholders_in
 from chiasm._translate.memory.lookup import Memory, headed_by
@@ -28,6 +29,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
 from chiasm.text.acronyms import with_acronyms
+from chiasm.text.encoded import spellings
 from chiasm.text.glossary import Glossary
 from chiasm.text.markup import Marked
 from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
@@ -105,6 +107,8 @@ class Pipeline:
                 self.search.best(piece, self.target, 1, False) for piece in split_long(sentence)
             ]
             found = [joined_pieces([best for [best] in pieces])] if all(pieces) else []
+        if self.memory and sentence.twin and sentence.context.numbers:
+            found = [self._agreement(candidate, sentence) for candidate in found]
         translations = map(self.postprocess, rendered(found, sentence.sentence, self.target))
         return headed_by(match, list(translations), k, unique)
 
@@ -118,6 +122,12 @@ class Pipeline:
     @cached_property
     def assessor(self) -> Assessor:
         return Assessor(self.system, self.confidence)
+
+    @cached_property
+    def _agreement(self) -> Agreement:
+        assert self.memory
+        names = (grammar.rules.names.target_words for grammar in self.system.grammars)
+        return Agreement(self.memory, (word for own in names for word in spellings(own)))
 
     def read(self, line: str, is_lattice: bool = False) -> Segment:
         return replace(self.analyse(Lattice.from_plf(line) if is_lattice else line), medium="line")

@@ -12,7 +12,7 @@ import pytest
 import chiasm
 from chiasm._translate.calibration import regression
 from chiasm._translate.confidence import DEFAULTS
-from chiasm._translate.word_usage import usage_of
+from chiasm.grammar.extract.usage import usage_of
 
 from support.paths import EXAMPLES
 from support.tiny import example_lines
