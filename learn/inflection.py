@@ -21,6 +21,7 @@ from chiasm.base.arrays import ArrayFormat, Arrays
 from chiasm.base.files import StrPath
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.rule_makers import INFLECTED, Covers
+from chiasm.grammar.extract.examples import examples_of
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.extract.usage import usage_of
 from chiasm.grammar.rule import Rule
@@ -28,11 +29,10 @@ from chiasm.text.encoded import spellings
 from chiasm.text.sentence import Sentence
 
 INFLECTION_WEIGHTS = {
-    INFLECTED: -1.8,
+    INFLECTED: -1.4,
     "Alternation": 1.0,
     "StemShare": 2.0,
     "StemCount": -1.0,
-    "NewForm": 1.0,
 }
 
 _FORMAT = ArrayFormat("table of inflections", version=1)
@@ -42,8 +42,7 @@ _SHORTEST_STEM, _LONGEST_AFFIX = 3, 4
 _MOST_WORDS, _MOST_TRANSLATIONS = 2_000_000, 30
 # A word this common has shown the forms that it needs.
 _COMMON = 20
-_LEAST_SHARE, _LEAST_NEW_CHANCE = 0.1, 0.03
-_KNOWN_FORMS, _NEW_FORMS = 6, 2
+_LEAST_SHARE, _MOST_FORMS = 0.1, 6
 
 
 class Alternation(NamedTuple):
@@ -118,7 +117,10 @@ class Inflections:
 
 
 class Inflector:
-    """A rule maker for the forms that a source word has not been seen with."""
+    """A rule maker for the forms that a source word has not been seen with.
+
+    The corpus must have a form somewhere, since context cannot tell an unseen one from a non-word.
+    """
 
     def __init__(self, inflections: Inflections, indexes: Sequence[Index]) -> None:
         self.inflections, self._indexes = inflections, indexes
@@ -127,7 +129,7 @@ class Inflector:
     def __call__(self, sentence: Sentence, covers: Covers) -> Iterator[Rule]:
         return (rule for word in dict.fromkeys(sentence.parts) for rule in self._rules(word))
 
-    def is_known(self, word: str) -> bool:
+    def _is_known(self, word: str) -> bool:
         return any(index.rules.names.target_words.find(word) for index in self._indexes)
 
     def taught_by(self, rule: Rule) -> Iterator[Rule]:
@@ -139,29 +141,27 @@ class Inflector:
                     yield from (Rule("X", (source,), (word,)), *witnesses)
                     break
 
+    def _is_rule(self, source: str, word: str) -> bool:
+        rule = Rule("X", (source,), (word,))
+        return any(examples_of(rule, index, 0)[0] for index in self._indexes)
+
     def _made(self, source: str) -> list[Rule]:
         if (usage := usage_of(source, self._indexes)).seen > _COMMON:
             return []
         chances, shares = defaultdict[str, float](float), defaultdict[str, float](float)
         for word, count in usage.translations.items():
-            if (share := count / usage.seen) >= _LEAST_SHARE:
+            if (share := count / usage.seen) >= _LEAST_SHARE and self._is_rule(source, word):
                 for form, alternation in self.inflections.forms(word):
-                    if form not in usage.translations:
+                    if form not in usage.translations and self._is_known(form):
                         chances[form] += share * alternation.chance
                         shares[form] += share
-        likeliest = sorted(chances, key=lambda form: -chances[form])
-        known = [*filter(self.is_known, likeliest)]
-        new = [
-            form for form in likeliest if chances[form] > _LEAST_NEW_CHANCE and form not in known
-        ]
         rules = []
-        for form in known[:_KNOWN_FORMS] + new[:_NEW_FORMS]:
+        for form in sorted(chances, key=lambda form: -chances[form])[:_MOST_FORMS]:
             features = {
                 INFLECTED: 1,
                 "Alternation": math.log10(chances[form] / shares[form]),
                 "StemShare": math.log10(min(shares[form], 1)),
                 "StemCount": math.log10(usage.seen),
-                "NewForm": float(form in new),
             }
             rules.append(Rule("X", (source,), (form,), features, ((0, 0),)))
         return rules

@@ -33,7 +33,6 @@ _MEANINGS = {
     "NeuralInverse": "a network's score of the source, given the target",
     "NeuralLength": "target words, to offset the networks' brevity",
     "NeuralLexical": "a network's score of each source word's translation",
-    "NewForm": "inflected words that the corpus lacks altogether",
     "PassThrough": "source words that are copied",
     "Pinned": "terms, placeholders and numbers that no rule of the corpus gave",
     "Reordering": "rules that change the order",

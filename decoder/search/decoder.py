@@ -24,7 +24,7 @@ _CACHE_BYTES = 12 << 20
 _MOST_VARIANTS = 8
 _ANY_SPAN = 1 << 30
 # Other rules hold words or senses that the trained corpus lacks, so their links are trusted.
-_JUDGED = "grammar", "copy", "network"
+_JUDGED = "grammar", "copy", "network", "inflection"
 # With fewer bundles or pops, beams would save little, and an n-best list is more often exact.
 _LEAST_BUNDLES, _LEAST_POPS = 100, 30
 

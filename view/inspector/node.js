@@ -57,7 +57,7 @@ function showOne(node, answer) {
   fill(panel,
     heading,
     make("h3", "Training pairs ", answer.count > 0 && make("span.quiet", seen(answer.count))),
-    answer.count ? exampleList(answer.examples, gapColours(node)) : make("p.quiet", noPairs(answer)),
+    answer.examples.length ? exampleList(answer.examples, gapColours(node)) : make("p.quiet", noPairs(answer)),
     hasWords && make("button.link", { onclick: lookUp }, "Other rules with this source side"),
     make("h3", "Rivals for this span"),
     rivals(answer),
