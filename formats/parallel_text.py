@@ -36,6 +36,8 @@ class Context(NamedTuple):
 
 
 NO_CONTEXT = Context()
+# One of the several translations that a dictionary gives a word.
+SENSE = Context("(dictionary sense)")
 
 
 class Pair(NamedTuple):

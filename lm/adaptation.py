@@ -44,7 +44,12 @@ def factors(
     old, *adapted = (10 ** np.fromiter(own, np.float64) for own in scores)
     if frequency:
         # By word id: <unk>, <s>, </s>, and then the text's words.
-        shares = [0, 0, len(text) / len(text.words), *map(frequency, spellings(text.vocabulary))]
+        shares = [
+            0,
+            0,
+            len(text) / max(len(text.words), 1),
+            *map(frequency, spellings(text.vocabulary)),
+        ]
         old[1 : 1 + len(shares)] = np.maximum(old[1 : 1 + len(shares)], shares)
         is_unknown = [models[0].word_id(word) == UNKNOWN for word in spellings(text.vocabulary)]
         old[np.array([False] * 3 + is_unknown)[ngrams["word"]]] /= UNKNOWN_PENALTY

@@ -9,6 +9,7 @@ training text was.
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Container
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
 from chiasm.text.encoded import Text, only_words, spellings
-from chiasm.text.endings import Endings
+from chiasm.text.endings import Alternations, Endings
 from chiasm.text.splitting import Splitter
 
 _FORMAT = ArrayFormat("table of word parts", version=2)
@@ -48,6 +49,7 @@ class CompoundSplitter(Splitter):
 
     With `keeps_capitalized`, a capitalised word is never split. With `checks_endings`, a filler
     or a changed ending must be common in the corpus's own words, and acronyms stay whole.
+    `alternations` are learned later, from the links of the split text.
     """
 
     def __init__(
@@ -56,8 +58,10 @@ class CompoundSplitter(Splitter):
         counts: NDArray[np.int64],
         keeps_capitalized: bool,
         checks_endings: bool = True,
+        alternations: Alternations | None = None,
     ) -> None:
         self._words, self._counts = words, counts
+        self.alternations = alternations or Alternations()
         self._keeps_capitalized, self._checks_endings = keeps_capitalized, checks_endings
 
     @classmethod
@@ -88,24 +92,29 @@ class CompoundSplitter(Splitter):
         return [word] if self._count(word) else self._parts(word)
 
     def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
-        """Like `parts`, but an unknown part may also split into rare words or change its ending.
+        """Like `parts`, but an unknown part may also split into rare words or change an affix.
 
         `is_learned` says whether an update has added a word since training.
         """
-        return [
-            guessed
-            for part in self.parts(word)
-            for guessed in (
-                [part]
-                if self._count(part) or is_learned(part)
-                else self._decomposed(part, self._known, self._inflected)
-            )
-        ]
+        return [guessed for part in self.parts(word) for guessed in self._guess(part, is_learned)]
+
+    def forms(self, word: str) -> list[str]:
+        return self.alternations.forms(word)
+
+    def _guess(self, part: str, is_learned: Callable[[str], bool]) -> list[str]:
+        if self._count(part) or is_learned(part) or not self._may_change(part):
+            return [part]
+        forms = [part.lower(), *self.forms(part.lower())]
+        cased = map(str.capitalize, forms) if part[0].isupper() else forms
+        found = next(filter(None, map(self._known, forms)), None)
+        found = found or next(filter(is_learned, cased), None)
+        return [found] if found else self._decomposed(part, self._known, self._inflected)
 
     def with_only_words(self, kept: Container[str]) -> Self:
         stays = [True] * FIRST_WORD + [word in kept for word in spellings(self._words)]
         words = only_words(self._words, kept)
-        return type(self)(words, self._counts[stays], self._keeps_capitalized, self._checks_endings)
+        options = self._keeps_capitalized, self._checks_endings, self.alternations
+        return type(self)(words, self._counts[stays], *options)
 
     def _parts(self, word: str) -> list[str]:
         """Splits Han words into characters, and others into common words, also between hyphens."""
@@ -205,13 +214,13 @@ class CompoundSplitter(Splitter):
         return sorted(self._spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = self._keeps_capitalized, self._checks_endings
+        options = self._keeps_capitalized, self._checks_endings, self.alternations
         return _unpickled, (self._words.to_array(), self._counts, *options)
 
     def save(self, path: StrPath) -> None:
         arrays: Arrays = {"words": self._words.to_array(), "counts": self._counts}
         meta = {"spares_capitals": self._keeps_capitalized, "is_wary": self._checks_endings}
-        _FORMAT.save(path, arrays, meta)
+        _FORMAT.save(path, arrays, {**meta, "alternations": asdict(self.alternations)})
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -220,7 +229,8 @@ class CompoundSplitter(Splitter):
             words, counts = Vocabulary(arrays["words"]), arrays["counts"]
             if len(words) != len(counts) or counts.min() < 0 or counts.max() >> 40:
                 raise ValueError("the words and their counts do not match")
-            return cls(words, counts, meta["spares_capitals"], meta.get("is_wary", False))
+            options = meta["spares_capitals"], meta.get("is_wary", False)
+            return cls(words, counts, *options, Alternations(**meta.get("alternations", {})))
 
 
 def _unpickled(words: NDArray[np.uint8], *others: Any) -> CompoundSplitter:

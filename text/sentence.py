@@ -42,6 +42,8 @@ class Constraint:
     is_ordered: bool = False
     # A term's further forms, any of which obeys it too.
     others: Sequence["Constraint"] = ()
+    # False for a literal, a term that is left as it is, and one whose forms the user has listed.
+    may_inflect: bool = False
 
     @property
     def forms(self) -> list["Constraint"]:

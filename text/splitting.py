@@ -34,6 +34,10 @@ class Splitter(ABC):
     def guess(self, word: str, is_learned: Callable[[str], bool] = lambda _: False) -> list[str]:
         return self.parts(word)
 
+    def forms(self, word: str) -> list[str]:
+        """What may be other inflected forms of a lower-case word."""
+        return []
+
     def split(self, text: Text) -> Split:
         return Split(text, *text.expansion(self.parts))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from chiasm._model.folder import Folder
 from chiasm.base.errors import InputError
 from chiasm.base.files import name_of, shared_length
+from chiasm.formats.dictionary import with_senses
 from chiasm.formats.parallel_text import Pair
 
 Side = str | Sequence[str] | os.PathLike[str]
@@ -23,7 +24,8 @@ def given_pairs(
         before, after = folder.preprocessors()
         names = list(map(os.fspath, files))  # So that `-` is standard input.
         sides = read_parallel(names, (before.language, after.language), encoding)
-        return name_of(files[0]), zipped(*sides)
+        pairs = zipped(*sides)
+        return name_of(files[0]), with_senses(pairs) if before.is_prose else pairs
     lines = _stripped_lines(sources)
     texts = [""] * len(lines) if targets is None else _stripped_lines(targets)
     shared_length(("`sources`", lines), ("`targets`", texts))

@@ -126,7 +126,8 @@ def _broken_constraint(sentence: Segment) -> str | None:
         if constraint.is_term and not has_form(wanted, forms):
             return f"The glossary gives {' or '.join(map(repr, forms))} for {own!r}."
         if not constraint.is_term and forms[0] not in wanted:
-            return f"{own!r} must be copied."
+            how = "copied" if forms[0] == own else f"written as {forms[0]!r}"
+            return f"{own!r} must be {how}."
     return None
 
 

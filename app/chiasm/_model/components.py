@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,6 +25,7 @@ from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, Transliterator
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.pruning import without_ngrams_of
 from chiasm.lm.table import NgramTable
+from chiasm.text.separators import Separators
 
 if TYPE_CHECKING:
     from chiasm.learn.neural.transformer.rescorer import Transformers
@@ -43,6 +44,7 @@ class SearchParts:
     rule_makers: dict[str, RuleMaker] = field(default_factory=dict)
     generators: list[Generator] = field(default_factory=lambda: [cube_pruning])
     rescorers: dict[str, Rescorer] = field(default_factory=dict)
+    separators: Separators | None = None
 
 
 class Erasure(NamedTuple):
@@ -148,6 +150,25 @@ class Transliteration(Component[NgramTable]):
         return learn_graphones(erasure.kept)
 
 
+class NumberFormat(Component[Separators]):
+    role = "separators.json"
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        path = folder.file(cls.role)
+        with malformed_as(f"{path}: this file is damaged. Copy the model again."):
+            return cls(Separators(**json.loads(path.read_bytes())))
+
+    def writers(self) -> dict[str, Writer]:
+        return {self.role: lambda path: path.write_text(json.dumps(asdict(self.value)), "utf-8")}
+
+    def add_to(self, parts: SearchParts) -> None:
+        parts.separators = self.value
+
+    def without(self, erasure: Erasure) -> Separators | None:
+        return Separators.learn(*erasure.kept.sides)
+
+
 class InducedRules(Component[RuleTable]):
     """Few models have them, so their module is imported on demand."""
 
@@ -238,7 +259,7 @@ class Transformer(Networks):
 
 SEQUENCE_MODELS: list[type[SequenceModel]] = [CharacterModel, JointModel]
 COMPONENTS: list[type[Component[Any]]] = [
-    *(*SEQUENCE_MODELS, WordClasses, Transliteration, InducedRules, WordBiases),
+    *(*SEQUENCE_MODELS, WordClasses, Transliteration, NumberFormat, InducedRules, WordBiases),
     *(Networks, Transformer),
 ]
 

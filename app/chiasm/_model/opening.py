@@ -71,7 +71,7 @@ def assembled(
     )
     trained = Layer(store, {c.index.name: c.index for c in corpora}) if store else None
     search = Search(Decoder(system), parts.generators, parts.rescorers)
-    return Pipeline(search, *text, memory=Memory(*text, trained))
+    return Pipeline(search, *text, memory=Memory(*text, trained), separators=parts.separators)
 
 
 def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
@@ -87,7 +87,8 @@ def with_updates(pipeline: Pipeline, folder: Folder) -> Pipeline:
         return any(layer.has(word) for layer in layers)
 
     if splitter := folder.splitter():
-        pipeline = replace(pipeline, parts_of=partial(splitter.guess, is_learned=is_taught))
+        parts_of = partial(splitter.guess, is_learned=is_taught)
+        pipeline = replace(pipeline, parts_of=parts_of, forms_of=splitter.forms)
     opener = partial(_reopen, replace(folder, path=folder.path.absolute()))
     return replace(pipeline, description=Description(opener))
 

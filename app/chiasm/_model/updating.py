@@ -10,6 +10,7 @@ from itertools import compress
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chiasm._model.aligning import saved_lexicon
 from chiasm._model.components import SEQUENCE_MODELS
@@ -26,7 +27,8 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.checks import warn_if_swapped, warn_of_copies
 from chiasm.corpus.links import Links
 from chiasm.decoder.features.sequences import text_of_units
-from chiasm.formats.parallel_text import Pair
+from chiasm.formats.dictionary import is_word_list
+from chiasm.formats.parallel_text import SENSE, Pair
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.adaptation import factors
 from chiasm.lm.models import load_lm
@@ -36,6 +38,7 @@ from chiasm.text.placeholders import lost_placeholders
 GROWTH = 4
 # A layer with fewer words takes little longer to rewrite than an empty one.
 SMALL_WORDS = 300
+_LONGEST_HEADWORD = 4
 
 
 @dataclass(frozen=True)
@@ -81,8 +84,8 @@ def with_pairs(
             len(pair.context.numbers) == 1 :
         ]:  # A form for one number may spell it out.
             log.warning(f"{where}: the translation lacks {', '.join(lost)}.")
-        entries.pop((pair.source, pair.context), None)
-        entries[pair.source, pair.context] = Entry.of(pair, source)
+        entries.pop(key := (pair.source, pair.context, pair.context == SENSE and pair.target), None)
+        entries[key] = Entry.of(pair, source)
     if not any(source.words(e.source) and target.words(e.target) for e in entries.values()):
         raise InputError(
             f"{name}: there is no pair to add. "
@@ -150,17 +153,25 @@ def _merged(folder: Folder, batch: _Batch, removed: Collection[Entry]) -> Folder
     return folder.with_files({role(len(layers), part): write for part, write in parts.items()})
 
 
+def _is_running_text(entries: Sequence[Entry], folder: Folder) -> NDArray[np.bool_]:
+    """A word list lacks function words, so a language model adapted to it would drop them."""
+    lengths = [len(entry.source.split()) for entry in entries]
+    has_list = folder.preprocessors()[0].is_prose and is_word_list(lengths)
+    return np.array(lengths) > (_LONGEST_HEADWORD if has_list else -1)
+
+
 def _layer(batch: _Batch, folder: Folder, older: Sequence[UpdateLayer]) -> dict[str, Writer]:
     corpus, trained = batch.corpus.compacted(), folder.loaded(Index.load, "index")
     entries = (entry._replace(line=line) for line, entry in enumerate(batch.entries, 1))
     lms = [folder.loaded(load_lm, "lm"), *(layer.factors for layer in older)]
     share = folder.loaded(Lexicon.load, "aligner").target.share
+    text = corpus.select(_is_running_text(batch.entries, folder)).compacted()
     writers: dict[str, Writer] = {
         "pairs": Store.of(entries, folder.preprocessors()[1].language).save,
         "index": Index.of(corpus, trained.limits, trained.sampling).save,
-        "lm": factors(corpus.target, lms, share).save,
+        "lm": factors(text.target, lms, share).save,
     }
     for kind in (kind for kind in SEQUENCE_MODELS if kind.role in folder.files):
         lms = [kind.load(folder).value, *(o.sequences[kind] for o in older if kind in o.sequences)]
-        writers[kind.role] = factors(text_of_units(kind.units, corpus), lms).save
+        writers[kind.role] = factors(text_of_units(kind.units, text), lms).save
     return writers

@@ -15,6 +15,7 @@ from chiasm._model.components import (
     Component,
     InducedRules,
     Networks,
+    NumberFormat,
     Transliteration,
     WordClasses,
 )
@@ -40,6 +41,7 @@ from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.separators import Separators
 
 # True for each training pair to learn from. None means all, which avoids copying the corpus.
 Chosen = NDArray[np.bool_] | None
@@ -125,6 +127,8 @@ class Builder:
             found.append(WordClasses(self._classes(corpus.target + inputs.mono)))
         if self._graphones:
             found.append(Transliteration(self._graphones))
+        if separators := Separators.learn(*corpus.sides):
+            found.append(NumberFormat(separators))
         if usage := self._usage if chosen is None else self._usage and self._usage.select(chosen):
             found.append(InducedRules(scored_table(usage, corpus.source, corpus.target)))
         return Built(corpora, [*found, *networks])

@@ -25,6 +25,7 @@ from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
+from chiasm.corpus.word_forms import learn_alternations
 from chiasm.decoder.features.weights import write_weights
 from chiasm.learn.induce.phrases import Usage
 from chiasm.text.compounds import CompoundSplitter
@@ -77,6 +78,8 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     splitter, source = _split(tokens, target, options.characters[0], inputs.links is None)
     links, usage = (inputs.links, None) if inputs.links else _links(run, source, target)
     builder = Builder(run, inputs, AlignedCorpus(source, target, links), usage)
+    if isinstance(splitter, CompoundSplitter):
+        splitter.alternations = learn_alternations(builder.corpus)
     (before, after), dev = inputs.preprocessors, development_set(inputs, options)
     built, fitted = fit(builder, dev, (before, after), splitter.guess if splitter else unsplit)
 

@@ -1,47 +1,79 @@
 """Finds the stretches of a line whose translation is fixed: terms, placeholders and numbers."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, starmap
 
 import regex
 
 from chiasm._translate.sentences import Analyser
+from chiasm._translate.word_usage import usage_of
+from chiasm.corpus.align.model import stem
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
+from chiasm.grammar.extract.index import Index
 from chiasm.text.encoded import spellings
-from chiasm.text.glossary import Glossary
+from chiasm.text.glossary import Term
 from chiasm.text.placeholders import has_placeholder, is_unnumbered, numbers, placeholders
 from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import Constraint, Sentence, Span
+from chiasm.text.separators import Separators
 
 _DIRECTION_MARK = regex.compile(r"\p{Bidi_Control}")
 # The most words that a side of a rule can hold.
 _RULE_WORDS = 255
+# A usual translation has this share of the links of the commonest one.
+_USUAL_SHARE = 0.4
+_COMMON = 10
 
 
 def find_constraints(
-    line: Sentence, may_cut: bool, glossary: Glossary | None, target: Preprocessor
+    line: Sentence,
+    may_cut: bool,
+    terms: Mapping[Span, Term],
+    separators: Separators | None,
+    target: Preprocessor,
 ) -> list[Constraint]:
     """With `may_cut`, a constraint may start or end inside a token."""
-    terms = dict(glossary.matches(line.text)) if glossary else {}
     if not may_cut:
         starts, ends = {t.start for t in line.tokens}, {t.end for t in line.tokens}
-        terms = {(i, j): forms for (i, j), forms in terms.items() if i in starts and j in ends}
+        terms = {(i, j): term for (i, j), term in terms.items() if i in starts and j in ends}
     found = []
     for start, end in _longest([*terms, *_copied(line, may_cut)], len(line.text)):
-        is_term, given = (start, end) in terms, terms.get((start, end))
-        forms = []
-        for text in given or [_DIRECTION_MARK.sub("", line.text[start:end])]:
+        term, copy = terms.get((start, end)), _DIRECTION_MARK.sub("", line.text[start:end])
+        if separators and may_cut and not term:
+            space = target.render(["1", "000"]).gaps[1] or " "
+            copy = separators.converted(copy, *_neighbours(line, start, end), space)
+        given, forms = term.forms if term else (), []
+        for text in given or [copy]:
             is_exact = not given or not text.islower() or "'" in text
-            is_ordered = not is_term and is_unnumbered(text)
+            is_ordered = not term and is_unnumbered(text)
             if (translation := target.analyse(text)).tokens:
-                forms.append(Constraint(start, end, translation, is_term, is_exact, is_ordered))
+                form = Constraint(start, end, translation, bool(term), is_exact, is_ordered)
+                forms.append(replace(form, may_inflect=bool(term and term.may_inflect)))
         # The parser takes the first form that fits, and `cat` fits wherever `black cat` does.
         forms.sort(key=lambda form: len(form.target.tokens))
         found += [replace(first, others=forms[1:]) for first in forms[:1]]
     return found
+
+
+def may_be_form(indexes: Sequence[Index], word: str, base: str, term: Term) -> bool:
+    """False if the corpus translates a word of the text unlike `base`, a word of the term."""
+
+    def usual(word: str) -> tuple[set[str], int]:
+        """The stems of its usual translations, and its count."""
+        usages = [usage_of(spelling, indexes) for spelling in {word, word.capitalize()}]
+        counts = Counter(stem(own) for usage in usages for own in usage.translations.elements())
+        least = _USUAL_SHARE * max(counts.values(), default=0)
+        return {own for own in counts if counts[own] >= least}, sum(u.seen for u in usages)
+
+    (ours, seen), (theirs, _) = usual(word), usual(base)
+    # The corpus would have the base of so common a word, so `for` is no form of `ford`.
+    if not theirs and seen >= _COMMON:
+        theirs = {stem(own) for form in term.forms for own in form.split()}
+    return not (ours and theirs and ours.isdisjoint(theirs))
 
 
 def constrained(segment: Segment, placeholders: Sequence[str], analyse: Analyser) -> Segment:
@@ -58,6 +90,8 @@ def constrained(segment: Segment, placeholders: Sequence[str], analyse: Analyser
     ]
     copied = [word for c in fitting if not c.is_term for word in c.target.words]
     reserved = [*placeholders, *(word for word in copied if any(map(str.isdigit, word)))]
+    if any(map(str.isdigit, copied)):  # Where spaces group digits, a rule could add thousands.
+        reserved.append("000")
     if any(map(has_placeholder, copied)):  # A format string must get no more of its syntax.
         reserved += ["%", "{", "}"]
     return replace(segment, source=replace(sentence, constraints=fitting), reserved=reserved)
@@ -97,6 +131,13 @@ def _copied(line: Sentence, may_cut: bool) -> Iterator[Span]:
         ends_line = may_cut and text[end : end + 2].strip() == "." and last == line.tokens[-1].end
         if start == first and (end == last or ends_line) and text[end : end + 1] != "月":
             yield start, end
+
+
+def _neighbours(line: Sentence, start: int, end: int) -> tuple[str, str]:
+    """The grammar's words before and after this stretch. At an edge of the line, one is empty."""
+    own, tokens = line.covered(start, end), line.tokens
+    before = tokens[own.start - 1].parts[-1] if own.start else ""
+    return before, tokens[own.stop].parts[0] if own.stop < len(tokens) else ""
 
 
 def _longest(spans: Sequence[Span], size: int) -> list[Span]:

@@ -1,13 +1,19 @@
 """The steps from a line of text to its translations, in order."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import urandom
 from typing import Any, Self
 
 from chiasm._translate.confidence import DEFAULTS, Assessor, Coefficients
-from chiasm._translate.constraints import constrained, cut_at, find_constraints, placeholders_in
+from chiasm._translate.constraints import (
+    constrained,
+    cut_at,
+    find_constraints,
+    may_be_form,
+    placeholders_in,
+)
 from chiasm._translate.memory.lookup import Memory, headed_by
 from chiasm._translate.rendering import rendered
 from chiasm._translate.search import Search
@@ -28,11 +34,12 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
 from chiasm.text.acronyms import with_acronyms
-from chiasm.text.glossary import Glossary
+from chiasm.text.glossary import Glossary, Term
 from chiasm.text.markup import Marked
 from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
 from chiasm.text.sentence import Sentence, Span
+from chiasm.text.separators import Separators
 
 Source = str | Marked | Lattice | Segment
 
@@ -71,6 +78,9 @@ class Pipeline:
     source: Preprocessor = field(default_factory=Preprocessor)
     target: Preprocessor = field(default_factory=Preprocessor)
     parts_of: PartsOf = unsplit
+    # What may be other inflected forms of a source word.
+    forms_of: Callable[[str], Sequence[str]] = lambda word: ()
+    separators: Separators | None = None
     glossary: Glossary | None = None
     memory: Memory | None = None
     postprocess: Callable[[Translation], Translation] = lambda translation: translation
@@ -174,8 +184,14 @@ class Pipeline:
             raise InputError("A glossary applies to text, not to a lattice. Leave one of them out.")
         if not (line.sentence and self._has_constraints):
             return line
-        found = find_constraints(line.sentence, self.source.is_prose, self.glossary, self.target)
+        text, is_prose = line.sentence.text, self.source.is_prose
+        terms = dict(self.terms_in(text, self.glossary)) if self.glossary else {}
+        found = find_constraints(line.sentence, is_prose, terms, self.separators, self.target)
         return replace(line, source=replace(line.sentence, constraints=found)) if found else line
+
+    def terms_in(self, text: str, glossary: Glossary) -> Iterator[tuple[Span, Term]]:
+        indexes = [grammar.index for grammar in self.system.grammars if grammar.index]
+        return glossary.matches(text, self.forms_of, partial(may_be_form, indexes))
 
     def sentences(self, line: Segment) -> Sequence[Segment]:
         """The parts of a line that are searched on their own, each with its share of `wanted`."""

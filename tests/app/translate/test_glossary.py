@@ -52,7 +52,7 @@ def model(tmp_path_factory):
 
 def found(glossary, line, languages=(None, None)):
     matches = glossary_of(glossary, languages).matches(line)
-    return [(line[start:end], "|".join(forms) or None) for (start, end), forms in matches]
+    return [(line[start:end], "|".join(term.forms) or None) for (start, end), term in matches]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,35 @@ def test_a_free_search_that_uses_any_form_is_kept(model):
 def test_bars_part_the_forms_in_a_table(write):
     terms = write("terms.tsv", "chat | chats\tcat|cats| \nou\ta \\| b\net\ta || b\n")
     matches = dict(glossary_of(terms).matches("chats ou et"))
-    assert list(matches.values()) == [["cat", "cats"], ["a | b"], ["a || b"]]
+    assert [term.forms for term in matches.values()] == [["cat", "cats"], ["a | b"], ["a || b"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "forms", "may_inflect"),
+    [
+        ("chat\tcat\nchien\tdog\nchat\ttom\nchat\tcat", ["cat", "tom"], True),
+        ("chat\tcat; tom", ["cat", "tom"], True),
+        ("chat,cat; tom\nchien,dog", ["cat", "tom"], True),
+        ("chat\tcat\nchat\tchat", ["cat", "chat"], True),
+        ("chat\tcat\\; tom", ["cat; tom"], True),
+        ("chat\tcat &amp; tom;s", ["cat &amp; tom;s"], True),
+        ("chat;\tcat; tom", ["cat; tom"], True),
+        ("chat\tcat|cats; tom", ["cat", "cats", "tom"], False),
+        ("chat|chats\tcat", ["cat"], False),
+        ("chat\nchat\tchat", [], False),
+    ],
+)
+def test_senses_are_alternatives(write, content, forms, may_inflect):
+    [(_, term)] = glossary_of(write("terms", content)).matches("chat;")
+    assert (term.forms, term.may_inflect) == (forms, may_inflect)
+
+
+@pytest.mark.parametrize("number", ["3,5", "3.5", "10:5", "1\u202f500"])
+def test_a_term_does_not_match_part_of_a_number(number):
+    terms = {"5 Hunde": "a", "500 Hunde": "b", "Seite 3": "c", "Seite 10": "d", "Seite 1": "e"}
+    assert not found(terms, f"Seite {number} Hunde")
+    assert found(terms, "Seite 3, 5 Hunde") == [("Seite 3", "c"), ("5 Hunde", "a")]
+    assert found({number.replace("\u202f", " "): "f"}, number) == [(number, "f")]
 
 
 @pytest.mark.parametrize("repeats", [1, 70])
@@ -306,7 +334,6 @@ def test_the_models_languages_choose_the_columns(model, write, content, warning,
 @pytest.mark.parametrize(
     ("content", "messages"),
     [
-        ("a\tb\nc\td\n\na\te\nc\n", ["terms:4: 'a' is 'e' here", "terms:1", "terms:5", "terms:2"]),
         ("a,b\nc,d,e\n", ["terms:2: this line has 3 columns"]),
         ("a\tb\n\tc\n", ["terms:2: the term is missing"]),
         ('a,b\nc,"d\ne,f\n', ["terms:2", "never closed"]),

@@ -31,7 +31,9 @@ class Trial:
         """With `terms`, only the lines that have one can change."""
         wanted = list(by_sentence(self._references))
         judged = [number for number, lines in enumerate(wanted) if lines]
-        affected = [n for n in judged if not terms or any(terms.matches(self._sources[n]))]
+        affected = [
+            n for n in judged if not terms or any(changed.terms_in(self._sources[n], terms))
+        ]
         if not affected:
             return f"It applies to no line of {self._name}."
         tried = affected[:: math.ceil(len(affected) / MOST_LINES)]

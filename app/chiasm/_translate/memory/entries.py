@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from chiasm.formats.parallel_text import Context, Pair
+from chiasm.formats.parallel_text import SENSE, Context, Pair
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import Preprocessor
 
@@ -36,9 +36,12 @@ class Entry(NamedTuple):
         return Pair(self.source, self.target, self.context, self.origin)
 
     @property
-    def identity(self) -> tuple[int, str, Context]:
-        """A later correction replaces those with the same words, markup and context."""
-        return self.key, unspaced(self.source), self.context
+    def identity(self) -> tuple[int, str, Context, str]:
+        """A later correction replaces those with the same words, markup and context.
+
+        A word's senses do not replace each other.
+        """
+        return self.key, unspaced(self.source), self.context, self.target * (self.context == SENSE)
 
 
 def keys_of(text: str, source: Preprocessor) -> tuple[int, int]:

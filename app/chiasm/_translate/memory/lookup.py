@@ -9,7 +9,7 @@ from chiasm._translate.memory.matches import Matcher
 from chiasm._translate.memory.store import Store
 from chiasm._translate.translation import Translation
 from chiasm.decoder.segment import Segment
-from chiasm.formats.parallel_text import Context
+from chiasm.formats.parallel_text import SENSE, Context
 from chiasm.grammar.extract.index import Index
 from chiasm.text.glossary import has_form
 from chiasm.text.preprocessor import Preprocessor
@@ -108,7 +108,8 @@ def is_replaced(entry: Entry, newer: Sequence[Store]) -> bool:
 
 def _may_serve(entry: Entry, wanted: Context) -> bool:
     """A plural form serves only the forms that share a number with it."""
-    stored = entry.context
+    if (stored := entry.context) == SENSE:  # The search chooses among a word's senses.
+        return False
     if stored.form is None or wanted.form is None:
         return True
     if stored.numbers and wanted.numbers:

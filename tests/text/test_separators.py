@@ -1,0 +1,81 @@
+"""The sentences are model-written."""
+
+import pytest
+
+import chiasm
+from chiasm.text.encoded import Text
+from chiasm.text.separators import Separators
+
+PAIRS = [
+    ("about 2.5 km", "etwa 2,5 km"),
+    ("at 7.25 km", "bei 7,25 km"),
+    ("about 4,000 people", "etwa 4.000 Leute"),
+    ("see section 4.2", "siehe Abschnitt 4.2"),
+]
+
+
+def learn(pairs):
+    return Separators.learn(*(Text.of(map(str.split, side)) for side in zip(*pairs, strict=True)))
+
+
+def converted(separators, line):
+    before, number, after = line.split("_")
+    return separators.converted(number, before, after, " ")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("_1,500_dogs", "1.500"),
+        ("Monday_-1,234,567.89_", "-1.234.567,89"),
+        ("_0.125_", "0,125"),
+        ("walk_3.5_km", "3,5"),
+        ("about_3.5_", "3,5"),
+        ("walk_1.5–2.5_km", "1,5–2,5"),
+    ],
+)
+def test_a_quantity_is_converted(line, expected):
+    assert converted(learn(PAIRS), line) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("about_1.2.3_km", "GTK_3.24_km", "version_2.0_", "section_1.100_", "_2.1_Aims"),
+        *("at_10.30_", "at_10:30_", "at_3.5.2020_", "at_127.0.0.1_", "about_1,2,3_", "about_1500_"),
+        *("about_007.5_", "about_1-2.5-3_", "about_12,34_"),
+    ],
+)
+def test_anything_else_is_kept(line):
+    assert converted(learn(PAIRS), line) == line.split("_")[1]
+
+
+def test_a_comma_needs_no_unit_but_a_verse_and_an_address_stay():
+    separators = learn([pair[::-1] for pair in PAIRS])
+    assert converted(separators, "hat_3,5_Hunde") == "3.5"
+    for line in "Johannes_3,16_sagt", "bei_192.168.100.200_", "bei_2.0_km", "am_3.5.2020_":
+        assert converted(separators, line) == line.split("_")[1]
+
+
+def test_each_mark_implies_the_other():
+    assert converted(learn(PAIRS[:2]), "_1,500.5_") == "1500,5"
+    assert converted(learn([PAIRS[2]] * 2), "_1,500.5_") == "1.500,5"
+
+
+def test_a_corpus_that_copies_teaches_nothing():
+    assert learn([PAIRS[0]]) is None
+    assert learn([(f, f) for f, _ in PAIRS] * 20 + PAIRS[:2]) is None
+
+
+@pytest.mark.parametrize("space", [" ", "\xa0", "\u202f"])
+def test_a_model_writes_the_corpus_s_marks_until_those_pairs_are_removed(write, tmp_path, space):
+    pairs = [(f"Etwa {n}.000 Leute.", f"Environ {n}{space}000 personnes.") for n in (2, 3)]
+    pairs += [("Etwa zwei Leute.", "Environ deux personnes."), ("Leute.", "Personnes.")]
+    source, target = (
+        write(n, "\n".join(s)) for n, s in zip("fe", zip(*pairs, strict=True), strict=True)
+    )
+    model = chiasm.train(source, target, tmp_path / "m", tune=False, threads=1)
+    assert model.translate("Etwa 1.500 Leute.").text == f"Environ 1{space}500 personnes."
+    assert "1.500" in model.remove(*pairs[0]).translate("Etwa 1.500 Leute.").text
+    back = chiasm.train(target, source, tmp_path / "back", tune=False, threads=1)
+    assert back.translate("Environ 1\xa0500 personnes.").text == "Etwa 1.500 Leute."
