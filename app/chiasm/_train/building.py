@@ -31,6 +31,7 @@ from chiasm.corpus.align.placeholders import with_tied_placeholders
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.selection import select_in_domain
 from chiasm.decoder.features.sequences import Units, text_of_units
+from chiasm.formats.dictionary import is_word_list
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index
 from chiasm.learn.induce.phrases import Usage
@@ -66,7 +67,13 @@ class Builder:
     ) -> None:
         self.run, self._inputs, self._usage, options = run, inputs, usage, run.options
         self._is_neural = bool(options.neural_minutes) and is_enough_for_transformer(corpus)
-        self.preset = preset_for(options.preset, corpus.sides, options.characters, self._is_neural)
+        # A dictionary is no running text, so it gets no language model and no say in the preset.
+        lengths = (corpus.source.lengths[inputs.owners == n] for n in range(1, len(inputs.corpora)))
+        self._word_lists = [n for n, own in enumerate(lengths, 1) if is_word_list(own.tolist())]
+        text = (
+            corpus.select(~np.isin(inputs.owners, self._word_lists)) if self._word_lists else corpus
+        )
+        self.preset = preset_for(options.preset, text.sides, options.characters, self._is_neural)
         is_realigned = self.preset.realigns and not (inputs.links or options.induce)
         corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
         if inputs.preprocessors[0].masks_placeholders:
@@ -99,7 +106,8 @@ class Builder:
 
     def starting_weights(self, built: Built) -> dict[str, float]:
         names = [name for name, _ in self._inputs.corpora]
-        return starting_weights(built.components, names[1:], has_lms=not self._inputs.lm)
+        weights = partial(starting_weights, built.components, has_lms=not self._inputs.lm)
+        return weights(names[1:]) | weights([own.name for own in built.corpora[1:] if own.lm])
 
     def writers(self, built: Built) -> dict[str, Writer]:
         """A KenLM model is copied from its file."""
@@ -142,7 +150,7 @@ class Builder:
         corpus = corpus.compacted() if inputs.corpora[1:] else corpus
         preset, run = self.preset, self.run
         is_compact = preset.is_compact and len(corpus.target.words) > _LEAST_COMPACT
-        if not inputs.lm:
+        if not (inputs.lm or number in self._word_lists):
             order = _CHARACTER_LM_ORDER if run.options.characters[1] else _LM_ORDER
             text = corpus.target if number else corpus.target + inputs.mono
             lm = estimate(text, order, threads=run.workers, prunes=is_compact)

@@ -72,3 +72,12 @@ def test_a_dictionary_keeps_its_senses_and_leaves_the_language_model_alone(model
     assert not updated.remove(path).corrections()
     model.with_options(glossary=path)
     assert "looks like a dictionary" in caplog.text
+
+
+def test_a_dictionary_among_the_corpora_gets_no_language_model(model, write, tmp_path):
+    words = write("words.tsv", "\n".join(f"wort{c}\tword{c}" for c in "abcdefghijklmnopqrst"))
+    both = chiasm.train(tmp_path / "f", tmp_path / "e", tmp_path / "b", corpora=[words], tune=False)
+    found = both.translate("the worta")
+    assert found.text == "das worda"
+    assert [name for name in found.features if name.startswith("LanguageModel_c")] == []
+    assert both.weights["LanguageModel"] == model.weights["LanguageModel"]
