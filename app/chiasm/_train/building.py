@@ -16,6 +16,7 @@ from chiasm._model.components import (
     InducedRules,
     Inflection,
     Networks,
+    NumberFormat,
     Transliteration,
     WordClasses,
     WordCosts,
@@ -45,6 +46,7 @@ from chiasm.lm.classes import ClassModel
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.table import NgramTable
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.separators import Separators
 
 # True for each training pair to learn from. None means all, which avoids copying the corpus.
 Chosen = NDArray[np.bool_] | None
@@ -69,11 +71,10 @@ class Builder:
     ) -> None:
         self.run, self._inputs, self._usage, options = run, inputs, usage, run.options
         self._is_neural = bool(options.neural_minutes) and is_enough_for_transformer(corpus)
-        self.preset = preset_for(options.preset, corpus.sides, options.characters, self._is_neural)
-        self._has_words, may_relink = (
-            not any(options.characters),
-            not (inputs.links or options.induce),
-        )
+        text = corpus.select(~np.isin(inputs.owners, inputs.word_lists))
+        self.preset = preset_for(options.preset, text.sides, options.characters, self._is_neural)
+        self._has_words = not any(options.characters)
+        may_relink = not (inputs.links or options.induce)
         corpus = relinked(corpus) if self._has_words and may_relink else corpus
         is_realigned = self.preset.realigns and may_relink
         corpora = [corpus, *(realigned(corpus, run.threads) if is_realigned else [])]
@@ -106,7 +107,8 @@ class Builder:
 
     def starting_weights(self, built: Built) -> dict[str, float]:
         names = [name for name, _ in self._inputs.corpora]
-        return starting_weights(built.components, names[1:], has_lms=not self._inputs.lm)
+        weights = partial(starting_weights, built.components, has_lms=not self._inputs.lm)
+        return weights(names[1:]) | weights([own.name for own in built.corpora[1:] if own.lm])
 
     def writers(self, built: Built) -> dict[str, Writer]:
         """A KenLM model is copied from its file."""
@@ -138,6 +140,8 @@ class Builder:
                 found.append(Inflection(inflections))
         if self._graphones:
             found.append(Transliteration(self._graphones))
+        if separators := Separators.learn(*corpus.sides):
+            found.append(NumberFormat(separators))
         if usage := self._usage if chosen is None else self._usage and self._usage.select(chosen):
             found.append(InducedRules(scored_table(usage, corpus.source, corpus.target)))
         return Built(corpora, [*found, *networks])
@@ -151,7 +155,7 @@ class Builder:
         corpus = corpus.compacted() if inputs.corpora[1:] else corpus
         preset, run = self.preset, self.run
         is_compact = preset.is_compact and len(corpus.target.words) > _LEAST_COMPACT
-        if not inputs.lm:
+        if not (inputs.lm or number in inputs.word_lists):
             order = _CHARACTER_LM_ORDER if run.options.characters[1] else _LM_ORDER
             text = corpus.target if number else corpus.target + inputs.mono
             lm = estimate(text, order, threads=run.workers, prunes=is_compact)

@@ -60,7 +60,8 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
         return Dev(*inputs.dev) if inputs.dev else None
     # Among several corpora, a small one is most likely to be the user's own kind of text.
     sizes = np.bincount(inputs.owners)
-    own = min(range(len(sizes)), key=lambda n: (sizes[n] < 10 * _LEAST_HELD_OUT, sizes[n]))
+    running = (number for number in range(len(sizes)) if number not in inputs.word_lists)
+    own = min(running, key=lambda n: (sizes[n] < 10 * _LEAST_HELD_OUT, sizes[n]))
     if (count := min(sizes[own] // 10, MOST_HELD_OUT)) < _LEAST_HELD_OUT:
         log.warning(
             f"{sizes[own]} pairs are too few to hold some out for tuning, so the weights are the "

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Self
@@ -26,6 +26,7 @@ from chiasm.corpus.checks import TextPair
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
+from chiasm.formats.dictionary import is_word_list
 from chiasm.formats.entries import is_catalogue
 from chiasm.formats.pairs import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
@@ -55,6 +56,12 @@ class Inputs:
     links: Links | None
     mono: Text
     lm: LanguageModel | None
+
+    @cached_property
+    def word_lists(self) -> list[int]:
+        """The later corpora that are dictionaries. They show nothing of running text."""
+        lengths = (self.texts[0].lengths[self.owners == n] for n in range(1, len(self.corpora)))
+        return [number for number, own in enumerate(lengths, 1) if is_word_list(own.tolist())]
 
 
 @dataclass(frozen=True)
