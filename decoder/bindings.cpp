@@ -78,10 +78,12 @@ void bind_decoder(nb::module_& module) {
       .def(
           "__init__",
           [](Constraint* self, Position begin, Position end,
-             std::vector<std::vector<std::string>> forms, bool is_term, bool is_ordered) {
-            new (self) Constraint{{begin, end}, std::move(forms), is_term, is_ordered};
+             std::vector<std::vector<std::string>> forms, bool is_term, bool is_ordered, int side,
+             std::int32_t partner) {
+            new (self)
+                Constraint{{begin, end}, std::move(forms), is_term, is_ordered, side, partner};
           },
-          "begin"_a, "end"_a, "forms"_a, "is_term"_a, "is_ordered"_a);
+          "begin"_a, "end"_a, "forms"_a, "is_term"_a, "is_ordered"_a, "side"_a, "partner"_a);
 
   nb::class_<Hypergraph>(module, "Hypergraph")
       .def_ro("truncated", &Hypergraph::truncated)

@@ -1,7 +1,7 @@
 """One input to the search."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from chiasm import _native
@@ -33,8 +33,9 @@ class Segment:
     source: Sentence | Lattice
     target: Lattice | None = None
     grammars: Sequence[Grammar] = ()
-    # A rule may write these words only for a constraint, or as a copy.
+    # A rule may write these words only for a constraint, as a copy, or with one of their `closers`.
     reserved: Sequence[str] = ()
+    closers: Mapping[str, str] = field(default_factory=dict)
     id: str | None = None
     # The text that the translation must be. Each sentence gets its share as its `target`.
     wanted: str | None = None

@@ -111,8 +111,9 @@ class Casing:
         result, first = list(tokens), 0 if style.starts_with_capital else 1
         for at in style.lower:
             result[at] = self._lower(tokens[at])
-        for at in islice(_openings(tokens), first, None) if self.capitals else ():
-            if not tokens[at][1:2].isupper():  # iPhone
+        starts = [*islice(_openings(tokens), first, None), *style.titled] if self.capitals else []
+        for at in starts:
+            if at < len(tokens) and not tokens[at][1:2].isupper():  # iPhone
                 result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]
         for at in style.upper:
             result[at] = self._dotted(tokens[at]).upper()

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import regex
 
+from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.markup import Marked, parse_markup
 from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.text.sentence import Sentence, Span, Token
@@ -37,7 +38,7 @@ class Preprocessor:
     has_characters = False
     # The words whose capital may only have opened a sentence.
     openers: frozenset[str] = frozenset()
-    has_capitals = spares_acronyms = masks_placeholders = pairs_marks = False
+    has_capitals = spares_acronyms = masks_placeholders = False
 
     @property
     def sentence_gap(self) -> str:
@@ -86,6 +87,10 @@ class Preprocessor:
     def knows(self, word: str) -> bool:
         """Whether the training text has this word in any case, where that is recorded."""
         return False
+
+    def opens_with(self, mark: str) -> bool:
+        """Whether the training text opens pairs with this mark, where that is recorded."""
+        return mark not in CLOSING_QUOTES
 
     def having_seen(self, *inner_words: Iterable[str]) -> Self:
         """The preprocessor with the case of these words settled: they stood inside sentences."""

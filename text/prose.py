@@ -71,7 +71,7 @@ class RawText(Preprocessor):
 class Prose(RawText):
     """With `masks_placeholders`, the grammar sees every placeholder as the same word."""
 
-    spares_acronyms = pairs_marks = True
+    spares_acronyms = True
 
     def __init__(
         self,
@@ -161,6 +161,11 @@ class Prose(RawText):
             text += " " * (token[0] == SPACED) + token[1:] if _is_marked(token) else gap + word
         return text.lstrip(" ")
 
+    def opens_with(self, mark: str) -> bool:
+        """A closing mark that has lost its partner seems to open, but in far fewer contexts."""
+        contexts = Counter(shape for pair in self._spacing.gaps for shape in pair.split())
+        return super().opens_with(mark) or 3 * contexts[f"{mark}<"] > contexts[f"{mark}>"]
+
     def is_spaced_as_usual(self, text: str) -> bool:
         sentence = self.analyse(text)
         pairs = zip(sentence.gaps, self.render(sentence.words).gaps, strict=True)
@@ -172,7 +177,7 @@ class Prose(RawText):
         for at in range(2, len(words)):
             if words[at - 1] == "." and may_be_ordinal(words[at - 2]) and at not in style.upper:
                 spelled[at] = words[at][:1] + spelled[at][1:]
-        return spelled, self._spacing.between(words, style.gaps)
+        return spelled, self._spacing.between(words, style.gaps, style.sides)
 
     def _is_broken_word(self, text: str) -> bool:
         return text.lower() != text.upper() and self.knows(_standard(text))

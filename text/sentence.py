@@ -34,7 +34,7 @@ class Constraint:
     start: int
     end: int
     target: "Sentence"
-    # A glossary's term; otherwise a placeholder or a number.
+    # A glossary's term; otherwise a placeholder, a number, a quotation mark or a bracket.
     is_term: bool
     # Whether the target keeps its spelling even at the start of a sentence.
     is_exact: bool
@@ -42,6 +42,10 @@ class Constraint:
     is_ordered: bool = False
     # A term's further forms, any of which obeys it too.
     others: Sequence["Constraint"] = ()
+    # 1 for an opening mark and -1 for a closing one. No word may cross it, up to its partner.
+    side: int = 0
+    # The `start` of the mark that it pairs with, if the line has that.
+    partner: int | None = None
 
     @property
     def forms(self) -> list["Constraint"]:

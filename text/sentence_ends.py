@@ -1,10 +1,10 @@
 """Sentence boundary detection within a paragraph."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import regex
 
+from chiasm.text.marks import APOSTROPHES, MARKS, enclosures
 from chiasm.text.sentence import Sentence
 
 _END = regex.compile(r"\p{Sentence_Terminal}")
@@ -12,24 +12,18 @@ _END = regex.compile(r"\p{Sentence_Terminal}")
 _NEEDS_NO_SPACE = frozenset("。！？｡")
 _OPENS = regex.compile(r"[\p{Lu}\p{Lt}\p{Lo}\p{Nd}\p{Co}{%$]")
 _OPENING_MARK = regex.compile(r"[\p{Ps}\p{Pi}\p{Pd}\"'»¿¡]")
-# Single quotation marks cannot be told from apostrophes.
-_QUOTES = frozenset('"“”„«»「」')
-_CLOSERS = {
-    **{"(": ")", "[": "]", "（": "）", "「": "」", "『": "』", "《": "》"},
-    **{'"': '"', "“": "”", "„": '“”"', "«": "»", "»": "«"},
-}
 
 
 def sentence_starts(line: Sentence) -> list[int]:
     """The position of the first token of each sentence but the first.
 
     The tokeniser has left their periods on abbreviations, so a period that stands alone may end a
-    sentence. None ends before a lower-case word, or inside a quotation or brackets.
+    sentence. None ends before a lower-case word, inside brackets, or inside a quoted phrase.
     """
     tokens, starts = line.written, []
-    depths, has_ended, has_word = _depths(tokens), False, False
+    enclosed, has_ended, has_word = _enclosed(line), False, False
     for at, token in enumerate(tokens):
-        may_start = has_ended and has_word and not depths[at]
+        may_start = has_ended and has_word and at not in enclosed
         may_start = may_start and _is_apart(line, at) and _opens(tokens, at)
         if may_start and not _is_inner_period(line, tokens, at):
             starts.append(at)
@@ -52,12 +46,6 @@ def may_be_ordinal(word: str) -> bool:
     return word.isdigit() and len(word) <= 2
 
 
-def has_unpaired_mark(words: Sequence[str]) -> bool:
-    """Whether a quote or bracket is unpaired. Quotes are only counted, since styles differ."""
-    is_odd = sum(word in _QUOTES for word in words) % 2 == 1
-    return is_odd or words.count("(") != words.count(")")
-
-
 def _is_apart(line: Sentence, at: int) -> bool:
     before, token = line.tokens[at - 1 : at + 1]
     return before.end < token.start or before.word in _NEEDS_NO_SPACE
@@ -76,13 +64,14 @@ def _opens(tokens: Sequence[str], at: int) -> bool:
     return bool(_OPENS.match(next(firsts, "")))
 
 
-def _depths(tokens: Sequence[str]) -> list[int]:
-    """How many pairs of marks are open before each token. A mark that never closes is not one."""
-    changes, unclosed = [0] * (len(tokens) + 1), list[int]()
-    for at, token in enumerate(tokens):
-        if unclosed and token in _CLOSERS[tokens[unclosed[-1]]]:
-            changes[unclosed.pop() + 1] += 1
-            changes[at + 1] -= 1
-        elif token in _CLOSERS:
-            unclosed.append(at)
-    return list(accumulate(changes))
+def _enclosed(line: Sentence) -> set[int]:
+    """The tokens that marks keep in their sentence. Of whole quoted sentences, only the mark."""
+    words, found = line.words, set[int]()
+    for opening, closing, is_quotation, _ in enclosures(line):
+        if opening is not None and closing and words[closing] not in APOSTROPHES:
+            last = next(
+                (words[at] for at in range(closing, opening, -1) if words[at] not in MARKS), ""
+            )
+            is_speech = is_quotation and _END.fullmatch(last)
+            found.update(range(closing if is_speech else opening + 1, closing + 1))
+    return found

@@ -9,6 +9,7 @@ from typing import Self
 
 import regex
 
+from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
 from chiasm.text.segmentation import UNSPACED
 from chiasm.text.sentence import Sentence
@@ -16,10 +17,6 @@ from chiasm.text.sentence import Sentence
 WORD = "a"
 
 _SCRIPTS = {"0": r"\d", "字": f"[{UNSPACED}]", "ก": r"\p{Line_Break=SA}", WORD: r"[\p{L}\p{M}]"}
-CLOSING_QUOTES = {
-    **{'"': '"”', "'": "'’", "`": "'`", "“": '”"', "‘": "’'", "”": "”"},
-    **{"„": '“”"', "‚": "‘’", "«": "»", "»": "«", "‹": "›", "›": "‹"},
-}
 # Where the corpus has no example, Unicode's classes say which shapes touch a word.
 _TOUCHES_NEXT = regex.compile(r"[\p{Ps}¿¡#/\u3001-\u303f\uff01-\uff65]|.<")
 _TOUCHES_LAST = regex.compile(r"[\p{Pe}\p{Term}…%‰°²³®™/’\u3001-\u303f\uff01-\uff65]|\.+|.>")
@@ -48,10 +45,12 @@ class Spacing:
         """A script that ends its sentences with a wide stop has no space after it."""
         return "" if "字 。" in self.gaps else " "
 
-    def between(self, words: Sequence[str], copied: Mapping[int, str]) -> list[str]:
+    def between(
+        self, words: Sequence[str], copied: Mapping[int, str], sides: Mapping[int, int]
+    ) -> list[str]:
         """The gap before each word. It is the source's, in `copied`, if the corpus allows that."""
         gaps = [""]
-        for place, (left, right) in enumerate(shapes(words), 1):
+        for place, (left, right) in enumerate(shapes(words, sides), 1):
             usual, own = self.gaps.get(f"{left} {right}", ()), copied.get(place)
             # A placeholder may be part of a word, and a tag may have cut one in two.
             is_affixed = {left, right} <= {WORD, "0", PLACEHOLDER}
@@ -72,11 +71,16 @@ class Spacing:
         return min(before[0], after[0], key=len)
 
 
-def shapes(words: Sequence[str]) -> list[tuple[str, str]]:
-    """For each gap, the shape of the token's end before it, and that of the start after it."""
+def shapes(words: Sequence[str], sides: Mapping[int, int] = {}) -> list[tuple[str, str]]:
+    """For each gap, the shape of the token's end before it, and that of the start after it.
+
+    `sides` has 1 for each mark that is known to open, and -1 for each that closes.
+    """
     edges, unclosed = list(map(_edges, words)), list[int]()
     for at, word in enumerate(words):
-        if unclosed and word in CLOSING_QUOTES[words[unclosed[-1]]]:
+        if at in sides and (word in CLOSING_QUOTES or word == "’"):
+            edges[at] = (word + "<>"[sides[at] < 0],) * 2
+        elif unclosed and word in CLOSING_QUOTES[words[unclosed[-1]]]:
             opening = unclosed.pop()
             edges[opening], edges[at] = (f"{words[opening]}<",) * 2, (f"{word}>",) * 2
         elif word in CLOSING_QUOTES:

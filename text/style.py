@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Container, Iterable, Mapping, 
 from dataclasses import dataclass, field
 
 from chiasm.base.lazy import cached_property
+from chiasm.text.marks import MARKS, side_of
 from chiasm.text.placeholders import is_placeholder
-from chiasm.text.sentence import Sentence
+from chiasm.text.sentence import Constraint, Sentence
 from chiasm.text.spacing import shapes
 
 
@@ -21,6 +22,10 @@ class Style:
     gaps: Mapping[int, str] = field(default_factory=dict)
     # These words lose a capital that the corpus leaves in doubt, since they translate no name.
     lower: Collection[int] = ()
+    # 1 for each mark that opens, and -1 for each that closes.
+    sides: Mapping[int, int] = field(default_factory=dict)
+    # These words start a sentence inside marks.
+    titled: Collection[int] = ()
 
 
 class Habits:
@@ -38,6 +43,7 @@ class Habits:
         words: Sequence[str],
         exact: Collection[str],
         links: Callable[[], Sequence[tuple[int, int]]],
+        marks: Mapping[int, Constraint],
     ) -> Style:
         """`links` joins the source's tokens to the words. Only case and symbols need them."""
         source, in_capitals = self._source, self._in_capitals
@@ -51,7 +57,12 @@ class Habits:
             upper = range(len(words))
         gaps = self._copied_gaps(words, linked) if has_symbols else {}
         lower = doubtful - {j for i, j in linked if j in doubtful and _may_be_name(source, i)}
-        return Style(exact, self._is_capitalised, upper, gaps, lower)
+        # An inch mark or an apostrophe leans on the word before it, as in the source.
+        copies = ((i, j) for i, j in linked if words[j] in MARKS and source.tokens[i].word in MARKS)
+        sides = {j: -1 for i, j in copies if side_of(source, i) == "closing"}
+        sides |= {j: mark.side for j, mark in marks.items()}
+        titled = [j + 1 for j, mark in marks.items() if _opens_sentence(source, mark)]
+        return Style(exact, self._is_capitalised, upper, gaps, lower, sides, titled)
 
     def _copied_gaps(
         self, words: Sequence[str], links: Iterable[tuple[int, int]]
@@ -83,6 +94,16 @@ def _starts_in_lower_case(sentence: Sentence) -> bool:
     first = next((word for word in sentence.written if any(map(str.isalnum, word))), "")
     is_lower = first[:1].islower() and not first[1:2].isupper()
     return sentence.is_cased and is_lower and not is_placeholder(first)
+
+
+def _opens_sentence(sentence: Sentence, mark: Constraint) -> bool:
+    """Whether the word after an opening mark has a capital for its place, and not as a name."""
+    at = sentence.covered(mark.start, mark.end).start
+    if mark.side < 0 or at + 1 == len(sentence.tokens):
+        return False
+    word, start, end, _ = sentence.tokens[at + 1]
+    is_after_stop = at > 0 and sentence.tokens[at - 1].word in ":.!?"
+    return sentence.text[start:end].istitle() and (word.islower() or is_after_stop)
 
 
 def _may_be_name(sentence: Sentence, at: int) -> bool:

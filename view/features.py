@@ -30,7 +30,7 @@ _MEANINGS = {
     "NeuralLength": "target words, to offset the networks' brevity",
     "NeuralLexical": "a network's score of each source word's translation",
     "PassThrough": "source words that are copied",
-    "Pinned": "terms, placeholders and numbers that no rule of the corpus gave",
+    "Pinned": "terms, literals and paired marks that no rule of the corpus gave",
     "Reordering": "rules that change the order",
     "Rules": "rules used",
     "SampleCountF": "log count of each rule's source",

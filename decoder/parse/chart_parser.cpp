@@ -186,7 +186,7 @@ class ChartParser {
 
 Hypergraph parse_source(const Lattice& input, std::string_view goal, const Scorer& scorer,
                         std::vector<std::shared_ptr<const ScoredGrammar>> grammars,
-                        std::vector<Constraint> constraints, std::vector<std::string> reserved) {
+                        std::vector<Constraint> constraints, Reserved reserved) {
   auto rules = std::make_shared<SymbolTables::Rules>();
   rules->grammars = std::move(grammars);
   ConstraintFilter filter(std::move(constraints), std::move(reserved), input.end());

@@ -14,6 +14,6 @@ namespace chiasm {
 // all nodes with a later start are complete, so dotted items need to live for one start only.
 Hypergraph parse_source(const Lattice& input, std::string_view goal, const Scorer& scorer,
                         std::vector<std::shared_ptr<const ScoredGrammar>> grammars,
-                        std::vector<Constraint> constraints, std::vector<std::string> reserved);
+                        std::vector<Constraint> constraints, Reserved reserved);
 
 }  // namespace chiasm

@@ -86,6 +86,7 @@ class Decoder:
     def _chart(self, segment: Segment) -> Hypergraph:
         system, sentence = self.system, segment.sentence or Sentence.of(segment.words)
         grammars = [*segment.grammars, *self._made(sentence, segment.grammars)]
+        numbers = {constraint.start: n for n, constraint in enumerate(sentence.constraints)}
         constraints = [
             _native.Constraint(
                 start + system.markers,
@@ -93,6 +94,8 @@ class Decoder:
                 [form.target.parts for form in constraint.forms],
                 constraint.is_term,
                 constraint.is_ordered,
+                constraint.side,
+                -1 if constraint.partner is None else numbers.get(constraint.partner, -1),
             )
             for constraint, (start, end) in sentence.constrained_parts()
         ]
@@ -102,7 +105,7 @@ class Decoder:
             self._scorer,
             [*self._grammars, *map(self._scored, grammars)],
             constraints,
-            segment.reserved,
+            [(word, [*segment.closers.get(word, "")]) for word in segment.reserved],
         )
         for feature in system.features:
             weight = system.weights.get(feature.name, 0.0)

@@ -1,10 +1,11 @@
 """The corpus index: an aligned corpus with a suffix array, which serves as a grammar."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -155,17 +156,41 @@ class Index:
 
     def linked_words(self, word: str, most: int) -> list[list[str]]:
         """The target words of each of a sample of the word's occurrences."""
-        names, suffixes = self.rules.names, self.arrays["suffixes"]
-        source, target = self.arrays["source_words"], self.arrays["target_words"]
-        if not (number := names.source_words.find(word)):
-            return []
+        names, target = self.rules.names, self.arrays["target_words"]
         with malformed_as(_DAMAGED):
-            first, last = (bisect_left(suffixes, n, key=source.item) for n in (number, number + 1))
-            places = suffixes[first : last : (last - first) // most + 1]
+            places = self._places(word, most)
             found: dict[int, list[str]] = {place: [] for place in places.tolist()}
             for place, linked in self.links_from(places).tolist():
                 found[place].append(names.target_words[target.item(linked)])
         return list(found.values())
+
+    def dice(self, word: str, most: int) -> dict[str, float]:
+        """The Dice coefficient of the word with each target word, from a sample of its links."""
+        if not (sample := self.linked_words(word, most)):
+            return {}
+        (source, target), names = self._counts, self.rules.names
+        own = source[names.source_words.find(word)]
+        return {
+            other: 2 * links / len(sample) * own / (own + target[names.target_words.find(other)])
+            for other, links in Counter(chain.from_iterable(sample)).items()
+        }
+
+    @cached_property
+    def _counts(self) -> list[NDArray[np.int64]]:
+        return [text.counts() for text in self.texts]
+
+    def pairs_with(self, words: Iterable[str], most: int) -> list[tuple[list[str], list[str]]]:
+        """The two sides of the pairs in a sample of each source word's occurrences."""
+        with malformed_as(_DAMAGED):
+            lines = {self.line_at(at) for word in words for at in self._places(word, most).tolist()}
+        return [pair[:2] for line in sorted(lines - {*self.hidden}) if (pair := self.pair(line))]
+
+    def _places(self, word: str, most: int) -> NDArray[np.uint32]:
+        suffixes, source = self.arrays["suffixes"], self.arrays["source_words"]
+        if not (number := self.rules.names.source_words.find(word)):
+            return suffixes[:0]
+        first, last = (bisect_left(suffixes, n, key=source.item) for n in (number, number + 1))
+        return suffixes[first : last : (last - first) // most + 1]
 
     def _span(self, number: int) -> tuple[int, int]:
         start, end = self.texts[0].starts[number : number + 2].tolist()

@@ -146,7 +146,96 @@ def test_the_forest_has_just_the_derivations_that_obey(kind, seed, write):
             assert hypothesis.words[placed[number] :][: len(form)] == form
 
 
-def test_the_cases_have_both_outcomes():
-    cases = [Case(kind, seed) for kind in ("hiero", "any") for seed in range(30)]
+class Delimited(Case):
+    """Two of the words are delimiters, or one is. A rule may add one pair of reserved words."""
+
+    def draw(self, rng, kind):
+        super().draw(rng, kind)
+        if not self.trees:
+            return
+        marks = [c for c in self.constraints if c[1] - c[0] == len(c[2]) == 1][:2]
+        self.constraints = [(*c[:3], False, False) for c in marks]
+        self.sides = [1, -1] if marks[1:] else [rng.choice([1, -1])] * len(marks)
+        self.reserved = rng.sample(TARGET_WORDS, 2) if rng.random() < 0.5 else []
+        kept = {(self.words[start:end], form) for start, end, form, *_ in marks}
+        gone = {rule for rule in self.pinned if (rule.source, rule.target) not in kept}
+        self.pinned -= gone
+        self.trees = [tree for tree in self.trees if marks and gone.isdisjoint(tree.rules())]
+
+    def obeys(self, tree):
+        source, target = ([*leaves(tree, side)] for side in ("source", "target"))
+        own = [start for start, *_ in self.constraints]
+        if any(rule in self.pinned and i not in own for i, (_, rule, _) in enumerate(source)):
+            return False
+        written, placed = tree.words("target"), []
+        for start, _, (form,), *_ in self.constraints:
+            same = (j for j, (node, *_) in enumerate(target) if node == source[start][0])
+            placed += [j for j in same if written[j] == form and j not in placed][:1]
+        if len(placed) < len(own) or placed != sorted(placed):
+            return False
+        if self.sides == [-1]:
+            own, placed = [-1, *own], [-1, *placed]
+        first, last = (*own, len(source))[:2]
+        start, end = (*placed, len(target))[:2]
+        # The words of a node without a delimiter go together, even if they have no links.
+        held = {source[i][0][:n] for i in own if i >= 0 for n in range(99)}
+        for (i, (node, rule, f)), (j, (other, _, e)) in product(*map(enumerate, (source, target))):
+            is_linked = node == other and (f, e) in self.links.get(rule, ())
+            if node not in held or other not in held:
+                is_linked = below(node, held) == below(other, held)
+            is_free = i not in own and j not in placed
+            if is_linked and is_free and (first < i < last) != (start < j < end):
+                return False
+        return all(self.is_closed(j, source, target, own, placed) for j in range(len(target)))
+
+    def is_closed(self, j, source, target, own, placed):
+        """Whether the word is free to use, a copy, or in a pair that has no delimiter inside."""
+        node = target[j][0]
+        copies = {r.source[at] for i, (n, r, at) in enumerate(source) if n == node and i not in own}
+        made = {
+            rule.target[at]: k
+            for k, (n, rule, at) in enumerate(target)
+            if n == node and k not in placed and rule.target[at] in self.reserved
+        }
+        if j not in made.values() or target[j][1].target[target[j][2]] in copies:
+            return True
+        opening, closing = (made.get(word, -1) for word in self.reserved)
+        inside = [k for k in placed if opening < k < closing]
+        is_balanced = not inside or (
+            len(inside) == 2 and node not in (target[k][0] for k in inside)
+        )
+        return 0 <= opening < closing and is_balanced
+
+    def segment(self):
+        whole = super().segment()
+        marks = whole.source.constraints
+        partners = [mark.start for mark in marks[::-1]] if marks[1:] else [None]
+        marks = [
+            replace(mark, side=side, partner=partner)
+            for mark, side, partner in zip(marks, self.sides, partners, strict=True)
+        ]
+        closers = dict([self.reserved]) if self.reserved else {}
+        return replace(whole, source=replace(whole.source, constraints=marks), closers=closers)
+
+
+def below(node, held):
+    """The highest node over this one that is not among those."""
+    return next((node[:n] for n in range(len(node) + 1) if node[:n] not in held), None)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_no_derivation_crosses_a_delimiter(seed, write):
+    """The oracle sees only words, so no nonterminal may be empty."""
+    case = Delimited("hiero", seed)
+    system = Translator.from_grammar(write("grammar", case.grammar()), {"F": 1}, max_span=0)
+    found = NBest.of(system._pipeline.search.decoder.parse(case.segment()), 1000).hypotheses()
+    assert Counter((*(str(n.rule) for n in h.derivation.walk()),) for h in found) == Counter(
+        (*map(str, tree.rules()),) for tree in case.trees if case.obeys(tree)
+    )
+
+
+@pytest.mark.parametrize("case", [Case, Delimited])
+def test_the_cases_have_both_outcomes(case):
+    cases = [case(kind, seed) for kind in ("hiero", "any") for seed in range(30)]
     shares = [sum(map(case.obeys, case.trees)) / len(case.trees) for case in cases]
     assert sum(0 < share < 1 for share in shares) > 25

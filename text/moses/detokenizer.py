@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 
 import regex
 
+from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.moses.spacing import usually_spaced
 from chiasm.text.segmentation import UNSPACED
-from chiasm.text.spacing import CLOSING_QUOTES
 
 _OPENING = regex.compile(r"[\p{Ps}¿¡#/]")
 _CLOSING = regex.compile(r"\.+|[\p{Pe}\p{Terminal_Punctuation}…%‰°²³®™/’]")

@@ -7,16 +7,14 @@ from pathlib import Path
 
 from chiasm._api.translator import Translator
 from chiasm._translate.line import Line
-from chiasm._translate.translation import Translation, no_translation
+from chiasm._translate.translation import Translation
 from chiasm.base.work import Workers, map_in_order
 
 
-def translations(
-    translator: Translator, line: Line, k: int = 1, unique: bool = False, assesses: bool = True
-) -> list[Translation]:
-    """There is at least one. Plain text has no use for confidence, and need not be assessed."""
-    found = line.translations(translator._pipeline, k, unique) or [no_translation()]
-    return list(map(translator._pipeline.assessor, found)) if assesses else found
+def assessed(
+    translator: Translator, line: Line, k: int = 1, unique: bool = False, only_best: bool = False
+) -> tuple[list[Translation], list[str]]:
+    return line.assessed(translator._pipeline, k, unique, only_best)
 
 
 def is_configured(translator: Translator) -> bool:
@@ -40,18 +38,20 @@ def named_files(translator: Translator) -> Sequence[Path]:
     return translator._peer.files if translator._peer else ()
 
 
-def translated_text(translator: Translator, text: str) -> str | None:
-    """None if the grammar has no derivation."""
-    return next((found.text for found in translator._pipeline.nbest(text, 1)), None)
+def translated_text(translator: Translator, text: str) -> tuple[str, list[str]] | None:
+    """The translation and its warnings, or None if the grammar has no derivation."""
+    return next(((found.text, [*found.warnings]) for found in translator.nbest(text, 1)), None)
 
 
-def translated_html(translator: Translator, text: str) -> str:
+def translated_html(translator: Translator, text: str) -> tuple[str, list[str]]:
     from chiasm._translate.documents import translate_unit
     from chiasm.formats.documents import document, html, template
 
     page = template.Template(document.Source("q"), text)
     read = page.document(html.with_slots(page, page.text))
-    return read.write([translate_unit(translator._pipeline, "q", u) for u in read.units]).decode()
+    results = [translate_unit(translator._pipeline, "q", unit) for unit in read.units]
+    written = read.write([target for target, _, _ in results]).decode()
+    return written, [warning for _, _, warnings in results for warning in warnings]
 
 
 def known_share(translator: Translator, text: str) -> float:

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
-from chiasm._api.lines import translations
+from chiasm._api.lines import assessed
 from chiasm._api.translator import Translator
 from chiasm._cli import options
-from chiasm._translate.line import Line
+from chiasm._translate.line import Line, summarised
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
@@ -67,13 +67,16 @@ class Input:
         show: Show[R],
         k: int = 1,
         unique: bool = False,
-        assesses: bool = False,
+        only_best: bool = False,
     ) -> Iterable[R]:
-        def translate(number: int, text: str) -> R:
-            line = self.line(translator, number, text)
-            return show(line.id, translations(translator, line, k, unique, assesses))
+        """The warnings about words are summarised at the end."""
 
-        return self.map(translate, "Translating")
+        def translate(number: int, text: str) -> tuple[R, int, list[str]]:
+            line = self.line(translator, number, text)
+            found, warnings = assessed(translator, line, k, unique, only_best)
+            return show(line.id, found), number + 1, warnings
+
+        return summarised(name_of(self.path), self.map(translate, "Translating"))
 
 
 def input_options(command: options.Command) -> options.Command:

@@ -39,7 +39,7 @@ MAX_EXPLAINED_WORDS = 100
 
 _LIFTS: list[tuple[Limit, ...]] = [("table_limit",), ("max_span",), ("table_limit", "max_span")]
 _COPIED = "It differs only in placeholders or layout, which are copied from the source."
-_MOVED = "Each of its derivations moves or adds a term, a placeholder or a number."
+_MOVED = "Each of its derivations moves or adds a term, a placeholder, a number or a mark."
 _RESCORED = "It scores more than the output, but {} chose that."
 
 
@@ -126,7 +126,7 @@ def _broken_constraint(sentence: Segment) -> str | None:
         if constraint.is_term and not has_form(wanted, forms):
             return f"The glossary gives {' or '.join(map(repr, forms))} for {own!r}."
         if not constraint.is_term and forms[0] not in wanted:
-            return f"{own!r} must be copied."
+            return f"{own!r} must be " + ("copied." if own == forms[0] else f"{forms[0]!r}.")
     return None
 
 

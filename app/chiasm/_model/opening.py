@@ -13,7 +13,6 @@ from chiasm._translate.confidence import DEFAULTS
 from chiasm._translate.memory.lookup import Layer, Memory
 from chiasm._translate.memory.store import Store
 from chiasm._translate.pipeline import Description, Pipeline
-from chiasm._translate.rescorers import with_paired_marks
 from chiasm._translate.search import Search
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.output import MANIFEST
@@ -53,8 +52,6 @@ def assembled(
     parts = SearchParts(limits["shortlist"], lms=[lm for corpus in corpora for lm in corpus.lms])
     for component in components:
         component.add_to(parts)
-    if text[1].pairs_marks:
-        parts.rescorers["the check that quotation marks and brackets pair up"] = with_paired_marks
     limited = partial(Grammar, max_span=limits["max_span"], table_limit=limits["table_limit"])
     extracted = [limited(c.index.rules, suffix=c.suffix, index=c.index) for c in corpora]
     system = System(

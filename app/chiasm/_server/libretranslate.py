@@ -110,9 +110,10 @@ def _answer(asked: _Asked, translators: Sequence[Translator]) -> Json:
         )
     translate = translated_html if asked.format == "html" else _translated
     chosen = [_detected(text, able) if is_auto else (100.0, able[0]) for text in texts]
-    columns: Json = {
-        "translatedText": [translate(p, text) for (_, p), text in zip(chosen, texts, strict=True)]
-    }
+    found = [translate(p, text) for (_, p), text in zip(chosen, texts, strict=True)]
+    columns: Json = {"translatedText": [text for text, _ in found]}
+    if any(warnings for _, warnings in found):  # Clients ignore a field that they do not know.
+        columns["warnings"] = [warnings for _, warnings in found]
     if is_auto:
         columns["detectedLanguage"] = [
             {"confidence": share, "language": p.languages[0]} for share, p in chosen
@@ -120,7 +121,7 @@ def _answer(asked: _Asked, translators: Sequence[Translator]) -> Json:
     return {n: column[0] for n, column in columns.items()} if isinstance(asked.q, str) else columns
 
 
-def _translated(translator: Translator, text: str) -> str:
+def _translated(translator: Translator, text: str) -> tuple[str, list[str]]:
     if (found := translated_text(translator, text)) is None:
         raise HTTPException(500, "Cannot translate text: the grammar has no derivation for it.")
     return found

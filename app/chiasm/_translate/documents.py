@@ -1,9 +1,10 @@
 """Translates a document into a document."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
-from chiasm._translate.line import Line
+from chiasm._translate.line import Line, summarised
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import log
 from chiasm.base.files import StrPath, name_of
@@ -33,26 +34,28 @@ def translate_document(
             f"{name} asks for translations into {document.language}, and the model writes "
             f"{source.language}. Check that it is the right model."
         )
-    targets = map_in_order(
+    results = map_in_order(
         partial(translate_unit, pipeline, name, least=least), document.units, workers
     )
-    content = document.write(list(progress(targets, "Translating", len(document.units), "segment")))
+    shown = progress(results, "Translating", len(document.units), "segment")
+    content = document.write(list(summarised(name, shown)))
     with writing(output) as file:
         file.write(content)
 
 
-def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) -> Target | None:
-    """None if the pipeline gave up on the unit, with a warning, or has under `least` confidence."""
+def translate_unit(
+    pipeline: Pipeline, name: str, unit: Unit, least: float = 0
+) -> tuple[Target | None, int, list[str]]:
+    """Its target, line and warnings. It has no target if it failed, or is under `least` sure."""
 
     def analyse() -> Segment:
         segment = replace(pipeline.analyse(unit.text), context=unit.context)
         return segment if unit.is_string else replace(segment, medium="page")
 
     line = Line.read(analyse, 0, f"{name}:{unit.line}", unit.text.text)
-    found = next(iter(line.translations(pipeline)), None)
-    if not (found and line.segment) or (has_words(line.text) and not found.derivation):
-        return None
-    if (confidence := (found := pipeline.assessor(found)).confidence or 0) < least:
-        return None
+    [found], warnings = line.assessed(pipeline)
+    is_lost = not found.derivation and (has_words(line.text) or math.isinf(found.score))
+    if is_lost or not line.segment or (confidence := found.confidence or 0) < least:
+        return None, unit.line, warnings
     text = found._markup if found._markup and not unit.is_string else Marked(found.text)
-    return Target(text, [f"Confidence {confidence:.2f}.", *found.warnings])
+    return Target(text, [f"Confidence {confidence:.2f}.", *found.warnings]), unit.line, warnings

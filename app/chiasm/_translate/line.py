@@ -1,13 +1,21 @@
 """A line of an input file. One that cannot be translated costs a warning, never the run."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Self, TypeVar
 
 from chiasm._translate.pipeline import Pipeline
-from chiasm._translate.translation import Translation
+from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError, TooLarge, log
 from chiasm.decoder.segment import PIECE_WORDS, Segment
+
+R = TypeVar("R")
+
+_NAMED_LINES = 5
+# Warnings of one kind differ only in what they quote.
+_QUOTED = re.compile(r"""['"].*['"]""")
 
 
 @dataclass(frozen=True)
@@ -49,3 +57,34 @@ class Line:
         if not found:
             log.warning(f"{self.where}: the grammar has no derivation for this line.")
         return found
+
+    def assessed(
+        self, pipeline: Pipeline, k: int = 1, unique: bool = False, only_best: bool = False
+    ) -> tuple[list[Translation], list[str]]:
+        """There is at least one. Also gives the best one's warnings that have not been logged."""
+        best, *rest = self.translations(pipeline, k, unique) or [no_translation()]
+        found = [pipeline.assessor(best), *(rest if only_best else map(pipeline.assessor, rest))]
+        return found, [warning for warning in found[0].warnings if warning not in best.warnings]
+
+
+@dataclass
+class _Kind:
+    first: str
+    count: int = 0
+    lines: dict[int, None] = field(default_factory=dict)
+
+
+def summarised(name: str, results: Iterable[tuple[R, int, Sequence[str]]]) -> Iterator[R]:
+    """Takes each result with its line and its warnings. At the end, it logs each kind once."""
+    kinds: dict[str, _Kind] = {}
+    for result, line, warnings in results:
+        for warning in warnings:
+            kind = kinds.setdefault(_QUOTED.sub("", warning), _Kind(warning))
+            kind.count, kind.lines[line] = kind.count + 1, None
+        yield result
+    for kind in kinds.values():
+        named = [*map(str, islice(kind.lines, _NAMED_LINES))]
+        more = f" and {n:,} more" if (n := len(kind.lines) - len(named)) else ""
+        where = f"line{'s' * bool(named[1:])} {', '.join(named)}{more}"
+        count = f" {kind.count:,} such warnings, in {where}." if kind.count > 1 else ""
+        log.warning(f"{name}:{named[0]}: {kind.first}{count}")

@@ -9,6 +9,7 @@ from typing import Any, Self
 from chiasm._translate.confidence import DEFAULTS, Assessor, Coefficients
 from chiasm._translate.constraints import constrained, cut_at, find_constraints, placeholders_in
 from chiasm._translate.memory.lookup import Memory, headed_by
+from chiasm._translate.quoting import Quoting
 from chiasm._translate.rendering import rendered
 from chiasm._translate.search import Search
 from chiasm._translate.sentences import (
@@ -27,6 +28,7 @@ from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
+from chiasm.grammar.extract.index import Index
 from chiasm.text.acronyms import with_acronyms
 from chiasm.text.glossary import Glossary
 from chiasm.text.markup import Marked
@@ -92,7 +94,9 @@ class Pipeline:
         found = lists[0]
         if line.sentence and self.source.is_prose:
             found = best_joined(line.sentence, lists, k, unique, self.target.sentence_gap)
-        return headed_by(match, [with_markup(t, line.markup) for t in found], k, unique)
+        return headed_by(
+            match, [with_markup(t, line.markup, self._indexes) for t in found], k, unique
+        )
 
     def _translated(self, sentence: Segment, k: int, unique: bool) -> list[Translation]:
         """A long sentence is searched in pieces, and has one translation."""
@@ -112,7 +116,6 @@ class Pipeline:
         return next(iter(self.nbest(source, 1)), no_translation())
 
     def assessed(self, source: Source) -> Translation:
-        """The translation with its confidence, which plain text has no use for."""
         return self.assessor(self.translate(source))
 
     @cached_property
@@ -168,14 +171,25 @@ class Pipeline:
         return any(self.source.knows(word) or is_placeholder(word) for word in words)
 
     def prepare(self, source: Source) -> Segment:
-        """The analysed line, with its terms, placeholders and numbers as constraints."""
+        """The analysed line, with its terms, literals and paired marks as constraints."""
         line = self.analyse(source)
         if self.glossary and not (line.sentence or line.is_empty):
             raise InputError("A glossary applies to text, not to a lattice. Leave one of them out.")
-        if not (line.sentence and self._has_constraints):
+        if not (sentence := line.sentence):
             return line
-        found = find_constraints(line.sentence, self.source.is_prose, self.glossary, self.target)
-        return replace(line, source=replace(line.sentence, constraints=found)) if found else line
+        if self._has_constraints:
+            found = find_constraints(sentence, self.source.is_prose, self.glossary, self.target)
+            sentence = replace(sentence, constraints=found) if found else sentence
+        sentence = self._quoting.with_constraints(sentence) if self.target.is_prose else sentence
+        return line if sentence is line.sentence else replace(line, source=sentence)
+
+    @cached_property
+    def _quoting(self) -> Quoting:
+        return Quoting(self._indexes, self.target)
+
+    @property
+    def _indexes(self) -> list[Index]:
+        return [grammar.index for grammar in self.system.grammars if grammar.index]
 
     def sentences(self, line: Segment) -> Sequence[Segment]:
         """The parts of a line that are searched on their own, each with its share of `wanted`."""
@@ -195,9 +209,9 @@ class Pipeline:
         return list(with_targets(sentences, parts, self.target.knows))
 
     def constrained(self, sentence: Segment) -> Segment:
-        if not (sentence.sentence and self._has_constraints):
-            return sentence
-        return constrained(sentence, self._placeholders, self._sentence)
+        if sentence.sentence and self._has_constraints:
+            sentence = constrained(sentence, self._placeholders, self._sentence)
+        return self._quoting.with_reserved(sentence) if self.target.is_prose else sentence
 
     @property
     def _has_constraints(self) -> bool:

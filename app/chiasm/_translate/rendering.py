@@ -31,6 +31,7 @@ def candidates_in(nbest: NBest, source: Sentence | None) -> list[Candidate]:
     for rank, hypothesis in zip(nbest.ranks, nbest.hypotheses(), strict=True):
         placements = nbest.kbest.placements(rank) if constraints else ()
         forms = [(at, constraints[number].forms[form]) for number, form, at in placements]
+        forms = [(at, form) for at, form in forms if form.target.tokens]
         found.append(
             Candidate(hypothesis, nbest.truncated, partial(nbest.kbest.links, rank), forms)
         )
@@ -69,7 +70,9 @@ def _text(
         return [(i, bisect(starts, j) - 1) for i, j in linked] if forms else linked
 
     exact = {form.target.text for _, form in forms if form.is_exact}
-    whole = target.render(words, habits.style(words, exact, links) if habits else Style(exact))
+    marks = {starts.index(at): form for at, form in forms if form.side}
+    style = habits.style(words, exact, links, marks) if habits else Style(exact)
+    whole = target.render(words, style)
     if source and not target.has_characters and SPACE in words:
         whole = _without_copied_spaces(whole) if any(map(str.isspace, source.written)) else whole
     if not forms:

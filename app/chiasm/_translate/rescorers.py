@@ -1,4 +1,4 @@
-"""The rescorers that any system can have: added features, MBR, and a check of paired marks."""
+"""The rescorers that any system can have: added features, and MBR."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,13 +8,10 @@ from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.search import mbr
 from chiasm.decoder.search.nbest import Columns, NBest
-from chiasm.text.sentence_ends import has_unpaired_mark
 
 RerankingFunction = Callable[[Sequence[Translation]], Sequence[Mapping[str, float]]]
 
 LIST_SIZE = 100
-# How much further to look for translations whose quotation marks and brackets pair up.
-_PAIRING_DEPTH = 50
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,3 @@ def by_expected_bleu(ranking: Ranking, request: Request) -> NBest:
         return nbest
     gains = mbr.expected_bleu(nbest.words(), nbest.scores)
     return nbest.select(sorted(range(len(nbest)), key=lambda entry: -gains[entry]))
-
-
-def with_paired_marks(ranking: Ranking, request: Request) -> NBest:
-    """A rule may hold half of a pair, and the language model cannot see far enough to object."""
-    nbest, source = ranking(request), request.segment.sentence
-    is_faulty = any(map(has_unpaired_mark, nbest.words()))
-    if not (is_faulty and source) or has_unpaired_mark(source.words):
-        return nbest
-    deeper = ranking(request.at_least(request.k + _PAIRING_DEPTH))
-    paired = [entry for entry, words in enumerate(deeper.words()) if not has_unpaired_mark(words)]
-    return deeper.select(paired[: request.k]) if paired else nbest

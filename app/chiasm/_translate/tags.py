@@ -3,25 +3,33 @@
 If the enclosed words are a constituent of the derivation, its target side takes the tags. If not,
 they go round the stretch whose word links best agree with them, as in Joanis et al. (2013),
 "Transferring Markup Tags in Statistical Machine Translation: A Two-Stream Approach".
+A rule may give a word's translation to its neighbour, so the corpus first corrects weak links.
 Invariant: every element comes out once, inside its parent and apart from its siblings.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, pairwise
 
 from chiasm._translate.translation import Translation
+from chiasm.grammar.extract.index import Index
 from chiasm.text.markup import Element, Marked
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.sentence import Sentence, Span, Token
 
+# A word replaces a token's links if its Dice coefficient is this high, and this many times theirs.
+_LEAST_DICE, _SURER = 0.05, 2
+# How many words away it may lie, and how many of the token's occurrences are counted.
+_REACH, _SAMPLE = 20, 200
 
-def with_markup(found: Translation, markup: Marked | None) -> Translation:
+
+def with_markup(found: Translation, markup: Marked | None, indexes: Sequence[Index]) -> Translation:
     if not (markup and found._source and found._target):
         return found
-    projection = _Projection(found._source, found._target, _Alignment(found))
+    projection = _Projection(found._source, found._target, _Alignment(found, indexes))
     elements = projection.placed(markup.elements, 0, len(found.text))
     text = " ".join(found.text[i:j] for i, j in pairwise([0, *projection.spaces, None]))
     marked = replace(markup, text=text, elements=elements)
@@ -32,9 +40,12 @@ def with_markup(found: Translation, markup: Marked | None) -> Translation:
 class _Alignment:
     """Which of the target's tokens translate which of the source's."""
 
-    def __init__(self, found: Translation) -> None:
+    def __init__(self, found: Translation, indexes: Sequence[Index]) -> None:
         root, source, target = found.derivation, found._source, found._target
         assert root and source and target
+        self._source, self._target = source, target
+        self._dice = cache(lambda word: [index.dice(word, _SAMPLE) for index in indexes])
+        self._fixed = {at for c in source.constraints for at in source.covered(c.start, c.end)}
         self.targets_of: dict[int, list[int]] = defaultdict(list)
         self._sources_of: dict[int, list[int]] = defaultdict(list)
         for i, j in found.links:
@@ -53,26 +64,52 @@ class _Alignment:
                 self._constituents.setdefault(tokens, range(start, end))
                 if id(node) in sentences:
                     self.edges[tokens.start] = start
+        self._starts = sorted(self.edges)
 
     def translation_of(self, tokens: range) -> range:
         if tokens.start in self.edges and tokens.stop in self.edges:
             return range(self.edges[tokens.start], self.edges[tokens.stop])
-        if tokens in self._constituents:
-            return self._constituents[tokens]
-        return self._best_linked(tokens)
+        own = {j: strength for i in tokens for j, strength in self._surest(i).items()}
+        whole = self._constituents.get(tokens)
+        return whole if whole and own.keys() <= {*whole} else self._best_linked(own)
 
     def nearest_links(self, token: int) -> list[int]:
         """The token's links, or else those of the last one before it that has any."""
         return next(filter(None, map(self.targets_of.get, range(token, -1, -1))), [0])
 
-    def _best_linked(self, tokens: range) -> range:
+    def _surest(self, i: int) -> dict[int, float]:
+        """The token's links with their strengths, or else a much surer word of its sentence.
+
+        That word must suit no other token better, as in Melamed's (2000) competitive linking.
+        """
+        linked = {j: self._strength(i, j) for j in self.targets_of[i]}
+        least = max(_LEAST_DICE, _SURER * max(linked.values(), default=0))
+        near = self.nearest_links(i)[0]
+        following = bisect_right(self._starts, i)
+        start, end = (self.edges[token] for token in self._starts[following - 1 : following + 1])
+        surer = [
+            (strength, -abs(j - near), j)
+            for j in range(max(start, near - _REACH), min(end, near + _REACH + 1))
+            if (strength := self._strength(i, j)) >= least
+            and all(self._strength(other, j) < strength for other in self._sources_of[j])
+        ]
+        return {j: strength for strength, _, j in sorted(surer)[-1:]} or linked
+
+    def _strength(self, i: int, j: int) -> float:
+        """Only the derivation knows what a term, a literal or an unknown word has become."""
+        tables = [self._dice(part) for part in self._source.tokens[i].parts]
+        if i in self._fixed or not all(map(any, tables)):
+            return j in self.targets_of[i]
+        word = self._target.tokens[j].word
+        return max(table.get(word, 0) for own in tables for table in own)
+
+    def _best_linked(self, own: Mapping[int, float]) -> range:
         """Kadane's algorithm finds the stretch with the most words of theirs, less the others'."""
-        own = {j for i in tokens for j in self.targets_of[i]}
-        best, best_total, total, start = range(0), 0, 0, 0
+        best, best_total, total, start = range(0), 0.0, 0.0, 0
         for j in range(min(own, default=0), max(own, default=-1) + 1):
             if total <= 0:
                 total, start = 0, j
-            total += 1 if j in own else -bool(self._sources_of[j])
+            total += 1 + own[j] if j in own else -bool(self._sources_of[j])
             if j in own and total >= best_total:
                 best, best_total = range(start, j + 1), total
         return best

@@ -17,6 +17,7 @@ from support.serving import serving
 
 FRENCH, ENGLISH = "Je ne veux pas travailler.", "I do not want to work."
 ASKED = {"q": FRENCH, "source": "fr", "target": "en", "api_key": "sésame"}
+UNKNOWN = "The word 'Zoé' is unknown to the model."
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +54,11 @@ def answer(client, **changes):
     return response.json()
 
 
+@pytest.mark.parametrize("format", ["text", "html"])
+def test_each_text_has_its_warnings(client, format):
+    assert answer(client, q=[FRENCH, "Je vois Zoé."], format=format)["warnings"] == [[], [UNKNOWN]]
+
+
 def test_libretranslatepy(address, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     api = LibreTranslateAPI(address, "sésame")
@@ -75,7 +81,7 @@ def test_every_way_to_send_the_fields(client):
     ways = {"json": fields, "data": fields, "params": fields, "files": multipart}
     for way, content in (ways | {"content": unescaped}).items():
         response = client.post("translate", **{way: content})
-        assert response.json() == {"translatedText": "I see Zoé."}, way
+        assert response.json() == {"translatedText": "I see Zoé.", "warnings": [UNKNOWN]}, way
         assert response.headers["content-type"] == "application/json; charset=utf-8"
 
 

@@ -74,11 +74,29 @@ def test_every_kind_of_translation_has_a_confidence(model, write):
     assert all(0 < found.confidence < 1 for found in others)
 
 
+@pytest.mark.parametrize(
+    ("name", "unit", "lines"),
+    [
+        ("a.txt", "{}\n", "2, 3, 4, 5, 6"),
+        ("a.html", "<p>{}</p>\n", "2, 3, 4, 5, 6"),
+        ("a.md", "{}\n\n", "3, 5, 7, 9, 11"),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n{}\n\n", "7, 11, 15, 19, 23"),
+    ],
+)
+def test_warnings_are_summarised(model, run, write, name, unit, lines):
+    texts = [GOOD, *(f"Je vois le quokka wombat{letter}." for letter in "abcdefg")]
+    path = write(name, "".join(map(unit.format, texts)))
+    assert run("translate", "-m", model.path, path).stderr == (
+        f"Warning: {path}:{lines[0]}: The word 'quokka' is unknown to the model. "
+        f"14 such warnings, in lines {lines} and 2 more.\n"
+    )
+    assert not run("translate", "-m", model.path, write(name, unit.format(GOOD))).stderr
+
+
 def test_the_command_line_gives_it_only_where_it_is_asked_for(model, run, write):
     def translated(*options, status=0):
         return run("translate", "-m", model.path, *options, input=f"{BAD}\n{GOOD}\n", status=status)
 
-    assert not translated().stderr
     assert translated("--min-confidence", 0.5).stdout == "\nI do not want to work.\n"
     assert "--format text" in translated("--min-confidence", 0.5, "--nbest", 2, status=2).stderr
     printed = json.loads(translated("--format", "json").stdout.splitlines()[0])

@@ -136,6 +136,18 @@ def test_tags_that_do_not_nest_are_all_kept(model, seed):
         assert ours == theirs, line
 
 
+def test_markup_follows_the_surest_word_and_not_a_stray_link(tmp_path, write):
+    """The one rule for the clause links its comma to `wearing`, and its verb to `is`."""
+    pairs = [("Mann , der Hut trägt , sitzt", "man wearing hat is sitting", "0-0 1-1 3-2 4-3 6-4")]
+    pairs += [(f"{name} trägt Hut", f"{name} wearing hat", "0-0 1-1 2-2") for name in "ABCDE"]
+    pairs += [(f"{name} ist , da", f"{name} is , there", "0-0 1-1 2-2 3-3") for name in "ABCDE"]
+    *sides, links = zip(*pairs, strict=True)
+    options = {"alignments": write("links", "\n".join(links)), "tune": False}
+    model = chiasm.train(*write_sides(tmp_path, *sides), tmp_path / "model", **options)
+    found = model.translate("Mann, der Hut <b>trägt</b>, sitzt")
+    assert (4, 3) in found.links and found.text.lower() == "man <b>wearing</b> hat is sitting"
+
+
 def test_a_heavy_weight_makes_a_tagged_phrase_a_constituent(model):
     line = "Je <b>vois le</b> chat noir."
     for weight in 50, -50:

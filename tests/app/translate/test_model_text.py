@@ -148,8 +148,8 @@ def test_characters_keep_spaces_and_marks():
         ("en", "Yahoo! is big. |See https://a.example/B.C. |{name} is in. |(Fine.) |Wait... No"),
         ("en", "1. |Open it. |He said 'no.' |'Why?' |A 5\" nail. |Done?! |Yes."),
         ("de", "Am 3. Oktober kam z. B. Prof. Weiß. |„Gut.“ |Ende."),
-        ("fr", "M. Roux dit : « Non. Jamais ! » |Pourquoi ? |— Parce que."),
-        ("zh", "我喜欢猫。|“好。走吧！”他说。|你呢？|“不。”"),
+        ("fr", "M. Roux dit : « Non. |Jamais ! » |Pourquoi ? |— Parce que."),
+        ("zh", "我喜欢猫。|“好。|走吧！”他说。|你呢？|“不。”"),
         ("hi", "वह आया। |वह गया।"),
     ],
 )

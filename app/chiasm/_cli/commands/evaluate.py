@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from chiasm._api.lines import translations
+from chiasm._api.lines import assessed
 from chiasm._api.model import load
 from chiasm._api.reporting import translated
 from chiasm._api.translator import Translator
@@ -148,7 +148,7 @@ def _read(
 
 def _translate(texts: ScoredTexts, translator: Translator, source: lines.Input) -> ScoredTexts:
     found = map_in_order(
-        lambda item: translations(translator, source.line(translator, *item))[0],
+        lambda item: assessed(translator, source.line(translator, *item))[0][0],
         enumerate(texts.hypotheses),
         source.threads,
     )

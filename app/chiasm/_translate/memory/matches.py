@@ -46,7 +46,7 @@ class Matcher:
             text = rewrapped(self.sentence, target).text
         before, after = edges_of(self._marked.text)
         found = self._translation(entry, index, Marked(before + text + after))
-        return with_markup(found, segment.markup)
+        return with_markup(found, segment.markup, [index] if index else [])
 
     def lost_placeholders(self, found: Translation) -> list[str]:
         """A page's objects, such as its spans of code, count too."""
