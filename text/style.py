@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Mapping, 
 from dataclasses import dataclass, field
 
 from chiasm.base.lazy import cached_property
-from chiasm.text.marks import MARKS, side_of
+from chiasm.text.marks import MARKS, is_quotation_mark, side_of
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.sentence import Constraint, Sentence
 from chiasm.text.spacing import shapes
@@ -97,13 +97,14 @@ def _starts_in_lower_case(sentence: Sentence) -> bool:
 
 
 def _opens_sentence(sentence: Sentence, mark: Constraint) -> bool:
-    """Whether the word after an opening mark has a capital for its place, and not as a name."""
+    """Whether the capital after an opening mark is for its place, and not for a name or a title."""
     at = sentence.covered(mark.start, mark.end).start
     if mark.side < 0 or at + 1 == len(sentence.tokens):
         return False
     word, start, end, _ = sentence.tokens[at + 1]
     is_after_stop = at > 0 and sentence.tokens[at - 1].word in ":.!?"
-    return sentence.text[start:end].istitle() and (word.islower() or is_after_stop)
+    is_speech = word.islower() and is_quotation_mark(mark.target.text)
+    return sentence.text[start:end].istitle() and (is_speech or is_after_stop)
 
 
 def _may_be_name(sentence: Sentence, at: int) -> bool:

@@ -31,7 +31,7 @@ def quoting(tmp_path_factory):
     [
         ("Il dit : « Je vois le chat. »", "He says: “I see the cat.”"),
         ('Je vois le "chat noir".', "I see the “black cat”."),
-        ("Je vois le chat (noir).", "I see the cat (black)."),
+        ("Je vois le chat (Noir).", "I see the cat (black)."),
         ("Il dit : „Je vois le ‚chat‘.“", "He says: “I see the ‘cat’.”"),
         ('Il dit : "Je vois le "chat"."', "He says: “I see the ‘cat’.”"),
         ("« Je vois le chat. Je vois Marie. »", "“I see the cat. I see Marie.”"),
