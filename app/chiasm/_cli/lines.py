@@ -10,7 +10,7 @@ import click
 from chiasm._api.lines import assessed
 from chiasm._api.translator import Translator
 from chiasm._cli import options
-from chiasm._translate.line import Line, summarised
+from chiasm._translate.line import Line
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import name_of, read_lines
@@ -68,15 +68,15 @@ class Input:
         k: int = 1,
         unique: bool = False,
         only_best: bool = False,
-    ) -> Iterable[R]:
-        """The warnings about words are summarised at the end."""
+    ) -> Iterable[tuple[R, int, list[str]]]:
+        """Each result comes with its line's number and warnings."""
 
         def translate(number: int, text: str) -> tuple[R, int, list[str]]:
             line = self.line(translator, number, text)
             found, warnings = assessed(translator, line, k, unique, only_best)
             return show(line.id, found), number + 1, warnings
 
-        return summarised(name_of(self.path), self.map(translate, "Translating"))
+        return self.map(translate, "Translating")
 
 
 def input_options(command: options.Command) -> options.Command:

@@ -7,7 +7,9 @@ from chiasm._api.model import Model
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
 from chiasm._cli.parameters import whole
+from chiasm._translate.line import summarised
 from chiasm._translate.translation import Translation
+from chiasm.base.files import name_of
 from chiasm.base.progress import progress
 from chiasm.decoder.system import MAX_NBEST
 from chiasm.formats.kinds import DOCUMENTS, format_of
@@ -90,7 +92,7 @@ def translate(
 
     only_best = layout != "json" and not min_confidence
     shown = source.translate(translator, show, nbest or 1, unique, only_best)
-    options.write_lines(shown, output)
+    options.write_lines(summarised(name_of(source.path), shown), output)
 
 
 def _nbest_line(number: int, translation: Translation) -> str:

@@ -56,7 +56,7 @@ def tree(
         return figure_of(translations[0], flatten_glue=not keep_glue)
 
     if layout in ("brackets", "json"):
-        options.write_lines(source.translate(translator, line), output)
+        options.write_lines((text for text, _, _ in source.translate(translator, line)), output)
     else:
-        figures = source.translate(translator, figure)
+        figures = (drawn for drawn, _, _ in source.translate(translator, figure))
         pictures.write_figures(figures, "grid" if grid else "tree", layout, output)
