@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from chiasm.grammar.rule import Rule
-from chiasm.text.sentence import Sentence
+from chiasm.text.sentence import Constraint, Sentence
 
 # Whether some grammar has a rule whose source is just these words.
 Covers = Callable[[Sequence[str]], bool]
@@ -42,8 +42,12 @@ def copy_features(word: str) -> dict[str, float]:
 def pinned_rules(labels: Iterable[str], sentence: Sentence, covers: Covers) -> Iterable[Rule]:
     """A rule for each form of each constraint, so that every constraint can be obeyed."""
     return dict.fromkeys(
-        Rule(label, (*sentence.parts[start:end],), (*form.target.parts,), {PINNED: 1})
+        Rule(label, (*sentence.parts[start:end],), (*form.target.parts,), _pinned(form))
         for constraint, (start, end) in sentence.constrained_parts()
         for form in constraint.forms
         for label in labels
     )
+
+
+def _pinned(form: Constraint) -> dict[str, float]:
+    return dict.fromkeys([PINNED, INFLECTED] if form.is_inflected else [PINNED], 1)

@@ -132,6 +132,11 @@ class System:
         return replace(self, grammars=grammars, lms=lms)
 
     @property
+    def indexes(self) -> list[Index]:
+        """The corpora that its grammars are extracted from."""
+        return [grammar.index for grammar in self.grammars if grammar.index]
+
+    @property
     def word_labels(self) -> list[str]:
         """The labels under which a rule for single words can join any derivation."""
         if self.pass_through:

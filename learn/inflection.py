@@ -20,7 +20,8 @@ from chiasm._native import Vocabulary
 from chiasm.base.arrays import ArrayFormat, Arrays
 from chiasm.base.files import StrPath
 from chiasm.corpus.aligned import AlignedCorpus
-from chiasm.decoder.rule_makers import INFLECTED, Covers
+from chiasm.decoder.rule_makers import INFLECTED, PINNED, Covers
+from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import examples_of
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.extract.usage import usage_of
@@ -42,7 +43,7 @@ _SHORTEST_STEM, _LONGEST_AFFIX = 3, 4
 _MOST_WORDS, _MOST_TRANSLATIONS = 2_000_000, 30
 # A word this common has shown the forms that it needs.
 _COMMON = 20
-_LEAST_SHARE, _MOST_FORMS = 0.1, 6
+_LEAST_SHARE, _LEAST_CHANCE, _MOST_FORMS = 0.1, 0.02, 6
 
 
 class Alternation(NamedTuple):
@@ -88,11 +89,11 @@ class Inflections:
         arrays: Arrays = {"words": words.to_array(), "rows": np.array(rows, np.int32)}
         return cls(arrays, dict(alternations)) if alternations else None
 
-    def seen_forms(self, word: str) -> list[str]:
-        """The word's other forms in the corpus."""
+    def relatives(self, word: str) -> dict[str, str]:
+        """The words that differ from this one in an affix, each with a source that gives both."""
         number = self._words.find(word)
         first, last = self._rows[:, 0].searchsorted([number, number + 1]).tolist()
-        return [self._words[form] for form in self._rows[first:last, 1].tolist()]
+        return {self._words[e]: self._words[f] for _, e, f in self._rows[first:last].tolist()}
 
     def forms(self, word: str) -> Iterator[tuple[str, Alternation]]:
         """The forms that the word may have, by analogy."""
@@ -132,14 +133,25 @@ class Inflector:
     def _is_known(self, word: str) -> bool:
         return any(index.rules.names.target_words.find(word) for index in self._indexes)
 
-    def taught_by(self, rule: Rule) -> Iterator[Rule]:
-        """The corpus's rules for the stem of each inflected word, and for its affix."""
-        for i, j in rule.word_links():
-            source, form = str(rule.source[i]), str(rule.target[j])
+    def term_forms(self, word: str, sources: Sequence[str]) -> list[str]:
+        """The likeliest forms that share a source with a term's word, or translate its `sources`."""
+        linked = (usage_of(source, self._indexes).translations for source in sources)
+        sure = {*self.inflections.relatives(word)}.union(*linked)
+        found = sorted(self.inflections.forms(word), key=lambda own: -own[1].chance)
+        forms = (form for form, own in found if form in sure and own.chance >= _LEAST_CHANCE)
+        return [*dict.fromkeys(forms)][:_MOST_FORMS]
+
+    def taught_by(self, rule: Rule) -> list[Rule]:
+        """The corpus's rules for the stem of an inflected word, and for its affix."""
+        words = [(str(rule.source[i]), str(rule.target[j])) for i, j in rule.word_links()]
+        for source, form in words if PINNED not in rule.features else ():
             for word, _ in usage_of(source, self._indexes).translations.most_common():
-                if witnesses := self.inflections.witnesses(word, form):
-                    yield from (Rule("X", (source,), (word,)), *witnesses)
-                    break
+                witnesses = self.inflections.witnesses(word, form)
+                if witnesses and self._is_rule(source, word):
+                    return [Rule("X", (source,), (word,)), *witnesses]
+        # A term's stem is the user's, and the corpus has each of its forms.
+        found = ((f, e) for _, e in words for f in [*self.inflections.relatives(e).values()][:1])
+        return [Rule("X", (f,), (e,)) for f, e in dict.fromkeys(found)]
 
     def _is_rule(self, source: str, word: str) -> bool:
         rule = Rule("X", (source,), (word,))
@@ -165,6 +177,10 @@ class Inflector:
             }
             rules.append(Rule("X", (source,), (form,), features, ((0, 0),)))
         return rules
+
+
+def inflector_of(system: System) -> Inflector | None:
+    return next((own for own in system.rule_makers.values() if isinstance(own, Inflector)), None)
 
 
 def shared_start(words: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from chiasm._api.lines import translations
+from chiasm._api.lines import assessed
 from chiasm._api.translator import Translator
 from chiasm._cli import options
 from chiasm._translate.line import Line
@@ -67,11 +67,14 @@ class Input:
         show: Show[R],
         k: int = 1,
         unique: bool = False,
-        assesses: bool = False,
-    ) -> Iterable[R]:
-        def translate(number: int, text: str) -> R:
+        only_best: bool = False,
+    ) -> Iterable[tuple[R, int, list[str]]]:
+        """Each result comes with its line's number and warnings."""
+
+        def translate(number: int, text: str) -> tuple[R, int, list[str]]:
             line = self.line(translator, number, text)
-            return show(line.id, translations(translator, line, k, unique, assesses))
+            found, warnings = assessed(translator, line, k, unique, only_best)
+            return show(line.id, found), number + 1, warnings
 
         return self.map(translate, "Translating")
 

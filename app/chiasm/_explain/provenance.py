@@ -16,7 +16,7 @@ from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import Example, examples_of
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Rule
-from chiasm.learn.inflection import Inflector
+from chiasm.learn.inflection import inflector_of
 from chiasm.text.encoded import spellings
 
 
@@ -90,10 +90,8 @@ def provenance(
 
 def _inflection_examples(system: System, rule: Rule) -> Iterator[Example]:
     """A pair with the stem, and then two that show the change of affix on another."""
-    if isinstance(inflector := system.rule_makers.get("inflection"), Inflector):
-        for taught in inflector.taught_by(rule):
-            indexes = filter(None, (grammar.index for grammar in system.grammars))
-            yield from [e for index in indexes for e in examples_of(taught, index, 1)[1]][:1]
+    for taught in inflector.taught_by(rule) if (inflector := inflector_of(system)) else ():
+        yield from [e for index in system.indexes for e in examples_of(taught, index, 1)[1]][:1]
 
 
 def _origins(system: System, rule: Rule) -> Iterator[Index]:

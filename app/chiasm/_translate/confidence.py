@@ -60,7 +60,7 @@ class _Word(NamedTuple):
 class Assessor:
     def __init__(self, system: System, coefficients: Coefficients) -> None:
         self._system, self._coefficients = system, coefficients
-        self._indexes = [grammar.index for grammar in system.grammars if grammar.index]
+        self._indexes = system.indexes
         self._usage = lru_cache(20_000)(partial(usage_of, indexes=self._indexes))
 
     def __call__(self, found: Translation) -> Translation:

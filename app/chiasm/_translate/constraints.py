@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise, starmap
+from itertools import islice, pairwise, product, starmap
 
 import regex
 
@@ -14,6 +14,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.extract.usage import usage_of
+from chiasm.learn.inflection import Inflector
 from chiasm.text.encoded import spellings
 from chiasm.text.glossary import Term
 from chiasm.text.placeholders import has_placeholder, is_unnumbered, numbers, placeholders
@@ -27,6 +28,7 @@ _RULE_WORDS = 255
 # A usual translation has this share of the links of the commonest one.
 _USUAL_SHARE = 0.4
 _COMMON = 10
+_MOST_INFLECTED = 50
 
 
 def find_constraints(
@@ -34,6 +36,7 @@ def find_constraints(
     may_cut: bool,
     terms: Mapping[Span, Term],
     separators: Separators | None,
+    inflector: Inflector | None,
     target: Preprocessor,
 ) -> list[Constraint]:
     """With `may_cut`, a constraint may start or end inside a token."""
@@ -51,12 +54,30 @@ def find_constraints(
             is_exact = not given or not text.islower() or "'" in text
             is_ordered = not term and is_unnumbered(text)
             if (translation := target.analyse(text)).tokens:
-                form = Constraint(start, end, translation, bool(term), is_exact, is_ordered)
-                forms.append(replace(form, may_inflect=bool(term and term.may_inflect)))
+                forms.append(Constraint(start, end, translation, bool(term), is_exact, is_ordered))
+        if term and term.may_inflect and inflector:
+            sources = [part for at in line.covered(start, end) for part in line.tokens[at].parts]
+            listed = {form.target.text for form in forms}
+            forms += [
+                replace(form, target=target.analyse(text), is_inflected=True)
+                for form in forms
+                for text in _inflected(form.target, sources, inflector)
+                if text not in listed
+            ][:_MOST_INFLECTED]
         # The parser takes the first form that fits, and `cat` fits wherever `black cat` does.
         forms.sort(key=lambda form: len(form.target.tokens))
         found += [replace(first, others=forms[1:]) for first in forms[:1]]
     return found
+
+
+def _inflected(term: Sentence, sources: Sequence[str], inflector: Inflector) -> Iterator[str]:
+    """The term with its words in other forms. Each keeps the capital that the user gave it."""
+    choices = []
+    for word, written in zip(term.words, term.written, strict=True):
+        forms = inflector.term_forms(word, sources) if written[1:] == word[1:] else []
+        choices.append([written, *(written[0] + f[1:] if f[0] == word[0] else f for f in forms)])
+    for words in islice(product(*choices), 1, _MOST_INFLECTED):
+        yield term.with_text(words, term.gaps).text
 
 
 def may_be_form(indexes: Sequence[Index], word: str, base: str, term: Term) -> bool:

@@ -16,6 +16,7 @@ from chiasm._translate.constraints import (
     placeholders_in,
 )
 from chiasm._translate.memory.lookup import Memory, headed_by
+from chiasm._translate.quoting import Quoting
 from chiasm._translate.rendering import rendered
 from chiasm._translate.search import Search
 from chiasm._translate.sentences import (
@@ -34,6 +35,7 @@ from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
+from chiasm.learn.inflection import inflector_of
 from chiasm.text.acronyms import with_acronyms
 from chiasm.text.encoded import spellings
 from chiasm.text.glossary import Glossary, Term
@@ -104,7 +106,9 @@ class Pipeline:
         found = lists[0]
         if line.sentence and self.source.is_prose:
             found = best_joined(line.sentence, lists, k, unique, self.target.sentence_gap)
-        return headed_by(match, [with_markup(t, line.markup) for t in found], k, unique)
+        return headed_by(
+            match, [with_markup(t, line.markup, self.system.indexes) for t in found], k, unique
+        )
 
     def _translated(self, sentence: Segment, k: int, unique: bool) -> list[Translation]:
         """A long sentence is searched in pieces, and has one translation."""
@@ -126,7 +130,6 @@ class Pipeline:
         return next(iter(self.nbest(source, 1)), no_translation())
 
     def assessed(self, source: Source) -> Translation:
-        """The translation with its confidence, which plain text has no use for."""
         return self.assessor(self.translate(source))
 
     @cached_property
@@ -188,20 +191,26 @@ class Pipeline:
         return any(self.source.knows(word) or is_placeholder(word) for word in words)
 
     def prepare(self, source: Source) -> Segment:
-        """The analysed line, with its terms, placeholders and numbers as constraints."""
+        """The analysed line, with its terms, literals and paired marks as constraints."""
         line = self.analyse(source)
         if self.glossary and not (line.sentence or line.is_empty):
             raise InputError("A glossary applies to text, not to a lattice. Leave one of them out.")
-        if not (line.sentence and self._has_constraints):
+        if not (sentence := line.sentence):
             return line
-        text, is_prose = line.sentence.text, self.source.is_prose
-        terms = dict(self.terms_in(text, self.glossary)) if self.glossary else {}
-        found = find_constraints(line.sentence, is_prose, terms, self.separators, self.target)
-        return replace(line, source=replace(line.sentence, constraints=found)) if found else line
+        if self._has_constraints:
+            terms = dict(self.terms_in(sentence.text, self.glossary)) if self.glossary else {}
+            others = self.separators, inflector_of(self.system), self.target
+            found = find_constraints(sentence, self.source.is_prose, terms, *others)
+            sentence = replace(sentence, constraints=found) if found else sentence
+        sentence = self._quoting.with_constraints(sentence) if self.target.is_prose else sentence
+        return line if sentence is line.sentence else replace(line, source=sentence)
+
+    @cached_property
+    def _quoting(self) -> Quoting:
+        return Quoting(self.system.indexes, self.target)
 
     def terms_in(self, text: str, glossary: Glossary) -> Iterator[tuple[Span, Term]]:
-        indexes = [grammar.index for grammar in self.system.grammars if grammar.index]
-        return glossary.matches(text, self.forms_of, partial(may_be_form, indexes))
+        return glossary.matches(text, self.forms_of, partial(may_be_form, self.system.indexes))
 
     def sentences(self, line: Segment) -> Sequence[Segment]:
         """The parts of a line that are searched on their own, each with its share of `wanted`."""
@@ -221,9 +230,9 @@ class Pipeline:
         return list(with_targets(sentences, parts, self.target.knows))
 
     def constrained(self, sentence: Segment) -> Segment:
-        if not (sentence.sentence and self._has_constraints):
-            return sentence
-        return constrained(sentence, self._placeholders, self._sentence)
+        if sentence.sentence and self._has_constraints:
+            sentence = constrained(sentence, self._placeholders, self._sentence)
+        return self._quoting.with_reserved(sentence) if self.target.is_prose else sentence
 
     @property
     def _has_constraints(self) -> bool:
