@@ -134,7 +134,7 @@ class Inflector:
         return any(index.rules.names.target_words.find(word) for index in self._indexes)
 
     def term_forms(self, word: str, sources: Sequence[str]) -> list[str]:
-        """The likeliest forms that share a source with a term's word, or translate its `sources`."""
+        """The forms that share a source with a term's word, or that translate its `sources`."""
         linked = (usage_of(source, self._indexes).translations for source in sources)
         sure = {*self.inflections.relatives(word)}.union(*linked)
         found = sorted(self.inflections.forms(word), key=lambda own: -own[1].chance)

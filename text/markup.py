@@ -237,7 +237,7 @@ def parse_markup(line: str) -> Marked:
             built.paired(code)
         elif (kind == "accelerator" and kinds[kind] == 1) or _takes_no_room(match):
             built.tag(code)
-        elif _STAND_IN.search(character):
+        elif kind == "comment" or _STAND_IN.search(character):
             built.word(code)
         elif kind == "entity" and len(character) == 1:
             built.entity(code, character)

@@ -108,7 +108,10 @@ def _moved(corpus: AlignedCorpus, stem_of: Ids, every: PairTable, sure: PairTabl
     best = best[~np.isin(uses[best], own << 32 | stems[other])]
     for key in j, uses:
         best = best[np.sort(np.unique(key[best], return_index=True)[1])]
-    stays = ~np.isin(other, j[best])
+    (new := np.full(len(stems), -2))[j[best]] = i[best]
+    stays = new[other] < 0
+    # A neighbour that would have no link left may be part of an idiom, as `il` is in `il y a`.
+    stays |= (abs(new[other] - own) == 1) & ~np.isin(own, own[stays])
     i, j = np.append(own[stays], i[best]), np.append(other[stays], j[best])
     rows = numbers[j], i - source.starts[numbers[j]], j - target.starts[numbers[j]]
     return Links.of_rows(np.column_stack(rows), len(source))

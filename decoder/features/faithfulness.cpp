@@ -7,7 +7,11 @@
 namespace chiasm {
 
 FaithfulnessView::FaithfulnessView(const Faithfulness& tables, const Names& names)
-    : tables_(tables), source_ids_(kFirstWord), forms_(kFirstWord) {
+    : tables_(tables),
+      count_(names.features.find("CountEF")),
+      share_(names.features.find("EgivenFCoherent")),
+      source_ids_(kFirstWord),
+      forms_(kFirstWord) {
   for (WordId word = kFirstWord; word < std::ssize(names.source_words); ++word) {
     source_ids_.push_back(tables.source.find(names.source_words[word]));
   }
@@ -43,7 +47,20 @@ FaithfulnessView::Costs FaithfulnessView::operator()(const Rule& rule, bool trus
     if (rule.target[j] < kFirstWord) continue;
     costs.invented += forms_[rule.target[j]].cost * std::max(1 - accounted[j], 0.0f);
   }
-  return costs;
+  if (costs.dropped == 0 && costs.invented == 0) return costs;
+  const float doubt = 1 - idiom_share(rule);
+  return {doubt * costs.dropped, doubt * costs.invented};
+}
+
+// A phrase that is often and nearly always translated so needs no word-for-word account, as with
+// `il y a` and `there is`. A rule that was seen once may be a fault of the links.
+float FaithfulnessView::idiom_share(const Rule& rule) const {
+  float count = 1, share = 0;
+  for (std::size_t i = 0; i < rule.values.size(); ++i) {
+    if (rule.features[i] == count_) count = std::pow(10.0f, rule.values[i]) - 1;
+    if (rule.features[i] == share_) share = std::pow(10.0f, -rule.values[i]);
+  }
+  return std::clamp(share * (count - 1) / (count + 1), 0.0f, 1.0f);
 }
 
 }  // namespace chiasm

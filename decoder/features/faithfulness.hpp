@@ -43,7 +43,10 @@ class FaithfulnessView {
   Costs operator()(const Rule& rule, bool trusts_links) const;
 
  private:
+  float idiom_share(const Rule& rule) const;
+
   const Faithfulness& tables_;
+  FeatureId count_, share_;
   std::vector<WordId> source_ids_;
   std::vector<Faithfulness::Form> forms_;
 };

@@ -22,7 +22,7 @@ _BLURRED, _LEAST_LEAP = 0.2, 5
 # about the standard error of a development set's length.
 _BLEU_LENGTH = 0.995
 # Tuning for chrF pays for output that is longer than this, against the references.
-_LONGEST_RATIO = float(__import__("os").environ.get("LR", 1.03))
+_LONGEST_RATIO = 1.03
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def test_headings_choose_the_columns(write, caplog, separator, headings, row, la
     path = write(name, table(headings, row).replace(",", separator))
     assert read(path) == (PAIRS, languages)
     assert "read as headings, from" in caplog.text
-    assert [forms for _, forms in glossary_of(path).matches(PAIRS[0][0])] == [[PAIRS[0][1]]]
+    assert [term.forms for _, term in glossary_of(path).matches(PAIRS[0][0])] == [[PAIRS[0][1]]]
 
 
 @pytest.mark.parametrize(

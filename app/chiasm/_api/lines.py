@@ -12,9 +12,9 @@ from chiasm.base.work import Workers, map_in_order
 
 
 def assessed(
-    translator: Translator, line: Line, k: int = 1, unique: bool = False, only_best: bool = False
+    translator: Translator, line: Line, k: int = 1, unique: bool = False, assesses: bool = True
 ) -> tuple[list[Translation], list[str]]:
-    return line.assessed(translator._pipeline, k, unique, only_best)
+    return line.assessed(translator._pipeline, k, unique, assesses)
 
 
 def is_configured(translator: Translator) -> bool:

@@ -67,13 +67,13 @@ class Input:
         show: Show[R],
         k: int = 1,
         unique: bool = False,
-        only_best: bool = False,
+        assesses: bool = False,
     ) -> Iterable[tuple[R, int, list[str]]]:
         """Each result comes with its line's number and warnings."""
 
         def translate(number: int, text: str) -> tuple[R, int, list[str]]:
             line = self.line(translator, number, text)
-            found, warnings = assessed(translator, line, k, unique, only_best)
+            found, warnings = assessed(translator, line, k, unique, assesses)
             return show(line.id, found), number + 1, warnings
 
         return self.map(translate, "Translating")

@@ -10,13 +10,13 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chiasm._translate.translation import Translation
-from chiasm.decoder.derivation import Derivation
+from chiasm.decoder.features.faithfulness import DROPPED
 from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
 from chiasm.grammar.extract.usage import Usage, usage_of
@@ -39,6 +39,8 @@ DEFAULTS: Coefficients = {
 _USUALLY, _ABSENT = 0.75, 0.15
 # What a dropped word leaves of the confidence. It is not fitted, since chrF hardly misses a `not`.
 _AFTER_LOSS = 0.5
+# Where the search has the feature Dropped, only a rule that pays this much is suspected.
+_LEAST_LOSS = 2
 _GRAM = 3
 # Typical values. They stand in where a system has no language model, or no link counts.
 _TYPICAL_LM_BY_WORD, _TYPICAL_SUPPORTS = -2.0, (0.7, 0.6)
@@ -46,22 +48,19 @@ _TYPICAL_LM_BY_WORD, _TYPICAL_SUPPORTS = -2.0, (0.7, 0.6)
 _TYPICAL_DOUBT, _LONG_SENTENCE = 0.45, 30
 
 
-class _Word(NamedTuple):
-    """A source word. Its supports are the shares of its links that the output bears out."""
+class _Support(NamedTuple):
+    """For a source word, the shares of its links that the output bears out."""
 
-    written: str
     length: int
     support: float
     exact_support: float
-    is_unknown: bool = False
-    is_dropped: bool = False
 
 
 class Assessor:
     def __init__(self, system: System, coefficients: Coefficients) -> None:
         self._system, self._coefficients = system, coefficients
-        self._indexes = system.indexes
-        self._usage = lru_cache(20_000)(partial(usage_of, indexes=self._indexes))
+        self._names = [index.rules.names.source_words for index in system.indexes]
+        self._usage = lru_cache(20_000)(partial(usage_of, indexes=system.indexes))
 
     def __call__(self, found: Translation) -> Translation:
         """The translation with its warnings and its confidence, which is its worst sentence's."""
@@ -74,21 +73,21 @@ class Assessor:
         if not found.derivation:
             is_lost = math.isinf(found.score) or any(map(str.isalpha, _plain(found)))
             return replace(found, confidence=0.0 if is_lost else 1.0)
-        words = list(self._words(found, found.derivation))
-        features = self._features(found, words)
-        log_odds = weighted(self._coefficients, features)
-        chance = float(logistic(log_odds)) * _AFTER_LOSS ** sum(word.is_dropped for word in words)
-        warnings = [*found.warnings, *_warnings(words)]
-        return replace(found, confidence=round(chance, 3), warnings=warnings)
+        unknown, dropped = self._unknown(found), self._dropped(found)
+        chance = logistic(weighted(self._coefficients, self.features(found)))
+        confidence = round(float(chance) * _AFTER_LOSS ** len(dropped), 3)
+        return replace(found, confidence=confidence, warnings=_warnings(found, unknown, dropped))
+
+    def warned(self, found: Translation) -> Translation:
+        """The translation with only its warnings, which seldom need its tree."""
+        if found._sentences or found.matches or not found.derivation:
+            more = (own for sentence in found._sentences for own in self.warned(sentence).warnings)
+            return replace(found, warnings=[*dict.fromkeys([*found.warnings, *more])])
+        return replace(found, warnings=_warnings(found, self._unknown(found), self._dropped(found)))
 
     def features(self, found: Translation) -> dict[str, float]:
-        assert found.derivation
-        return self._features(found, list(self._words(found, found.derivation)))
-
-    def _features(self, found: Translation, words: Sequence[_Word]) -> dict[str, float]:
         """Words count by their characters, as in chrF. Tags and placeholders are never in doubt."""
-        assert found.derivation
-        source, values = found.derivation.words("source"), found.features
+        source, values, words = _parts(found), found.features, [*self._supports(found)]
         size = max(sum(map(len, source)) + len(found.text) - len(_plain(found)), 1)
         length = max(len(source), 1)
         doubt = sum(word.length * (1 - word.support) for word in words) / size
@@ -106,34 +105,62 @@ class Assessor:
             "shortness": 1 / length,
         }
 
-    def _words(self, found: Translation, root: Derivation) -> Iterator[_Word]:
-        """Leaves out the words that a stored pair, a term or a placeholder accounts for."""
-        parts, source = root.words("source"), found._source
-        written = parts
-        if source and len(source.parts) == len(parts):
-            written = [source.text[t.start : t.end] for t in source.tokens for _ in t.parts]
-        output, linked = set(found.target_words), {i for i, _ in root.links()}
-        grams = {gram for word in output for gram in _grams(word)}
-        fixed = (
-            {at for _, span in source.constrained_parts() for at in range(*span)} if source else ()
-        )
-        for at, (node, _) in enumerate(root._leaves("source")):
-            word, is_searched = parts[at], at not in fixed and node.rule._origin != "memory"
-            if not (is_searched and any(map(str.isalpha, word))) or is_placeholder(word):
-                continue
+    def _supports(self, found: Translation) -> Iterator[_Support]:
+        output, unknown = _Output.of(found), self._unknown(found)
+        for at, word in _searched(found).items():
             if (usage := self._usage(word)).seen:
-                support, exact = _supports(usage, output, grams)
+                yield _Support(len(word), *output.supports(usage))
+            else:
+                yield _Support(len(word), *((0, 0) if at in unknown else _TYPICAL_SUPPORTS))
+
+    def _unknown(self, found: Translation) -> list[int]:
+        """Without a corpus, only the copies are known to be unknown."""
+        assert found.derivation
+        if self._names:
+            words = _searched(found).items()
+            return [at for at, word in words if not any(own.find(word) for own in self._names)]
+        if not (copying := self._system.pass_through) or copying.feature not in found.features:
+            return []
+        nodes = [node for node, _ in found.derivation._leaves("source")]
+        return [at for at in _searched(found) if nodes[at].rule._origin == "copy"]
+
+    def _dropped(self, found: Translation) -> list[int]:
+        """The words that the corpus usually translates, with no trace in the output."""
+        assert found.derivation
+
+        def is_suspect(features: Mapping[str, float]) -> bool:
+            return not self._system.faithfulness or features.get(DROPPED, 0) >= _LEAST_LOSS
+
+        if not (self._names and is_suspect(found.features)):
+            return []
+        nodes, dropped = [node for node, _ in found.derivation._leaves("source")], []
+        output, linked = _Output.of(found), {i for i, _ in found.derivation.links()}
+        for at, word in _searched(found).items():
+            if is_suspect(nodes[at].rule.features):
+                usage = self._usage(word)
                 # A link in the derivation may be a wrong one, so a word with one usual
                 # translation needs that too.
-                expected = (
-                    max(usage.translations.values(), default=0) if at in linked else usage.linked
-                )
-                is_dropped = expected >= _USUALLY * (usage.seen + 2) and support < _ABSENT
-                yield _Word(written[at], len(word), support, exact, is_dropped=is_dropped)
-            elif node.rule._origin == "copy" or self._indexes:
-                yield _Word(written[at], len(word), 0, 0, is_unknown=True)
-            else:
-                yield _Word(written[at], len(word), *_TYPICAL_SUPPORTS)
+                usual = max(usage.translations.values(), default=0)
+                expected = usual if at in linked and not self._system.faithfulness else usage.linked
+                is_usual = expected >= _USUALLY * (usage.seen + 2)
+                dropped += [at] if is_usual and output.supports(usage)[0] < _ABSENT else []
+        return dropped
+
+
+class _Output(NamedTuple):
+    words: set[str]
+    grams: set[str]
+
+    @classmethod
+    def of(cls, found: Translation) -> Self:
+        return cls(words := set(found.target_words), set().union(*map(_grams, words)))
+
+    def supports(self, usage: Usage) -> tuple[float, float]:
+        """The first gives partial credit for shared letters, so that another inflection counts."""
+        counts, total = usage.translations, max(usage.seen, usage.translations.total()) + 1
+        shares = {word: len(_grams(word) & self.grams) / len(_grams(word)) for word in counts}
+        exact = sum(counts[word] for word in self.words) / (usage.seen + 1)
+        return sum(count * shares[word] for word, count in counts.items()) / total, min(exact, 1)
 
 
 def logistic(log_odds: ArrayLike) -> NDArray[np.float64]:
@@ -141,23 +168,34 @@ def logistic(log_odds: ArrayLike) -> NDArray[np.float64]:
     return np.asarray((1 + np.tanh(np.divide(log_odds, 2))) / 2)
 
 
-def _supports(usage: Usage, output: set[str], grams: set[str]) -> tuple[float, float]:
-    """The first gives partial credit for shared letters, so that another inflection counts."""
-    counts, total = usage.translations, max(usage.seen, usage.translations.total()) + 1
-    shares = {word: len(_grams(word) & grams) / len(_grams(word)) for word in counts}
-    exact = sum(counts[word] for word in output) / (usage.seen + 1)
-    return sum(count * shares[word] for word, count in counts.items()) / total, min(exact, 1)
+@lru_cache(20_000)
+def _grams(word: str) -> frozenset[str]:
+    return frozenset(word[at : at + _GRAM].lower() for at in range(max(len(word) - _GRAM + 1, 1)))
 
 
-def _grams(word: str) -> set[str]:
-    return {word[at : at + _GRAM].lower() for at in range(max(len(word) - _GRAM + 1, 1))}
+def _parts(found: Translation) -> list[str]:
+    return found._source.parts if found._source else found.source_words
 
 
-def _warnings(words: Sequence[_Word]) -> Iterator[str]:
-    unknown = dict.fromkeys(word.written for word in words if word.is_unknown)
-    dropped = dict.fromkeys(word.written for word in words if word.is_dropped)
-    yield from (f"The word {word!r} is unknown to the model." for word in unknown)
-    yield from (f"The word {word!r} seems to be left untranslated." for word in dropped)
+def _searched(found: Translation) -> dict[int, str]:
+    """The source's words by their places, without those that a constraint accounts for."""
+    spans = found._source.constrained_parts() if found._source else ()
+    fixed, words = {at for _, span in spans for at in range(*span)}, enumerate(_parts(found))
+    return {
+        at: word
+        for at, word in words
+        if at not in fixed
+        and (word.isalpha() or (any(map(str.isalpha, word)) and not is_placeholder(word)))
+    }
+
+
+def _warnings(found: Translation, unknown: Sequence[int], dropped: Sequence[int]) -> list[str]:
+    written = _parts(found)
+    if (unknown or dropped) and (source := found._source):
+        written = [source.text[t.start : t.end] for t in source.tokens for _ in t.parts]
+    warnings = [f"The word {written[at]!r} is unknown to the model." for at in unknown]
+    warnings += (f"The word {written[at]!r} seems to be left untranslated." for at in dropped)
+    return [*found.warnings, *dict.fromkeys(warnings)]
 
 
 def _plain(found: Translation) -> str:

@@ -59,11 +59,12 @@ class Line:
         return found
 
     def assessed(
-        self, pipeline: Pipeline, k: int = 1, unique: bool = False, only_best: bool = False
+        self, pipeline: Pipeline, k: int = 1, unique: bool = False, assesses: bool = True
     ) -> tuple[list[Translation], list[str]]:
         """There is at least one. Also gives the best one's warnings that have not been logged."""
         best, *rest = self.translations(pipeline, k, unique) or [no_translation()]
-        found = [pipeline.assessor(best), *(rest if only_best else map(pipeline.assessor, rest))]
+        assessor = pipeline.assessor
+        found = [*map(assessor, [best, *rest])] if assesses else [assessor.warned(best), *rest]
         return found, [warning for warning in found[0].warnings if warning not in best.warnings]
 
 

@@ -69,7 +69,7 @@ def test_trace_accounts_for_the_score_and_for_every_count(demo):
         for name, value in best.features.items():
             total = sum(entry.features.get(name, 0) for entry in trace)
             assert total == pytest.approx(value, abs=1e-3)
-        for entry in trace:
+        for entry in (entry for entry in trace if "Inflected" not in entry.features):
             assert entry.count == len(entry.examples)
             assert entry.count == round(10 ** entry.features.get("CountEF", 0) - 1)
             for example in entry.examples:

@@ -79,6 +79,8 @@ def test_under_a_budget_memory_does_not_grow_with_the_words(tmp_path):
         patch("chiasm.lm.kneser_ney._LARGEST_PART", 10_000),
         patch("chiasm.text.encoded._BATCH_LINES", 200),
         patch("chiasm.learn.transliteration._MOST_WORDS", 10_000),
+        patch("chiasm.learn.inflection._MOST_WORDS", 10_000),
+        patch("chiasm.corpus.align.triggers._MOST_MEETINGS", 500_000),
         patch("chiasm._train.building._PRUNED_CLASS_WORDS", 10_000),
     ):
         peak(1)  # It imports what the others need.

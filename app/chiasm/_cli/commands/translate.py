@@ -90,8 +90,8 @@ def translate(
         kept = (t for t in translations if (t.confidence or 0) >= min_confidence)
         return "\n".join(show_one(number, translation) for translation in kept)
 
-    only_best = layout != "json" and not min_confidence
-    shown = source.translate(translator, show, nbest or 1, unique, only_best)
+    assesses = layout == "json" or min_confidence > 0
+    shown = source.translate(translator, show, nbest or 1, unique, assesses)
     options.write_lines(summarised(name_of(source.path), shown), output)
 
 

@@ -56,7 +56,8 @@ def tree(
         return figure_of(translations[0], flatten_glue=not keep_glue)
 
     if layout in ("brackets", "json"):
-        options.write_lines((text for text, _, _ in source.translate(translator, line)), output)
+        results = source.translate(translator, line, assesses=layout == "json")
+        options.write_lines((text for text, _, _ in results), output)
     else:
         figures = (drawn for drawn, _, _ in source.translate(translator, figure))
         pictures.write_figures(figures, "grid" if grid else "tree", layout, output)
