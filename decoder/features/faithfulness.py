@@ -17,7 +17,7 @@ from chiasm.corpus.align.triggers import Numbers, Triggers
 from chiasm.corpus.aligned import AlignedCorpus
 
 DROPPED = "Dropped"
-FAITHFULNESS_WEIGHTS = {DROPPED: -1.0, "Invented": -1.2}
+FAITHFULNESS_WEIGHTS = {DROPPED: -1.0, "Invented": -2.5}
 
 _FORMAT = ArrayFormat("table of faithfulness", version=1)
 _NEED = np.dtype([("first_partner", np.uint32), ("partners", np.float32), ("cost", np.float32)])

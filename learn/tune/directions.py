@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chiasm.decoder.features.faithfulness import DROPPED
+from chiasm.decoder.features.faithfulness import FAITHFULNESS_WEIGHTS
 from chiasm.learn.tune.pool import Pool, Vector
 from chiasm.learn.tune.word_biases import letter_grams, word_of
 
@@ -15,8 +15,6 @@ _LEAST_VARYING, _LEAST_VARYING_WORD = 5, 2
 _WORD_STEP = 2
 # A word is in few sentences, so it could not pay the price of a dense feature.
 _SPARSE_PRICE = 0.03
-# No metric sees what a lost negation costs a reader, so tuning would set this weight too low.
-_FIXED = (DROPPED,)
 
 
 class _Direction(NamedTuple):
@@ -53,5 +51,6 @@ def _entries(pool: Pool) -> Iterator[tuple[int, _Direction, float]]:
             yield row, _Direction("word", word), _WORD_STEP * (varying >= _LEAST_VARYING_WORD)
             yield from ((row, _Direction("letters", gram), 1) for gram in letter_grams(word))
         else:
-            is_free = varying >= least and name not in _FIXED
+            # No metric sees what a lost negation or an invented name costs a reader.
+            is_free = varying >= least and name not in FAITHFULNESS_WEIGHTS
             yield row, _Direction("dense", name), is_free / max(pool.spreads[row], 1e-6)
