@@ -44,7 +44,12 @@ class Faithfulness(_native.Faithfulness):
         if (len(needs), len(forms)) != (len(source) + 1, len(target)):
             raise ValueError("the words and their costs do not match")
         super().__init__(source, target, *(arrays[name] for name in _TABLES))
-        self._arrays = arrays
+        self._arrays, self._source, self._needs = arrays, source, needs
+
+    def of_loss(self, word: str) -> float:
+        """What a rule pays if it has none of the word's partners."""
+        _, partners, cost = self._needs[self._source.find(word)].item()
+        return float(cost * min(partners, 1) ** 2)
 
     @classmethod
     def learn(cls, corpus: AlignedCorpus) -> Self:

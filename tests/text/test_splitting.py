@@ -1,3 +1,4 @@
+from collections import Counter
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ from chiasm.corpus.links import Links
 from chiasm.decoder.lattice import Arc, Lattice, split_compounds
 from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.encoded import Text
+from chiasm.text.orthography import Orthography
 
 COMMON = "Hund Leine Arbeit Platz Haus Hausboot Boot kleine 电脑"
 # These show that the endings e, s, n and m come and go.
@@ -56,6 +58,16 @@ def test_capitals_are_spared_where_they_mark_names():
     splitter, _ = learn("Meier Huber", "Meier Huber")
     assert splitter.guess("Hausplatz") == ["Hausplatz"]
     assert splitter.guess("hausplatz") == ["Haus", "Platz"]
+
+
+def test_a_name_stays_whole_where_the_target_respells_names():
+    source = Text.of(
+        [["corn", "and", "elius", *["a", "b", "c", "d", "e", "f", "g", "h", "i"]]] * 10
+        + [["Peter"]]
+    )
+    splitter, _ = CompoundSplitter.learn(source, Text.of([["Петро"]]))
+    assert splitter.guess("Cornelius") == ["Cornelius"]
+    assert splitter.guess("cornelius") == ["corn", "elius"]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -144,3 +156,10 @@ def test_a_word_that_an_update_teaches_is_not_guessed_at(model):
     updated = model.update("hundeleine boote", "dog lead reboot")
     assert updated.translate("haus boote").text == "house reboot"
     assert updated.translate("hundeleine boote").links == [(0, 0), (0, 1), (1, 2)]
+
+
+def test_clitics_are_split_off_though_the_apostrophe_mostly_quotes():
+    hosts = ["can", "isn", "user", "file", "it", "don", "page"]
+    chunks = Counter([*hosts, *(f"{host}'{end}" for host in hosts for end in "ts")])
+    chunks.update(f"'{host}'" for host in hosts * 5)
+    assert Orthography.learn(chunks, Counter(), "en").split("won't") == ["won", "'t"]

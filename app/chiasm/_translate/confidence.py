@@ -39,8 +39,8 @@ DEFAULTS: Coefficients = {
 _USUALLY, _ABSENT = 0.75, 0.15
 # What a dropped word leaves of the confidence. It is not fitted, since chrF hardly misses a `not`.
 _AFTER_LOSS = 0.5
-# Where the search has the feature Dropped, only a rule that pays this much is suspected.
-_LEAST_LOSS = 2
+# A suspect's rule has paid this share of the word's price in Dropped, and a clear one's this much.
+_MOSTLY, _CLEAR = 0.7, 2
 _GRAM = 3
 # Typical values. They stand in where a system has no language model, or no link counts.
 _TYPICAL_LM_BY_WORD, _TYPICAL_SUPPORTS = -2.0, (0.7, 0.6)
@@ -128,22 +128,20 @@ class Assessor:
         """The words that the corpus usually translates, with no trace in the output."""
         assert found.derivation
 
-        def is_suspect(features: Mapping[str, float]) -> bool:
-            return not self._system.faithfulness or features.get(DROPPED, 0) >= _LEAST_LOSS
-
-        if not (self._names and is_suspect(found.features)):
+        prices = self._system.faithfulness
+        if not self._names or (prices and DROPPED not in found.features):
             return []
         nodes, dropped = [node for node, _ in found.derivation._leaves("source")], []
-        output, linked = _Output.of(found), {i for i, _ in found.derivation.links()}
+        linked = set() if prices else {i for i, _ in found.derivation.links()}
         for at, word in _searched(found).items():
-            if is_suspect(nodes[at].rule.features):
-                usage = self._usage(word)
-                # A link in the derivation may be a wrong one, so a word with one usual
-                # translation needs that too.
-                usual = max(usage.translations.values(), default=0)
-                expected = usual if at in linked and not self._system.faithfulness else usage.linked
-                is_usual = expected >= _USUALLY * (usage.seen + 2)
-                dropped += [at] if is_usual and output.supports(usage)[0] < _ABSENT else []
+            paid = nodes[at].rule.features.get(DROPPED, 0)
+            if not prices or (paid and paid >= _MOSTLY * prices.of_loss(word)):
+                # Short of clear evidence, only a word with one usual translation is missed.
+                usage, is_clear = self._usage(word), paid >= _CLEAR if prices else at not in linked
+                usual = usage.linked if is_clear else max(usage.translations.values(), default=0)
+                if usual >= _USUALLY * (usage.seen + 2):
+                    support, exact = _Output.of(found).supports(usage)
+                    dropped += [at] if support < _ABSENT and (is_clear or not exact) else []
         return dropped
 
 

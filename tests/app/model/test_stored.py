@@ -39,6 +39,7 @@ MODELS = {
     "corpora": (20, {"exact_matches": True}),
     "transformer": (40, {"neural": True}),
     "compact": (60, {}),
+    "inflected": (150, {}),
 }
 # These pairs are model-written. They give the raw model a compound and some literals.
 MORE_PAIRS = [
@@ -202,6 +203,8 @@ def store_model(folder, name, work):
     pairs = list(zip(example_lines("fr"), example_lines("en"), strict=True))[:count]
     if name == "tokenized":
         pairs = [[side.lower()[:-1].strip() + f" {side[-1]}" for side in pair] for pair in pairs]
+    if name == "inflected":
+        pairs += [(f"Paul a {n},5 chats.", f"Paul has {n}.5 cats.") for n in range(2, 6)]
     if name == "corpora":
         (work / "more.tsv").write_text("".join(f"{f}\t{e}\n" for f, e in MORE_PAIRS), "utf-8")
         options = {**options, "corpora": [work / "more.tsv"]}

@@ -136,6 +136,10 @@ def test_tags_that_do_not_nest_are_all_kept(model, seed):
         assert ours == theirs, line
 
 
+def test_a_comment_between_spaces_is_not_translated(model):
+    assert "<!-- le chat -->" in model.translate("je vois <!-- le chat --> la cuisine").text
+
+
 def test_markup_follows_the_surest_word_and_not_a_stray_link(tmp_path, write):
     """The one rule for the clause links its comma to `wearing`, and its verb to `is`."""
     pairs = [("Mann , der Hut trägt , sitzt", "man wearing hat is sitting", "0-0 1-1 3-2 4-3 6-4")]
