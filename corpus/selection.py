@@ -26,7 +26,12 @@ def strangest_runs(text: Text, numbers: NDArray[np.int64], count: int) -> NDArra
         words = [word for number in run for word in (*text.ids(number).tolist(), SENTENCE_END)]
         trigrams.append([*zip(words, words[1:], words[2:], strict=False)])
     spread = Counter(trigram for own in trigrams for trigram in set(own))
-    shares = [sum(spread[trigram] > 1 for trigram in own) / max(len(own), 1) for own in trigrams]
+    # A list of words shares nothing either, and is no running text.
+    least = np.median([*map(len, trigrams)]) / 2
+    shared = (sum(spread[trigram] > 1 for trigram in own) for own in trigrams)
+    shares = [
+        n / len(own) if len(own) > least else 1 for n, own in zip(shared, trigrams, strict=True)
+    ]
     return np.sort(runs[np.argsort(shares, kind="stable")[: count // size]], axis=None)
 
 

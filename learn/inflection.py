@@ -133,13 +133,17 @@ class Inflector:
     def _is_known(self, word: str) -> bool:
         return any(index.rules.names.target_words.find(word) for index in self._indexes)
 
-    def term_forms(self, word: str, sources: Sequence[str]) -> list[str]:
-        """The forms that share a source with a term's word, or that translate its `sources`."""
-        linked = (usage_of(source, self._indexes).translations for source in sources)
-        sure = {*self.inflections.relatives(word)}.union(*linked)
+    def term_forms(self, word: str, sources: Sequence[str], is_changed: bool) -> list[str]:
+        """The forms that share a source with a term's word, or that translate its `sources`.
+
+        If those are themselves inflected, the change of affix need not be a common one.
+        """
+        linked = sum((usage_of(f, self._indexes).translations for f in sources), Counter[str]())
+        sure = {*self.inflections.relatives(word), *linked}
         found = sorted(self.inflections.forms(word), key=lambda own: -own[1].chance)
-        forms = (form for form, own in found if form in sure and own.chance >= _LEAST_CHANCE)
-        return [*dict.fromkeys(forms)][:_MOST_FORMS]
+        forms = [form for form, own in found if form in sure and own.chance >= _LEAST_CHANCE]
+        near = (e for e, _ in linked.most_common(2) if e != word and _are_near(word, e, ">"))
+        return [*dict.fromkeys([*near, *forms] if is_changed else forms)][:_MOST_FORMS]
 
     def taught_by(self, rule: Rule) -> list[Rule]:
         """The corpus's rules for the stem of an inflected word, and for its affix."""
@@ -199,9 +203,13 @@ def _related(corpus: AlignedCorpus, mark: str) -> dict[tuple[str, str], str]:
         pair: corpus.source.vocabulary[f]
         for (f, _), own in reversed(groups.items())
         for pair in permutations(own[:_MOST_TRANSLATIONS], 2)
-        if max(map(len, _affixes(*pair, mark))) <= _LONGEST_AFFIX + 2
-        and pair[0].lower() != pair[1].lower()
+        if _are_near(*pair, mark) and pair[0].lower() != pair[1].lower()
     }
+
+
+def _are_near(first: str, second: str, mark: str) -> bool:
+    shared = len(shared_start([_outwards(first, mark), _outwards(second, mark)]))
+    return shared >= max(_SHORTEST_STEM, len(first) - _LONGEST_AFFIX, len(second) - _LONGEST_AFFIX)
 
 
 def _outwards(word: str, mark: str) -> str:

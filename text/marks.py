@@ -17,6 +17,10 @@ CLOSERS = CLOSING_QUOTES | dict(zip("「『《", "」』》", strict=True)) | _B
 MARKS = frozenset("".join([*CLOSERS, *CLOSERS.values()]))
 APOSTROPHES = frozenset("'’`")
 
+# The place after the start of name="value", print("a"), [1,100] or {"a": 1}.
+IN_CODE = regex.compile(r"(?<=[={]|\w[(\[])|(?<=\[)(?=\d)")
+# A mark that is itself quoted, as in: missing '"'.
+_NAMED = regex.compile(r"""(?<=(?<!\S)['"‘“„«`]).['"’”“»`](?!\w)""")
 # A mark leans on its neighbour, unless that is a space or punctuation that leans on the mark.
 _BEFORE_OPENING = regex.compile(r"[\s\p{Ps}\p{Pd}=/]|")
 _AFTER_CLOSING = regex.compile(r"[\s\p{Pe}\p{Pf}\p{Pd}\p{Term}/]|")
@@ -59,6 +63,8 @@ def is_quotation_mark(word: str) -> bool:
 def side_of(line: Sentence, at: int) -> str | None:
     """Whether the mark is `opening`, `closing` or `inner`, if its shape or its spacing says so."""
     mark, (before, after) = line.tokens[at].word, _neighbours(line, at)
+    if before != mark and _NAMED.match(line.text, line.tokens[at].start):
+        return "inner"
     if mark in "„‚" or (mark not in CLOSING_QUOTES and mark != "’"):
         return "opening" if mark in CLOSERS else "closing"
     if mark in APOSTROPHES and before.isalnum() and after.isalnum():

@@ -44,6 +44,7 @@ _FILE_NAME = r"[A-Za-z0-9_][A-Za-z0-9_./-]{0,200}"
 _KINDS_OF_CODE = [
     BASIC_CODE,
     rf"{_PERCENT}(?:\([^()\s]++\)[-+#0-9.]*+|-)?[A-Za-z]|%%",  # %(review.id)s, %Y
+    rf"{_PERCENT}'(?:ll?|[jz])?[diu](?!\w)",  # %'d, which groups thousands
     r"\{[{%#][^{}\n]{0,200}[#%}]\}",  # {% if x %}
     r"\{\w++,(?:[^{}\n]|\{[^{}\n]*+\}){1,500}+\}",  # ICU's {n, plural, one {a} other {b}}
     rf"{_WORD_START}\$\d(?![.,]?\d)",  # $1, but not a price such as $1.50

@@ -21,7 +21,8 @@ _IP_ADDRESS = regex.compile(r"(?:(?:1\d\d|2[0-4]\d|25[0-5]|\d\d?)(?:\.|$)){4}")
 _TIME = regex.compile(r"\b(?:[01]?\d|2[0-4])\.[0-5]\d\b")
 _SIGN_OR_DASH = regex.compile(r"([-−–+])")
 _SPACE, _NOT_DIGIT = regex.compile(r"\p{Zs}"), regex.compile(r"\D")
-_LEAST_CHANGES = 2
+_VERSION = regex.compile(r"\d+\.\d+")
+_LEAST_CHANGES, _COMMON = 2, 200
 # Versions keep their periods, so a corpus that converts may change only this share of them.
 _LEAST_SHARE = 0.1
 # The share of a unit's occurrences that follow a number, and of a label's that precede a kept one.
@@ -33,7 +34,7 @@ class Separators:
     """`point` has the two sides' decimal marks, and `groups` the target's for each group mark.
 
     `leads` stand before converted numbers (about), `labels` before kept ones (version), and `units`
-    after numbers (km).
+    after numbers (km). The `commonest` words are mostly function words.
     """
 
     point: Sequence[str]
@@ -41,6 +42,7 @@ class Separators:
     leads: Sequence[str]
     labels: Sequence[str]
     units: Sequence[str]
+    commonest: Sequence[str]
 
     @classmethod
     def learn(cls, source: Text, target: Text) -> Self | None:
@@ -58,7 +60,8 @@ class Separators:
         counts = source.frequencies()
         leads = [word for word, votes in befores.items() if word and votes > 0]
         labels = [w for w, votes in befores.items() if w and -votes > 2 * _LABEL_SHARE * counts[w]]
-        return cls(*marks, leads, labels, [word for word in _units(source) if afters[word] >= 0])
+        units = [word for word in _units(source) if afters[word] >= 0]
+        return cls(*marks, leads, labels, units, [word for word, _ in counts.most_common(_COMMON)])
 
     def converted(self, number: str, before: str, after: str, space: str) -> str:
         """Converts a quantity, or a range of two, between these words. Anything else is kept."""
@@ -69,9 +72,14 @@ class Separators:
         if not all(map(self._is_well_formed, numerals)):
             return number
         # A copy of 1.500 would have another value, so it needs no evidence from its neighbours.
-        if not (
-            regex.search(r"[^-–\d]\d{3}\b", number[1:]) or self._is_quantity(number, before, after)
-        ):
+        is_grouped = regex.search(r"[^-–\d]\d{3}\b", number[1:])
+        # But a version follows a name or a noun, and counts nothing.
+        is_named, counts = (
+            word.isalpha() and word not in self.commonest for word in (before, after)
+        )
+        if _VERSION.fullmatch(number) and is_named and not counts:
+            is_grouped = None
+        if not (is_grouped or self._is_quantity(number, before, after)):
             return number
         marks = {old: new.replace(" ", space) for old, new in self.groups.items()}
         marks[self.point[0]] = self.point[1]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cmath>
 
 namespace chiasm {
@@ -24,9 +25,11 @@ FaithfulnessView::Costs FaithfulnessView::operator()(const Rule& rule, bool trus
   std::array<float, kMaxRuleSide> translated, accounted;
   std::fill_n(translated.begin(), rule.source.size(), 0);
   std::fill_n(accounted.begin(), rule.target.size(), 0);
-  if (trusts_links) {
-    for_each_link(rule, false, [&](auto i, auto j) { translated[i] = accounted[j] = INFINITY; });
-  }
+  std::bitset<kMaxRuleSide> linked;
+  for_each_link(rule, false, [&](auto i, auto j) {
+    linked[i] = true;
+    if (trusts_links) translated[i] = accounted[j] = INFINITY;
+  });
   Costs costs;
   for (std::size_t i = 0; i < rule.source.size(); ++i) {
     if (rule.source[i] < kFirstWord) continue;
@@ -42,6 +45,7 @@ FaithfulnessView::Costs FaithfulnessView::operator()(const Rule& rule, bool trus
     // Squared, so that a rarer translation costs far less than none.
     const float missing = std::clamp(need->partners - translated[i], 0.0f, 1.0f);
     costs.dropped += need->cost * missing * missing;
+    if (!linked[i] && translated[i] == 0) costs.dropped += need->bare_cost;
   }
   for (std::size_t j = 0; j < rule.target.size(); ++j) {
     if (rule.target[j] < kFirstWord) continue;

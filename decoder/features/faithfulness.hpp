@@ -13,10 +13,11 @@ struct Faithfulness {
     std::int32_t stem;
     float translates, accounts;
   };
-  // A source word needs this many partners. Lacking a whole one costs `cost`.
+  // A source word needs this many partners. Lacking a whole one costs `cost`, and having neither
+  // a partner nor a link costs `bare_cost` more.
   struct Need {
     std::uint32_t first_partner;
-    float partners, cost;
+    float partners, cost, bare_cost;
   };
   // A target word costs this if no source word accounts for its stem.
   struct Form {

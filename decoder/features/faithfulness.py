@@ -20,7 +20,7 @@ DROPPED = "Dropped"
 FAITHFULNESS_WEIGHTS = {DROPPED: -1.0, "Invented": -2.5}
 
 _FORMAT = ArrayFormat("table of faithfulness", version=1)
-_NEED = np.dtype([("first_partner", np.uint32), ("partners", np.float32), ("cost", np.float32)])
+_NEED = np.dtype([("first_partner", "u4"), ("partners", "f4"), ("cost", "f4"), ("bare_cost", "f4")])
 _PARTNER = np.dtype([("stem", np.int32), ("translates", np.float32), ("accounts", np.float32)])
 _FORM = np.dtype([("stem", np.int32), ("cost", np.float32)])
 _TABLES = {"needs": _NEED, "partners": _PARTNER, "forms": _FORM}
@@ -48,7 +48,7 @@ class Faithfulness(_native.Faithfulness):
 
     def of_loss(self, word: str) -> float:
         """What a rule pays if it has none of the word's partners."""
-        _, partners, cost = self._needs[self._source.find(word)].item()
+        _, partners, cost, _ = self._needs[self._source.find(word)].item()
         return float(cost * min(partners, 1) ** 2)
 
     @classmethod
@@ -99,8 +99,8 @@ def _conveyed(found: Triggers, is_likeliest: NDArray[np.bool_]) -> Numbers:
     return np.where(is_likeliest, 1, np.minimum(1 - 1 / lifts, 1 - trust * (1 - shares)))
 
 
-def _needs(found: Triggers, translates: Numbers, by_chance: Numbers) -> tuple[Numbers, Numbers]:
-    """How many partners each source word has in the corpus, and what lacking one costs."""
+def _needs(found: Triggers, translates: Numbers, by_chance: Numbers) -> list[Numbers]:
+    """How many partners each source word has in the corpus, and its two costs."""
     counts = found.source_counts
 
     def total(values: Numbers) -> Numbers:
@@ -111,11 +111,17 @@ def _needs(found: Triggers, translates: Numbers, by_chance: Numbers) -> tuple[Nu
     partners = np.maximum(caused, linked)
     rate, luck = np.minimum(partners, 1), np.minimum(total(by_chance), 0.999)
     sureness = np.interp((rate - luck) / (1 - luck), _SURE_RATES, (0, 1))
-    sureness *= np.interp(counts, _SURE_COUNTS, (0, 1))
+    sureness *= (trust := np.interp(counts, _SURE_COUNTS, (0, 1)))
     information = _information(counts, found.size)
     # The commonest words are grammar, which another order may make needless.
     sureness *= np.minimum(information / 2.5, 1) ** 3
-    return partners, (information * rate + _SURE_COST * sureness) / np.maximum(rate, 0.3)
+    costs = (information * rate + _SURE_COST * sureness) / np.maximum(rate, 0.3)
+    # Too little is known of a rare word's partners, but it seldom means nothing.
+    return [
+        partners,
+        costs,
+        information * (1 - trust),
+    ]
 
 
 def _information(counts: Numbers, size: int) -> Numbers:

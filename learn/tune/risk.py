@@ -21,8 +21,9 @@ _BLURRED, _LEAST_LEAP = 0.2, 5
 # long loses three times the BLEU of output that is 1% too short, so tuning aims short, by
 # about the standard error of a development set's length.
 _BLEU_LENGTH = 0.995
-# Tuning for chrF pays for output that is longer than this, against the references.
-_LONGEST_RATIO = 1.03
+# Tuning for chrF pays for output that is longer than this, against the references. The default,
+# chrF++, is held closer, since in a good translation the extra words are wrong ones.
+_LONGEST_RATIO, _LONGEST_WITH_WORDS = 1.08, 1.03
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def objective(metric: Metric, totals: Vector) -> Vector:
     if not isinstance(metric, Chrf):
         return metric.score(totals)
     ours, theirs, _ = np.split(totals, 3, axis=-1)
-    excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - _LONGEST_RATIO, 0)
+    longest = _LONGEST_WITH_WORDS if metric.word_order else _LONGEST_RATIO
+    excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - longest, 0)
     return np.asarray(metric.score(totals) * np.exp(-2 * excess))
 
 

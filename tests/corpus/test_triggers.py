@@ -94,6 +94,8 @@ def test_a_link_moves_from_a_rare_word_to_the_sure_cause():
 def test_the_held_out_runs_are_those_with_no_parallels():
     rng = Random(0)
     gospel, letter = ([rng.choices(range(50), k=8) for _ in range(n)] for n in (225, 50))
-    text = Text.of([*map(str, line)] for line in [*gospel[:220], *letter, *gospel[:220]])
-    assert strangest_runs(text, np.arange(len(text)), 50).tolist() == [*range(220, 270)]
+    words = [[number] for number in range(100, 150)]
+    text = Text.of([*map(str, line)] for line in [*gospel[:220], *letter, *gospel[:220], *words])
+    with patch("chiasm.corpus.selection._COMPARED_RUNS", 100):
+        assert strangest_runs(text, np.arange(len(text)), 50).tolist() == [*range(220, 270)]
     assert len(strangest_runs(text, np.arange(3), 1)) == 1

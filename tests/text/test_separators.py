@@ -43,6 +43,7 @@ def test_a_quantity_is_converted(line, expected):
     [
         *("about_1.2.3_km", "GTK_3.24_km", "version_2.0_", "section_1.100_", "_2.1_Aims"),
         *("at_10.30_", "at_10:30_", "at_3.5.2020_", "at_127.0.0.1_", "about_1,2,3_", "about_1500_"),
+        *("Version_1.500_", "Version_1.500_see"),
         *("about_007.5_", "about_1-2.5-3_", "about_12,34_"),
     ],
 )
@@ -76,6 +77,8 @@ def test_a_model_writes_the_corpus_s_marks_until_those_pairs_are_removed(write, 
     )
     model = chiasm.train(source, target, tmp_path / "m", tune=False, threads=1)
     assert model.translate("Etwa 1.500 Leute.").text == f"Environ 1{space}500 personnes."
+    for code in "f(1.500)", "[1.500]", "x=1.500":
+        assert "1.500" in model.translate(f"Etwa {code} Leute.").text
     assert "1.500" in model.remove(*pairs[0]).translate("Etwa 1.500 Leute.").text
     back = chiasm.train(target, source, tmp_path / "back", tune=False, threads=1)
     assert back.translate("Environ 1\xa0500 personnes.").text == "Etwa 1.500 Leute."

@@ -29,7 +29,7 @@ scheduler = click.option(
 metric = click.option(
     "--metric",
     type=click.Choice(["bleu", "chrf", "chrf++", "exact"], case_sensitive=False),
-    help="What tuning raises.  [default: the model's; at first BLEU, or chrf++ for a small corpus]",
+    help="What tuning raises.  [default: the model's; at first chrf++]",
 )
 seed = click.option(
     "--seed", type=whole(0), metavar="N", default=0, help="Seeds the random draws.  [default: 0]"

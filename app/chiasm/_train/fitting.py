@@ -70,7 +70,7 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
         return None
     # Pairs with the same source get the same lot, so that no held-out pair has a twin in training.
     source = inputs.texts[0]
-    words = np.random.default_rng(options.seed).integers(1 << 32, size=len(source.vocabulary))
+    words = np.random.default_rng(0).integers(1 << 32, size=len(source.vocabulary))
     lots = source.sums(words.astype(np.uint32))
     _, firsts = np.unique(np.where(inputs.owners == own, lots, np.inf), return_index=True)
     firsts = np.sort(firsts[inputs.owners[firsts] == own])

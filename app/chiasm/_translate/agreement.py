@@ -18,6 +18,7 @@ from chiasm._translate.rendering import Candidate
 from chiasm.decoder.segment import Segment
 from chiasm.learn.inflection import shared_start
 from chiasm.text.placeholders import is_placeholder
+from chiasm.text.sentence import Sentence, Span
 
 Numbers = tuple[int, ...]
 
@@ -30,6 +31,8 @@ _LIKE_LETTER, _LIKE_CONTEXT, _LIKE_ROLE, _HAS_WORD = 6, 20, 10, 3
 # And by these for each form: if the corpus has it, and if it has only words with its two ends.
 _SEEN, _SPELLABLE = 2, 0.2
 _VOTE_TO_STAY = 0.03
+# How many translations are searched for the order of number and noun.
+DEPTH = 20
 
 
 class _Paradigm(NamedTuple):
@@ -60,18 +63,25 @@ class Agreement:
         self._source, self._words = memory.source, {word.lower() for word in target_words}
         self._edges = {edge for word in self._words for edge in _edges(word)}
 
-    def __call__(self, found: Candidate, segment: Segment) -> Candidate:
-        """Changes the noun's translation, and the words between it and the number."""
-        assert segment.sentence
-        source, best = segment.sentence, found.hypothesis
-        links, words = source.token_links(found.links()), list(best.words)
-        fixed = {at + n for at, form in found.forms for n in range(len(form.target.tokens))}
-        places = {form.start: at for at, form in found.forms}
+    def __call__(
+        self, candidates: Sequence[Candidate], segment: Segment, k: int
+    ) -> list[Candidate]:
+        """The `k` best, of which those with the noun after its number go first: not `Track %d`."""
+        if not ((source := segment.sentence) and self._paradigms):
+            return [*candidates[:k]]
+        counted = [*_counted(source.words, self._source.words(segment.twin or ""))]
         number = next(filter(None, segment.context.numbers), 0)
-        for counter, noun in _counted(source.words, self._source.words(segment.twin or "")):
-            first = places.get(source.tokens[counter].start, len(words))
-            heads = [j for i, j in links if i == noun and 0 < j - first <= _REACH]
-            head = max(heads, key=lambda j: len(words[j]), default=first)
+        found = [(own, [*_counted_spans(own, source, counted)]) for own in candidates]
+        found.sort(key=lambda own: -len(own[1]))
+        return [self._changed(own, spans, source, number) for own, spans in found[:k]]
+
+    def _changed(
+        self, found: Candidate, spans: Sequence[Span], source: Sentence, number: int
+    ) -> Candidate:
+        """Changes the noun's translation, and the words between it and the number."""
+        words = list((best := found.hypothesis).words)
+        fixed = {at + n for at, form in found.forms for n in range(len(form.target.tokens))}
+        for first, head in spans:
             for at in {*range(first + 1, head + 1)} - fixed:
                 if words[at].lower() in self._words or words[at] not in source.words:
                     preceding = words[first - 1].lower() if first else ""
@@ -106,6 +116,16 @@ def _counted(words: Sequence[str], twin: Sequence[str]) -> Iterator[tuple[int, i
         following = takewhile(lambda word: word[0].isalpha(), words[counter + 1 :][:_REACH])
         changed = [at for at, _ in enumerate(following, counter + 1) if at not in same]
         yield from ((counter, noun) for noun in changed[:1])
+
+
+def _counted_spans(found: Candidate, source: Sentence, counted: Sequence[Span]) -> Iterator[Span]:
+    """The target's places of each number, and of its noun if that follows it closely."""
+    links, words = source.token_links(found.links()), found.hypothesis.words
+    places = {form.start: at for at, form in found.forms}
+    for counter, noun in counted:
+        first = places.get(source.tokens[counter].start, len(words))
+        if heads := [j for i, j in links if i == noun and 0 < j - first <= _REACH]:
+            yield first, max(heads, key=lambda j: len(words[j]))
 
 
 def _paradigms(forms: Mapping[Numbers, Sequence[str]]) -> Iterator[_Paradigm]:

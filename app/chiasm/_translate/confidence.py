@@ -9,7 +9,7 @@ weights, so the default coefficients serve any system.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -126,20 +126,23 @@ class Assessor:
 
     def _dropped(self, found: Translation) -> list[int]:
         """The words that the corpus usually translates, with no trace in the output."""
-        assert found.derivation
-
-        prices = self._system.faithfulness
-        if not self._names or (prices and DROPPED not in found.features):
+        root, prices = found.derivation, self._system.faithfulness
+        if not (root and self._names) or (prices and DROPPED not in found.features):
             return []
-        nodes, dropped = [node for node, _ in found.derivation._leaves("source")], []
-        linked = set() if prices else {i for i, _ in found.derivation.links()}
+        nodes, dropped = [node for node, _ in root._leaves("source")], []
+        linked = cache(lambda: {i for i, _ in root.links()})
         for at, word in _searched(found).items():
             paid = nodes[at].rule.features.get(DROPPED, 0)
             if not prices or (paid and paid >= _MOSTLY * prices.of_loss(word)):
                 # Short of clear evidence, only a word with one usual translation is missed.
-                usage, is_clear = self._usage(word), paid >= _CLEAR if prices else at not in linked
+                usage, is_clear = (
+                    self._usage(word),
+                    paid >= _CLEAR if prices else at not in linked(),
+                )
                 usual = usage.linked if is_clear else max(usage.translations.values(), default=0)
-                if usual >= _USUALLY * (usage.seen + 2):
+                if usual >= _USUALLY * (usage.seen + 2) or (
+                    is_clear and prices and at not in linked()
+                ):
                     support, exact = _Output.of(found).supports(usage)
                     dropped += [at] if support < _ABSENT and (is_clear or not exact) else []
         return dropped

@@ -2,21 +2,21 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise, product, starmap
 
 import regex
 
 from chiasm._translate.sentences import Analyser
-from chiasm.corpus.align.model import stem
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import System
-from chiasm.grammar.extract.index import Index
 from chiasm.grammar.extract.usage import usage_of
-from chiasm.learn.inflection import Inflector
+from chiasm.learn.inflection import Inflector, inflector_of, shared_start
 from chiasm.text.encoded import spellings
 from chiasm.text.glossary import Term
+from chiasm.text.marks import IN_CODE
 from chiasm.text.placeholders import has_placeholder, is_unnumbered, numbers, placeholders
 from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import Constraint, Sentence, Span
@@ -27,7 +27,7 @@ _DIRECTION_MARK = regex.compile(r"\p{Bidi_Control}")
 _RULE_WORDS = 255
 # A usual translation has this share of the links of the commonest one.
 _USUAL_SHARE = 0.4
-_COMMON = 10
+_COMMON, _SURE_STEM = 10, 5
 _MOST_INFLECTED = 50
 
 
@@ -46,7 +46,7 @@ def find_constraints(
     found = []
     for start, end in _longest([*terms, *_copied(line, may_cut)], len(line.text)):
         term, copy = terms.get((start, end)), _DIRECTION_MARK.sub("", line.text[start:end])
-        if separators and may_cut and not term:
+        if separators and may_cut and not (term or IN_CODE.match(line.text, start)):
             space = target.render(["1", "000"]).gaps[1] or " "
             copy = separators.converted(copy, *_neighbours(line, start, end), space)
         given, forms = term.forms if term else (), []
@@ -57,11 +57,13 @@ def find_constraints(
                 forms.append(Constraint(start, end, translation, bool(term), is_exact, is_ordered))
         if term and term.may_inflect and inflector:
             sources = [part for at in line.covered(start, end) for part in line.tokens[at].parts]
+            is_changed = line.text[start:end].lower() != term.source.lower()
+            forms_of = partial(inflector.term_forms, sources=sources, is_changed=is_changed)
             listed = {form.target.text for form in forms}
             forms += [
                 replace(form, target=target.analyse(text), is_inflected=True)
                 for form in forms
-                for text in _inflected(form.target, sources, inflector)
+                for text in _inflected(form.target, forms_of)
                 if text not in listed
             ][:_MOST_INFLECTED]
         # The parser takes the first form that fits, and `cat` fits wherever `black cat` does.
@@ -70,31 +72,40 @@ def find_constraints(
     return found
 
 
-def _inflected(term: Sentence, sources: Sequence[str], inflector: Inflector) -> Iterator[str]:
+def _inflected(term: Sentence, forms_of: Callable[[str], list[str]]) -> Iterator[str]:
     """The term with its words in other forms. Each keeps the capital that the user gave it."""
     choices = []
     for word, written in zip(term.words, term.written, strict=True):
-        forms = inflector.term_forms(word, sources) if written[1:] == word[1:] else []
+        forms = forms_of(word) if written[1:] == word[1:] else []
         choices.append([written, *(written[0] + f[1:] if f[0] == word[0] else f for f in forms)])
     for words in islice(product(*choices), 1, _MOST_INFLECTED):
         yield term.with_text(words, term.gaps).text
 
 
-def may_be_form(indexes: Sequence[Index], word: str, base: str, term: Term) -> bool:
+def may_be_form(system: System, word: str, base: str, term: Term) -> bool:
     """False if the corpus translates a word of the text unlike `base`, a word of the term."""
+    inflector = inflector_of(system)
 
     def usual(word: str) -> tuple[set[str], int]:
-        """The stems of its usual translations, and its count."""
-        usages = [usage_of(spelling, indexes) for spelling in {word, word.capitalize()}]
-        counts = Counter(stem(own) for usage in usages for own in usage.translations.elements())
+        """Its usual translations, and its count."""
+        usages = [usage_of(spelling, system.indexes) for spelling in {word, word.capitalize()}]
+        counts = sum((usage.translations for usage in usages), Counter[str]())
         least = _USUAL_SHARE * max(counts.values(), default=0)
         return {own for own in counts if counts[own] >= least}, sum(u.seen for u in usages)
+
+    def are_alike(own: str, other: str) -> bool:
+        forms = [
+            own,
+            *(form for form, _ in (inflector.inflections.forms(own) if inflector else ())),
+        ]
+        is_long = len(shared_start([own.lower(), other.lower()])) >= _SURE_STEM
+        return is_long or other.lower() in map(str.lower, forms)
 
     (ours, seen), (theirs, _) = usual(word), usual(base)
     # The corpus would have the base of so common a word, so `for` is no form of `ford`.
     if not theirs and seen >= _COMMON:
-        theirs = {stem(own) for form in term.forms for own in form.split()}
-    return not (ours and theirs and ours.isdisjoint(theirs))
+        theirs = {own for form in term.forms for own in form.split()}
+    return not (ours and theirs) or any(starmap(are_alike, product(ours, theirs)))
 
 
 def constrained(segment: Segment, placeholders: Sequence[str], analyse: Analyser) -> Segment:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from os import urandom
 from typing import Any, Self
 
-from chiasm._translate.agreement import Agreement
+from chiasm._translate.agreement import DEPTH, Agreement
 from chiasm._translate.confidence import DEFAULTS, Assessor, Coefficients
 from chiasm._translate.constraints import (
     constrained,
@@ -114,15 +114,17 @@ class Pipeline:
         """A long sentence is searched in pieces, and has one translation."""
         if (match := None if sentence.is_line else self.stored(sentence)) and k == 1:
             return [match]
-        if not (sentence := self.constrained(sentence)).is_long:
+        sentence = self.constrained(sentence)
+        if self.memory and sentence.twin and sentence.context.numbers and not sentence.is_long:
+            found = self.search.best(sentence, self.target, max(k, DEPTH), True)
+            found = self._agreement(found, sentence, k)
+        elif not sentence.is_long:
             found = self.search.best(sentence, self.target, k, unique)
         else:
             pieces = [
                 self.search.best(piece, self.target, 1, False) for piece in split_long(sentence)
             ]
             found = [joined_pieces([best for [best] in pieces])] if all(pieces) else []
-        if self.memory and sentence.twin and sentence.context.numbers:
-            found = [self._agreement(candidate, sentence) for candidate in found]
         translations = map(self.postprocess, rendered(found, sentence.sentence, self.target))
         return headed_by(match, list(translations), k, unique)
 
@@ -210,7 +212,7 @@ class Pipeline:
         return Quoting(self.system.indexes, self.target)
 
     def terms_in(self, text: str, glossary: Glossary) -> Iterator[tuple[Span, Term]]:
-        return glossary.matches(text, self.forms_of, partial(may_be_form, self.system.indexes))
+        return glossary.matches(text, self.forms_of, partial(may_be_form, self.system))
 
     def sentences(self, line: Segment) -> Sequence[Segment]:
         """The parts of a line that are searched on their own, each with its share of `wanted`."""

@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import regex
-
 from chiasm.base.lazy import cached_property
 from chiasm.decoder.segment import Segment
 from chiasm.grammar.extract.index import Index
-from chiasm.text.marks import APOSTROPHES, CLOSERS, MARKS, enclosures, is_quotation_mark
+from chiasm.text.marks import APOSTROPHES, CLOSERS, IN_CODE, MARKS, enclosures, is_quotation_mark
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Constraint, Sentence, Token
 
@@ -21,8 +19,6 @@ _SAMPLE, _LEAST_EXAMPLES = 200, 3
 _SELDOM, _ENOUGH_PAIRS = 0.2, 20
 _DOUBLE, _SINGLE = '"“”„«»「」', "'‘’‚‹›『』"
 _NESTED = str.maketrans(_DOUBLE + _SINGLE, _SINGLE + _DOUBLE)
-# As in name="value", print("a") and {"a": 1}.
-_IN_CODE = regex.compile(r"(?<=[={]|\w[(\[])")
 _ALL, _CERTAIN = sorted(MARKS), sorted(MARKS - APOSTROPHES)
 
 
@@ -44,16 +40,20 @@ class Quoting:
 
     def with_reserved(self, sentence: Segment) -> Segment:
         """Beside a quotation, an apostrophe that stands alone would be read as one of its marks."""
-        constraints = sentence.sentence.constraints if sentence.sentence else ()
-        marks = _ALL if any(is_quotation_mark(c.target.text) for c in constraints) else _CERTAIN
-        return replace(sentence, reserved=[*sentence.reserved, *marks], closers=self._closers)
+        spans = sentence.sentence.constrained_parts() if sentence.sentence else []
+        marks = _ALL if any(is_quotation_mark(c.target.text) for c, _ in spans) else _CERTAIN
+        # Nor may a rule make a pair out of two apostrophes or inch marks.
+        taken = {at for _, span in spans for at in range(*span)}
+        has_lone = any(word in MARKS and at not in taken for at, word in enumerate(sentence.words))
+        closers = {} if has_lone else self._closers
+        return replace(sentence, reserved=[*sentence.reserved, *marks], closers=closers)
 
     def _constraints(self, line: Sentence) -> Iterator[Constraint]:
         by_depth: dict[int, str | None] = {}
         for opening, closing, is_quotation, depth in enclosures(line):
             ends = [None if at is None else line.tokens[at] for at in (opening, closing)]
             mark, start, *_ = next(filter(None, ends))
-            if _IN_CODE.match(line.text, start):
+            if IN_CODE.match(line.text, start):
                 style = None
             elif is_quotation:
                 style = by_depth[depth] = self._quotation(mark, depth, by_depth.get(depth - 1))

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import regex
+
 from chiasm._translate.translation import Translation
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Derivation, Hypothesis
@@ -14,6 +16,8 @@ from chiasm.text.placeholders import PLACEHOLDER
 from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import Constraint, Sentence
 from chiasm.text.style import Habits, Style
+
+_STRAY_STOP = regex.compile(r"^[,:;]|[,:;](?=\s*[.?!:;])|(?<=[,:?!]\s*),|(?<=[?!]\s*)\.")
 
 
 class Candidate(NamedTuple):
@@ -75,6 +79,8 @@ def _text(
     whole = target.render(words, style)
     if source and not target.has_characters and SPACE in words:
         whole = _without_copied_spaces(whole) if any(map(str.isspace, source.written)) else whole
+    if source and words and not all(c.target.tokens for c in source.constraints):
+        whole = _without_stray_stops(whole)
     if not forms:
         return whole
     tokens, placed = list(whole.tokens), list[Constraint]()
@@ -89,6 +95,18 @@ def _unmasked(root: Derivation, source: Sentence, target: Sentence) -> Derivatio
     """The tree with the user's own placeholders at its leaves."""
     parts = [t.word if part == PLACEHOLDER else part for t in source.tokens for part in t.parts]
     return root._respelled(parts, target.words)
+
+
+def _without_stray_stops(target: Sentence) -> Sentence:
+    """Where quotation marks are left out, the punctuation that set off the speech may collide."""
+    written, gaps = target.written, target.gaps
+    for match in _STRAY_STOP.finditer(target.text):
+        for at in target.covered(*match.span()):
+            if written[at] == match[0]:
+                written[at] = gaps[at] = ""
+                if written[at + 1 :] and (not at or written[at + 1] in ".?!:;"):
+                    gaps[at + 1] = ""
+    return target.with_text(written, gaps)
 
 
 def _without_copied_spaces(target: Sentence) -> Sentence:

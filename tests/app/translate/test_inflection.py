@@ -5,6 +5,7 @@ import re
 import pytest
 
 import chiasm
+from chiasm._translate.memory.entries import key_of
 from chiasm.view.brackets import brackets
 
 STEMS = {"cat": "kotok", "dog": "sobak", "hen": "kurok", "fox": "lisok", "owl": "sovok"}
@@ -81,10 +82,29 @@ def test_each_plural_form_agrees_with_its_numbers(spell, write, tmp_path):
     singles = {"fox": "a", "foxes": "i", "of foxes": "ov", "many foxes": "i"}
     memory += (f'msgid "{f}"\nmsgstr "{spell("lisok", e)}"\n\n' for f, e in singles.items())
     memory.append('msgid "left"\nmsgstr "ostalos"\n\n')
+    memory.append(f'msgid "%d foxes left"\nmsgstr "%d {spell("lisok", "ov")} ostalos"\n\n')
     path = write("memory.po", HEADER + "".join(memory))
     model = chiasm.train(path, output=tmp_path / "model", tune=False, threads=1)
     wanted = [entry(f"%d {f} left", f"%d {f}{s} left", [""] * 3) for f, s in [("fox", "es")]]
+    wanted.append(entry("%'d fox", "%'d foxes", [""] * 3))
     wanted.append(entry("%d yeti", "%d yetis", [""] * 3))
     model.translate_file(write("new.po", HEADER + "".join(wanted)), tmp_path / "out.po")
     found = re.findall(r'msgstr\[\d\] "(.*)"', (tmp_path / "out.po").read_text())
-    assert found == [*forms("lisok", "%d {} ostalos"), "%d yeti", "%d yetis", "%d yetis"]
+    assert found[:6] == [*forms("lisok", "%d {} ostalos"), *forms("lisok", "%'d {}")]
+    assert found[6:] == ["%d yeti", "%d yetis", "%d yetis"]
+
+
+def test_a_stored_key_still_finds_a_string_with_a_grouped_number():
+    assert key_of(["%'d", "files"]) == key_of(["%", "'", "d", "files"])
+
+
+def test_an_inflected_term_takes_the_form_that_the_corpus_gives_its_source(write, tmp_path):
+    nouns = {"dog": "Hund", "day": "Tag", "way": "Weg", "job": "Beruf", "key": "Stift"}
+    pairs = [(f + s, e + ending) for f, e in nouns.items() for s, ending in (("", ""), ("s", "e"))]
+    pairs += [("file", "Datei"), ("files", "Dateien"), ("new", "neu"), ("news", "neuigkeiten")]
+    path = write("pairs.tsv", "".join(f"all {f}\talle {e}\n" for f, e in pairs * 5))
+    model = chiasm.train(path, output=tmp_path / "m", tokenized=True, tune=False, threads=1)
+    translator = model.with_options(glossary={"file": "Datei", "new": "frisch", "dog": "Tag"})
+    found = [translator.translate(f"all {word}").text for word in ("files", "news", "dogs")]
+    assert found[:2] == ["alle Dateien", "alle neuigkeiten"]
+    assert found[2] in ("alle Tag", "alle Tage")

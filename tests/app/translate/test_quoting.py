@@ -39,6 +39,8 @@ def quoting(tmp_path_factory):
         ('Je vois le chat." Je vois Marie.', "I see the cat.” I see Marie."),
         ("Je vois le « <b>chat</b> ».", "I see the “<b>cat</b>”."),
         ('Je vois 5" chat 3" :-)', 'I see 5" cat 3" :-)'),
+        ("Je vois '(' chat.", "I see “(” cat."),
+        ("Je vois Zqa' fichier Zqb' là.", "I see Zqa' file Zqb' here."),
         ('Je vois x="chat".', 'I see x="cat".'),
         ('Je vois f("chat").', 'I see f("cat").'),
         ("Le fichier %d est là.", "The file “%d” is here."),
@@ -52,6 +54,7 @@ def test_marks_go_round_their_words_in_the_targets_style(quoting, line, expected
 def test_a_target_that_writes_no_quotation_marks_gets_none(tmp_path):
     model = trained(tmp_path, "")
     assert model.translate("Il dit : « Je vois le chat. »").text == "He says: I see the cat."
+    assert model.translate("« Je vois le chat, ».").text == "I see the cat."
     assert model.translate('Je vois le "chat" (noir).').text == "I see the cat (black)."
 
 

@@ -52,7 +52,8 @@ def keys_of(text: str, source: Preprocessor) -> tuple[int, int]:
 
 def key_of(tokens: Iterable[str]) -> int:
     """The key ignores spacing, the kind of apostrophe and Unicode's normal forms, but not case."""
-    spelling = _standard("\n".join(tokens))
+    # Stored keys have the placeholder %'d as three tokens.
+    spelling = _standard("\n".join(tokens).replace("%'", "%\n'\n"))
     return int.from_bytes(hashlib.blake2b(spelling.encode(), digest_size=8).digest())
 
 

@@ -12,6 +12,7 @@ from chiasm.decoder.segment import Segment
 from chiasm.formats.parallel_text import SENSE, Context
 from chiasm.grammar.extract.index import Index
 from chiasm.text.glossary import has_form
+from chiasm.text.placeholders import has_placeholder
 from chiasm.text.preprocessor import Preprocessor
 
 # The confidence of a pair that was written for another place, where the sentence may have meant
@@ -110,6 +111,9 @@ def _may_serve(entry: Entry, wanted: Context) -> bool:
     """A plural form serves only the forms that share a number with it."""
     if (stored := entry.context) == SENSE:  # The search chooses among a word's senses.
         return False
+    if stored.form is None and wanted.numbers and entry.corpus and has_placeholder(entry.source):
+        # The corpus's `%d files` cannot agree with all the plural forms of a language with several.
+        return 1 in wanted.numbers or {2, 5} <= {*wanted.numbers}
     if stored.form is None or wanted.form is None:
         return True
     if stored.numbers and wanted.numbers:
