@@ -71,6 +71,8 @@ class Grammar:
     condition: Condition | None = None
     # A derivation's rules carry this, to say where they came from.
     origin: str = "grammar"
+    # Whether a linked word counts as translated, whatever the system's `faithfulness` has learned.
+    trusts_links: bool = False
 
 
 @dataclass(frozen=True)

@@ -65,8 +65,7 @@ class Inflections:
         self._words, self._rows = Vocabulary(arrays["words"]), arrays["rows"]
 
     @classmethod
-    def learn(cls, corpus: AlignedCorpus) -> Self | None:
-        """None for a language whose words do not change."""
+    def learn(cls, corpus: AlignedCorpus) -> Self:
         corpus = corpus.select(corpus.source.even_sample(_MOST_WORDS))
         targets = [*filter(_WORD.fullmatch, corpus.target.frequencies())]
         found = {mark: _related(corpus, mark) for mark in "><"}
@@ -86,8 +85,11 @@ class Inflections:
         for (old, new), own in stems.items():
             if own[1:]:
                 alternations[old].append(Alternation(new, len(own) / (counts[old] + 5), own[0]))
-        arrays: Arrays = {"words": words.to_array(), "rows": np.array(rows, np.int32)}
-        return cls(arrays, dict(alternations)) if alternations else None
+        arrays: Arrays = {
+            "words": words.to_array(),
+            "rows": np.array(rows, np.int32).reshape(-1, 3),
+        }
+        return cls(arrays, dict(alternations))
 
     def relatives(self, word: str) -> dict[str, str]:
         """The words that differ from this one in an affix, each with a source that gives both."""

@@ -146,6 +146,6 @@ class Decoder:
             grammar.suffix,
             grammar.origin,
             grammar.origin == "constraint",
-            grammar.origin not in _JUDGED,
+            grammar.trusts_links or grammar.origin not in _JUDGED,
         )
         return _native.ScoredGrammar(grammar.rules, self._scorer, settings)

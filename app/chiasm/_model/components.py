@@ -168,7 +168,7 @@ class Inflection(Component[Inflections]):
     def add_to(self, parts: SearchParts) -> None:
         parts.rule_makers["inflection"] = Inflector(self.value, parts.indexes)
 
-    def without(self, erasure: Erasure) -> Inflections | None:
+    def without(self, erasure: Erasure) -> Inflections:
         return Inflections.learn(erasure.kept)
 
 

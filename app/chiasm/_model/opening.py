@@ -54,7 +54,12 @@ def assembled(
     for component in components:
         component.add_to(parts)
     limited = partial(Grammar, max_span=limits["max_span"], table_limit=limits["table_limit"])
-    extracted = [limited(c.index.rules, suffix=c.suffix, index=c.index) for c in corpora]
+    # The costs of dropped words are mostly the largest corpus's, and must not overrule the others.
+    largest = max(corpora, key=lambda corpus: len(corpus.index.arrays["target_words"]))
+    extracted = [
+        limited(c.index.rules, suffix=c.suffix, index=c.index, trusts_links=c is not largest)
+        for c in corpora
+    ]
     system = System(
         [*(extracted if limits["extracts"] else []), *map(limited, parts.tables), glue()],
         weights,

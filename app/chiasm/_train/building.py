@@ -135,9 +135,7 @@ class Builder:
         if self.preset.classes:
             found.append(WordClasses(self._classes(corpus.target + inputs.mono)))
         if self._has_words:
-            found.append(WordCosts(Faithfulness.learn(corpus)))
-            if inflections := Inflections.learn(corpus):
-                found.append(Inflection(inflections))
+            found += WordCosts(Faithfulness.learn(corpus)), Inflection(Inflections.learn(corpus))
         if self._graphones:
             found.append(Transliteration(self._graphones))
         if separators := Separators.learn(*corpus.sides):

@@ -87,7 +87,9 @@ class Assessor:
 
     def features(self, found: Translation) -> dict[str, float]:
         """Words count by their characters, as in chrF. Tags and placeholders are never in doubt."""
-        source, values, words = _parts(found), found.features, [*self._supports(found)]
+        assert found.derivation
+        source, values = found.derivation.words("source"), found.features
+        words = [*self._supports(found)]
         size = max(sum(map(len, source)) + len(found.text) - len(_plain(found)), 1)
         length = max(len(source), 1)
         doubt = sum(word.length * (1 - word.support) for word in words) / size

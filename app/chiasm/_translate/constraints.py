@@ -98,8 +98,9 @@ def may_be_form(system: System, word: str, base: str, term: Term) -> bool:
             own,
             *(form for form, _ in (inflector.inflections.forms(own) if inflector else ())),
         ]
-        is_long = len(shared_start([own.lower(), other.lower()])) >= _SURE_STEM
-        return is_long or other.lower() in map(str.lower, forms)
+        least = min(_SURE_STEM, max(len(own), len(other)) - 1)
+        is_near = len(shared_start([own.lower(), other.lower()])) >= max(least, 3)
+        return is_near or other.lower() in map(str.lower, forms)
 
     (ours, seen), (theirs, _) = usual(word), usual(base)
     # The corpus would have the base of so common a word, so `for` is no form of `ford`.

@@ -85,8 +85,8 @@ def test_each_rules_costs_are_those_that_the_tables_give(model):
         es = [target.find(word) for word in rule.target if is_word(word)]
         lacking = (needs[f]["partners"] - sum(credit(f, e, "translates") for e in es) for f in fs)
         dropped = needs[fs]["cost"] @ np.clip([*lacking], 0, 1) ** 2
-        linked = {rule.source[i] for i, _ in rule.word_links()}
-        for f in (f for f in fs if source[f] not in linked):
+        linked = {source.find(rule.source[i]) for i, _ in rule.word_links()}
+        for f in (f for f in fs if f not in linked):
             dropped += needs[f]["bare_cost"] * (not any(credit(f, e, "translates") for e in es))
         uncaused = (1 - sum(credit(f, e, "accounts") for f in fs) for e in es)
         invented = forms[es]["cost"] @ np.clip([*uncaused], 0, 1)

@@ -106,5 +106,4 @@ def test_an_inflected_term_takes_the_form_that_the_corpus_gives_its_source(write
     model = chiasm.train(path, output=tmp_path / "m", tokenized=True, tune=False, threads=1)
     translator = model.with_options(glossary={"file": "Datei", "new": "frisch", "dog": "Tag"})
     found = [translator.translate(f"all {word}").text for word in ("files", "news", "dogs")]
-    assert found[:2] == ["alle Dateien", "alle neuigkeiten"]
-    assert found[2] in ("alle Tag", "alle Tage")
+    assert found == ["alle Dateien", "alle neuigkeiten", "alle Tag"]

@@ -54,7 +54,7 @@ def test_marks_go_round_their_words_in_the_targets_style(quoting, line, expected
 def test_a_target_that_writes_no_quotation_marks_gets_none(tmp_path):
     model = trained(tmp_path, "")
     assert model.translate("Il dit : « Je vois le chat. »").text == "He says: I see the cat."
-    assert model.translate("« Je vois le chat, ».").text == "I see the cat."
+    assert model.translate("« Zqa Zqb, ».").text == "Zqa Zqb."
     assert model.translate('Je vois le "chat" (noir).').text == "I see the cat (black)."
 
 
