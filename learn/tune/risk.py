@@ -21,9 +21,11 @@ _BLURRED, _LEAST_LEAP = 0.2, 5
 # long loses three times the BLEU of output that is 1% too short, so tuning aims short, by
 # about the standard error of a development set's length.
 _BLEU_LENGTH = 0.995
-# Tuning for chrF pays for output that is longer than this, against the references. The default,
-# chrF++, is held closer, since in a good translation the extra words are wrong ones.
-_LONGEST_RATIO, _LONGEST_WITH_WORDS = 1.08, 1.03
+# Tuning for chrF, and for chrF++, pays for more characters than this, against the references.
+_MOST_CHARACTERS = 1.08, 1.03
+# chrF++ pays for more words too: these ratios at these scores. A poor translation has short words
+# where the right ones are long, but in a good one they are padding.
+_MOST_WORDS = (45, 60), (1.3, 1.0)
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,13 @@ def objective(metric: Metric, totals: Vector) -> Vector:
     if not isinstance(metric, Chrf):
         return metric.score(totals)
     ours, theirs, _ = np.split(totals, 3, axis=-1)
-    longest = _LONGEST_WITH_WORDS if metric.word_order else _LONGEST_RATIO
-    excess = np.maximum(ours[..., 0] / np.maximum(theirs[..., 0], 1) - longest, 0)
-    return np.asarray(metric.score(totals) * np.exp(-2 * excess))
+    ratios, score = ours / np.maximum(theirs, 1), metric.score(totals)
+    excess = ratios[..., 0] - _MOST_CHARACTERS[bool(metric.word_order)]
+    if metric.word_order:
+        excess = np.maximum(
+            excess, ratios[..., -metric.word_order] - np.interp(score, *_MOST_WORDS)
+        )
+    return np.asarray(score * np.exp(-2 * np.maximum(excess, 0)))
 
 
 def _derivatives(metric: Metric, totals: Vector) -> Vector:

@@ -136,7 +136,8 @@ def _paradigms(forms: Mapping[Numbers, Sequence[str]]) -> Iterator[_Paradigm]:
         run = [*takewhile(lambda own: own[0][0].isalpha(), columns[counter + 1 :][:_REACH])]
         last = max((at for at, column in enumerate(run) if len({*column}) > 1), default=-1)
         for at, column in enumerate(run[: last + 1]):
-            if stem := max(shared_start(column), _shared_end(column), key=len):
+            stem = max(shared_start(column), _shared_end(column), key=len)
+            if stem and max(map(len, column)) <= len(stem) + _LONGEST_AFFIX:
                 split = str.partition if stem == shared_start(column) else str.rpartition
                 affixes = ((n, *split(w, stem)[::2]) for n, w in zip(forms, column, strict=True))
                 yield _Paradigm(stem, (*affixes,), preceding, at == last)
