@@ -23,7 +23,7 @@ def run(bench: Bench, preset: str) -> None:
         data = bench.shared / "data/catalogues" / language
         model = chiasm.train(data / "memory", output=bench.work / language, preset=preset)
         pairs = [
-            pair for path in sorted(data.glob("new/*.po")) for pair in _filled(bench, model, path)
+            pair for path in sorted(data.glob("new/*.po")) for pair in filled(bench, model, path)
         ]
         damaged = [ours for ours, _ in pairs if _codes(ours.source) != _codes(ours.target)]
         firsts = [pair for pair in pairs if not pair[0].context.form]
@@ -37,19 +37,19 @@ def chrf(pairs: list[tuple[Pair, Pair]]) -> float:
     return corpus_chrf(ours, [theirs]).score
 
 
-def _filled(bench: Bench, model: chiasm.Model, path: Path) -> list[tuple[Pair, Pair]]:
+def filled(bench: Bench, model: chiasm.Model, path: Path) -> list[tuple[Pair, Pair]]:
     """The model's pair and the translator's, for each entry that has both."""
     header, entries = path.read_text("utf-8").split("\n\n", 1)
-    empty, filled = bench.work / "empty.po", bench.work / f"{model.path.name}-{path.name}"
+    empty, output = bench.work / "empty.po", bench.work / f"{model.path.name}-{path.name}"
     empty.write_text(f"{header}\n\n" + STRINGS.sub(r'\1 ""', entries), "utf-8")
-    model.translate_file(empty, filled)
+    model.translate_file(empty, output)
     if shutil.which("msgfmt"):
         subprocess.run(
-            ["msgfmt", "-c", "--use-fuzzy", "-o", "-", filled],
+            ["msgfmt", "-c", "--use-fuzzy", "-o", "-", output],
             check=True,
             stdout=subprocess.DEVNULL,
         )
-    ours, theirs = (read_pairs(p, (None, None), "utf-8", p is filled).pairs for p in (filled, path))
+    ours, theirs = (read_pairs(p, (None, None), "utf-8", p is output).pairs for p in (output, path))
     found = {(pair.source, pair.context): pair for pair in ours}
     return [(found[pair.source, pair.context], pair) for pair in theirs]
 

@@ -9,6 +9,7 @@ import editing
 import growth
 import induction
 import large
+import meaning
 import memory
 import neural
 import quality
@@ -30,6 +31,7 @@ PARTS = {
     "corpora": quality.corpora,
     "mixture": quality.mixture,
     "catalogues": catalogues.run,
+    "meaning": meaning.run,
     "text": text.run,
     "editing": editing.run,
     "memory": memory.run,
