@@ -7,6 +7,7 @@ words' information, in its units. faithfulness.hpp describes the tables.
 from typing import Self
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from chiasm import _native
@@ -15,6 +16,7 @@ from chiasm.base.arrays import ArrayFormat, Arrays
 from chiasm.base.files import StrPath
 from chiasm.corpus.align.triggers import Numbers, Triggers
 from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.text.encoded import spellings
 
 DROPPED = "Dropped"
 FAITHFULNESS_WEIGHTS = {DROPPED: -1.0, "Invented": -2.5}
@@ -35,6 +37,8 @@ _LEAST_FOR_TWO = 10
 # A sure word is translated this much more often than by chance, in this many pairs. Losing one
 # costs more than any language model gains.
 _SURE_RATES, _SURE_COUNTS, _SURE_COST = (0.55, 0.65), (2, 22), 6
+# A Han character is a token, but often only part of a word that means something else.
+_HAN, _HAN_SHARE = regex.compile(r"\p{Han}"), 0.1
 
 
 class Faithfulness(_native.Faithfulness):
@@ -63,7 +67,10 @@ class Faithfulness(_native.Faithfulness):
         accounts = np.minimum(np.maximum(chances / _FULL_CHANCE, uses / _FULL_USES), 1)
         kept = (translates > 0.1) | (accounts > 0.2)
         firsts = f[kept].searchsorted(np.arange(len(likeliest) + 1))
-        needs = _needs(found, translates, by_chance * translates * strengths)
+        partners, *prices = _needs(found, translates, by_chance * translates * strengths)
+        words = spellings(corpus.source.vocabulary, first=0)
+        shares = [_HAN_SHARE if _HAN.fullmatch(word) else 1 for word in words]
+        needs = partners, *np.multiply(prices, shares)
         caused = np.bincount(e, uses * accounts, len(found.stem_counts))
         caused = np.minimum(caused * found.stem_counts / (found.stem_counts + 0.5), 1)
         costs = _information(found.stem_counts, found.size) * caused**2

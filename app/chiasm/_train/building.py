@@ -101,8 +101,10 @@ class Builder:
         """Biases learn how a given development set differs from the corpus.
 
         They would fit only chance on held-out pairs, or on BLEU, which one word changes too much.
+        Where the set is like a corpus of some size they lose too, so there they must be asked for.
         """
-        has_biases = self.preset.biases_words and self.metric in ("chrf", "chrf++")
+        is_wanted = self.run.options.metric or not self.preset.classes
+        has_biases = self.preset.biases_words and self.metric in ("chrf", "chrf++") and is_wanted
         return spellings(self.corpus.target.vocabulary) if has_biases and self._inputs.dev else []
 
     def starting_weights(self, built: Built) -> dict[str, float]:

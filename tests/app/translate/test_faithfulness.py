@@ -7,8 +7,11 @@ import pytest
 
 import chiasm
 from chiasm._native import Vocabulary
+from chiasm.corpus.aligned import AlignedCorpus
+from chiasm.corpus.links import Links
 from chiasm.decoder.features import faithfulness
 from chiasm.grammar.rule import is_word
+from chiasm.text.encoded import Text
 
 NOUNS = ["mann", "hund", "kind", "frau", "pferd", "vogel", "katze", "arzt"]
 VERBS = ["sitzt", "rennt", "singt", "liest", "lacht", "kocht"]
@@ -100,3 +103,12 @@ def test_each_rules_costs_are_those_that_the_tables_give(model):
     actual = [[r.features.get(name, 0) for name in ("Dropped", "Invented")] for r in rules.values()]
     assert np.array(actual) == pytest.approx(np.array([*map(costs, rules.values())]), abs=1e-4)
     assert np.all(np.max(actual, axis=0) > 0.5)
+
+
+def test_a_han_character_costs_less_than_a_word():
+    pairs = [([word], ["not"]) for word in ("不", "nicht")] * 30 + [(["a"], ["b"])] * 1000
+    sides = map(Text.of, zip(*pairs, strict=True))
+    costs = faithfulness.Faithfulness.learn(
+        AlignedCorpus(*sides, Links.of([[(0, 0)]] * len(pairs)))
+    )
+    assert 0 < costs.of_loss("不") < costs.of_loss("nicht") / 5
