@@ -24,8 +24,9 @@ _BLEU_LENGTH = 0.995
 # Tuning for chrF, and for chrF++, pays for more characters than this, against the references.
 _MOST_CHARACTERS = 1.08, 1.03
 # chrF++ pays for more words too: these ratios at these scores. A poor translation has short words
-# where the right ones are long, but in a good one they are padding.
-_MOST_WORDS = (45, 60), (1.3, 1.0)
+# where the right ones are long, but in a good one they are padding. One that lacks little has
+# nothing to gain by padding, and a limit at its very length would push it short.
+_MOST_WORDS = (45, 60, 70, 80), (1.3, 1.0, 1.0, 1.3)
 
 
 @dataclass(frozen=True)
