@@ -28,6 +28,8 @@ class AlignedCorpus:
         return type(self)(self.source + other.source, self.target + other.target, links)
 
     def select(self, chosen: NDArray[np.bool_]) -> Self:
+        if chosen.all():  # It keeps its `link_counts`.
+            return self
         source, target = self.source.select(chosen), self.target.select(chosen)
         return type(self)(source, target, self.links.select(chosen))
 

@@ -88,9 +88,9 @@ class Preprocessor:
         """Whether the training text has this word in any case, where that is recorded."""
         return False
 
-    def opens_with(self, mark: str) -> bool:
-        """Whether the training text opens pairs with this mark, where that is recorded."""
-        return mark not in CLOSING_QUOTES
+    def opening_marks(self, marks: Iterable[str]) -> list[str]:
+        """Those with which the training text opens pairs, where that is recorded."""
+        return [mark for mark in marks if mark not in CLOSING_QUOTES]
 
     def having_seen(self, *inner_words: Iterable[str]) -> Self:
         """The preprocessor with the case of these words settled: they stood inside sentences."""

@@ -161,10 +161,11 @@ class Prose(RawText):
             text += " " * (token[0] == SPACED) + token[1:] if _is_marked(token) else gap + word
         return text.lstrip(" ")
 
-    def opens_with(self, mark: str) -> bool:
+    def opening_marks(self, marks: Iterable[str]) -> list[str]:
         """A closing mark that has lost its partner seems to open, but in far fewer contexts."""
         contexts = Counter(shape for pair in self._spacing.gaps for shape in pair.split())
-        return super().opens_with(mark) or 3 * contexts[f"{mark}<"] > contexts[f"{mark}>"]
+        sure = super().opening_marks(marks := list(marks))
+        return [m for m in marks if m in sure or 3 * contexts[f"{m}<"] > contexts[f"{m}>"]]
 
     def is_spaced_as_usual(self, text: str) -> bool:
         sentence = self.analyse(text)

@@ -113,6 +113,14 @@ class Sentence:
         first = bisect_right(self.tokens, start, key=lambda token: token.end)
         return range(first, bisect_left(self.tokens, end, key=lambda token: token.start))
 
+    def fixed_tokens(self) -> set[int]:
+        """The positions of the tokens that constraints cover."""
+        return {at for c in self.constraints for at in self.covered(c.start, c.end)}
+
+    def fixed_parts(self) -> set[int]:
+        """The positions of the parts that constraints cover."""
+        return {at for _, span in self.constrained_parts() for at in range(*span)}
+
     def constrained_parts(self) -> Iterator[tuple[Constraint, Span]]:
         """Each constraint with the positions of its parts. No token may cross its edges."""
         starts = [0, *accumulate(len(t.parts) for t in self.tokens if self.constraints)]

@@ -124,11 +124,7 @@ def _needs(found: Triggers, translates: Numbers, by_chance: Numbers) -> list[Num
     sureness *= np.minimum(information / 2.5, 1) ** 3
     costs = (information * rate + _SURE_COST * sureness) / np.maximum(rate, 0.3)
     # Too little is known of a rare word's partners, but it seldom means nothing.
-    return [
-        partners,
-        costs,
-        information * (1 - trust),
-    ]
+    return [partners, costs, information * (1 - trust)]
 
 
 def _information(counts: Numbers, size: int) -> Numbers:

@@ -23,8 +23,8 @@ _CACHE_BYTES = 12 << 20
 # Each set of conditions has a decoder, with caches of its own.
 _MOST_VARIANTS = 8
 _ANY_SPAN = 1 << 30
-# Other rules hold words or senses that the trained corpus lacks, so their links are trusted.
-_JUDGED = "grammar", "copy", "network", "inflection"
+# Other rule makers write words or senses that the corpus lacks, so their links are trusted.
+_JUDGED = "copy", "inflection"
 # With fewer bundles or pops, beams would save little, and an n-best list is more often exact.
 _LEAST_BUNDLES, _LEAST_POPS = 100, 30
 
@@ -123,7 +123,9 @@ class Decoder:
 
         for origin, make in self._rule_makers.items():
             if rules := list(make(sentence, covers)):
-                yield Grammar(table_of_rules(rules), origin=origin)
+                yield Grammar(
+                    table_of_rules(rules), origin=origin, trusts_links=origin not in _JUDGED
+                )
 
     def _scored(self, grammar: Grammar) -> _native.ScoredGrammar:
         function = self.system.rule_features
@@ -146,6 +148,6 @@ class Decoder:
             grammar.suffix,
             grammar.origin,
             grammar.origin == "constraint",
-            grammar.trusts_links or grammar.origin not in _JUDGED,
+            grammar.trusts_links,
         )
         return _native.ScoredGrammar(grammar.rules, self._scorer, settings)

@@ -40,7 +40,9 @@ def named_files(translator: Translator) -> Sequence[Path]:
 
 def translated_text(translator: Translator, text: str) -> tuple[str, list[str]] | None:
     """The translation and its warnings, or None if the grammar has no derivation."""
-    return next(((found.text, [*found.warnings]) for found in translator.nbest(text, 1)), None)
+    pipeline = translator._pipeline
+    warned = map(pipeline.assessor.warned, pipeline.nbest(text, 1))
+    return next(((found.text, [*found.warnings]) for found in warned), None)
 
 
 def translated_html(translator: Translator, text: str) -> tuple[str, list[str]]:

@@ -140,7 +140,8 @@ def with_layers(system: System, layers: Sequence[UpdateLayer]) -> System:
     lms = [lm for lm in system.lms if not lm.condition]
     # The factors multiply the word models' probabilities, so they start with those models' weight.
     share = sum(system.weights.get(lm.name, 0) for lm in lms if lm.name.startswith("LanguageModel"))
-    grammars, marked = [], replace(trained, counts=(*trained.counts, _RULE), origin="update")
+    marked = replace(trained, counts=(*trained.counts, _RULE), origin="update", trusts_links=True)
+    grammars = []
     for layer in layers:
         index, condition = layer.index, layer.shares_word
         grammars.append(replace(marked, rules=index.rules, index=index, condition=condition))

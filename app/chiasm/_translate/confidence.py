@@ -74,7 +74,7 @@ class Assessor:
             is_lost = math.isinf(found.score) or any(map(str.isalpha, _plain(found)))
             return replace(found, confidence=0.0 if is_lost else 1.0)
         unknown, dropped = self._unknown(found), self._dropped(found)
-        chance = logistic(weighted(self._coefficients, self.features(found)))
+        chance = logistic(weighted(self._coefficients, self._features(found, unknown)))
         confidence = round(float(chance) * _AFTER_LOSS ** len(dropped), 3)
         return replace(found, confidence=confidence, warnings=_warnings(found, unknown, dropped))
 
@@ -86,10 +86,13 @@ class Assessor:
         return replace(found, warnings=_warnings(found, self._unknown(found), self._dropped(found)))
 
     def features(self, found: Translation) -> dict[str, float]:
+        return self._features(found, self._unknown(found))
+
+    def _features(self, found: Translation, unknown: Sequence[int]) -> dict[str, float]:
         """Words count by their characters, as in chrF. Tags and placeholders are never in doubt."""
         assert found.derivation
         source, values = found.derivation.words("source"), found.features
-        words = [*self._supports(found)]
+        words = [*self._supports(found, unknown)]
         size = max(sum(map(len, source)) + len(found.text) - len(_plain(found)), 1)
         length = max(len(source), 1)
         doubt = sum(word.length * (1 - word.support) for word in words) / size
@@ -107,8 +110,8 @@ class Assessor:
             "shortness": 1 / length,
         }
 
-    def _supports(self, found: Translation) -> Iterator[_Support]:
-        output, unknown = _Output.of(found), self._unknown(found)
+    def _supports(self, found: Translation, unknown: Sequence[int]) -> Iterator[_Support]:
+        output = _Output.of(found)
         for at, word in _searched(found).items():
             if (usage := self._usage(word)).seen:
                 yield _Support(len(word), *output.supports(usage))
@@ -182,8 +185,7 @@ def _parts(found: Translation) -> list[str]:
 
 def _searched(found: Translation) -> dict[int, str]:
     """The source's words by their places, without those that a constraint accounts for."""
-    spans = found._source.constrained_parts() if found._source else ()
-    fixed, words = {at for _, span in spans for at in range(*span)}, enumerate(_parts(found))
+    fixed, words = found._source.fixed_parts() if found._source else (), enumerate(_parts(found))
     return {
         at: word
         for at, word in words

@@ -27,13 +27,13 @@ class Quoting:
 
     def __init__(self, indexes: Sequence[Index], target: Preprocessor) -> None:
         self._indexes = indexes
-        self._closers = {mark: CLOSERS[mark] for mark in CLOSERS if target.opens_with(mark)}
+        self._closers = {mark: CLOSERS[mark] for mark in target.opening_marks(CLOSERS)}
 
     def with_constraints(self, line: Sentence) -> Sentence:
         """A mark inside a term or a placeholder belongs to that."""
         if MARKS.isdisjoint(line.words):
             return line
-        taken = {at for c in line.constraints for at in line.covered(c.start, c.end)}
+        taken = line.fixed_tokens()
         free = replace(line, tokens=[t for at, t in enumerate(line.tokens) if at not in taken])
         found = [*line.constraints, *self._constraints(free)]
         return replace(line, constraints=sorted(found, key=lambda constraint: constraint.start))

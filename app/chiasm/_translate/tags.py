@@ -45,7 +45,7 @@ class _Alignment:
         assert root and source and target
         self._source, self._target = source, target
         self._dice = cache(lambda word: [index.dice(word, _SAMPLE) for index in indexes])
-        self._fixed = {at for c in source.constraints for at in source.covered(c.start, c.end)}
+        self._fixed = source.fixed_tokens()
         self.targets_of: dict[int, list[int]] = defaultdict(list)
         self._sources_of: dict[int, list[int]] = defaultdict(list)
         for i, j in found.links:
