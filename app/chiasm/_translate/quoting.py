@@ -40,10 +40,10 @@ class Quoting:
 
     def with_reserved(self, sentence: Segment) -> Segment:
         """Beside a quotation, an apostrophe that stands alone would be read as one of its marks."""
-        spans = sentence.sentence.constrained_parts() if sentence.sentence else []
-        marks = _ALL if any(is_quotation_mark(c.target.text) for c, _ in spans) else _CERTAIN
+        constraints = sentence.sentence.constraints if sentence.sentence else ()
+        marks = _ALL if any(is_quotation_mark(c.target.text) for c in constraints) else _CERTAIN
         # Nor may a rule make a pair out of two apostrophes or inch marks.
-        taken = {at for _, span in spans for at in range(*span)}
+        taken = sentence.sentence.fixed_parts() if sentence.sentence else ()
         has_lone = any(word in MARKS and at not in taken for at, word in enumerate(sentence.words))
         closers = {} if has_lone else self._closers
         return replace(sentence, reserved=[*sentence.reserved, *marks], closers=closers)

@@ -44,6 +44,7 @@ def quoting(tmp_path_factory):
         ('Je vois x="chat".', 'I see x="cat".'),
         ('Je vois f("chat").', 'I see f("cat").'),
         ("Le fichier %d est là.", "The file “%d” is here."),
+        ("(Le fichier %d est là.)", "(The file “%d” is here.)"),
         ("Le fichier « %d » est là.", "The file “%d” is here."),
     ],
 )
