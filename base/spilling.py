@@ -10,12 +10,14 @@ import math
 import mmap
 import os
 import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -66,6 +68,23 @@ def require_budget(size: int, work: str) -> None:
         raise InputError(
             f"{work} needs about {(needed >> 20) + 1:,} MB, and --memory allows {budget >> 20:,}. "
             f"Give --memory {(needed >> 20) + 1}M or more."
+        )
+
+
+def require_ram(size: int, work: str, remedy: str) -> None:
+    """Refuses work that must hold this many bytes, if the machine or the budget has no room."""
+    import psutil
+
+    process, free = psutil.Process(), psutil.virtual_memory().available
+    limits = [free + process.memory_info().rss, _budget.get() or math.inf]
+    if sys.platform == "linux":  # A container or `ulimit` may allow less than the machine has.
+        with suppress(OSError, ValueError):
+            limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+        limits += (process.rlimit(kind)[0] for kind in (psutil.RLIMIT_AS, psutil.RLIMIT_DATA))
+    if (room := min(limit for limit in limits if limit > 0)) < size:
+        raise InputError(
+            f"{work} needs about {size / 2**30:.1f} GB of memory, and may have {room / 2**30:.1f}. "
+            f"Allow it more, or {remedy}."
         )
 
 

@@ -22,14 +22,17 @@ def run(bench: Bench, preset: str) -> None:
     for language in "de", "pl":
         data = bench.shared / "data/catalogues" / language
         model = chiasm.train(data / "memory", output=bench.work / language, preset=preset)
-        pairs = [
-            pair for path in sorted(data.glob("new/*.po")) for pair in filled(bench, model, path)
-        ]
-        damaged = [ours for ours, _ in pairs if _codes(ours.source) != _codes(ours.target)]
-        firsts = [pair for pair in pairs if not pair[0].context.form]
-        report(
-            language, f"chrF {chrf(firsts):.2f} on {len(firsts):,} entries; {len(damaged)} damaged"
-        )
+        scored(bench, model, data / "new")
+
+
+def scored(bench: Bench, model: chiasm.Model, folder: Path) -> list[Pair]:
+    """Reports on the folder's catalogues, and returns the first form of each translated entry."""
+    pairs = [pair for path in sorted(folder.glob("*.po")) for pair in filled(bench, model, path)]
+    damaged = sum(_codes(ours.source) != _codes(ours.target) for ours, _ in pairs)
+    firsts = [pair for pair in pairs if not pair[0].context.form]
+    figures = f"chrF {chrf(firsts):.2f} on {len(firsts):,} entries; {damaged} damaged"
+    report(model.path.name, figures)
+    return [theirs for _, theirs in firsts]
 
 
 def chrf(pairs: list[tuple[Pair, Pair]]) -> float:

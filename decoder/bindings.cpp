@@ -40,6 +40,11 @@ void bind_scoring(nb::module_& module) {
            "weights"_a, "lms"_a, "word_biases"_a, "faithfulness"_a.none());
   module.attr("WORD_BIAS") = std::string_view(kWordBias);
 
+  nb::class_<Guide>(module, "Guide")
+      .def(nb::init<>())
+      .def(nb::init<decltype(Guide::anchors), decltype(Guide::windows)>(), "anchors"_a,
+           "windows"_a);
+
   nb::class_<CountFeature>(module, "CountFeature")
       .def(nb::init<std::string, double, double, double, int, int>(), "name"_a, "per_rule"_a,
            "per_target_word"_a, "per_source_word"_a, "min_rank"_a, "max_rank"_a);
@@ -111,7 +116,7 @@ void bind_decoder(nb::module_& module) {
             self.add_span_feature(name, weight, view(values));
           },
           "name"_a, "weight"_a, "values"_a)
-      .def("parse_target", &parse_target, "target"_a, WithoutGil())
+      .def("parse_target", &parse_target, "target"_a, "guide"_a, WithoutGil())
       .def("unroll", &unroll, "cycle_depth"_a, WithoutGil())
       .def("cube_prune", &cube_prune, "scorer"_a, "pop_limit"_a, "beam"_a, "best_only"_a,
            WithoutGil())

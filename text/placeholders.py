@@ -8,10 +8,8 @@ from functools import cache, lru_cache
 import regex
 
 from chiasm.text.segmentation import UNSPACED
-from chiasm.text.sentence import Span
+from chiasm.text.sentence import PLACEHOLDER, Span
 
-# The grammar sees every placeholder as this one word, so a rule for one serves them all.
-PLACEHOLDER = "{}"
 # These private characters stand for the parts of a document that must stay as they are.
 OBJECTS = r"\U000f0000-\U000ffffd"
 _ATTRIBUTE = r"""\s++[^\s<>="']++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?"""

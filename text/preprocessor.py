@@ -10,8 +10,8 @@ import regex
 
 from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.markup import Marked, parse_markup
-from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
-from chiasm.text.sentence import Sentence, Span, Token
+from chiasm.text.placeholders import is_placeholder
+from chiasm.text.sentence import PLACEHOLDER, Sentence, Span, Token
 from chiasm.text.style import Style
 
 # Splits a compound into the words that the grammar knows.

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple, Self
 
+# The grammar sees every placeholder as this one word, so a rule for one serves them all.
+PLACEHOLDER = "{}"
 # A start and an exclusive end.
 Span = tuple[int, int]
 
@@ -91,6 +93,11 @@ class Sentence:
     @property
     def parts(self) -> list[str]:
         return [part for token in self.tokens for part in token.parts]
+
+    @property
+    def unmasked_parts(self) -> list[str]:
+        """The parts, with the sentence's own placeholders."""
+        return [t.word if part == PLACEHOLDER else part for t in self.tokens for part in t.parts]
 
     @property
     def written(self) -> list[str]:

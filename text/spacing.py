@@ -10,9 +10,9 @@ from typing import Self
 import regex
 
 from chiasm.text.marks import CLOSING_QUOTES
-from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
+from chiasm.text.placeholders import is_placeholder
 from chiasm.text.segmentation import UNSPACED
-from chiasm.text.sentence import Sentence
+from chiasm.text.sentence import PLACEHOLDER, Sentence
 
 WORD = "a"
 

@@ -1,6 +1,10 @@
 """What each of chiasm's features means, in a line."""
 
 _MEANINGS = {
+    "AdviceCopy": "the grammar's support for the pieces of unknown words, which it only copies",
+    "AdvicePhrase": "the grammar's support for the output's runs of two to four pieces",
+    "AdvicePiece": "the grammar's support for the output's pieces",
+    "AdviceRequired": "the pieces of terms and corrections that the output has",
     "Alternation": "log share of the words that change their affix as the inflected ones do",
     "CharacterModel": "log probability of the words' characters",
     "ClassModel": "log probability of the words' classes",
@@ -27,6 +31,7 @@ _MEANINGS = {
     "LexEgivenF": "word-for-word cost of the target, given the source",
     "LexFgivenE": "word-for-word cost of the source, given the target",
     "LogProb": "log probability of the rules",
+    "MarkedRule": "rules that only the Transformer supports",
     "NetworkWord": "target words that only the Transformer supports",
     "NeuralBackward": "a network's score of the target, from the right",
     "NeuralForward": "a network's score of the target, from the left",
@@ -42,8 +47,11 @@ _MEANINGS = {
     "StemShare": "log share of each inflected stem, among its source's translations",
     "TaggedConstituent": "stretches of markup that one node spans",
     "TransformerBackward": "a Transformer's log probability, written from the right",
+    "TransformerDropped": "`Dropped` again, to weigh against the Transformer's score",
     "TransformerForward": "a Transformer's log probability, written from the left",
-    "TransformerLength": "target words, to offset the Transformers' brevity",
+    "TransformerLength": "target pieces, to offset the Transformers' brevity",
+    "TransformerOnly": "`NetworkWord` again, to offset its cost",
+    "TransformerUntaught": "new words of corrections that the output lacks",
     "Transliterated": "unknown names that are respelled",
     "Transliteration": "log odds of each name's spelling, against the likeliest",
     "TwoGaps": "rules with two gaps",

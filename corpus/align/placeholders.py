@@ -8,7 +8,8 @@ import numpy as np
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
 from chiasm.text.encoded import Text
-from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
+from chiasm.text.placeholders import is_placeholder
+from chiasm.text.sentence import PLACEHOLDER
 
 Words = Sequence[str]
 

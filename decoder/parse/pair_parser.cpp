@@ -10,8 +10,8 @@ namespace {
 
 class PairParser {
  public:
-  PairParser(const Hypergraph& chart, const Lattice& target)
-      : chart_(chart), target_(target), splits_(chart.nodes.size()) {
+  PairParser(const Hypergraph& chart, const Lattice& target, const Guide& guide)
+      : chart_(chart), target_(target), guide_(guide), splits_(chart.nodes.size()) {
     result_.tables = chart.tables;
   }
 
@@ -41,6 +41,7 @@ class PairParser {
   // Finds the target spans that a source node can yield, under each of its rules.
   void split(NodeId node) {
     if (chart_.is_partial(node)) return;
+    bound(chart_.nodes[node].span);
     for (const Bundle& bundle : chart_.bundles_of(node)) {
       poll_();
       bundle_ = &bundle;
@@ -54,11 +55,29 @@ class PairParser {
                          std::to_string(bundle.rules->rank) + " are in one that applies here. " +
                          "Split that rule.");
       }
+      if (std::ranges::any_of(bundle.tails, [&](NodeId tail) { return yields_nothing(tail); })) {
+        continue;
+      }
       for (const auto& [option, symbols] : possible_options(*bundle.rules)) {
         option_ = option, symbols_ = symbols;
         unpack(bundle.tails, bundle.rules->rank);
       }
     }
+  }
+
+  void bound(Span source) {
+    begins_ = ends_ = {0, target_.end()};
+    if (guide_.windows.empty()) return;
+    begins_ = {target_.end(), target_.end()}, ends_ = {0, 0};
+    for (Position at = source.begin; at < source.end; ++at) {
+      const auto [first, last] = guide_.windows.at(at);
+      begins_ = {std::min(begins_.first, first), std::min(begins_.second, last)};
+      ends_ = {std::max(ends_.first, first), std::max(ends_.second, last)};
+    }
+  }
+
+  bool yields_nothing(NodeId tail) const {
+    return tail != kNoNode && !chart_.is_partial(tail) && splits_[tail].empty();
   }
 
   // The goal must yield the whole target.
@@ -92,7 +111,7 @@ class PairParser {
     poll_();
     if (rank <= 2) {
       std::copy_n(tails.begin(), rank, children_.begin());
-      for (begin_ = 0; begin_ <= target_.end(); ++begin_) match(0, begin_);
+      for (begin_ = begins_.first; begin_ <= begins_.second; ++begin_) match(0, begin_);
       return;
     }
     children_[rank - 1] = tails[1];
@@ -106,9 +125,14 @@ class PairParser {
   // Matches the target side's symbols from `next` on, with the target read up to `position`.
   void match(std::size_t next, Position position) {
     poll_();
-    if (next == symbols_.size()) return add_edge(split_of(bundle_->head, begin_, position));
+    if (position > ends_.second) return;
+    if (next == symbols_.size()) {
+      if (position >= ends_.first) add_edge(split_of(bundle_->head, begin_, position));
+      return;
+    }
     const Symbol symbol = symbols_[next];
     if (!is_nonterminal(symbol)) {
+      if (!guide_.anchors.empty() && misplaces(next, position)) return;
       for (const auto& arc : target_.arcs_from[position]) {
         if (arc.word == symbol) match(next + 1, arc.to);
       }
@@ -121,6 +145,13 @@ class PairParser {
       found_[child] = node;
       match(next + 1, end);
     }
+  }
+
+  bool misplaces(std::size_t place, Position position) const {
+    return std::ranges::any_of(bundle_->rules->placements_of(option_), [&](const Placement& own) {
+      const auto anchor = guide_.anchors.find(own.constraint);
+      return own.place == place && anchor != guide_.anchors.end() && anchor->second != position;
+    });
   }
 
   // For the rule just matched, with new partial nodes if it has over two children.
@@ -160,6 +191,7 @@ class PairParser {
 
   const Hypergraph& chart_;
   const Lattice& target_;
+  const Guide& guide_;
   Hypergraph result_;
   std::vector<std::vector<std::vector<Split>>> splits_;  // By source node and target start.
   std::unordered_map<const RuleList*, Options> options_;
@@ -167,6 +199,8 @@ class PairParser {
   bool adding_edges_ = true;
   InterruptPoll poll_;
 
+  // The first and last target positions at which the node in hand may begin, and may end.
+  std::pair<Position, Position> begins_, ends_;
   // The rule being matched, its children in the source chart, and their splits so far.
   const Bundle* bundle_ = nullptr;
   std::uint32_t option_ = 0;
@@ -178,8 +212,8 @@ class PairParser {
 
 }  // namespace
 
-Hypergraph parse_target(const Hypergraph& chart, const Lattice& target) {
-  return PairParser(chart, target).parse();
+Hypergraph parse_target(const Hypergraph& chart, const Lattice& target, const Guide& guide) {
+  return PairParser(chart, target, guide).parse();
 }
 
 }  // namespace chiasm

@@ -2,17 +2,17 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 
 import numpy as np
 
 from chiasm import _native
-from chiasm._native import Hypergraph
-from chiasm.base.errors import InputError
+from chiasm._native import Guide, Hypergraph
+from chiasm.base.errors import InputError, TooLarge
 from chiasm.decoder.lattice import Lattice
 from chiasm.decoder.rule_makers import RuleMaker, pinned_rules
-from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.rule import PlainRule, Rule
@@ -64,7 +64,7 @@ class Decoder:
         """The forest of every derivation, scored without the language models' probabilities."""
         chart = self.for_input(segment)._chart(segment)
         if segment.target is not None:
-            chart = chart.parse_target(segment.target.native())
+            chart = chart.parse_target(segment.target.native(), Guide())
         return chart.unroll(self.system.cycle_depth)
 
     def search(self, segment: Segment) -> Hypergraph:
@@ -80,12 +80,15 @@ class Decoder:
         beam = 0 if is_small else self.system.beam * pop_limit.bit_length()
         return forest.cube_prune(self._scorer, pop_limit, beam, best_only)
 
-    def forced(self, segment: Segment, targets: Iterable[Sequence[str]]) -> Iterator[NBest]:
-        """A derivation of each target, if it has one. The words are fixed, so one pop will do."""
-        chart = (decoder := self.for_input(segment))._chart(segment)
-        for words in targets:
-            forest = chart.parse_target(Lattice.of(words).native()).unroll(self.system.cycle_depth)
-            yield NBest.of(forest.cube_prune(decoder._scorer, 1, 0, True))
+    def forced(
+        self, segment: Segment, targets: Sequence[tuple[Sequence[str], Guide]]
+    ) -> Iterator[tuple[int, Hypergraph]]:
+        """The number and the forest of each target, but for any that is too ambiguous to parse."""
+        chart = self._chart(segment)
+        for number, (words, guide) in enumerate(targets):
+            with suppress(TooLarge):
+                pair = chart.parse_target(Lattice.of(words).native(), guide)
+                yield number, pair.unroll(self.system.cycle_depth)
 
     def _chart(self, segment: Segment) -> Hypergraph:
         system, sentence = self.system, segment.sentence or Sentence.of(segment.words)

@@ -40,10 +40,12 @@ class NBest:
         return len(self.ranks)
 
     def __add__(self, other: Self) -> Self:
-        """The entries of two lists that have not been rescored, in that order."""
+        """The entries of two lists that have the same columns, in that order."""
         ranks = [*self.ranks, *(len(self.kbest.scores) + rank for rank in other.ranks)]
         kbest = KBestList(self.kbest, other.kbest)
-        return replace(self, kbest=kbest, ranks=ranks, scores=[*self.scores, *other.scores])
+        columns = {name: np.append(own, other.columns[name]) for name, own in self.columns.items()}
+        scores = [*self.scores, *other.scores]
+        return replace(self, kbest=kbest, ranks=ranks, scores=scores, columns=columns)
 
     def words(self) -> list[list[str]]:
         """Each entry's target words."""

@@ -1,6 +1,7 @@
 """Tuning: decode, add the k-best lists to a pool, fit the weights to the pool, and repeat."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from itertools import compress
 from operator import add
 
@@ -24,6 +25,7 @@ _LEAST_BASE_WEIGHT = 0.001
 _SEARCH_FIT = Fit(sharpness=5, price=150)
 # Fixed lists cannot collapse, so the rescorers' weights may move further.
 _RESCORING_FIT, _RESCORING_ROUNDS = Fit(sharpness=2, price=15), 2
+_WEAKER, _LEAST_WEAKENING_GAIN, _LARGE = (1 / 2, 1 / 4, 1 / 8, 1 / 16), 0.3, 4
 
 
 def tune(
@@ -63,20 +65,26 @@ def tune_rescoring(
     lists: Iterable[Candidates],
     metric: Metric,
     start: Mapping[str, float],
-    searched: Container[str],
+    is_tuned: Callable[[str], bool],
 ) -> dict[str, float]:
-    """Fits the features of fixed lists. Those that were `searched` keep their weights."""
+    """Fits some features of fixed lists. The others keep their weights, and count as one."""
 
     def collapsed(own: Candidates) -> Candidates:
-        is_base = np.array([name in searched for name in own.names], bool)
+        is_base = np.array([not is_tuned(name) for name in own.names], bool)
         base = own.features @ (is_base * [start.get(name, 0.0) for name in own.names])
         names = [_BASE, *compress(own.names, ~is_base)]
         return Candidates(names, np.column_stack([base, own.features[:, ~is_base]]), own.statistics)
 
     pool = Pool(map(collapsed, lists), [_BASE])
     weights = np.array([1.0, *(start.get(name, 0.0) for name in pool.names[1:])])
+    # A network that does not know the language must count for far less than it starts with.
+    for weaker in [np.append(1, scale * weights[1:]) for scale in _WEAKER]:
+        if score(pool, metric, weaker) > score(pool, metric, weights) + _LEAST_WEAKENING_GAIN:
+            weights = weaker
+    # Large weights would make the scores too sure to have a slope.
+    fit = replace(_RESCORING_FIT, sharpness=_RESCORING_FIT.sharpness / max(1, *weights / _LARGE))
     for _ in range(_RESCORING_ROUNDS):
-        weights = fitted(pool, metric, weights, _RESCORING_FIT)
+        weights = fitted(pool, metric, weights, fit)
         weights = np.append(1, weights[1:] / max(weights[0], _LEAST_BASE_WEIGHT))
     return {**start, **dict(zip(pool.names[1:], weights[1:].tolist(), strict=True))}
 

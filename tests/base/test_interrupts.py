@@ -56,7 +56,7 @@ def test_each_stage_heeds_a_cancellation(model):
     with ThreadPoolExecutor(1, initializer=cancellation.watch) as pool:
         for stage in (
             lambda: decoder.parse(segment),
-            lambda: forest.parse_target(Lattice.of(["a"]).native()),
+            lambda: forest.parse_target(Lattice.of(["a"]).native(), _native.Guide()),
             lambda: forest.unroll(0),
             lambda: forest.cube_prune(decoder._scorer, 10, 0, False),
             lambda: _native.KBestList(forest, 10, True),

@@ -1,5 +1,7 @@
 """The Transformer's own algorithms, against plain ways to compute the same."""
 
+from collections import Counter
+from functools import partial
 from itertools import product
 from random import Random
 
@@ -8,72 +10,107 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from chiasm.learn.neural.transformer import decoding, learner, training  # noqa: E402
-from chiasm.learn.neural.transformer.network import Shape, Transformer  # noqa: E402
-from chiasm.learn.neural.transformer.pieces import END, START, Pieces  # noqa: E402
-from chiasm.learn.neural.transformer.rescorer import DIRECTIONS, Progress, Transformers  # noqa: E402
-from chiasm.text.encoded import Text  # noqa: E402
+from chiasm.learn.neural.transformer import advice, decoding, learner, training  # noqa: E402
+from chiasm.learn.neural.transformer.module import Module, Shape  # noqa: E402
+from chiasm.learn.neural.transformer.network import Step  # noqa: E402
+from chiasm.learn.neural.transformer.pieces import END, START, UNKNOWN, Pieces  # noqa: E402
+from chiasm.learn.neural.transformer.wording import VERBATIM, Wording  # noqa: E402
 
-SOURCE = [4, 5, 5]
-
-
-def network(seed, pieces=7):
-    torch.manual_seed(seed)
-    return Transformer(Shape(6, pieces, width=8, hidden=8, heads=2, encoder_layers=1)).eval()
+PIECES = Pieces(b"", ["", "", "", "", "a", "b"], UNKNOWN, [START], [END])
 
 
-def memory(own, source=SOURCE):
-    return own.encode(torch.tensor([[*source, END]]))
+def log_probs_after(prefix):
+    """Any function of the whole prefix will do."""
+    return np.log(np.random.default_rng(prefix).dirichlet(np.ones(len(PIECES))))
 
 
-def logits(own, target, source=SOURCE):
-    """A piece at a time, each from a pass over its own prefix alone."""
-    rows = []
-    for length in range(1, len(target) + 2):
-        prefix, sees = torch.tensor([[START, *target][:length]]), torch.ones(length, length).tril()
-        rows.append(own.logits(own.decode(prefix, sees.bool(), memory(own, source))[0, -1]))
-    return torch.stack(rows)
+def log_prob(target):
+    return sum(log_probs_after([START, *target[:at]])[own] for at, own in enumerate(target))
 
 
-def log_prob(own, target):
-    return logits(own, target).log_softmax(1)[range(len(target) + 1), [*target, END]].sum().item()
+class Table:
+    """A network whose past is the prefix itself."""
+
+    def encoded(self, source):
+        return np.zeros((1, 1, 1, 1, 1), int)
+
+    def step(self, encoded, past, pieces):
+        past = np.concatenate([past, np.reshape(pieces, (-1, 1, 1, 1, 1))], axis=3)
+        log_probs = np.array([log_probs_after(own.ravel().tolist()) for own in past])
+        return Step(log_probs, np.argsort(-log_probs), past)
 
 
-@pytest.mark.parametrize("seed", range(6))
-@torch.no_grad()
-def test_a_prefix_tree_scores_as_each_sentence_alone(seed, monkeypatch):
-    monkeypatch.setattr(decoding, "_TREE_PIECES", [2000, 12][seed % 2])
-    rng, own = Random(seed), network(seed)
-    targets = [rng.choices([4, 5, 6], k=rng.randint(0, 4)) for _ in range(12)]
-    expected = [log_prob(own, target) for target in targets]
-    assert decoding.log_probs(own, memory(own), targets) == pytest.approx(expected, abs=1e-4)
+def random_targets(rng, count):
+    return [(*rng.choices([4, 5], k=rng.randint(0, 6)), END) for _ in range(count)]
 
 
-@pytest.mark.parametrize("seed", range(3))
-@torch.no_grad()
-def test_a_wide_beam_ranks_every_translation_by_its_mean_log_probability(seed):
-    own = network(seed, pieces=6)
-    found = decoding.beam_search(own, memory(own, []), 5000)
-    short = [[*pieces] for length in range(4) for pieces in product([4, 5], repeat=length)]
-    short.sort(
-        key=lambda target: (
-            -decoding.log_probs(own, memory(own, []), [target])[0] / (len(target) + 1)
+def random_advice(rng):
+    targets, chances = random_targets(rng, 3), [0.5, 0.3, 0.2]
+    copied, required = set(rng.sample([5, 9], 1)), rng.sample([[4, 4], [9]], 1)
+    return advice.Advice(targets, chances, copied, required), targets, chances
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_shared_prefixes_score_as_each_target_alone(seed, monkeypatch):
+    monkeypatch.setattr(decoding, "_MOST_TARGETS", [64, 3][seed % 2])
+    targets = random_targets(Random(seed), 12)
+    found = decoding.decoded(Table(), [], PIECES, targets, decoding.Beam(2, 0, lambda prefix: {}))
+    assert {*targets} <= {*found}
+    assert found == pytest.approx({target: log_prob(target) for target in found})
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_advice_is_the_expected_number_of_clipped_matches(seed):
+    def grams(own):
+        return Counter(own[i:j] for j in range(len(own) + 1) for i in range(max(j - 4, 0), j))
+
+    own, targets, chances = random_advice(rng := Random(seed))
+    [target], weights = random_targets(rng, 1), {name: rng.random() for name in advice.FEATURES}
+    matches = [(grams(target) & grams(other)).total() for other in targets]
+    assert sum(own.features(target).values()) == pytest.approx(np.dot(matches, chances))
+    gains = [own.gains(target[:at], weights).get(piece, 0) for at, piece in enumerate(target)]
+    assert sum(gains) == pytest.approx(sum(weights[n] * v for n, v in own.features(target).items()))
+
+
+def test_copied_and_required_pieces_have_features_of_their_own():
+    own = advice.Advice([(4, 5, 6, END)], [1], copied={4}, required=[[5, 6]])
+    expected = {advice.COPY: 4, advice.REQUIRED: 3, advice.PIECE: 1, advice.PHRASE: 2}
+    assert own.features((4, 5, 6, END)) == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_wide_beam_finds_the_best_translation_under_advice(seed, monkeypatch):
+    monkeypatch.setattr(decoding, "_MARGIN", 99)
+    own, weights = random_advice(Random(seed))[0], dict.fromkeys(advice.FEATURES, 0.7)
+
+    def score(target):
+        return log_prob(target) + 0.5 * len(target) + 0.7 * sum(own.features(target).values())
+
+    beam = decoding.Beam(20, 0.5, partial(own.gains, weights=weights))
+    every = [(*pieces, END) for length in range(5) for pieces in product([4, 5], repeat=length)]
+    found = decoding.decoded(Table(), [], PIECES, [], beam)
+    assert {*found} <= {*every} and max(found, key=score) == max(every, key=score)
+
+
+def test_the_loss_of_a_padded_batch_is_torchs_with_label_smoothing(monkeypatch):
+    monkeypatch.setattr(learner, "precision", lambda: torch.float32)
+    torch.manual_seed(0)
+    own = Module.untrained(Shape(6, 8, width=8, hidden=8, heads=2, encoder_layers=1))
+    pairs, written = (
+        [([4], [START, 7, 6, 5, 4, END]), ([5, 4, 4], [START, 7, 5, END])],
+        [2, 4, 5, 6],
+    )
+
+    def loss(source, target):
+        states = own.states(torch.tensor([source]), torch.tensor([target[:-1]]))[0, 1:]
+        wanted = torch.tensor([*map(written.index, target[2:])])
+        logits = states @ own.output[written].T
+        return torch.nn.functional.cross_entropy(
+            logits, wanted, reduction="sum", label_smoothing=0.1
         )
-    )
-    assert [target for target in found if len(target) < 4] == short
 
-
-def test_the_loss_of_a_padded_batch_is_torchs_with_label_smoothing():
-    own, sources, targets = network(0), [[4], [5, 4, 4]], [[6, 5, 4], [5]]
-    expected = sum(
-        torch.nn.functional.cross_entropy(
-            logits(own, e, f), torch.tensor([*e, END]), reduction="sum", label_smoothing=0.1
-        )
-        for f, e in zip(sources, targets, strict=True)
-    )
-    assert learner.Learner(own)._loss(sources, targets).item() == pytest.approx(
-        expected.item(), 1e-5
-    )
+    found = learner.Learner(own, written, 2, training._FROM_RANDOM).add_gradient(pairs, 1)
+    assert found == pytest.approx(sum(loss(*pair).item() for pair in pairs) / 6, 1e-5)
 
 
 @pytest.mark.parametrize("shape", [(6, 20), (20, 6)])
@@ -87,27 +124,29 @@ def test_orthogonalising_keeps_the_singular_vectors(shape):
 
 def test_an_epoch_has_each_pair_once_in_batches_of_bounded_size():
     rng = Random(0)
-    sources, targets = ([[4] * rng.randint(1, 30) for _ in range(500)] for _ in "fe")
-    batches, seen = training._batches(sources, targets, np.random.default_rng(0)), []
-    while len(seen) < 500:
-        seen += (batch := next(batches).tolist())
-        assert sum(len(targets[n]) for n in batch) < learner.BATCH_PIECES + 30
-    assert sorted(seen) == list(range(500))
+    pairs = [([n] * rng.randint(1, 30), [n] * rng.randint(1, 30)) for n in range(500)]
+    batches = list(training._batches(pairs, 200, np.random.default_rng(0)))
+    assert sorted(pair for batch in batches for pair in batch) == pairs
+    assert max(sum(len(f) + len(e) for f, e in batch) for batch in batches) < 2 * (200 + 30)
 
 
 def test_pieces_give_back_words_as_they_are_spelled():
     words = ["ﬁn", "Ａ", "{}", "<s>", "<unk>", "²", "ne+'a", "é", "e\u0301", "猫", "▁l’", "{▁a▁}"]
-    pieces = Pieces.learn(Text.of([words, words[::-1]]))
-    assert pieces.words(pieces.of(words)) == words
+    pieces = Pieces.learn([text := " ".join(words), " ".join(words[::-1])], [])
+    assert pieces.text(pieces.of(text)) == text
 
 
-def test_a_very_long_word_gets_no_proposals_and_is_scored_by_its_start():
-    pieces = Pieces.learn(Text.of([["a", "b"]]))
-    own = Transformer(Shape(len(pieces), len(pieces), width=8, hidden=8)).eval()
-    model = Transformers(pieces, pieces, dict.fromkeys(DIRECTIONS, own), Progress())
-    assert model.propose(["ab" * 100]) == []
-    short, long = model.scores(["ab" * 500], [["ab" * 500], ["ab" * 600]])["TransformerForward"]
-    assert short == long < 0
+@pytest.mark.parametrize(
+    ("stand_in", "text", "reordered"),
+    [
+        ("X{}", "X1 X2 a X3 X4 X2", ["%(a)s", "猫", "%s", "%(a)s", "X1"]),
+        ("{{}}", "X1 {} a {} {} {}", ["%(a)s", "%s", "猫", "猫", "X1"]),
+    ],
+)
+def test_placeholders_and_unknown_characters_have_stand_ins(stand_in, text, reordered):
+    words, pieces = ["X1", "%(a)s", "a", "%s", "猫", "%(a)s"], Pieces.learn(["a X1 {}"], [])
+    assert (wording := Wording(words, stand_in)).text(words, VERBATIM, pieces) == text
+    assert wording.words(" ".join(text.replace(" a", "").split()[::-1]), VERBATIM) == reordered
 
 
 def test_a_budget_leaves_time_for_tuning_but_at_least_half_for_training():

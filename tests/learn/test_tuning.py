@@ -117,7 +117,7 @@ def test_rescoring_weighs_new_features_beside_the_search_score():
         Candidates(["Noise", "Errors"], found.features[:, [2, 1]], found.statistics)
         for found in decoder({"Noise": 1})
     ]
-    tuned = tune_rescoring(lists, BLEU, {"Noise": 1}, {"Noise"})
+    tuned = tune_rescoring(lists, BLEU, {"Noise": 1}, lambda name: name != "Noise")
     assert tuned.keys() == {"Noise", "Errors"} and tuned["Noise"] == 1
     assert tuned["Errors"] < 0 and decoder.score(tuned) > decoder.score({"Noise": 1}) + 20
 

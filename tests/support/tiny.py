@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
 
@@ -36,13 +37,18 @@ def small_networks(vector_size=2, units=4):
 @contextmanager
 def tiny_transformer(epochs, width=8):
     """Any corpus gets a Transformer, which has this width and stops after these epochs."""
-    from chiasm.learn.neural.transformer import rescorer, training
+    from chiasm.learn.neural.transformer import training
 
     sizes = {"width": width, "hidden": width, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+    short = {"most_epochs": epochs, "warm_up_steps": 5, "batch_pieces": 400}
     with (
         patch("chiasm._train.neural._LEAST_WORDS", 0),
-        patch.object(rescorer, "Shape", partial(rescorer.Shape, **sizes)),
-        patch.multiple(training, _MOST_EPOCHS=epochs, _WARM_UP_STEPS=5, BATCH_PIECES=400),
+        patch.multiple(
+            training,
+            Shape=partial(training.Shape, **sizes),
+            _FROM_RANDOM=replace(training._FROM_RANDOM, **short),
+            _FINE_TUNING=replace(training._FINE_TUNING, **short),
+        ),
     ):
         yield
 

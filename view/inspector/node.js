@@ -70,7 +70,7 @@ function showOne(node, answer) {
 const noPairs = ({ features }) =>
   features.Correction || features.ExactMatch
     ? "This is a stored translation. It needs no search."
-    : features.NetworkWord
+    : features.MarkedRule
       ? "None: only the Transformer supports this."
       : "None: this rule glues, copies, or was given as it is.";
 

@@ -36,6 +36,7 @@ def train(
     metric: MetricName | None = None,
     neural: bool = False,
     neural_minutes: float | None = None,
+    pretrained: StrPath | None = None,
     drop_updates: bool = False,
     seed: int = 0,
     encoding: str = "utf-8",
@@ -52,6 +53,7 @@ def train(
     `unit` says on which sides the tokens are characters, and `preset` how much time to spend.
     `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
     `neural` adds a Transformer. `neural_minutes` is the time for all of training, and implies it.
+    So does `pretrained`, the name or folder of a Hugging Face translator for it to start from.
     `scheduler` is a Dask cluster's address. A run that was stopped goes on from its last stage.
     `memory` is a budget in bytes. What does not fit in it goes to temporary files.
     The pairs that `update` added to an earlier model in `output` are kept, unless `drop_updates`.
@@ -65,6 +67,8 @@ def train(
     every = [[source] if target is None else [source, target], *map(listed, corpora)]
     files = Files(every, listed(dev) if dev and tune else (), alignments, listed(mono), lm)
     languages, induce = (source_lang, target_lang), induce or rules != "extracted"
+    if neural_minutes is None and (neural or pretrained is not None):
+        neural_minutes = NEURAL_MINUTES
     options = Options(
         files,
         languages,
@@ -78,7 +82,8 @@ def train(
         seed=seed,
         exact_matches=exact_matches,
         metric=metric,
-        neural_minutes=NEURAL_MINUTES if neural and neural_minutes is None else neural_minutes,
+        neural_minutes=neural_minutes,
+        pretrained=None if pretrained is None else str(pretrained),
     )
     with within_budget(memory), working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)

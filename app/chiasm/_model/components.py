@@ -6,14 +6,15 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from chiasm._model.folder import Folder, Writer
 from chiasm._native import RuleSource, RuleTable
-from chiasm._translate.proposals import PROPOSAL_WEIGHTS, proposals, with_taught_words
+from chiasm._translate.proposals import PROPOSAL_WEIGHTS, Proposals
 from chiasm._translate.rescorers import Features
-from chiasm._translate.search import Generator, Rescorer, cube_pruning
-from chiasm.base.errors import InputError, log, malformed_as
+from chiasm._translate.search import Rescorer
+from chiasm.base.arrays import is_packed
+from chiasm.base.errors import InputError, malformed_as
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.decoder.features.faithfulness import FAITHFULNESS_WEIGHTS, Faithfulness
 from chiasm.decoder.features.sequences import Units, text_of_units
@@ -28,10 +29,8 @@ from chiasm.learn.transliteration import TRANSLITERATION_WEIGHTS, Transliterator
 from chiasm.lm.classes import ClassModel
 from chiasm.lm.pruning import without_ngrams_of
 from chiasm.lm.table import NgramTable
+from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.separators import Separators
-
-if TYPE_CHECKING:
-    from chiasm.learn.neural.transformer.rescorer import Transformers
 
 T = TypeVar("T")
 
@@ -42,12 +41,12 @@ class SearchParts:
 
     list_size: int
     indexes: list[Index]
+    text: tuple[Preprocessor, Preprocessor]
     tables: list[RuleSource] = field(default_factory=list)
     lms: list[Lm] = field(default_factory=list)
     word_biases: Mapping[str, float] = field(default_factory=dict)
     faithfulness: Faithfulness | None = None
     rule_makers: dict[str, RuleMaker] = field(default_factory=dict)
-    generators: list[Generator] = field(default_factory=lambda: [cube_pruning])
     rescorers: dict[str, Rescorer] = field(default_factory=dict)
     separators: Separators | None = None
 
@@ -272,10 +271,6 @@ class Networks(Component[Any]):
         parts.rescorers[self.role] = Features(lambda _, nbest: self.value(nbest), parts.list_size)
 
     def without(self, erasure: Erasure) -> Any:
-        log.warning(
-            "The model's neural networks have learned from the removed text. It cannot be read in "
-            "them, but it may still sway a translation. Train again for networks without it."
-        )
         return self.value.with_only_words(*erasure.words)
 
 
@@ -284,16 +279,21 @@ class Transformer(Networks):
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
-        kind = transformers(f"The model {folder.path} has a Transformer, which")
-        return cls(kind.load(folder.file(cls.role)))
+        path, user = folder.file(cls.role), f"The model {folder.path} has a Transformer, which"
+        require_neural_extra(user, trains=not is_packed(path))
+        if is_packed(path):
+            from chiasm.learn.neural.transformer.ensemble import Transformers
+
+            return cls(folder.loaded(Transformers.load, cls.role))
+        from chiasm.learn.neural.transformer.migration import first_version
+
+        return cls(folder.loaded(first_version, cls.role))
 
     def starting_weights(self) -> Mapping[str, float]:
         return {**super().starting_weights(), **PROPOSAL_WEIGHTS}
 
     def add_to(self, parts: SearchParts) -> None:
-        parts.generators.append(partial(proposals, self.value.propose))
-        parts.rescorers["the check that keeps the words of updates"] = with_taught_words
-        super().add_to(parts)
+        parts.rescorers[self.role] = Proposals(self.value, parts.text, parts.indexes)
 
 
 SEQUENCE_MODELS: list[type[SequenceModel]] = [CharacterModel, JointModel]
@@ -307,10 +307,8 @@ def components_in(folder: Folder) -> list[Component[Any]]:
     return [kind.load(folder) for kind in COMPONENTS if kind.role in folder.files]
 
 
-def transformers(user: object = "--neural") -> type["Transformers"]:
-    """The class is imported on demand, since it needs an extra."""
-    if not all(map(find_spec, ["torch", "sentencepiece", "safetensors"])):
-        raise InputError(f"{user} needs PyTorch and its helpers. Run: pip install 'chiasm[neural]'")
-    from chiasm.learn.neural.transformer.rescorer import Transformers
-
-    return Transformers
+def require_neural_extra(user: str, trains: bool) -> None:
+    needed = ["onnxruntime", "sentencepiece", "tokenizers"]
+    needed += ["torch", "transformers", "onnxscript", "psutil"] if trains else []
+    if not all(map(find_spec, needed)):
+        raise InputError(f"{user} needs more libraries. Run: pip install 'chiasm[neural]'")

@@ -12,7 +12,7 @@ from operator import add
 
 import numpy as np
 
-from chiasm._model.components import COMPONENTS, Erasure, components_in
+from chiasm._model.components import COMPONENTS, Erasure, Networks, components_in
 from chiasm._model.corpora import Corpus, corpus_store, source_tokens, writers_of
 from chiasm._model.development import development_writers, stored_development_set
 from chiasm._model.folder import Folder, Writer, discard_stages
@@ -75,7 +75,13 @@ def _component_writers(
     # A language model may know more words, from `--mono`.
     lms = (spellings(c.lm.ngrams.vocabulary) for c in corpora if isinstance(c.lm, NgramTable))
     erasure = Erasure(gone, kept, (source, target), target.union(*lms))
-    left = (type(own)(value) for own in components_in(folder) if (value := own.without(erasure)))
+    components = components_in(folder)
+    if any(isinstance(own, Networks) for own in components):
+        log.warning(
+            "The model's neural networks have learned from the removed text. It cannot be read in "
+            "them, but it may still sway a translation. Train again for networks without it."
+        )
+    left = (type(own)(value) for own in components if (value := own.without(erasure)))
     return writers_of(corpora, left)
 
 

@@ -49,7 +49,7 @@ def assembled(
 ) -> Pipeline:
     """`limits` are the manifest's settings of the search, and `store` has the corpora's pairs."""
     require_within("shortlist", limits["shortlist"], MAX_NBEST)
-    parts = SearchParts(limits["shortlist"], [corpus.index for corpus in corpora])
+    parts = SearchParts(limits["shortlist"], [corpus.index for corpus in corpora], text)
     parts.lms += (lm for corpus in corpora for lm in corpus.lms)
     for component in components:
         component.add_to(parts)
@@ -74,7 +74,7 @@ def assembled(
         beam=float(limits["beam"]),
     )
     trained = Layer(store, {c.index.name: c.index for c in corpora}) if store else None
-    search = Search(Decoder(system), parts.generators, parts.rescorers)
+    search = Search(Decoder(system), parts.rescorers)
     return Pipeline(search, *text, memory=Memory(*text, trained), separators=parts.separators)
 
 

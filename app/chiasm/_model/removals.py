@@ -23,8 +23,9 @@ from chiasm.base.errors import malformed_as
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.markup import parse_markup
 from chiasm.text.orthography import chunks_of
-from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
+from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import SPACE, Preprocessor
+from chiasm.text.sentence import PLACEHOLDER
 
 # Version 2 of the manifest has the second role, which lists hidden pairs with their text.
 ROLES = _ROLE, _FIRST_ROLE = "removals.json", "removed.json"

@@ -27,7 +27,8 @@ from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.segment import Segment
 from chiasm.eval.references import by_sentence
-from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
+from chiasm.text.placeholders import is_placeholder
+from chiasm.text.sentence import PLACEHOLDER
 from chiasm.view.features import meaning
 
 _PICTURES = {"trees": draw_tree, "grid": draw_grid}

@@ -24,7 +24,7 @@ def require_budget_for_files(options: Options) -> None:
         if len(files) == 1 or options.keeps_memory:
             size = sum(f.stat().st_size for path in files for f in files_of(path) if f.is_file())
             require_budget(_FILE_BYTES * size, f"Reading {name_of(files[0])} whole, as pairs,")
-    if has_budget() and (options.induce or options.neural_minutes):
+    if has_budget() and (options.induce or options.neural_minutes is not None):
         log.warning("--memory does not bound the steps of --induce and --neural.")
 
 
@@ -32,7 +32,7 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     words = len(inputs.texts[1].words) + len(inputs.mono.words)
     held_out = min(len(inputs.lines) // 10, MOST_HELD_OUT) * options.tune
     dev = len(inputs.dev[0]) if inputs.dev else held_out
-    preset = preset_for(options.preset, inputs.texts, options.characters, neural=False)
+    preset = preset_for(options.preset, inputs.texts, options.characters)
     # Characters, like pruning, give few different n-grams.
     each = _WORD_BYTES if preset.is_compact or options.characters[1] else _UNPRUNED_WORD_BYTES
     require_budget(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")

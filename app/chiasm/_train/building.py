@@ -24,7 +24,6 @@ from chiasm._model.components import (
 from chiasm._model.corpora import Corpus, writers_of
 from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
-from chiasm._train.neural import is_enough_for_transformer, trained_transformers
 from chiasm._train.presets import preset_for, starting_weights
 from chiasm._train.run import Run
 from chiasm.base.errors import log
@@ -70,9 +69,8 @@ class Builder:
         self, run: Run, inputs: Inputs, corpus: AlignedCorpus, usage: Usage | None
     ) -> None:
         self.run, self._inputs, self._usage, options = run, inputs, usage, run.options
-        self._is_neural = bool(options.neural_minutes) and is_enough_for_transformer(corpus)
         text = corpus.select(~np.isin(inputs.owners, inputs.word_lists))
-        self.preset = preset_for(options.preset, text.sides, options.characters, self._is_neural)
+        self.preset = preset_for(options.preset, text.sides, options.characters)
         self._has_words = not any(options.characters)
         may_relink = not (inputs.links or options.induce)
         corpus = relinked(corpus) if self._has_words and may_relink else corpus
@@ -117,11 +115,8 @@ class Builder:
         copy = partial(shutil.copyfile, self.run.options.files.lm or "")
         return {"lm": copy, **writers_of(*built)}
 
-    def networks(self, chosen: Chosen, dev_sentences: int) -> list[Component[Any]]:
-        """Transformers leave nothing for the small networks to add."""
+    def networks(self, chosen: Chosen) -> list[Component[Any]]:
         run, corpus, schedule = self.run, self._selected(chosen), self.preset.networks
-        if self._is_neural:
-            return [trained_transformers(run, corpus, dev_sentences)]
         if not schedule:
             return []
         learn = partial(NeuralFeatures.learn, corpus, schedule, run.options.seed, run.threads)

@@ -1,10 +1,11 @@
 """Builds a model's components, and tunes their weights on a development set."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from chiasm.base.work import is_cluster
 from chiasm.corpus.selection import strangest_runs
 from chiasm.text.preprocessor import PartsOf, Preprocessor
 
+if TYPE_CHECKING:
+    from chiasm._train.neural import NeuralStage
+
 Sides = tuple[Preprocessor, Preprocessor]
 
 MOST_HELD_OUT = 1000
@@ -36,6 +40,11 @@ class Dev:
     sources: Sequence[str]
     references: Sequence[str]
     others: Chosen = None
+
+    def sample(self, most: int) -> Self:
+        kept = np.linspace(0, len(self.sources) - 1, min(most, len(self.sources)), dtype=int)
+        sources, references = ([own[n] for n in kept] for own in (self.sources, self.references))
+        return replace(self, sources=sources, references=references)
 
 
 @dataclass(frozen=True)
@@ -82,34 +91,49 @@ def development_set(inputs: Inputs, options: Options) -> Dev | None:
     return Dev(sources, references, ~np.isin(lots, lots[held_out]))
 
 
-def fit(builder: Builder, dev: Dev | None, text: Sides, parts_of: PartsOf) -> tuple[Built, Fitted]:
-    """Held-out pairs are put back afterwards, except into the networks, which train slowly."""
-    networks = builder.networks(dev.others if dev else None, len(dev.sources) if dev else 0)
-    if not dev:
-        return (built := builder.built(networks)), Fitted(builder.starting_weights(built))
-    final = builder.built(networks) if dev.others is None else None
+def fit(
+    builder: Builder, dev: Dev | None, text: Sides, parts_of: PartsOf, neural: "NeuralStage | None"
+) -> tuple[Built, Fitted]:
+    """Held-out pairs are put back afterwards, except into the networks, which train slowly.
 
-    def tune() -> Fitted:
-        built = final or builder.built(networks, dev.others)
+    The grammar is tuned first, so that a Transformer can have all the time that is left.
+    """
+    run, others = builder.run, dev.others if dev else None
+    networks = builder.networks(others)
+    building = cache(lambda: builder.built(networks, others))
+
+    def tune(dev: Dev | None, more: Sequence[Component[Any]], earlier: Fitted | None) -> Fitted:
+        built = Built(building().corpora, [*building().components, *more])
+        weights = builder.starting_weights(built) | (earlier.weights if earlier else {})
+        if not dev:
+            return Fitted(weights)
         # The memory would hold the held-out pairs themselves.
-        has_memory = builder.run.options.keeps_memory and dev.others is None
-        return _tuned(_pipeline(built, builder, text, parts_of, has_memory), builder, dev)
+        has_memory = run.options.keeps_memory and others is None
+        pipeline = _pipeline(built, builder, weights, text, parts_of, has_memory)
+        return _tuned(pipeline, builder, dev, earlier)
 
-    fitted = builder.run.stage("weights.json", Fitted, tune)
-    corpora, components = final or builder.built(networks)
-    biases = [WordBiases(fitted.word_biases)] if fitted.word_biases else []
-    return Built(corpora, [*components, *biases]), fitted
+    fitted = run.stage("weights.json", Fitted, partial(tune, dev, [], None))
+    more: list[Component[Any]] = [WordBiases(fitted.word_biases)] if fitted.word_biases else []
+    if neural:
+        dev = dev.sample(max(neural.most_dev_sentences, _LEAST_HELD_OUT)) if dev else None
+        pairs = list(zip(dev.sources, dev.references, strict=True)) if dev else []
+        more.append(neural.trained(others, pairs, parts_of))
+        fitted = run.stage("neural_weights.json", Fitted, partial(tune, dev, more, fitted))
+    if others is not None:
+        building.cache_clear()
+    corpora, components = building() if others is None else builder.built(networks)
+    return Built(corpora, [*components, *more]), fitted
 
 
-def _tuned(pipeline: Pipeline, builder: Builder, dev: Dev) -> Fitted:
+def _tuned(pipeline: Pipeline, builder: Builder, dev: Dev, earlier: Fitted | None) -> Fitted:
+    """After an `earlier` tuning, only the last rescorer is new."""
     size = sum(
         bool(f.strip() and e.strip()) for f, e in zip(dev.sources, dev.references, strict=True)
     )
     log.info(f"Tuning on {size:,} sentences")
     sources, options = [*map(pipeline.read, dev.sources)], (builder.metric, builder.run.workers)
-    pipeline, scores = tuned(
-        pipeline, sources, [dev.references], *options, builder.preset.passes, builder.biased_words()
-    )
+    search = (0, []) if earlier else (builder.preset.passes, builder.biased_words())
+    pipeline, scores = tuned(pipeline, sources, [dev.references], *options, *search)
     record = {f"dev_{name}": round(score, 2) for name, score in scores.items()}
     biases = {word: bias for word, bias in pipeline.system.word_biases.items() if bias}
     learned = dict(pipeline.system.weights), biases, dict(pipeline.confidence)
@@ -117,10 +141,15 @@ def _tuned(pipeline: Pipeline, builder: Builder, dev: Dev) -> Fitted:
 
 
 def _pipeline(
-    built: Built, builder: Builder, text: Sides, parts_of: PartsOf, has_memory: bool
+    built: Built,
+    builder: Builder,
+    weights: Mapping[str, float],
+    text: Sides,
+    parts_of: PartsOf,
+    has_memory: bool,
 ) -> Pipeline:
     """A cluster's workers open the components from the run's stages."""
-    run, settings, weights = builder.run, builder.settings, builder.starting_weights(built)
+    run, settings = builder.run, builder.settings
     is_remote = is_cluster(run.workers)
     folder = replace(run.keep(builder.writers(built) if is_remote else {}), settings=settings)
 

@@ -45,6 +45,7 @@ _FORMAT = ArrayFormat("prepared text", version=2)
 class Inputs:
     """The texts and the links are those of the usable pairs, with the corpora end to end."""
 
+    languages: Languages
     preprocessors: Sequence[Preprocessor]
     texts: TextPair
     # Each corpus's name and its number of lines.
@@ -134,7 +135,9 @@ def read_inputs(run: Run) -> Inputs:
             for own, text in zip(preprocessors, texts, strict=True)
         )
         preprocessors = before, after
-    return Inputs(preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm)
+    return Inputs(
+        read.languages, preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm
+    )
 
 
 def _read_corpora(options: Options) -> Iterator[tuple[SideLines, SideLines]]:

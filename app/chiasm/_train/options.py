@@ -53,8 +53,10 @@ class Options:
     exact_matches: bool | None
     # None leaves it to the size of the corpus.
     metric: MetricName | None
-    # The time for the whole of training with a Transformer. None trains none.
+    # The time for the whole of training with a Transformer. None means that there is none.
     neural_minutes: float | None
+    # The name or the folder of the model that the Transformer starts from.
+    pretrained: str | None
     # The hashes of the pairs that were removed from the earlier model.
     removed: Sequence[str] = ()
 
@@ -67,8 +69,13 @@ class Options:
         ):
             if value not in get_args(kind):
                 raise InputError(f"{value!r} {fault}. Choose from {', '.join(get_args(kind))}.")
-        if self.neural_minutes is not None and not 0 < self.neural_minutes < math.inf:
-            raise InputError(f"--neural-minutes is {self.neural_minutes}. Give a number above 0.")
+        minutes = self.neural_minutes
+        if minutes is not None and not (
+            0 < minutes < math.inf or (minutes == 0 and self.pretrained)
+        ):
+            raise InputError(
+                f"--neural-minutes is {minutes:g}. Give a number above 0, or 0 with --pretrained."
+            )
         if len(self.files.dev) > 2:
             raise InputError("The development set is one file of pairs, or two that match.")
         if self.induce and self.files.alignments:

@@ -111,18 +111,10 @@ PRESETS: dict[str, tuple[Preset, Preset, Preset]] = {
             networks=Schedule([*VIEWS], 40, 5_000_000),
         ),
     ),
-    # Beside Transformers, loose rules lose 0.3 BLEU on Multi30k's development set.
-    "neural": (
-        Preset(**_WIDE, classes=True),
-        Preset(**_WIDE, classes=True),
-        replace(_BEST, tight=True, beam=0, networks=None),
-    ),
 }
 
 
-def preset_for(
-    name: PresetName, texts: TextPair, characters: tuple[bool, bool], neural: bool
-) -> Preset:
+def preset_for(name: PresetName, texts: TextPair, characters: tuple[bool, bool]) -> Preset:
     """`characters` says which sides' tokens are characters."""
     words = len(texts[1].words)
     if any(characters):
@@ -130,8 +122,6 @@ def preset_for(
         kind = "characters" if words >= min(least, _TINY_WORDS) else "few characters"
     elif words > _MEDIUM_WORDS:
         kind = "large"
-    elif neural:
-        kind = "neural"
     else:
         kind = "tiny" if words < _TINY_WORDS else "small" if words < _SMALL_WORDS else "medium"
     return PRESETS[kind][get_args(PresetName).index(name)]

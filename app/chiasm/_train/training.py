@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from traceback import clear_frames
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from chiasm._model.components import transformers
+from chiasm._model.components import require_neural_extra
 from chiasm._model.development import development_writers
 from chiasm._model.folder import Folder, Writer, require_place_for_model
 from chiasm._train.budget import require_budget_for_files, require_budget_for_text
@@ -33,12 +33,15 @@ from chiasm.text.encoded import Text
 from chiasm.text.preprocessor import unsplit
 from chiasm.text.splitting import CodePoints, Splitter
 
+if TYPE_CHECKING:
+    from chiasm._train.neural import NeuralStage
+
 
 def train_model(path: Path, options: Options, drop_updates: bool, workers: Workers) -> None:
     require_place_for_model(path)
     require_budget_for_files(options)
-    if options.neural_minutes:
-        transformers()  # A missing extra stops the run before any work.
+    if options.neural_minutes is not None:
+        require_neural_extra("--pretrained" if options.pretrained else "--neural", trains=True)
     with Folder.replacing(path):  # Whatever would stop the last step fails here, early.
         edits = None if drop_updates else EarlierEdits.read(path)
     options = replace(options, removed=sorted(edits.removed) if edits else ())
@@ -53,11 +56,11 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
 def _train(path: Path, run: Run, edits: EarlierEdits | None, drop_updates: bool) -> None:
     """Windows cannot delete mapped files, so the stages are unmapped when this returns."""
     try:
-        inputs = read_inputs(run)
+        inputs, neural = _inputs(run)
         require_budget_for_text(inputs, run.options)
         if edits:
             edits.require_languages(inputs.preprocessors)
-        writers, settings = _learn(run, inputs)
+        writers, settings = _learn(run, inputs, neural)
     except (InputError, OSError) as error:
         if isinstance(error, InputError) or (has_budget() and is_spilling_fault(error)):
             run.discard()
@@ -70,7 +73,20 @@ def _train(path: Path, run: Run, edits: EarlierEdits | None, drop_updates: bool)
         folder.commit()
 
 
-def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]:
+def _inputs(run: Run) -> tuple[Inputs, "NeuralStage | None"]:
+    """A pretrained model is opened first, since that is the likeliest to fail."""
+    if run.options.neural_minutes is None:
+        return read_inputs(run), None
+    from chiasm._train.neural import NeuralStage
+    from chiasm.learn.neural.transformer.pretrained import Pretrained
+
+    pretrained = None if run.options.pretrained is None else Pretrained(run.options.pretrained)
+    return (inputs := read_inputs(run)), NeuralStage.of(run, inputs, pretrained)
+
+
+def _learn(
+    run: Run, inputs: Inputs, neural: "NeuralStage | None"
+) -> tuple[dict[str, Writer], dict[str, Any]]:
     """Returns the model's files and its settings."""
     options, sides = run.options, zip(inputs.texts, inputs.preprocessors, strict=True)
     tokens, target = (text.respelled(preprocessor.unit) for text, preprocessor in sides)
@@ -81,7 +97,9 @@ def _learn(run: Run, inputs: Inputs) -> tuple[dict[str, Writer], dict[str, Any]]
     if isinstance(splitter, CompoundSplitter):
         splitter.alternations = learn_alternations(builder.corpus)
     (before, after), dev = inputs.preprocessors, development_set(inputs, options)
-    built, fitted = fit(builder, dev, (before, after), splitter.guess if splitter else unsplit)
+    built, fitted = fit(
+        builder, dev, (before, after), splitter.guess if splitter else unsplit, neural
+    )
 
     sizes = {"pairs": len(tokens), "skipped": sum(n for _, n in inputs.corpora) - len(tokens)}
     record = {**fitted.record, **sizes, "preset": options.preset, "seed": options.seed}

@@ -15,11 +15,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chiasm._translate.marked_rules import MARKED_WORD
 from chiasm._translate.translation import Translation
 from chiasm.decoder.features.faithfulness import DROPPED
 from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
-from chiasm.grammar.extract.usage import Usage, usage_of
+from chiasm.grammar.extract.usage import Usage, letter_grams, usage_of
+from chiasm.learn.neural.transformer.features import FORWARD, LENGTH
 from chiasm.text.placeholders import is_placeholder
 
 Coefficients = Mapping[str, float]
@@ -34,6 +36,7 @@ DEFAULTS: Coefficients = {
     "lm_by_word": 0.67,
     "lm_by_character": 1.48,
     "shortness": 0.83,
+    "network": 4.0,
 }
 # What counts as nearly always, and as next to no support, when a word is judged to be dropped.
 _USUALLY, _ABSENT = 0.75, 0.15
@@ -41,9 +44,8 @@ _USUALLY, _ABSENT = 0.75, 0.15
 _AFTER_LOSS = 0.5
 # A suspect's rule has paid this share of the word's price in Dropped, and a clear one's this much.
 _MOSTLY, _CLEAR = 0.7, 2
-_GRAM = 3
 # Typical values. They stand in where a system has no language model, or no link counts.
-_TYPICAL_LM_BY_WORD, _TYPICAL_SUPPORTS = -2.0, (0.7, 0.6)
+_TYPICAL_LM_BY_WORD, _TYPICAL_NETWORK, _TYPICAL_SUPPORTS = -2.0, -0.3, (0.7, 0.6)
 # In a long sentence, good and bad luck cancel out, so its doubt says more, up to this length.
 _TYPICAL_DOUBT, _LONG_SENTENCE = 0.45, 30
 
@@ -99,6 +101,7 @@ class Assessor:
         # Of several corpora's language models, the one that likes the text best is the judge.
         names = (lm.name for lm in self._system.lms if lm.name.startswith("LanguageModel"))
         lm = max((values.get(name, 0.0) for name in names), default=_TYPICAL_LM_BY_WORD * length)
+        pieces = values.get(LENGTH, 0.0)
         return {
             "bias": 1.0,
             "doubt": doubt,
@@ -108,6 +111,7 @@ class Assessor:
             "lm_by_word": lm / (len(found.target_words) + 1),
             "lm_by_character": lm / (len(found.text) + 1),
             "shortness": 1 / length,
+            "network": pieces and values.get(FORWARD, 0.0) / pieces - _TYPICAL_NETWORK,
         }
 
     def _supports(self, found: Translation, unknown: Sequence[int]) -> Iterator[_Support]:
@@ -119,11 +123,15 @@ class Assessor:
                 yield _Support(len(word), *((0, 0) if at in unknown else _TYPICAL_SUPPORTS))
 
     def _unknown(self, found: Translation) -> list[int]:
-        """Without a corpus, only the copies are known to be unknown."""
+        """Without a corpus, only the copies are known to be unknown. A network knows more words."""
         assert found.derivation
         if self._names:
             words = _searched(found).items()
-            return [at for at, word in words if not any(own.find(word) for own in self._names)]
+            unknown = [at for at, word in words if not any(own.find(word) for own in self._names)]
+            if not (unknown and MARKED_WORD in found.features):
+                return unknown
+            rules = [node.rule for node, _ in found.derivation._leaves("source")]
+            return [at for at in unknown if MARKED_WORD not in rules[at].features]
         if not (copying := self._system.pass_through) or copying.feature not in found.features:
             return []
         nodes = [node for node, _ in found.derivation._leaves("source")]
@@ -159,12 +167,14 @@ class _Output(NamedTuple):
 
     @classmethod
     def of(cls, found: Translation) -> Self:
-        return cls(words := set(found.target_words), set().union(*map(_grams, words)))
+        return cls(words := set(found.target_words), set().union(*map(letter_grams, words)))
 
     def supports(self, usage: Usage) -> tuple[float, float]:
         """The first gives partial credit for shared letters, so that another inflection counts."""
         counts, total = usage.translations, max(usage.seen, usage.translations.total()) + 1
-        shares = {word: len(_grams(word) & self.grams) / len(_grams(word)) for word in counts}
+        shares = {
+            word: len(letter_grams(word) & self.grams) / len(letter_grams(word)) for word in counts
+        }
         exact = sum(counts[word] for word in self.words) / (usage.seen + 1)
         return sum(count * shares[word] for word, count in counts.items()) / total, min(exact, 1)
 
@@ -172,11 +182,6 @@ class _Output(NamedTuple):
 def logistic(log_odds: ArrayLike) -> NDArray[np.float64]:
     """The tanh form has no exponential that could overflow."""
     return np.asarray((1 + np.tanh(np.divide(log_odds, 2))) / 2)
-
-
-@lru_cache(20_000)
-def _grams(word: str) -> frozenset[str]:
-    return frozenset(word[at : at + _GRAM].lower() for at in range(max(len(word) - _GRAM + 1, 1)))
 
 
 def _parts(found: Translation) -> list[str]:

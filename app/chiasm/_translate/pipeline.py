@@ -40,9 +40,9 @@ from chiasm.text.acronyms import with_acronyms
 from chiasm.text.encoded import spellings
 from chiasm.text.glossary import Glossary, Term
 from chiasm.text.markup import Marked
-from chiasm.text.placeholders import PLACEHOLDER, is_placeholder
+from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
-from chiasm.text.sentence import Sentence, Span
+from chiasm.text.sentence import PLACEHOLDER, Sentence, Span
 from chiasm.text.separators import Separators
 
 Source = str | Marked | Lattice | Segment

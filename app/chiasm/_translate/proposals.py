@@ -1,58 +1,125 @@
-"""A generator of a network's own translations, each with a derivation.
+"""A rescorer in which a Transformer's own translations compete with the grammar's.
 
-The derivation comes from parsing the pair. Where the grammar cannot reach, a marked rule replaces
-or adds one word. No marked rule drops a word, and a proposal that needs many is left out: those
-are the ones in which the network omits or invents something.
+The ranking so far advises the network's beam. Each translation that the beam finds is parsed with
+its source, so it has a derivation and all the features that the grammar's own have.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chiasm._translate.advising import Adviser
+from chiasm._translate.marked_rules import MARKED_SPAN, MARKED_WEIGHTS, MARKED_WORD, proposal
 from chiasm._translate.search import Ranking, Request
+from chiasm.decoder.features.faithfulness import DROPPED
 from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.system import Grammar
-from chiasm.grammar.rule import Nonterminal, Rule
+from chiasm.grammar.extract.index import Index
+from chiasm.grammar.extract.usage import Usage, usage_of
 from chiasm.grammar.table import table_of_rules
+from chiasm.learn.neural.transformer.advice import Gram
+from chiasm.learn.neural.transformer.features import ONLY, REQUIRED
+from chiasm.text.preprocessor import Preprocessor
 
-# Gives translations of these source words.
-Proposer = Callable[[Sequence[str]], list[list[str]]]
+if TYPE_CHECKING:
+    from chiasm.learn.neural.transformer.ensemble import Transformers
 
-# A marked rule costs far more than any of the grammar's, so it is a last resort.
-PROPOSAL_WEIGHTS = {"NetworkWord": -15.0}
+# The search's weights for marked and dropped words are fixed, so each has a twin here.
+_DROPPED, _UNTAUGHT = "TransformerDropped", "TransformerUntaught"
+_TWINS = {MARKED_WORD: ONLY, DROPPED: _DROPPED}
+# The last two are not tuned: a metric hardly misses a `not`, and tuning sees no corrections.
+PROPOSAL_WEIGHTS = {**MARKED_WEIGHTS, _DROPPED: -2.0, _UNTAUGHT: -100.0}
 
-_MOST_MARKED = 1
-# Parsing a pair takes time in a high power of its length.
-_MOST_WORDS = 40
-
-
-def proposals(propose: Proposer, request: Request, earlier: Sequence[NBest]) -> Iterator[NBest]:
-    """A pair or a lattice is the grammar's alone."""
-    segment, listed = request.segment, [words for own in earlier for words in own.words()]
-    source = segment.sentence.parts if segment.sentence else []
-    if segment.target or not 0 < len(source) <= _MOST_WORDS:
-        return
-    if not (new := [*dict.fromkeys((*words,) for words in propose(source) if words not in listed)]):
-        return
-    rules = table_of_rules(_marked_rules(source, [*dict.fromkeys(chain(*new))]))
-    marked = replace(segment, grammars=[*segment.grammars, Grammar(rules, origin="network")])
-    for found in filter(None, request.decoder.forced(marked, new)):
-        if len(found.hypotheses()[0].derivation._words_from("network")) <= _MOST_MARKED:
-            yield found
+# How many of the grammar's translations give advice.
+_ADVISERS = 50
 
 
-def with_taught_words(ranking: Ranking, request: Request) -> NBest:
-    """The network has not seen the updates, so it must keep the words that they gave the best."""
-    nbest = ranking(request)
-    taught = {
-        w for best in nbest.top(1).hypotheses() for w in best.derivation._words_from("update")
-    }
-    return nbest.select([at for at, words in enumerate(nbest.words()) if taught.issubset(words)])
+@dataclass(frozen=True)
+class Proposals:
+    """`text` has the model's preprocessors, and `indexes` its training corpora.
 
+    The beam's translations and the grammar's `size` best compete for the first place, however long
+    a list is asked for. With `fills`, more of the grammar's follow the winner.
+    """
 
-def _marked_rules(source: Sequence[str], words: Sequence[str]) -> Iterator[Rule]:
-    features, start = dict.fromkeys(PROPOSAL_WEIGHTS, 1), Nonterminal("S", 0)
-    for new in words:
-        yield from (Rule("X", (old,), (new,), features, ((0, 0),)) for old in dict.fromkeys(source))
-        yield Rule("S", (start,), (start, new), features)
-        yield Rule("S", (start,), (new, start), features)
+    transformers: "Transformers"
+    text: tuple[Preprocessor, Preprocessor]
+    indexes: Sequence[Index]
+    fills: bool = True
+
+    @property
+    def size(self) -> int:
+        return self.transformers.rivals
+
+    def is_tuned(self, feature: str) -> bool:
+        return feature != REQUIRED and feature in self.transformers.starting_weights()
+
+    @cached_property
+    def _usage(self) -> Callable[[str], Usage]:
+        return lru_cache(20_000)(partial(usage_of, indexes=self.indexes))
+
+    def __call__(self, ranking: Ranking, request: Request) -> NBest:
+        """A pair or a lattice gets no proposals. A pair gets the advice of its source's search."""
+        wanted = request.k + self.size if self.fills and request.k > 1 else 0
+        if not (nbest := ranking(request.at_least(max(_ADVISERS, wanted)))):
+            return nbest
+        segment, weights, advisers = request.segment, request.decoder.system.weights, nbest
+        if segment.target:
+            free = replace(segment, target=None, wanted=None)
+            again = request._replace(segment=free, forest=request.decoder.parse(free))
+            advisers = ranking(again.at_least(_ADVISERS))
+        adviser = Adviser(
+            self.transformers, self.text, self._usage, request, advisers.top(_ADVISERS)
+        )
+        score = partial(self.transformers.scored, adviser.source, adviser.advice())
+
+        def rescored(nbest: NBest, features: Sequence[Mapping[str, float]]) -> NBest:
+            columns: dict[str, ArrayLike] = {n: [own[n] for own in features] for n in features[0]}
+            names, values = nbest.kbest.features(nbest.ranks)
+            twins = zip(names, values.reshape(len(nbest), len(names)).T, strict=True)
+            zeros = dict.fromkeys(_TWINS.values(), np.zeros(len(nbest)))
+            columns |= zeros | {_TWINS[name]: column for name, column in twins if name in _TWINS}
+            return nbest.rescored(
+                {**columns, _UNTAUGHT: [*map(adviser.untaught, nbest.words())]}, weights
+            )
+
+        targets = adviser.targets(rivals := nbest.top(self.size))
+        scored = score(targets, weights if segment.sentence and not segment.target else None)
+        new = {own: adviser.words(own) for own in scored if own not in targets}
+        parsed = dict(self._parsed(ranking, request, rivals, new))
+        best = rescored(sum(parsed.values(), rivals), [scored[own] for own in (*targets, *parsed)])
+        listed = best.words() if wanted else []
+        if more := nbest.select(
+            [at for at, own in enumerate(nbest.top(wanted).words()) if own not in listed]
+        ):
+            scored = score(targets := adviser.targets(more), None)
+            more = rescored(more, [scored[own] for own in targets])
+            best += more.select([at for at, own in enumerate(more.scores) if own <= best.scores[0]])
+        return best.rescored({}, weights).top(request.k)
+
+    def _parsed(
+        self, ranking: Ranking, request: Request, listed: NBest, new: dict[Gram, list[str]]
+    ) -> Iterator[tuple[Gram, NBest]]:
+        """Leaves out a translation that is listed already, or that breaks a constraint."""
+        segment, decoder, seen = request.segment, request.decoder, {*map(tuple, listed.words())}
+        proposals = {}
+        for pieces, words in new.items():
+            assert segment.sentence
+            units, prices = [*map(self.text[1].unit, words)], decoder.system.faithfulness
+            own = proposal(segment.sentence, words, units, self._usage, prices) if words else None
+            if own and own.words not in seen:
+                seen.add(own.words)
+                proposals[pieces] = own
+        if not proposals:
+            return
+        rules = table_of_rules(dict.fromkeys(r for own in proposals.values() for r in own.rules))
+        marked = Grammar(rules, MARKED_SPAN, origin="network", trusts_links=True)
+        segment = replace(segment, grammars=[*segment.grammars, marked])
+        targets = [(own.words, own.guide) for own in proposals.values()]
+        for number, forest in decoder.forced(segment, targets):
+            if found := ranking(request._replace(forest=forest, k=1)):
+                yield [*proposals][number], found.top(1)

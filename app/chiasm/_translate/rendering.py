@@ -12,9 +12,8 @@ from chiasm._translate.translation import Translation
 from chiasm.corpus.links import Link
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.search.nbest import NBest
-from chiasm.text.placeholders import PLACEHOLDER
 from chiasm.text.preprocessor import SPACE, Preprocessor
-from chiasm.text.sentence import Constraint, Sentence
+from chiasm.text.sentence import PLACEHOLDER, Constraint, Sentence
 from chiasm.text.style import Habits, Style
 
 _STRAY_STOP = regex.compile(r"^[,:;]|[,:;](?=\s*[.?!:;])|(?<=[,:?!]\s*),|(?<=[?!]\s*)\.")
@@ -93,8 +92,7 @@ def _text(
 
 def _unmasked(root: Derivation, source: Sentence, target: Sentence) -> Derivation:
     """The tree with the user's own placeholders at its leaves."""
-    parts = [t.word if part == PLACEHOLDER else part for t in source.tokens for part in t.parts]
-    return root._respelled(parts, target.words)
+    return root._respelled(source.unmasked_parts, target.words)
 
 
 def _without_stray_stops(target: Sentence) -> Sentence:

@@ -1,9 +1,10 @@
 """The rescorers that any system can have: added features, and MBR."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from chiasm._translate.search import Ranking, Request, Search, cube_pruning
+from chiasm._translate.proposals import Proposals
+from chiasm._translate.search import Ranking, Request, Search
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.search import mbr
@@ -30,13 +31,16 @@ class Features:
 
 def list_size(search: Search) -> int:
     """How many translations the rescorers give features to, which is 0 if none does."""
-    return max((r.size for r in search.rescorers.values() if isinstance(r, Features)), default=0)
+    return max((own.size for own in _weighted(search).values()), default=0)
 
 
 def first_pass(search: Search) -> Search:
     """The search with only the decoder's own features."""
-    scoring = (name for name, own in search.rescorers.items() if isinstance(own, Features))
-    return replace(search.with_rescorers(dict.fromkeys(scoring)), generators=[cube_pruning])
+    return search.with_rescorers(dict.fromkeys(_weighted(search)))
+
+
+def _weighted(search: Search) -> dict[str, Features | Proposals]:
+    return {n: own for n, own in search.rescorers.items() if isinstance(own, Features | Proposals)}
 
 
 def users_features(function: RerankingFunction, request: Request, nbest: NBest) -> Columns:

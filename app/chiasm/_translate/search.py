@@ -1,9 +1,8 @@
-"""The search of one sentence: parse it once, generate candidates, and rescore them."""
+"""The search of one sentence: parse it once, prune the forest, and rescore its best."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
-from operator import add
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from chiasm._native import Hypergraph
@@ -33,16 +32,14 @@ class Request(NamedTuple):
         return rendered(candidates_in(nbest, source), source, self.target)
 
 
-# Gives lists of derivations. It may skip what the earlier generators' lists have.
-Generator = Callable[[Request, Sequence[NBest]], Iterable[NBest]]
 Ranking = Callable[[Request], NBest]
 # Answers a request from the ranking so far, of which it asks as long a list as it needs.
 Rescorer = Callable[[Ranking, Request], NBest]
 
 
-def cube_pruning(request: Request, earlier: Sequence[NBest]) -> Iterator[NBest]:
+def cube_pruning(request: Request) -> NBest:
     pruned = request.decoder.cube_pruned(request.forest, best_only=request.k == 1)
-    yield NBest.of(pruned, request.k, request.unique)
+    return NBest.of(pruned, request.k, request.unique)
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,6 @@ class Search:
     """Rescorers apply in order. `explain` calls them by their keys."""
 
     decoder: Decoder
-    generators: Sequence[Generator] = (cube_pruning,)
     rescorers: Mapping[str, Rescorer] = field(default_factory=dict)
     # A configuration file can ask for distinct strings in every list.
     always_unique: bool = False
@@ -58,16 +54,10 @@ class Search:
     def best(self, segment: Segment, target: Preprocessor, k: int, unique: bool) -> list[Candidate]:
         decoder = self.decoder.for_input(segment)
         request = Request(segment, decoder, decoder.parse(segment), target, k, unique)
-        ranking: Ranking = self._generated
+        ranking: Ranking = cube_pruning
         for rescorer in self.rescorers.values():
             ranking = partial(rescorer, ranking)
         return candidates_in(ranking(request).top(k), segment.sentence)
-
-    def _generated(self, request: Request) -> NBest:
-        lists: list[NBest] = []
-        for generate in self.generators:
-            lists += [*generate(request, lists)]
-        return reduce(add, lists)
 
     def with_system(self, **changes: Any) -> Self:
         return replace(self, decoder=Decoder(replace(self.decoder.system, **changes)))

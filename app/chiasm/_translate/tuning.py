@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from chiasm._translate.calibration import USABLE_CHRF, Example, regression
 from chiasm._translate.pipeline import Pipeline
+from chiasm._translate.proposals import Proposals
 from chiasm._translate.rescorers import LIST_SIZE, first_pass, list_size
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError, log
@@ -34,7 +35,10 @@ def tuned(
     passes: int = PASSES,
     biased: Collection[str] = (),
 ) -> tuple[Pipeline, dict[MetricName, float]]:
-    """Also gives BLEU and the named metric, as `evaluate` does. The `biased` words get biases."""
+    """Also gives BLEU and the named metric, as `evaluate` does. The `biased` words get biases.
+
+    With no `passes`, only a Transformer's weights are tuned.
+    """
     every = list(zip(sources, by_sentence(references), strict=True))
     # A line with no reference would tune the system to say less.
     if not (lines := [(line, wanted) for line, wanted in every if wanted and not line.is_empty]):
@@ -56,11 +60,21 @@ def tuned(
         )
 
     # The search's weights come first, since it must find a good n-best list on its own.
-    start = {**pipeline.system.weights, **(starting_weights(biased) if biased else {})}
-    searching = partial(lists, replace(pipeline, search=first_pass(pipeline.search)), LIST_SIZE)
-    weights, searched = tune(searching, metrics[name], start, passes)
-    if size := list_size(pipeline.search):
-        weights = tune_rescoring(lists(pipeline, size, weights), metrics[name], weights, searched)
+    weights, search = {**pipeline.system.weights}, pipeline.search
+    proposing = {name: own for name, own in search.rescorers.items() if isinstance(own, Proposals)}
+    if passes:
+        start = weights | (starting_weights(biased) if biased else {})
+        searching = partial(lists, replace(pipeline, search=first_pass(search)), LIST_SIZE)
+        weights, searched = tune(searching, metrics[name], start, passes)
+        if size := list_size(plain := search.with_rescorers(dict.fromkeys(proposing))):
+            found = lists(replace(pipeline, search=plain), size, weights)
+            weights = tune_rescoring(found, metrics[name], weights, lambda own: own not in searched)
+    for key, rescorer in proposing.items():
+        rivals = replace(
+            search, rescorers={**search.rescorers, key: replace(rescorer, fills=False)}
+        )
+        found = lists(replace(pipeline, search=rivals), LIST_SIZE // 2, weights)
+        weights = tune_rescoring(found, metrics[name], weights, rescorer.is_tuned)
 
     pipeline = _with_weights(pipeline, weights)
     texts, examples = zip(*over(every, partial(_outcome, pipeline)), strict=True)

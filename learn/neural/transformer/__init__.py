@@ -1,1 +1,4 @@
-"""A small Transformer that proposes and rescores translations. Only this folder imports torch."""
+"""Transformers that propose and rescore translations.
+
+Training needs PyTorch, which only this folder imports. Translating needs ONNX Runtime alone.
+"""

@@ -1,68 +1,88 @@
-"""Scores given translations with a Transformer, and searches for its own.
+"""Scores given translations with a network, and searches for its own, in one pass.
 
-An n-best list and a beam share most of their prefixes, so the network reads each as a prefix tree.
+The given translations and the beam share most of their prefixes, and each is read only once.
 """
 
-import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
 
-from chiasm.learn.neural.transformer.network import Transformer
-from chiasm.learn.neural.transformer.pieces import END, PAD, START, UNKNOWN, Sentences
+from chiasm.learn.neural.transformer.advice import Gram
+from chiasm.learn.neural.transformer.network import Network, Step
+from chiasm.learn.neural.transformer.pieces import MOST_PIECES, Pieces
 
-# Attention is quadratic in a tree's size, so a list is scored in parts of about this many pieces.
-_TREE_PIECES = 800
-
-
-def log_probs(network: Transformer, encoded: Tensor, targets: Sentences) -> NDArray[np.float64]:
-    """The natural logarithm of each target's probability, with its end."""
-    order, scores = sorted(range(len(targets)), key=lambda n: [*targets[n]]), np.zeros(len(targets))
-    step = _TREE_PIECES // (1 + max(map(len, targets))) + 1
-    for part in (order[at : at + step] for at in range(0, len(order), step)):
-        states, paths = _prefix_states(network, encoded, [targets[n] for n in part])
-        table = network.logits(states).log_softmax(1).numpy()
-        for number, path in zip(part, paths, strict=True):
-            scores[number] = table[path, [*targets[number], END]].sum()
-    return scores
+# More prefixes at once would take much memory: each has a probability for every piece.
+_MOST_TARGETS = 64
+# A hypothesis that is this many nats behind the best seldom catches up.
+_MARGIN = 3.0
 
 
-def beam_search(network: Transformer, encoded: Tensor, width: int) -> list[list[int]]:
-    """Up to `width` translations, best first by their mean log probability.
+@dataclass(frozen=True)
+class Beam:
+    """A hypothesis scores its log probability, `reward` for each piece, and its pieces' `gains`."""
 
-    A finished translation keeps its place in the beam, which so narrows to nothing (Sutskever et
-    al. 2014). One that has not ended at twice the source's length is left out.
+    width: int
+    reward: float
+    gains: Callable[[Gram], Mapping[int, float]]
+
+
+def decoded(
+    network: Network,
+    source: Sequence[int],
+    pieces: Pieces,
+    targets: Sequence[Gram],
+    beam: Beam | None = None,
+) -> dict[Gram, float]:
+    """The natural log probability of each target, and of each that the beam finds.
+
+    Targets have their ends. A finished one keeps its place in the beam, which so narrows to nothing
+    (Sutskever et al. 2014). One that has not ended at three times the source's length is left out.
+    Invariant: `rows` has each prefix of the current length that is in the beam or starts a target.
     """
-    beam, finished = [(0.0, list[int]())], list[tuple[float, list[int]]]()
-    for length in range(1, 2 * encoded.shape[1] + 5):
-        states, paths = _prefix_states(network, encoded, [prefix for _, prefix in beam])
-        table = network.logits(states[[path[-1] for path in paths]]).log_softmax(1).numpy()
-        likeliest = np.argpartition(-table, min(width, table.shape[1] - 1))[:, :width].tolist()
-        longer = [
-            (score + float(row[piece]), [*prefix, piece])
-            for (score, prefix), row, pieces in zip(beam, table, likeliest, strict=True)
-            for piece in {*pieces} - {PAD, START, UNKNOWN}
-        ]
-        best = sorted(longer, reverse=True)[: width - len(finished)]
-        finished += [(score / length, own[:-1]) for score, own in best if own[-1] == END]
-        if not (beam := [(score, own) for score, own in best if own[-1] != END]):
+    if len(targets) > _MOST_TARGETS:
+        half, targets = len(targets) // 2, sorted(targets)
+        first = decoded(network, source, pieces, targets[:half], beam)
+        return first | decoded(network, source, pieces, targets[half:])
+    encoded = network.encoded(source)
+    past, [end] = encoded[:, :, :, :0], pieces.suffix
+    for piece in pieces.prefix:
+        step = network.step(encoded, past, [piece])
+        past = step.past
+    rows: dict[Gram, int] = {(): 0}
+    log_probs: dict[Gram, float] = {(): 0.0}
+    live: dict[Gram, float] = {(): 0.0} if beam else {}
+    room, longest = beam.width if beam else 0, min(3 * len(source) + 5, MOST_PIECES)
+    found: dict[Gram, float] = {}
+    for length in range(1, MOST_PIECES + 2):
+        if beam and live:
+            longer = (
+                own for item in live.items() for own in _longer(*item, rows, step, beam, pieces)
+            )
+            best = nlargest(room, longer) if length <= longest else []
+            live = {own: score for score, own in best if score >= best[0][0] - _MARGIN}
+        wanted = dict.fromkeys([*live, *(own[:length] for own in targets if len(own) >= length)])
+        for own in wanted:
+            log_probs[own] = log_probs[own[:-1]] + step.log_probs.item(rows[own[:-1]], own[-1])
+            if own[-1] == end:
+                found[own], room = log_probs[own], room - (live.pop(own, None) is not None)
+        if not (going := [own for own in wanted if own[-1] != end]):
             break
-    return [target for _, target in sorted(finished, reverse=True)]
+        past = step.past[[rows[own[:-1]] for own in going]]
+        step = network.step(encoded, past, [own[-1] for own in going])
+        rows = {own: row for row, own in enumerate(going)}
+    return found
 
 
-def _prefix_states(
-    network: Transformer, encoded: Tensor, targets: Sentences
-) -> tuple[Tensor, list[list[int]]]:
-    """Returns a state for each distinct prefix, and each target's rows, shortest prefix first.
-
-    Invariant: a node attends to its own path alone, and so has the state of that prefix.
-    """
-    nodes, paths = {(-1, START): 0}, [[0] for _ in targets]
-    for target, path in zip(targets, paths, strict=True):
-        for piece in target:
-            path.append(nodes.setdefault((path[-1], piece), len(nodes)))
-    attends = np.eye(len(nodes), dtype=bool)
-    for (parent, _), node in list(nodes.items())[1:]:
-        attends[node] |= attends[parent]
-    pieces = torch.tensor([[piece for _, piece in nodes]])
-    return network.decode(pieces, torch.from_numpy(attends), encoded)[0], paths
+def _longer(
+    prefix: Gram, score: float, rows: Mapping[Gram, int], step: Step, beam: Beam, pieces: Pieces
+) -> Iterable[tuple[float, Gram]]:
+    """Only the likeliest pieces and the advised ones can be among the best."""
+    gains, row = beam.gains(prefix), rows[prefix]
+    likeliest = step.likeliest[row].tolist()
+    written = (own for own in likeliest if pieces.spellings[own].strip() or own in pieces.suffix)
+    tried = [*{*written, *gains} - {pieces.unknown}]
+    log_probs = step.log_probs[row, tried].tolist()
+    scores = ((p + gains.get(own, 0.0), own) for p, own in zip(log_probs, tried, strict=True))
+    return [
+        (score + beam.reward + more, (*prefix, own)) for more, own in nlargest(beam.width, scores)
+    ]

@@ -1,77 +1,57 @@
-"""The Transformer of Vaswani et al. (2017), "Attention Is All You Need", at a size for a CPU.
+"""A trained network, which ONNX Runtime runs a piece at a time."""
 
-Layers normalise their input (Xiong et al. 2020), and the output shares the target's embeddings.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+from numpy.typing import NDArray
+from onnxruntime import InferenceSession, SessionOptions
 
-from chiasm.learn.neural.transformer.pieces import PAD, Sentences
+# How many of the likeliest pieces a step lists.
+LISTED = 8
+
+Floats = NDArray[np.float32]
+
+
+class Step(NamedTuple):
+    """Each has a row for each prefix."""
+
+    # In nats, for every piece.
+    log_probs: Floats
+    likeliest: NDArray[np.int64]
+    # The keys and values of self-attention, as (prefixes, 2 * layers, heads, positions, width).
+    past: Floats
 
 
 @dataclass(frozen=True)
-class Shape:
-    """A model stores its shape, so these defaults may change."""
+class Graphs:
+    """Two ONNX models. export.py says what they compute."""
 
-    source_pieces: int
-    target_pieces: int
-    width: int = 128
-    hidden: int = 256
-    heads: int = 4
-    encoder_layers: int = 3
-    decoder_layers: int = 2
+    encoder: NDArray[np.uint8]
+    decoder: NDArray[np.uint8]
 
 
-class Transformer(nn.Module):
-    """Pieces have the shape (sentences, positions), and states (sentences, positions, width)."""
+class Network:
+    """Threads share it. Each call stays on its caller's thread, so rounding is always the same."""
 
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.shape, width = shape, shape.width
-        self.source = nn.Embedding(shape.source_pieces, width)
-        self.target = nn.Embedding(shape.target_pieces, width)
-        for embedding in self.source, self.target:
-            nn.init.normal_(embedding.weight, std=0.5 / width**0.5)
+    def __init__(self, graphs: Graphs) -> None:
+        self.graphs, options = graphs, SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        try:
+            self._encoder, self._decoder = (
+                InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
+                for graph in (graphs.encoder, graphs.decoder)
+            )
+        except Exception as error:  # The runtime's errors have no base of their own.
+            raise ValueError("not an ONNX model") from error
 
-        def layers(kind: type[nn.Module], count: int) -> nn.ModuleList:
-            sizes, how = (width, shape.heads, shape.hidden), {"batch_first": True, "bias": False}
-            return nn.ModuleList(kind(*sizes, 0, norm_first=True, **how) for _ in range(count))
+    def encoded(self, source: Sequence[int]) -> Floats:
+        """The keys and values of the source, shaped as one prefix's `past`."""
+        found: list[Floats] = self._encoder.run(None, {"source": np.array([source], np.int64)})
+        return found[0]
 
-        self.encoder = layers(nn.TransformerEncoderLayer, shape.encoder_layers)
-        self.decoder = layers(nn.TransformerDecoderLayer, shape.decoder_layers)
-        self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        # Dropout applies only to embeddings and sublayer outputs, since more is slow on a CPU.
-        self.dropout = nn.Dropout(0)
-        for layer in *self.encoder, *self.decoder:
-            layer.dropout1 = layer.dropout2 = layer.dropout3 = self.dropout
-
-    def encode(self, source: Tensor) -> Tensor:
-        states = self._embedded(self.source(source), torch.arange(source.shape[1]).to(source))
-        for layer in self.encoder:
-            states = layer(states, src_key_padding_mask=source == PAD)
-        return self.encoder_norm.forward(states)
-
-    def decode(
-        self, target: Tensor, attends: Tensor, encoded: Tensor, padding: Tensor | None = None
-    ) -> Tensor:
-        """`attends[i, j]` says whether piece j is i or precedes it, so pieces may form a tree."""
-        states = self._embedded(self.target(target), attends.sum(1) - 1)
-        for layer in self.decoder:
-            states = layer(states, encoded, ~attends, memory_key_padding_mask=padding)
-        return self.decoder_norm.forward(states)
-
-    def logits(self, states: Tensor) -> Tensor:
-        return states @ self.target.weight.T
-
-    def _embedded(self, vectors: Tensor, positions: Tensor) -> Tensor:
-        width = self.shape.width
-        angles = positions[:, None] * 1000 ** -(torch.arange(0, width, 2).to(vectors) / width)
-        waves = torch.cat([angles.sin(), angles.cos()], dim=1)
-        return self.dropout.forward(vectors * width**0.5 + waves)
-
-
-def padded(sentences: Sentences) -> Tensor:
-    longest = max(map(len, sentences))
-    return torch.tensor([[*own, *[PAD] * (longest - len(own))] for own in sentences])
+    def step(self, encoded: Floats, past: Floats, pieces: Sequence[int]) -> Step:
+        """Extends each prefix by its piece."""
+        given: dict[str, Any] = {"pieces": np.array(pieces, np.int64)[:, None], "past": past}
+        return Step(*self._decoder.run(None, given | {"encoded": encoded}))

@@ -1,6 +1,5 @@
 """`train --neural` as a user runs it, with a tiny network."""
 
-import json
 import logging
 import pickle
 import shutil
@@ -12,6 +11,7 @@ import pytest
 
 import chiasm
 from chiasm._model.components import Transformer
+from chiasm._model.folder import Folder
 from chiasm._train.run import Run
 
 from support.paths import EXAMPLES, STORED
@@ -21,8 +21,8 @@ pytest.importorskip("torch")
 
 SIDES = EXAMPLES / "train.fr", EXAMPLES / "train.en"
 SENTENCES = (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:12]
-TRANSFORMER = STORED / "v2/transformer"
-WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from chiasm.__main__ import run; run()"
+FIRST, TRANSFORMER = STORED / "v2/transformer", STORED / "v3/transformer"
+WITHOUT = "import sys; sys.modules['{}'] = None; from chiasm.__main__ import run; run()"
 
 
 @pytest.fixture(scope="module")
@@ -36,13 +36,31 @@ def model(tmp_path_factory):
         return chiasm.train(*SIDES, folder / "model", dev=dev, neural=True, threads=2)
 
 
+def scored(model, source, target, weights=None):
+    """The networks' features of the target, and of any translations that they find unadvised."""
+    from chiasm.learn.neural.transformer.advice import Advice
+
+    networks = Transformer.load(model._folder).value
+    pieces = (*networks.target.of(target), *networks.target.suffix)
+    found = networks.scored(source, Advice([], [], set(), []), [pieces] if target else [], weights)
+    return {networks.target.text(own): features for own, features in found.items()}
+
+
 def test_both_networks_learn_to_translate(model):
-    networks, references = Transformer.load(model._folder).value, example_lines("en")[:20]
-    sources = map(model._pipeline.parts, example_lines("fr")[:20])
-    lists = list(map(networks.propose, sources))
-    for place in 0, 5:
-        texts = [model.detokenize(own[place]) for own in lists]
-        assert chiasm.evaluate(texts, [references]).chrf > 50
+    sources = [" ".join(model.tokenize(line)) for line in example_lines("fr")[:20]]
+    lists = [scored(model, source, "", model.weights) for source in sources]
+    for name in "TransformerForward", "TransformerBackward":
+        best = [max((own[name], text) for text, own in found.items()) for found in lists]
+        texts = [model.detokenize(text.split()) for _, text in best]
+        assert chiasm.evaluate(texts, [example_lines("en")[:20]]).chrf > 50
+        assert sum(score for score, _ in best) / len(best) > -5
+
+
+def test_the_first_format_gives_the_probabilities_that_it_gave():
+    found = scored(chiasm.load(FIRST), "le médecin a un livre .", "the doctor has a book .")
+    [features] = found.values()
+    assert features["TransformerForward"] == pytest.approx(-19.288, abs=0.1)
+    assert features["TransformerBackward"] == pytest.approx(-19.167, abs=0.1)
 
 
 def test_translations_have_trees_and_do_not_depend_on_threads(model):
@@ -74,8 +92,8 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, caplog):
 
     def keep(run, writers, keep=Run.keep):
         kept = keep(run, writers)
-        if "transformer" in writers:
-            saves.append(writers["transformer"].__self__.progress.epochs)
+        if "checkpoint" in writers:
+            saves.append(writers["checkpoint"].__self__.epochs)
             if len(saves) == 4:
                 raise KeyboardInterrupt
         return kept
@@ -89,7 +107,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, caplog):
             chiasm.train(*SIDES, tmp_path / "model", tune=False, neural=True)
         chiasm.train(*SIDES, tmp_path / "model", tune=False, neural=True)
     assert saves == sorted(set(saves)) and saves[-1] >= 1
-    assert "Resuming with the transformer" in caplog.text and "expected to end at" in caplog.text
+    assert "Resuming with the checkpoint" in caplog.text and "expected to end at" in caplog.text
 
 
 def test_a_small_corpus_gets_a_notice_and_no_transformer(run, tmp_path):
@@ -98,43 +116,46 @@ def test_a_small_corpus_gets_a_notice_and_no_transformer(run, tmp_path):
     assert not any("Transformer" in name for name in chiasm.load(tmp_path / "model").weights)
 
 
-def test_the_networks_rescore_a_wide_search_under_the_quickest_preset(tmp_path):
-    with (
-        tiny_transformer(epochs=1),
-        patch.multiple("chiasm._train.presets", _TINY_WORDS=0, _SMALL_WORDS=0),
-    ):
-        model = chiasm.train(*SIDES, tmp_path / "model", tune=False, neural=True, preset="fast")
-    search = json.loads((model.path / "manifest.json").read_bytes())["settings"]["search"]
-    assert (search["shortlist"], search["pop_limit"], search["beam"]) == (100, 60, 0)
-
-
 @pytest.mark.parametrize("minutes", ["0", "-1", "nan", "inf"])
 def test_a_budget_must_be_a_time(run, tmp_path, minutes):
     result = run("train", *SIDES, "-o", tmp_path / "model", "--neural-minutes", minutes, status=2)
     assert "above 0" in result.stderr
 
 
-def without_torch(*arguments):
-    command = [sys.executable, "-c", WITHOUT_TORCH, *arguments]
+def without(module, *arguments):
+    command = [sys.executable, "-c", WITHOUT.format(module), *arguments]
     return subprocess.run(command, input="Je vois.", capture_output=True, text=True)
 
 
 def test_without_the_extra_one_message_says_what_to_install(tmp_path):
     training = "train", *SIDES, "-o", tmp_path / "model", "--no-tune"
-    for arguments in (*training, "--neural"), ("translate", "-m", TRANSFORMER):
-        [message] = (result := without_torch(*arguments)).stderr.splitlines()
+    for arguments in [
+        ("torch", *training, "--neural"),
+        ("torch", "translate", "-m", FIRST),
+        ("onnxruntime", "translate", "-m", TRANSFORMER),
+    ]:
+        [message] = (result := without(*arguments)).stderr.splitlines()
         assert result.returncode == 2 and "pip install 'chiasm[neural]'" in message
     assert not (tmp_path / "model").exists()
-    assert without_torch(*training).returncode == 0
+    assert without("torch", *training).returncode == 0
+
+
+def test_translating_needs_no_torch(model):
+    result = without("torch", "translate", "-m", model.path)
+    assert result.stdout == model.translate("Je vois.").text + "\n"
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [(b'version\\": 1', b'version\\": 2', "Upgrade"), (b'width\\": 8', b'width\\": 4', "damaged")],
+    ("stored", "old", "new", "cause"),
+    [
+        (TRANSFORMER, b'"version": 2', b'"version": 3', "Upgrade"),
+        (TRANSFORMER, b"MatMulNBits", b"MatMulNBats", "damaged"),
+        (FIRST, b'width\\": 8', b'width\\": 4', "damaged"),
+    ],
 )
-def test_a_newer_or_damaged_file_is_refused(write, old, new, cause):
-    from chiasm.learn.neural.transformer.rescorer import Transformers
-
-    content = chiasm.load(TRANSFORMER)._folder.file("transformer").read_bytes()
+def test_a_newer_or_damaged_file_is_refused(tmp_path, stored, old, new, cause):
+    with Folder.editing(shutil.copytree(stored, tmp_path / "model")) as folder:
+        content = folder.file("transformer").read_bytes().replace(old, new)
+        folder.with_files({"transformer": lambda path: path.write_bytes(content)}).commit()
     with pytest.raises(chiasm.InputError, match=cause):
-        Transformers.load(write("transformer", content.replace(old, new)))
+        chiasm.load(tmp_path / "model")

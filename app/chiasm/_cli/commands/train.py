@@ -57,6 +57,11 @@ class _Train(click.Command):
     metavar="N",
     help=f"The time for all of training. Implies --neural.  [default: {NEURAL_MINUTES}]",
 )
+@click.option(
+    "--pretrained",
+    metavar="NAME",
+    help="Start the Transformer from this Hugging Face translator or folder. Implies --neural.",
+)
 @click.option("--tokenized", is_flag=True, help="No tokenising or recasing, now or later.")
 @click.option(
     "--unit",

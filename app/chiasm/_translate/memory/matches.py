@@ -12,9 +12,9 @@ from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Rule
 from chiasm.text.layout import rewrapped
 from chiasm.text.markup import Marked
-from chiasm.text.placeholders import PLACEHOLDER, lost_placeholders
+from chiasm.text.placeholders import lost_placeholders
 from chiasm.text.preprocessor import Preprocessor
-from chiasm.text.sentence import Sentence
+from chiasm.text.sentence import PLACEHOLDER, Sentence
 
 
 class Matcher:
