@@ -93,3 +93,13 @@ def page(browser):
     yield page
     page.close()
     assert not errors
+
+
+@pytest.fixture(scope="session")
+def t5():
+    name, transformers = "google-t5/t5-small", pytest.importorskip("transformers")
+    try:
+        transformers.AutoConfig.from_pretrained(name)
+    except OSError:
+        pytest.skip(f"needs to download {name}")
+    return name

@@ -102,7 +102,7 @@ class Casing:
     def truecase(self, tokens: Sequence[str]) -> list[str]:
         """Inside a sentence, only a form that was never seen gives way to the usual one."""
         result = [t if t in self._known else self.usual_form(t) for t in tokens]
-        for at in _openings(tokens):
+        for at in sentence_openings(tokens):
             result[at] = self._opening_form(tokens[at])
         return result
 
@@ -111,7 +111,11 @@ class Casing:
         result, first = list(tokens), 0 if style.starts_with_capital else 1
         for at in style.lower:
             result[at] = self._lower(tokens[at])
-        starts = [*islice(_openings(tokens), first, None), *style.titled] if self.capitals else []
+        starts = (
+            [*islice(sentence_openings(tokens), first, None), *style.titled]
+            if self.capitals
+            else []
+        )
         for at in starts:
             if at < len(tokens) and not tokens[at][1:2].isupper():  # iPhone
                 result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]
@@ -140,7 +144,7 @@ def _is_word(token: str) -> bool:
     return any(map(str.isalnum, token)) or is_placeholder(token)
 
 
-def _openings(tokens: Sequence[str]) -> Iterator[int]:
+def sentence_openings(tokens: Sequence[str]) -> Iterator[int]:
     """The line's first word, and each word straight after the end of a sentence.
 
     A quotation mark after the end leaves it in doubt: “Stop!” said Kim.
@@ -153,7 +157,7 @@ def _openings(tokens: Sequence[str]) -> Iterator[int]:
 
 
 def _opening_finder(words: Sequence[str]) -> Callable[[Text], NDArray[np.int64]]:
-    """The vectorised form of `_openings`, for texts with these words."""
+    """The vectorised form of `sentence_openings`, for texts with these words."""
     is_word = np.array([w >= FIRST_WORD and _is_word(word) for w, word in enumerate(words)])
     is_end = np.array([word in _SENTENCE_ENDS for word in words])
     is_skipped = ~is_word

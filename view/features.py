@@ -31,7 +31,7 @@ _MEANINGS = {
     "LexEgivenF": "word-for-word cost of the target, given the source",
     "LexFgivenE": "word-for-word cost of the source, given the target",
     "LogProb": "log probability of the rules",
-    "MarkedRule": "rules that only the Transformer supports",
+    "MarkedRule": "rules that only the Transformer supports, once for each source word",
     "NetworkWord": "target words that only the Transformer supports",
     "NeuralBackward": "a network's score of the target, from the right",
     "NeuralForward": "a network's score of the target, from the left",

@@ -32,7 +32,7 @@ def example(tmp_path, monkeypatch):
         (code,) = (block for block in blocks if re.search(f"chiasm.train.*{corpus}", block))
         result = subprocess.run([*interpreter, code], capture_output=True, encoding="utf-8")
         assert result.returncode == 0, result.stderr
-        assert "Warning" not in result.stderr or corpus == "catalogues"  # They are tiny.
+        assert "Warning" not in result.stderr or corpus.startswith("catalogues")  # They are tiny.
         return result.stdout
 
     return run
@@ -40,9 +40,16 @@ def example(tmp_path, monkeypatch):
 
 @pytest.mark.posix
 def test_the_readme_shows_the_catalogue_as_it_is_filled(example):
-    filled = example("README.md", "sh", "/bin/sh", "-ec", corpus="catalogues")
+    filled = example("README.md", "sh", "/bin/sh", "-ec", corpus="catalogues -o")
     _header, entries = filled.split("\n\n", 1)
     assert f"```po\n{entries}```" in read("README.md")
+
+
+@pytest.mark.posix
+@pytest.mark.usefixtures("t5")
+def test_the_readme_starts_from_a_pretrained_model(example):
+    filled = example("README.md", "sh", "/bin/sh", "-ec", corpus="catalogues --pretrained")
+    assert 'msgid "Export the invoice"\nmsgstr "Exporter la facture"' in filled
 
 
 @pytest.mark.posix

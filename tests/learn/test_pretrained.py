@@ -12,6 +12,8 @@ from chiasm.learn.neural.transformer.decoding import decoded  # noqa: E402
 from chiasm.learn.neural.transformer.export import exported  # noqa: E402
 from chiasm.learn.neural.transformer.network import Network  # noqa: E402
 from chiasm.learn.neural.transformer.pretrained import Pretrained  # noqa: E402
+from chiasm.learn.neural.transformer.wording import Wording  # noqa: E402
+from chiasm.text.preprocessor import Characters  # noqa: E402
 
 from support.translators import FAMILIES, tiny_translator  # noqa: E402
 
@@ -49,7 +51,9 @@ def test_the_stored_network_gives_the_librarys_own_probabilities(folders, family
     found = decoded(network, source.framed(SOURCE), target, wanted)
     for text, pieces in zip(TARGETS, wanted, strict=True):
         labels = tokenizer(text_target=text, return_tensors="pt").input_ids
-        log_probs = model(given, labels=labels).logits[0].log_softmax(1).detach()
+        logits = model(given, labels=labels).logits[0].detach()
+        logits[:, tokenizer.pad_token_id] -= 1e4 * family.startswith("marian")
+        log_probs = logits.log_softmax(1)
         # A language's code is given, and not foretold.
         first = labels[0].tolist().index(pieces[0])
         assert tuple(labels[0, first : first + len(pieces)].tolist()) == pieces
@@ -67,6 +71,24 @@ def test_added_characters_and_control_symbols_are_written_back_as_text(folders, 
     assert not sides[0].can_write("猫")
     module, pieces = own.module(sides), [torch.tensor([side.framed(text)]) for side in sides]
     assert module.states(*pieces).isfinite().all() and len(module.output) == len(sides[1])
+
+
+@torch.no_grad()
+def test_a_full_width_mark_takes_its_share_of_the_plain_ones_probability(folders):
+    def chances(signs, written):
+        own = opened(folders, "nllb")
+        source, target = (side.with_characters(signs) for side in own.pieces(("fr", "en")))
+        module, given = own.module((source, target), written), torch.tensor([[5, 6, 7]])
+        logits = module.output @ module.states(given, given)[0, -1] + module.bias
+        return [logits.softmax(0)[target.spellings.index(sign)].item() for sign in signs]
+
+    [whole], shares = chances("?", ""), chances("?？", "？" * 9)
+    assert shares == pytest.approx([0.05 * whole, 0.95 * whole], rel=1e-3)
+
+
+def test_the_spaces_between_characters_are_no_placeholders():
+    words = (writer := Characters()).words("a cat")
+    assert Wording(words).text(words, writer, None) == "a cat"
 
 
 @pytest.mark.parametrize("keep", [True, False])

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from chiasm._model.folder import Folder, Writer
 from chiasm._native import RuleSource, RuleTable
-from chiasm._translate.proposals import PROPOSAL_WEIGHTS, Proposals
+from chiasm._translate.proposals import PROPOSAL_WEIGHTS, WEIGHTS_SINCE_FIRST_VERSION, Proposals
 from chiasm._translate.rescorers import Features
 from chiasm._translate.search import Rescorer
 from chiasm.base.arrays import is_packed
@@ -49,6 +49,8 @@ class SearchParts:
     rule_makers: dict[str, RuleMaker] = field(default_factory=dict)
     rescorers: dict[str, Rescorer] = field(default_factory=dict)
     separators: Separators | None = None
+    # For the features that the model's own weights lack.
+    weights: dict[str, float] = field(default_factory=dict)
 
 
 class Erasure(NamedTuple):
@@ -294,6 +296,7 @@ class Transformer(Networks):
 
     def add_to(self, parts: SearchParts) -> None:
         parts.rescorers[self.role] = Proposals(self.value, parts.text, parts.indexes)
+        parts.weights |= WEIGHTS_SINCE_FIRST_VERSION
 
 
 SEQUENCE_MODELS: list[type[SequenceModel]] = [CharacterModel, JointModel]

@@ -150,9 +150,7 @@ class Folder:
         if stored.get("settings_sha256") not in (None, _checksum_of(settings, files)):
             raise damaged(manifest, "its settings do not match their checksum")
         with malformed_as(f"{manifest}: its settings are damaged. Copy the model again."):
-            return cls(
-                Path(path), migrated(settings, stored["version"], files), files, stored["version"]
-            )
+            return cls(Path(path), migrated(settings, stored["version"]), files, stored["version"])
 
     @property
     def names(self) -> set[str]:

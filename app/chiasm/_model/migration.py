@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -23,25 +23,14 @@ from chiasm.text.stored import preprocessor_from_json
 from chiasm.text.style import Style
 
 _CORRECTIONS = ArrayFormat("list of corrections", version=1)
-# The weights that version 1 of the Transformer lacks, for the size of those that it has.
-_FIRST_TRANSFORMER = {
-    "AdvicePiece": 3,
-    "AdvicePhrase": 1,
-    "AdviceRequired": 5,
-    "MarkedRule": -15,
-    "TransformerOnly": 15,
-    "TransformerDropped": -2,
-    "TransformerUntaught": -100,
-}
 
 
-def migrated(settings: dict[str, Any], version: int, roles: Container[str]) -> dict[str, Any]:
+def migrated(settings: dict[str, Any], version: int) -> dict[str, Any]:
     """A manifest's settings, with each that its version lacks. `more_weights` add to its file's."""
     if version >= 3:
         return settings
     # Version 1 has one corpus, and a fixed weight for the updates' language model.
     weights = {PINNED: PINNED_WEIGHT} | ({} if "corpora" in settings else {"UpdateLM": 0.5})
-    weights |= _FIRST_TRANSFORMER if "transformer" in roles else {}
     first = {"corpora": [["corpus", 0]], "metric": "bleu", "training": {}, "more_weights": weights}
     search = {"beam": 0, "extracts": True, **settings.get("search", {})}
     search["shortlist"] = search.get("shortlist") or 100

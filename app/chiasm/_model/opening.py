@@ -62,7 +62,7 @@ def assembled(
     ]
     system = System(
         [*(extracted if limits["extracts"] else []), *map(limited, parts.tables), glue()],
-        weights,
+        {**parts.weights, **weights},
         parts.lms,
         pass_through=PassThrough(more_features=copy_features),
         rule_makers=parts.rule_makers,

@@ -19,7 +19,6 @@ from chiasm._explain.word_scores import sentences_in
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
 from chiasm._translate.rescorers import list_size
-from chiasm._translate.sentences import split_long
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.base.work import map_in_order
@@ -192,7 +191,7 @@ def _forest(translator: Translator, text: str, start: int) -> Forest:
     """The searched forest of the sentence, or the piece of one, that starts at this word."""
     pipeline = translator._pipeline
     sentences = map(pipeline.constrained, pipeline.sentences(pipeline.prepare(text)))
-    pieces = [piece for own in sentences for piece in split_long(own)]
+    pieces = [piece for own in sentences for piece in pipeline.pieces(own)]
     starts = list(accumulate((len(piece.words) for piece in pieces), initial=0))
     return Forest._of(pipeline.search.decoder.search(pieces[starts.index(start)]).unroll(0))
 

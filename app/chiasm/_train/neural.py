@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import TypeVar
 
 from chiasm._model.components import Transformer
 from chiasm._train.building import Chosen
@@ -17,6 +18,7 @@ from chiasm.learn.neural.transformer.wording import VERBATIM, Wording
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.preprocessor import PartsOf, Preprocessor
 
+T = TypeVar("T")
 # The words of a source, and of its translation.
 _Pair = tuple[Sequence[str], Sequence[str]]
 _Pairs = Sequence[_Pair]
@@ -76,8 +78,7 @@ class NeuralStage:
         source, target = (own.select(sample).sentences() for own in texts)
         pairs = list(zip(source, target, strict=True))
         if dev:
-            judged = dev[:: len(dev) // (_JUDGED + 1) + 1]
-            return pairs, [(text[0].words(f), text[1].words(e)) for f, e in judged]
+            return pairs, [(text[0].words(f), text[1].words(e)) for f, e in _sample(dev)]
         step = max(len(pairs) // _JUDGED, _HELD_OUT_STEP)
         return [own for n, own in enumerate(pairs) if n % step] or pairs, pairs[::step]
 
@@ -94,7 +95,8 @@ class NeuralStage:
 
         sources, targets = zip(*texts(pairs), strict=True)
         sides = Pieces.learn(sources, []), Pieces.learn(targets, [START])
-        trainer = Trainer(sides, zip(sources, targets, strict=True), None, self._run.options.seed)
+        run, learned = self._run, zip(sources, targets, strict=True)
+        trainer = Trainer(sides, learned, None, run.options.seed, run.threads)
         self._train(trainer, dev_sentences)
         return trainer.finished(True, trainer.accuracy(texts(judged)))
 
@@ -106,23 +108,25 @@ class NeuralStage:
         # The preprocessors write capitals and curly apostrophes.
         signs = {*"".join(words), *"".join(word[0] for word in words).upper(), "’"}
         source, target = (own.with_characters(signs) for own in self._sides)
-        start = pretrained.module(sides := (source, target))
-        trainer = Trainer(sides, _texts(pairs, text, sides), start, options.seed)
-        held_out = list(_texts(judged, text, sides))
-        if (before := trainer.accuracy(held_out)) < _LEAST_ACCURACY:
+        written = " ".join(chain.from_iterable(words for _, words in pairs))
+        start = pretrained.module(sides := (source, target), written)
+        trainer = Trainer(sides, _texts(pairs, text, sides), start, options.seed, self._run.threads)
+        # It has seen none of the pairs yet, and a small corpus has very few held out.
+        if (known := trainer.accuracy(_texts(_sample(pairs), text, sides))) < _LEAST_ACCURACY:
             log.warning(
                 f"{options.pretrained} does not seem to know these languages: it foretells only "
-                f"{before:.0%} of the translations' pieces. To gain, name a model that does."
+                f"{known:.0%} of the translations' pieces. To gain, name a model that does."
             )
         if not options.neural_minutes:
-            return trainer.finished(False, before)
+            return trainer.finished(False, known)
+        before = trainer.accuracy(held_out := list(_texts(judged, text, sides)))
         self._train(trainer, dev_sentences)
         after = trainer.accuracy(held_out)
         log.info(
             f"Of held-out pieces, the network foretold {before:.1%} before fine-tuning and "
             f"{after:.1%} after. Keeping it {'fine-tuned' if after > before else 'untouched'}"
         )
-        return trainer.finished(after > before, max(before, after))
+        return trainer.finished(after > before, known + max(after - before, 0))
 
     def _train(self, trainer: Trainer, dev_sentences: int) -> None:
         run, minutes = self._run, self._run.options.neural_minutes
@@ -133,8 +137,12 @@ class NeuralStage:
         budget = TimeBudget(left, _DEV_PAIRS * dev_sentences)
         # Windows cannot replace the checkpoint while a variable keeps it mapped.
         resumed = trainer.resumed(run.stage("checkpoint", Checkpoint, Checkpoint))
-        for done in trainer.train(resumed, budget, run.threads):
+        for done in trainer.train(resumed, budget):
             run.keep({"checkpoint": done.save})
+
+
+def _sample(pairs: Sequence[T]) -> Sequence[T]:
+    return pairs[:: len(pairs) // (_JUDGED + 1) + 1]
 
 
 def _texts(

@@ -1,6 +1,7 @@
 """The steps from parallel text to a tuned model, in order."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -55,8 +56,10 @@ def train_model(path: Path, options: Options, drop_updates: bool, workers: Worke
 
 def _train(path: Path, run: Run, edits: EarlierEdits | None, drop_updates: bool) -> None:
     """Windows cannot delete mapped files, so the stages are unmapped when this returns."""
+    # A pretrained model is the likeliest to fail, and that must not discard an earlier run's work.
+    neural_stage = _neural_stage(run)
     try:
-        inputs, neural = _inputs(run)
+        neural = neural_stage(inputs := read_inputs(run))
         require_budget_for_text(inputs, run.options)
         if edits:
             edits.require_languages(inputs.preprocessors)
@@ -73,15 +76,14 @@ def _train(path: Path, run: Run, edits: EarlierEdits | None, drop_updates: bool)
         folder.commit()
 
 
-def _inputs(run: Run) -> tuple[Inputs, "NeuralStage | None"]:
-    """A pretrained model is opened first, since that is the likeliest to fail."""
+def _neural_stage(run: Run) -> Callable[[Inputs], "NeuralStage | None"]:
     if run.options.neural_minutes is None:
-        return read_inputs(run), None
+        return lambda _: None
     from chiasm._train.neural import NeuralStage
     from chiasm.learn.neural.transformer.pretrained import Pretrained
 
-    pretrained = None if run.options.pretrained is None else Pretrained(run.options.pretrained)
-    return (inputs := read_inputs(run)), NeuralStage.of(run, inputs, pretrained)
+    name = run.options.pretrained
+    return partial(NeuralStage.of, run, pretrained=None if name is None else Pretrained(name))
 
 
 def _learn(

@@ -6,6 +6,7 @@ straight and inverted rules can build (Wu 1997), so these rules alone derive the
 then uses the corpus's rules wherever it can, because they cost less.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from chiasm.text.sentence import PLACEHOLDER, Constraint, Sentence, Span
 
 MARKED_RULE, MARKED_WORD = "MarkedRule", "NetworkWord"
 # A rule from the corpus scores about -2.
-MARKED_WEIGHTS = {MARKED_RULE: -4.0, MARKED_WORD: -6.0}
+MARKED_WEIGHTS = {MARKED_RULE: -3.0, MARKED_WORD: -6.0}
 # The most source words that a marked rule spans, and that two reordered stretches do.
 MARKED_SPAN, _REORDERED_SPAN = 30, 24
 
@@ -30,6 +31,7 @@ _MOST_MERGED = 3
 # To lose a word at this price, the network must write something like one of its translations.
 _SURE_PRICE = 5.0
 _FARTHEST = 6
+_SEPARATOR = re.compile(r"(?<=\d)[.,](?=\d)")
 # Parsing a pair takes time in its length's sixth power, so a longer one must keep nearer its links.
 _SLACK_BY_LENGTH, _LEAST_SLACK = 120, 1
 
@@ -189,11 +191,12 @@ def is_buildable(links: Iterable[Link]) -> bool:
 
 
 def _marked(source: Sequence[Symbol], target: Sequence[Symbol], links: Iterable[Link] = ()) -> Rule:
-    words = sum(isinstance(symbol, str) for symbol in target)
-    features = {MARKED_RULE: 1} | ({MARKED_WORD: words} if words else {})
+    """It counts once for each source word, or else a few words could stand for a whole sentence."""
+    read, written = (sum(isinstance(symbol, str) for symbol in side) for side in (source, target))
+    features = {MARKED_RULE: max(read, 1)} | ({MARKED_WORD: written} if written else {})
     return Rule("X", (*source,), (*target,), features, (*links,))
 
 
 def _folded(words: Sequence[str]) -> list[str]:
-    """A term at the start of a sentence may have been recased."""
-    return [word[:1].lower() + word[1:] for word in words]
+    """A term at the start of a sentence may have been recased, and a number regrouped."""
+    return [_SEPARATOR.sub("", word[:1].lower() + word[1:]) for word in words]

@@ -18,6 +18,7 @@ from chiasm._translate.constraints import (
 from chiasm._translate.memory.lookup import Memory, headed_by
 from chiasm._translate.quoting import Quoting
 from chiasm._translate.rendering import rendered
+from chiasm._translate.rescorers import most_words
 from chiasm._translate.search import Search
 from chiasm._translate.sentences import (
     best_joined,
@@ -114,19 +115,23 @@ class Pipeline:
         """A long sentence is searched in pieces, and has one translation."""
         if (match := None if sentence.is_line else self.stored(sentence)) and k == 1:
             return [match]
-        sentence = self.constrained(sentence)
-        if self.memory and sentence.twin and sentence.context.numbers and not sentence.is_long:
-            found = self.search.best(sentence, self.target, max(k, DEPTH), True)
-            found = self._agreement(found, sentence, k)
-        elif not sentence.is_long:
-            found = self.search.best(sentence, self.target, k, unique)
+        sentence, best = self.constrained(sentence), self.search.best
+        if len(pieces := self.pieces(sentence)) > 1:
+            lists = [best(piece, self.target, 1, False) for piece in pieces]
+            found = [joined_pieces([only for [only] in lists])] if all(lists) else []
+        elif self.memory and sentence.twin and sentence.context.numbers:
+            found = self._agreement(best(sentence, self.target, max(k, DEPTH), True), sentence, k)
         else:
-            pieces = [
-                self.search.best(piece, self.target, 1, False) for piece in split_long(sentence)
-            ]
-            found = [joined_pieces([best for [best] in pieces])] if all(pieces) else []
+            found = best(sentence, self.target, k, unique)
         translations = map(self.postprocess, rendered(found, sentence.sentence, self.target))
         return headed_by(match, list(translations), k, unique)
+
+    def pieces(self, sentence: Segment) -> list[Segment]:
+        """The parts of a sentence that are searched apart. Most have only one."""
+        if sentence.target or not sentence.sentence:
+            return [sentence]
+        size = most_words(self.search, sentence)
+        return [*split_long(sentence, size)] if len(sentence.words) > size else [sentence]
 
     def translate(self, source: Source) -> Translation:
         return next(iter(self.nbest(source, 1)), no_translation())

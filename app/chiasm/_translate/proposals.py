@@ -13,7 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chiasm._translate.advising import Adviser
-from chiasm._translate.marked_rules import MARKED_SPAN, MARKED_WEIGHTS, MARKED_WORD, proposal
+from chiasm._translate.marked_rules import (
+    MARKED_RULE,
+    MARKED_SPAN,
+    MARKED_WEIGHTS,
+    MARKED_WORD,
+    proposal,
+)
 from chiasm._translate.search import Ranking, Request
 from chiasm.decoder.features.faithfulness import DROPPED
 from chiasm.decoder.search.nbest import NBest
@@ -22,7 +28,7 @@ from chiasm.grammar.extract.index import Index
 from chiasm.grammar.extract.usage import Usage, usage_of
 from chiasm.grammar.table import table_of_rules
 from chiasm.learn.neural.transformer.advice import Gram
-from chiasm.learn.neural.transformer.features import ONLY, REQUIRED
+from chiasm.learn.neural.transformer.features import ONLY, PHRASE, PIECE, REQUIRED
 from chiasm.text.preprocessor import Preprocessor
 
 if TYPE_CHECKING:
@@ -33,9 +39,16 @@ _DROPPED, _UNTAUGHT = "TransformerDropped", "TransformerUntaught"
 _TWINS = {MARKED_WORD: ONLY, DROPPED: _DROPPED}
 # The last two are not tuned: a metric hardly misses a `not`, and tuning sees no corrections.
 PROPOSAL_WEIGHTS = {**MARKED_WEIGHTS, _DROPPED: -2.0, _UNTAUGHT: -100.0}
+# Version 1 of the Transformers lacks these. Each marked rule costs what its marked word does there.
+WEIGHTS_SINCE_FIRST_VERSION = {
+    **PROPOSAL_WEIGHTS,
+    **{PIECE: 3.0, PHRASE: 1.0, REQUIRED: 5.0, MARKED_RULE: -15.0, ONLY: 15.0},
+}
 
 # How many of the grammar's translations give advice.
 _ADVISERS = 50
+# Networks have seen few longer sources, and leave clauses out. T5 ends any translation at 114.
+_MOST_SOURCE_PIECES = 72
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,11 @@ class Proposals:
 
     def is_tuned(self, feature: str) -> bool:
         return feature != REQUIRED and feature in self.transformers.starting_weights()
+
+    def most_words(self, words: Sequence[str]) -> int:
+        """How many words like these the network can be trusted to translate at once."""
+        pieces = self.transformers.source.of(self.text[0].render(words).text)
+        return max(_MOST_SOURCE_PIECES * len(words) // max(len(pieces), 1), 1)
 
     @cached_property
     def _usage(self) -> Callable[[str], Usage]:

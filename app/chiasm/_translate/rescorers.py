@@ -9,6 +9,7 @@ from chiasm._translate.translation import Translation
 from chiasm.base.errors import InputError
 from chiasm.decoder.search import mbr
 from chiasm.decoder.search.nbest import Columns, NBest
+from chiasm.decoder.segment import PIECE_WORDS, Segment
 
 RerankingFunction = Callable[[Sequence[Translation]], Sequence[Mapping[str, float]]]
 
@@ -32,6 +33,12 @@ class Features:
 def list_size(search: Search) -> int:
     """How many translations the rescorers give features to, which is 0 if none does."""
     return max((own.size for own in _weighted(search).values()), default=0)
+
+
+def most_words(search: Search, sentence: Segment) -> int:
+    """How many of this sentence's words one search may take."""
+    networks = (own for own in search.rescorers.values() if isinstance(own, Proposals))
+    return min([PIECE_WORDS, *(own.most_words(sentence.words[:PIECE_WORDS]) for own in networks)])
 
 
 def first_pass(search: Search) -> Search:

@@ -11,7 +11,7 @@ from chiasm._translate.rendering import Candidate
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import Derivation, Hypothesis
 from chiasm.decoder.lattice import Lattice
-from chiasm.decoder.segment import PIECE_WORDS, Segment
+from chiasm.decoder.segment import Segment
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.text.layout import NEWLINE, rewrapped, sentences_of
 from chiasm.text.sentence import Sentence, Span, Token
@@ -65,8 +65,11 @@ def _cut_near(position: float, tokens: Sequence[Token]) -> int:
     return min(range(1, len(tokens)), key=cost, default=0)
 
 
-def split_long(segment: Segment) -> Iterator[Segment]:
-    """Cuts each piece after the strongest punctuation in its second half, outside constraints."""
+def split_long(segment: Segment, size: int) -> Iterator[Segment]:
+    """Cuts each piece after the strongest punctuation in its second half, outside constraints.
+
+    A piece has up to `size` words, and leaves at least a third of what is left for the next.
+    """
     sentence = segment.sentence
     assert sentence
     words = [Token(part, t.start, t.end, (part,)) for t in sentence.tokens for part in t.parts]
@@ -74,8 +77,9 @@ def split_long(segment: Segment) -> Iterator[Segment]:
     later = {at: end for _, (first, end) in spans for at in range(first + 1, end)}
     while start < len(words):
         end = len(words)
-        if end - start > PIECE_WORDS:
-            ends = range(start + PIECE_WORDS, start + PIECE_WORDS // 2, -1)
+        if end - start > size:
+            reach = min(size, 2 * (end - start) // 3)
+            ends = range(start + reach, start + reach // 2, -1)
             end = max(ends, key=lambda end: break_strength(words[end - 1].word))
         end = later.get(end, end)
         own = [constraint for constraint, (first, _) in spans if start <= first < end]

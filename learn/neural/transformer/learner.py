@@ -55,7 +55,7 @@ class Learner:
     """
 
     def __init__(self, module: Module, written: Sequence[int], prefix: int, recipe: Recipe) -> None:
-        self.module, self._prefix, self._recipe = module.to(device()), prefix, recipe
+        self.module, self._prefix, self._recipe = module.to(device()).train(), prefix, recipe
         self._written = torch.tensor(written, device=device())
         trained = {name: own for name, own in module.named_parameters() if own.requires_grad}
         matrices = [own for name, own in trained.items() if ".layers." in name and own.ndim == 2]

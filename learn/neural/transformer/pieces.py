@@ -2,6 +2,7 @@
 
 import io
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
@@ -81,6 +82,13 @@ class Pieces:
         )
         return replace(self, spellings=[*self.spellings, *added], added=added)
 
+    @cached_property
+    def twins(self) -> dict[int, int]:
+        """The piece that each added character had when the text was normalised, as `，` had `,`."""
+        plain = {self._ids[own]: unicodedata.normalize("NFKC", own) for own in self.added}
+        known = self._ids.keys() - set(self.added)
+        return {piece: self._ids[own] for piece, own in plain.items() if own in known}
+
     def with_only_words(self, kept: Iterable[str]) -> Self:
         """Erases each learned piece that none of these words has, by spelling it as white space.
 
@@ -124,7 +132,8 @@ class Pieces:
                     runs.append([self._ids.get(sign, self.unknown) for sign in run])
             for piece in segment(shown):
                 gap = runs.pop(0) if runs and piece not in self._ids else []
-                found += gap or [self._ids.get(piece, self.unknown)]
+                parts = [piece] if piece in self._ids else piece
+                found += gap or [self._ids.get(own, self.unknown) for own in parts]
             return found
 
         return lru_cache(1 << 15)(pieces)

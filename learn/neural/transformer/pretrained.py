@@ -1,6 +1,8 @@
 """Loads a translator from Hugging Face's hub or a folder. None of its own code is run."""
 
 import json
+import math
+import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -26,9 +28,10 @@ _FAMILIES = "marian", "m2m_100", "mbart", "t5"
 _ADVICE = "Name an OPUS-MT, M2M-100, NLLB, mBART or T5 model, such as google-t5/t5-small."
 # An ONNX graph holds 2 GB, and has a byte for each weight.
 _MOST_WEIGHTS = 2_500_000_000
-_BASE_BYTES, _WEIGHT_BYTES = 1 << 30, 10
+_BASE_BYTES, _WEIGHT_BYTES = 1 << 30, 15
 # The distance of a language from its variety in another region, by CLDR.
 _REGIONAL = 9
+_NEVER = -1e4
 
 
 class Pretrained:
@@ -48,6 +51,11 @@ class Pretrained:
                 )
             needed = _BASE_BYTES + _WEIGHT_BYTES * self.weights
             require_ram(needed, f"Training with {name}", "name a smaller model")
+            if torch.cuda.is_available() and torch.cuda.mem_get_info()[0] < needed:
+                raise InputError(
+                    f"Training with {name} needs about {needed / 2**30:.1f} GB free on the GPU. "
+                    "Name a smaller model, or set CUDA_VISIBLE_DEVICES to nothing to use the CPU."
+                )
             self._tokenizer: Any = AutoTokenizer.from_pretrained(name, **safely)
             self._config = config
             self._model: Any = self._loaded()
@@ -67,6 +75,8 @@ class Pretrained:
     @contextmanager
     def _loading(self) -> Iterator[None]:
         transformers.logging.set_verbosity_error()
+        # For weights in PyTorch's format, it would ask the hub for a second copy.
+        os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
         try:
@@ -98,10 +108,11 @@ class Pretrained:
         # mBART starts from the last symbol of its target, which may be the language's code.
         first = target[-1] if family == "mbart" else self._config.decoder_start_token_id
         at = source.index(end)
-        return (
-            self._side(0, [*start, *source[:at]], source[at:]),
-            self._side(1, [first, *target[: target.index(end)]], [end]),
-        )
+        with self._loading():
+            return (
+                self._side(0, [*start, *source[:at]], source[at:]),
+                self._side(1, [first, *target[: target.index(end)]], [end]),
+            )
 
     def _named(self, language: str | None) -> str:
         if not language:
@@ -149,8 +160,11 @@ class Pretrained:
     def _stacks(self) -> tuple[Any, Any]:
         return self._model.get_encoder(), self._model.get_decoder()
 
-    def module(self, sides: tuple[Pieces, Pieces]) -> Module:
-        """The network, with a vector for each added character. Its embeddings are not trained."""
+    def module(self, sides: tuple[Pieces, Pieces], written: str = "") -> Module:
+        """The network, with a vector for each added character. Its embeddings are not trained.
+
+        A character and its twin share the twin's probability, as they do in the `written` text.
+        """
         module = Module(self._model, self._model.get_output_embeddings().weight)
         for stack, pieces in zip(self._stacks, sides, strict=True):
             # The sides may share one layer, so each gets its own round the same weights.
@@ -159,6 +173,12 @@ class Pretrained:
             stack.embed_tokens = deepcopy(layer, {id(layer.weight): weight})
         module.output = _grown(module.output, sides[1], is_read=False)
         module.bias = nn.functional.pad(module.bias, (0, len(sides[1].added)))
+        for piece, twin in sides[1].twins.items():
+            own, other = (written.count(sides[1].spellings[n]) + 0.5 for n in (piece, twin))
+            module.bias[piece] = module.bias[twin] + math.log(own / (own + other))
+            module.bias[twin] += math.log(other / (own + other))
+        if self._config.model_type == "marian":
+            module.bias[module.padding] = _NEVER  # Marian has no such piece, so it is untrained.
         return module
 
 
@@ -171,4 +191,6 @@ def _grown(vectors: Tensor, pieces: Pieces, is_read: bool) -> nn.Parameter:
         is_like = is_read and base in pieces.spellings and base not in pieces.added
         start = vectors[pieces.spellings.index(base)] if is_like else mean
         rows.append((start + spread / 2 * torch.randn(len(start), generator=random))[None])
-    return nn.Parameter(torch.cat(rows) if pieces.added else vectors, requires_grad=False)
+    grown = torch.cat(rows) if pieces.added else vectors
+    grown[[*pieces.twins]] = grown[[*pieces.twins.values()]]
+    return nn.Parameter(grown, requires_grad=False)

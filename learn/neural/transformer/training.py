@@ -1,6 +1,7 @@
 """Trains the Transformers, from a pretrained start or a random one, for as long as time allows."""
 
 import math
+import os
 import time
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,6 +39,8 @@ _DECAYING = 0.8
 # Each step takes this many batches, each on its own threads: one for each network, or all for one.
 _JOBS = 2
 _CHECKPOINT_SECONDS = 60
+# These keep a kernel for each shape of batch. At their default size they take 2 GB, for no gain.
+_KERNEL_CACHES = "LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
 _FORMAT = ArrayFormat("checkpoint of a Transformer", version=1)
 
 
@@ -85,9 +88,14 @@ class Trainer:
         texts: Iterable[Sequence[str]],
         start: Module | None,
         seed: int,
+        threads: int,
     ) -> None:
         """`texts` are the pairs to learn from. Without a pretrained `start`, two networks do."""
         torch.manual_seed(seed)
+        torch.set_num_threads(threads)
+        for name in _KERNEL_CACHES:
+            os.environ.setdefault(name, "128")
+        self._threads = threads
         self._sides, self._seed, self._is_pretrained = sides, seed, start is not None
         self._pairs, self._recipe = self._pairs_of(texts), _FINE_TUNING if start else _FROM_RANDOM
         if start:
@@ -121,12 +129,12 @@ class Trainer:
             weights[name].copy_(torch.tensor(values))
         return replace(earlier, weights={})
 
-    def train(self, done: Checkpoint, budget: TimeBudget, threads: int) -> Iterator[Checkpoint]:
+    def train(self, done: Checkpoint, budget: TimeBudget) -> Iterator[Checkpoint]:
         """Yields a checkpoint each minute and at the end.
 
         The learning rate falls to 0 as the time or the epochs run out.
         """
-        recipe, pairs = self._recipe, self._pairs
+        recipe, pairs, threads = self._recipe, self._pairs, self._threads
         random = np.random.default_rng([self._seed, int(done.epochs * len(pairs))])
         batches = (own for _ in count() for own in _batches(pairs, recipe.batch_pieces, random))
         start, saved, losses = time.monotonic() - done.seconds, done.seconds, list[float]()

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
+from chiasm.text.casing import sentence_openings
 from chiasm.text.placeholders import is_placeholder
-from chiasm.text.preprocessor import Preprocessor
+from chiasm.text.preprocessor import SPACE, Preprocessor
 
 if TYPE_CHECKING:
     from chiasm.learn.neural.transformer.pieces import Pieces
@@ -24,7 +25,7 @@ class Wording:
     """
 
     def __init__(self, source: Sequence[str], stand_in: str = STAND_IN) -> None:
-        text = " ".join(source)
+        self._source = text = " ".join(source)
         self._names = (stand_in.format(n) for n in count(1) if STAND_IN.format(n) not in text)
         self._stand_ins: dict[str, str] = {}
 
@@ -32,7 +33,8 @@ class Wording:
         """Without `pieces`, any character will do."""
         for word in words:
             is_hidden = is_placeholder(word) or (pieces and not pieces.can_write(word))
-            if is_hidden and word not in self._stand_ins:
+            is_space = word == SPACE and writer.has_characters
+            if is_hidden and not is_space and word not in self._stand_ins:
                 self._stand_ins[word] = next(self._names)
         whole = writer.render(words)
         if self._stand_ins.keys().isdisjoint(words):
@@ -40,7 +42,10 @@ class Wording:
         return whole.with_text(map(self._stand_ins.get, words, whole.written), whole.gaps).text
 
     def words(self, text: str, writer: Preprocessor) -> list[str]:
-        """Words that share a stand-in take its places in turn."""
+        """Words that share a stand-in take its places in turn. An invented one leaves no words."""
+        invented = {*re.findall(STAND_IN.format("[0-9]+"), text)} - {*self._stand_ins.values()}
+        if self._stand_ins and any(name not in self._source for name in invented):
+            return []
         waiting = list(self._stand_ins.items())
 
         def restored(match: re.Match[str]) -> str:
@@ -51,4 +56,8 @@ class Wording:
 
         if names := "|".join(map(re.escape, self._stand_ins.values())):
             text = re.sub(f"(?:{names})(?![0-9])", restored, text)
-        return writer.analyse(text).words
+        # Inside a sentence the network knows better than the truecaser: `halten` is not `Halten`.
+        words, written = (sentence := writer.analyse(text)).words, sentence.written
+        for at in {*range(len(words))} - {*sentence_openings(words)}:
+            words[at] = written[at] if written[at].lower() == words[at].lower() else words[at]
+        return words

@@ -21,8 +21,6 @@ from chiasm.learn.neural.transformer.training import Trainer
 from support.tiny import example_lines, tiny_transformer, write_sides
 from support.translators import tiny_translator
 
-T5 = "google-t5/t5-small"
-
 
 @pytest.fixture
 def sides(tmp_path):
@@ -51,7 +49,7 @@ def test_fine_tuning_is_kept_only_if_it_gains(sides, start, tmp_path, caplog):
         patch("chiasm.learn.neural.transformer.training._AMPLE_PIECES", 1),
     ):
         tuned = chiasm.train(*sides, tmp_path / "tuned", **options)
-        with patch.object(Trainer, "accuracy", side_effect=[0.6, 0.5]):
+        with patch.object(Trainer, "accuracy", side_effect=[0.6, 0.6, 0.5]):
             worse = chiasm.train(*sides, tmp_path / "worse", **options)
     assert probability(worse) == probability(untouched)
     assert probability(tuned)["TransformerForward"] > probability(worse)["TransformerForward"] + 1
@@ -95,20 +93,19 @@ def test_without_a_connection_one_message_says_so(sides, tmp_path):
     command = sys.executable, "-m", "chiasm", "train", *sides, "-o", tmp_path / "model"
     offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "cache")}
     result = subprocess.run(
-        [*command, "--pretrained", T5], env=offline, capture_output=True, text=True
+        [*command, "--pretrained", "google-t5/t5-small"],
+        env=offline,
+        capture_output=True,
+        text=True,
     )
     [message] = result.stderr.splitlines()
     assert result.returncode == 2 and "your connection" in message
 
 
-def test_t5_translates_words_that_the_corpus_lacks(tmp_path):
-    try:
-        transformers.AutoConfig.from_pretrained(T5)
-    except OSError:
-        pytest.skip(f"needs to download {T5}")
+def test_t5_translates_words_that_the_corpus_lacks(tmp_path, t5):
     french, english = write_sides(tmp_path, *(example_lines(side)[:300] for side in ("fr", "en")))
     model = chiasm.train(
-        english, french, tmp_path / "model", pretrained=T5, neural_minutes=0, tune=False
+        english, french, tmp_path / "model", pretrained=t5, neural_minutes=0, tune=False
     )
     found = model.translate("I see <b>the horse</b> of %(name)s.")
     assert found.text == "Je vois <b>le cheval</b> de %(name)s." and not found.warnings

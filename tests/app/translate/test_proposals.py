@@ -44,12 +44,17 @@ class Parrot:
 
 
 def proposing(model, text, liking=999, **options):
-    weights = {**model.weights, **PROPOSAL_WEIGHTS, "Liked": liking}
+    weights = {**model.weights, **PROPOSAL_WEIGHTS, "TransformerOnly": 0, "Liked": liking}
     pipeline = model.with_options(weights=weights, **options)._pipeline
     network = Parrot(text if callable(text) else lambda source: text)
     rescorer = Proposals(network, (pipeline.source, pipeline.target), pipeline.system.indexes[:1])
     search = pipeline.search.with_rescorers({"transformer": rescorer})
     return chiasm.Translator(replace(pipeline, search=search))
+
+
+@pytest.fixture(autouse=True)
+def long_sources(monkeypatch):
+    monkeypatch.setattr("chiasm._translate.proposals._MOST_SOURCE_PIECES", 500)
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +125,7 @@ def test_a_dropped_word_counts_against_a_proposal_and_gets_a_warning(tmp_path):
         ("X1 watches.", None),
         ("X1 watches X2 and X2.", None),
         ("X1 watches X2 and %d.", None),
+        ("X1 watches X2 and X3.", None),
     ],
 )
 def test_the_network_orders_placeholders_but_cannot_lose_or_add_one(model, said, text):
@@ -132,6 +138,8 @@ def test_the_network_orders_placeholders_but_cannot_lose_or_add_one(model, said,
     [
         ("%s voit %d.", "X2 sees X1.", None),
         ("Il voit 12 chats.", "He spots 21 cats.", None),
+        ("Il voit 1200 chats.", "He spots 1,200 cats.", "He spots 1200 cats."),
+        ("Il voit Paul.", "He spots paul and The Cat.", "He spots paul and The Cat."),
         ("Il voit 猫.", "X1 is what he spots.", "猫 is what he spots."),
         ("Il voit <b>le chat</b>.", "He spots the cat.", "He spots <b>the cat</b>."),
         ('Il voit "le chat".', "He spots „the cat“.", 'He spots "the cat".'),
@@ -140,6 +148,14 @@ def test_the_network_orders_placeholders_but_cannot_lose_or_add_one(model, said,
 )
 def test_a_proposal_keeps_what_any_translation_must(model, source, said, text):
     assert proposing(model, said).translate(source).text == (text or model.translate(source).text)
+
+
+def test_the_network_gets_a_long_sentence_a_clause_at_a_time(pets):
+    clauses = ["un yak " * 30 + ",", "le yak " * 40 + ",", "un emu " * 20 + "."]
+    model = proposing(pets, lambda source: source[:500].replace("yak", "gnu"), liking=9999)
+    found = model.translate(source := " ".join(clauses))
+    assert found.text == source.replace("yak", "gnu")
+    assert found.derivation.words("source") == source.split()
 
 
 def test_the_network_reads_terms_and_corrected_words_translated(tmp_path):
