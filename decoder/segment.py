@@ -48,6 +48,8 @@ class Segment:
     medium: Medium = "string"
     # False for one of a line's sentences, which leaves layout and markup to the line.
     is_line: bool = True
+    # True for one of the whole sentences of a message with plurals or selections.
+    is_variant: bool = False
 
     @classmethod
     def of(cls, words: Sequence[str]) -> Self:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 import regex
+from sacrebleu.metrics.bleu import BLEU
 
 from chiasm.base.errors import InputError, log
 from chiasm.eval.references import References, first_references, require_references
@@ -30,6 +31,16 @@ def warn_of_unfair_scores(hypotheses: Sequence[str], references: References, tok
     _warn_of_missing_references(hypotheses, firsts)
     _warn_of_tokenization(hypotheses, firsts, tokenize)
     _warn_of_look_alikes(hypotheses, firsts)
+    _warn_of_short_lines(hypotheses, tokenize)
+
+
+def _warn_of_short_lines(hypotheses: Sequence[str], tokenize: str) -> None:
+    cut = BLEU(tokenize=tokenize).tokenizer
+    if any(hypotheses) and all(len(cut(line).split()) < 4 for line in hypotheses):
+        log.warning(
+            "No translation has four words, so BLEU is 0 even if all are right: it multiplies the "
+            "shares of matching runs of one to four words. Rely on chrF."
+        )
 
 
 def _warn_of_missing_references(hypotheses: Sequence[str], references: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""Reads PO and XLIFF files as pairs, in the wanted direction."""
+"""Reads PO, XLIFF and Xcode's catalogues as pairs, in the wanted direction."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,8 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.documents import po, xliff
 from chiasm.formats.documents.document import Source
-from chiasm.formats.kinds import PO, pairs_format_of
+from chiasm.formats.documents.keys import xcstrings
+from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
 from chiasm.formats.parallel_text import ParallelText
 from chiasm.text.language_tags import agree
 from chiasm.text.languages import Languages
@@ -20,16 +21,18 @@ def read_catalogue(
     path: StrPath, wanted: Languages, encoding: str, with_drafts: bool
 ) -> ParallelText:
     """Reads a catalogue, reversed if need be. One in other languages is refused."""
-    is_po = pairs_format_of(path) == PO
-    file = Source(path, encoding, wanted[1])
-    found = [po.translations(file, with_drafts)] if is_po else xliff.translations(file, with_drafts)
+    format, file = pairs_format_of(path), Source(path, encoding, wanted[1])
+    if is_po := format == PO:
+        found = [po.translations(file, with_drafts)]
+    else:
+        found = (xliff if format == XLIFF else xcstrings).translations(file, with_drafts)
     fitting = [oriented for text in found if (oriented := _oriented(text, wanted, is_po))]
     if not fitting:
         raise OtherLanguage(
             f"{name_of(path)} goes {_direction(found[0].languages)}, and a file that goes "
             f"{_direction(wanted)} is wanted. Give another file."
         )
-    return joined([("another <file>", text) for text in fitting], name_of(path))
+    return joined([("another part", text) for text in fitting], name_of(path))
 
 
 def joined(texts: Sequence[tuple[str, ParallelText]], whole: str) -> ParallelText:

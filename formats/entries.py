@@ -7,7 +7,7 @@ from pathlib import Path
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.documents.xliff_inline import INLINE_TAG
-from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
+from chiasm.formats.kinds import CATALOGUES, pairs_format_of
 from chiasm.formats.pairs import read_pairs
 
 # An entry's source and context, and its number among equal ones, which a folder may have.
@@ -15,7 +15,7 @@ Key = tuple[str, tuple[str, int | None], int]
 
 
 def is_catalogue(path: StrPath) -> bool:
-    return pairs_format_of(path) in (PO, XLIFF) or Path(path).is_dir()
+    return pairs_format_of(path) in CATALOGUES or Path(path).is_dir()
 
 
 def read_entries(

@@ -22,10 +22,11 @@ class Format:
     what: str
     advice: str
     start: str
-    # The name that --input-format gives it, and its reader in documents/, if it is translated.
+    # If it is translated: its name for --input-format, and in documents/ its reader or parser.
     name: str = ""
     reader: str = ""
     has_pairs: bool = False
+    parser: str = ""
 
     @property
     def is_binary(self) -> bool:
@@ -41,7 +42,7 @@ _JSON = r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[\s*"'
 # These are too loose to detect a format alone. They tell `en.yml` from a corpus in Iamalele (yml).
 _TAGS, _BINARY = r"<[?!\w]", r"(?s:.*?)[\0-\x08]|%PDF|%!PS|\{\\rtf"
 _COMMENTS = r"(#(?!!).*\n\s*)*+"
-_KEYS = rf"""{_COMMENTS}([-;/\[{{%]|([\w. -]+|".*"|'.*')(:\s|:$|\s*=))"""
+_KEYS = rf"""{_COMMENTS}(#.*\Z|\Z|[-;/\[{{%]|([\w. -]+|".*"|'.*')(:\s|:$|\s*=))"""
 _MARKUP = r"(?s:.*?)(?m:^(#+ |=+ |---|===|\.\. |\\\w|import |<[A-Z])|\]\()"
 _CODE = (
     r"((#(?!!)|-- ).*\n\s*)*+"
@@ -55,12 +56,17 @@ _CODE = (
 
 _TRANSLATE = "Translate it with `translate -m`, without --nbest or --format"
 _LEARN = "To learn from it, give it alone, or in a folder, as a file of pairs"
+_PAIR = "To learn from it, give it and its translation as the two files"
 _EXPORT = "To learn from it, export its text in two columns, as CSV or TSV"
 
 
 def _document(name: str, reader: str, endings: str, what: str) -> Format:
     start = _BINARY if name == "docx" else ""
     return Format(endings, what, f"{_TRANSLATE}. {_EXPORT}", start, name, reader)
+
+
+def _keys(name: str, endings: str, what: str, start: str) -> Format:
+    return Format(endings, what, f"{_TRANSLATE}. {_PAIR}", start, name, parser=name)
 
 
 def _converted(endings: str, what: str, start: str, tool: str, into: str = "PO") -> Format:
@@ -84,11 +90,22 @@ XLIFF = Format(
     "xlf xliff sdlxliff mqxliff",
     "XLIFF",
     f"{_TRANSLATE}. {_LEARN} with a name that ends in .xlf",
-    r"(<(?s:.*))?<xliff\b",
+    r"(<(?s:.*))?<xliff[\s>]",
     "xliff",
     "xliff:read",
     has_pairs=True,
 )
+XCSTRINGS = Format(
+    "xcstrings",
+    "a string catalogue",
+    f"{_TRANSLATE}. {_LEARN}",
+    "",
+    "xcstrings",
+    "keys.xcstrings:read",
+    has_pairs=True,
+)
+CATALOGUES = PO, XLIFF, XCSTRINGS
+USFM = Format("usfm sfm", "Scripture", f"{_TRANSLATE}. {_PAIR}", r"\\\w", "usfm", "usfm:read")
 TMX = Format(
     "tmx",
     "a TMX memory",
@@ -104,33 +121,35 @@ TBX = Format(
 )
 _TABLE = f"{_LEARN}. To translate it, save one column as plain text"
 CSV, TSV = (Format(ending, "a table", _TABLE, "", has_pairs=True) for ending in ("csv", "tsv"))
-_XML_ADVICE = f"To translate it, convert it to PO, as with `itstool` or `android2po`. {_EXPORT}"
-_JSON_ADVICE = f"To translate it, convert it with the Translate Toolkit's `json2po`. {_EXPORT}"
+XML_ADVICE = f"To translate it, convert it to PO, as with `itstool`. {_EXPORT}"
+_JSON_ADVICE = f"To translate its strings, save them in one .json file. {_EXPORT}"
 # A corpus that starts as one of these does is refused, whatever its ending.
 _KNOWN_BY_CONTENT = [
     TMX,
     TBX,
     XLIFF,
-    Format("", "XML or HTML", _XML_ADVICE, _XML),
+    Format("", "XML or HTML", XML_ADVICE, _XML),
     PO,
     Format("", "JSON", _JSON_ADVICE, _JSON),
 ]
 FORMATS = [
-    *(PO, XLIFF, TMX, TBX, CSV, TSV),
+    *(*CATALOGUES, USFM, TMX, TBX, CSV, TSV),
     _document("html", "html:read", "html htm xhtml", "a web page"),
     _document("markdown", "markdown:read", "md markdown", "Markdown"),
     _document("srt", "subtitles:read_srt", "srt", "subtitles"),
     _document("vtt", "subtitles:read_vtt", "vtt", "subtitles"),
     _document("docx", "docx:read", "docx", "a Word document"),
     _document("paragraphs", "paragraphs:read", "", "wrapped text"),
-    Format("json jsonl jsonc json5 ndjson ipynb", "JSON", _JSON_ADVICE, _JSON),
-    Format("xml svg plist xaml dita ditamap ui glade", "XML", _XML_ADVICE, _TAGS),
-    _toolkit("arb", "a Flutter resource file", r"\{", "arb2po"),
-    _toolkit("yml yaml", "YAML", _KEYS, "yaml2po"),
+    _keys("json", "json jsonc arb", "JSON", r"\{|//|/\*"),
+    _keys("yaml", "yml yaml", "YAML", _KEYS),
+    _keys("android", "xml", "XML", _TAGS),
+    _keys("strings", "strings", "Apple's strings", ""),
+    _keys("properties", "properties", "Java's properties", ""),
+    _keys("fluent", "ftl", "a Fluent file", _KEYS),
+    Format("jsonl json5 ndjson ipynb", "JSON", _JSON_ADVICE, _JSON),
+    Format("svg plist xaml dita ditamap ui glade", "XML", XML_ADVICE, _TAGS),
     _toolkit("toml", "TOML", _KEYS, "toml2po"),
     _toolkit("ini desktop", "an INI file", _KEYS, "ini2po"),
-    _toolkit("properties strings", "a file of keys and strings", _KEYS, "prop2po"),
-    _toolkit("ftl", "a Fluent file", _KEYS, "fluent2po"),
     _toolkit("resx resw", "a .NET resource file", _TAGS, "resx2po"),
     _toolkit("mdx", "MDX", _MARKUP, "mdx2po"),
     _toolkit("adoc asciidoc", "AsciiDoc", _MARKUP, "asciidoc2po"),
@@ -140,7 +159,7 @@ FORMATS = [
     _converted("qm", "a compiled Qt translation file", _BINARY, "`lconvert`"),
     _converted("mo gmo", "a compiled gettext catalogue", _BINARY, "`msgunfmt`"),
     _converted(
-        "xcstrings stringsdict xib storyboard",
+        "stringsdict xib storyboard",
         "an Xcode file",
         _TAGS,
         "`xcodebuild -exportLocalizations`",
@@ -148,12 +167,7 @@ FORMATS = [
     ),
     _converted("ass ssa", "SubStation Alpha subtitles", r"\[Script Info\]", "`ffmpeg`", "SRT"),
     _converted("sbv ttml dfxp", "subtitles", r"<|\d+:\d\d:", "a subtitle editor", "SRT"),
-    Format(
-        "usfm sfm usx",
-        "a Scripture file",
-        "Export its verses as plain text, one a line",
-        r"\\\w|<",
-    ),
+    _converted("usx", "a Scripture file", _TAGS, "Paratext or `usfmconv`", "USFM"),
     Format(
         "py js mjs jsx ts tsx vue java kt swift c h cc cpp hpp cs go rs rb pl pm php lua sh bat "
         "el ml sql css",
@@ -181,11 +195,12 @@ _FIRST_LINES, _FIRST_BYTES = 50, 2000
 def format_of(path: StrPath) -> Format | None:
     """The format that the ending names, or None for lines of text.
 
-    Where chiasm would refuse an ending that is a language's code too, the content decides.
+    Where an ending is a language's code too, as in `dev.arb`, the content decides.
     """
     ending = Path(uncompressed_name(path)).suffix[1:]
     named = [format for format in FORMATS if ending in format.endings.split()]
-    if not named or named[0].reader or named[0].has_pairs or not _may_be_language(path, ending):
+    is_sure = not named or named[0].has_pairs or (named[0].reader and named[0] != USFM)
+    if is_sure or not _may_be_language(path, ending):
         return next(iter(named), None)
     with reading(path) as file:
         start = file.read(_FIRST_BYTES).decode("utf-8-sig", "replace")

@@ -14,7 +14,18 @@ from tempfile import TemporaryDirectory
 from chiasm.base.errors import InputError, log
 from chiasm.base.files import StrPath, name_of, shared_length
 from chiasm.formats.exact_table import FORMULA, exact_table, read_exact_table
-from chiasm.formats.kinds import CSV, PO, TMX, TSV, XLIFF, pairs_format_of, read_plain_lines
+from chiasm.formats.kinds import (
+    CATALOGUES,
+    CSV,
+    TMX,
+    TSV,
+    USFM,
+    Format,
+    format_of,
+    pairs_format_of,
+    read_plain_lines,
+)
+from chiasm.formats.messages.strings import variant_pairs
 from chiasm.formats.parallel_text import NO_CONTEXT, Pair, ParallelText, origin_at
 from chiasm.formats.spreadsheet import read_table, table_of
 from chiasm.text.languages import Languages, guess_language, guess_languages
@@ -46,11 +57,20 @@ def read_parallel(
     """Reads two files, or one that holds both sides. A language not given is the file's, if any."""
     sides: list[Iterable[str]]
     pairs: Sequence[Pair] = ()
-    if len(files) == 1:
-        [source] = files
-        pairs, named = read_pairs(source, languages, encoding)
-        names = [f"the {role} side of {name_of(source)}" for role in ("source", "target")]
-        found = [tag or guess for tag, guess in zip(named, guess_languages(source), strict=True)]
+    if (format := paired_format(files)) or len(files) == 1:
+        if format:
+            from chiasm.formats.paired import read_paired  # Its libraries are slow to import.
+
+            names, (pairs, named) = (
+                [*map(name_of, files)],
+                read_paired(files, format, languages, encoding),
+            )
+        else:
+            names = [f"the {role} side of {name_of(files[0])}" for role in ("source", "target")]
+            pairs, named = read_pairs(files[0], languages, encoding)
+        found = [tag or guess for tag, guess in zip(named, guess_languages(files[0]), strict=True)]
+        if holds_memory(files):
+            pairs = [*pairs, *variant_pairs(pairs, languages[1] or found[1])]
         sides = [[pair.source for pair in pairs], [pair.target for pair in pairs]]
     else:
         names, found = list(map(name_of, files)), list(map(guess_language, files))
@@ -98,7 +118,7 @@ def read_pairs(
     """Reads a file of pairs, or a folder of them. Drafts are fuzzy entries and their like."""
     if Path(path).is_dir():
         return _read_folder(Path(path), languages, encoding, with_drafts)
-    if pairs_format_of(path) in (PO, XLIFF):
+    if pairs_format_of(path) in CATALOGUES:
         from chiasm.formats.catalogues import read_catalogue  # Its libraries are slow to import.
 
         return read_catalogue(path, languages, encoding, with_drafts)
@@ -122,9 +142,18 @@ def tsv_of(pairs: Sequence[Pair], languages: Languages) -> str:
     return exact_table(pairs)
 
 
-def holds_memory(path: StrPath) -> bool:
-    """Whether this is a translation memory: a catalogue, a TMX file, or a folder with one."""
-    return any(pairs_format_of(file) in (PO, XLIFF, TMX) for file in files_of(path))
+def paired_format(files: Sequence[StrPath]) -> Format | None:
+    """The format of a file and its translation, if they are paired by key or by verse."""
+    formats = {*map(format_of, files)} if len(files) == 2 else {None}
+    format = formats.pop()
+    return format if format and not formats and (format.parser or format == USFM) else None
+
+
+def holds_memory(files: Sequence[StrPath]) -> bool:
+    """Whether a corpus is a translation memory: files of keys, a catalogue, or a TMX file."""
+    if len(files) == 2:
+        return paired_format(files) not in (None, USFM)
+    return any(pairs_format_of(file) in (*CATALOGUES, TMX) for file in files_of(files[0]))
 
 
 def files_of(corpus: StrPath) -> Iterator[Path]:

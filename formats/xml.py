@@ -8,6 +8,7 @@ from lxml import etree
 from chiasm.base.errors import InputError
 
 Node = Any
+Error = etree.XMLSyntaxError
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -16,19 +17,25 @@ FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def parse(content: bytes, name: str) -> Node:
-    parser = etree.XMLParser(resolve_entities="internal", strip_cdata=False)
     try:
-        return etree.fromstring(content.lstrip(), parser)
-    except etree.XMLSyntaxError as error:
+        return parsed(content.lstrip())
+    except Error as error:
         raise malformed(name, error) from None
 
 
-def malformed(name: str, error: etree.XMLSyntaxError) -> InputError:
-    cause = " ".join(str(error.msg).split())
-    return InputError(
-        f"{name}:{max(error.lineno or 1, 1)}: not well-formed XML: {cause}. "
-        "Correct it, or export the file again."
+def parsed(content: bytes | str) -> Node:
+    return etree.fromstring(
+        content, etree.XMLParser(resolve_entities="internal", strip_cdata=False)
     )
+
+
+def malformed(name: str, error: Any) -> InputError:
+    return InputError(f"{name}:{max(error.lineno or 1, 1)}: {cause_of(error)}")
+
+
+def cause_of(error: Any) -> str:
+    cause = " ".join(str(error.msg).split())
+    return f"not well-formed XML: {cause}. Correct it, or export the file again."
 
 
 def serialized(root: Node, original: bytes) -> bytes:

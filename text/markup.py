@@ -9,7 +9,15 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from chiasm.text.placeholders import CODE, CODE_ELEMENT, ESCAPED_BREAK, OBJECTS, TAG, compiled
+from chiasm.text.placeholders import (
+    CODE_ELEMENT,
+    ESCAPED_BREAK,
+    KEYED_CODE,
+    OBJECTS,
+    TAG,
+    compiled,
+    is_unnumbered,
+)
 
 # These stand for breaks that the format spells in its own way. The first may only wrap a sentence,
 # as <br> does, and the second ends one.
@@ -17,9 +25,12 @@ BREAKS = "\u2028\u2029"
 # Elements that nest more deeply are kept as unpaired tags.
 MAX_DEPTH = 100
 
-_FIRST_OBJECT, _MOST_OBJECTS = 0xF0000, 0xFFFD
+_FIRST_OBJECT, FIRST_ORDERED, MOST_OBJECTS = 0xF0000, 0x100000, 0xFFFD
 _STAND_IN = regex.compile(f"[{BREAKS}{OBJECTS}]")
 ENTITY = r"&(?:#\d{1,7}|#[xX]\p{AHex}{1,6}|[A-Za-z]\w{1,30});"
+# An accelerator after its label, where no key types the label's letters: 閉じる(_C).
+APPENDED = " ?[(（][&_~][A-Za-z0-9][)）]"
+_ACCELERATOR = regex.compile(f"[&_~]|{APPENDED}")
 _ACCELERATORS = [
     r"(?<![\p{Lu}\d&])&(?=\p{L})",  # &File
     r"(?<=\p{Lu})&(?=\p{Ll})",  # E&xit, but not R&D
@@ -32,12 +43,12 @@ _KINDS = {
     "comment": "<!--.{0,2000}?-->",
     "entity": ENTITY,
     "line_break": f"{ESCAPED_BREAK}|[{BREAKS}]",
-    "placeholder": CODE,
+    "placeholder": KEYED_CODE,
     "accelerator": "|".join(_ACCELERATORS),
 }
 _MARKUP = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
 # That pattern is slow to compile and to run, so a quick test comes first.
-_MAY_HOLD_MARKUP = re.compile(r"[<&_\\]")
+_MAY_HOLD_MARKUP = re.compile(rf"[<&_~\\{OBJECTS}]")
 _SOFT_BREAKS = r"\n", BREAKS[0]
 _BREAKING_TAG = regex.compile(r"(?i)[bh]r|p|div|li|[uod]l|d[dt]|t[dhr]|table|h\d|option|blockquote")
 # Any other tag with no partner may be a word, as <Enter> is.
@@ -45,6 +56,9 @@ _INLINE_TAG = regex.compile(r"(?i)[abiusq]|em|strong|span|font|small|su[bp]|img|
 _NEEDS_ESCAPING = regex.compile("[<>&\"']")
 # Eight digits already lie past the last code point.
 _LONG_NUMBER = regex.compile(r"&#0*([0-9]{1,8})[0-9]*")
+
+# A pattern for less sure accelerators, and the test that a match of it must pass.
+MoreAccelerators = tuple[str, Callable[[regex.Match[str]], bool]]
 
 
 class Piece(NamedTuple):
@@ -71,7 +85,7 @@ class Element:
 
     @property
     def is_accelerator(self) -> bool:
-        return self.opening in ("&", "_") and not self.closing
+        return not self.closing and bool(_ACCELERATOR.fullmatch(self.opening))
 
 
 @dataclass(frozen=True)
@@ -179,11 +193,12 @@ class MarkupBuilder:
         """Adds a code that takes no room in the sentence."""
         self._open[-1][2].append(Element(self._length, self._length, code))
 
-    def word(self, code: str) -> None:
+    def word(self, code: str, is_ordered: bool = False) -> None:
         """Adds an object that takes the place of a word, such as a piece of code."""
-        if len(self.codes) >= _MOST_OBJECTS:
+        if len(self.codes) >= MOST_OBJECTS:
             return self.tag(code)
-        self.codes[stand_in := chr(_FIRST_OBJECT + len(self.codes))] = code
+        first = FIRST_ORDERED if is_ordered else _FIRST_OBJECT
+        self.codes[stand_in := chr(first + len(self.codes))] = code
         self._add(stand_in)
 
     def line_break(self, code: str, is_hard: bool = False) -> None:
@@ -215,14 +230,19 @@ class MarkupBuilder:
         return Marked(text, (*self._open[0][2],), self.codes, (*self._breaks,), spellings)
 
 
-def parse_markup(line: str) -> Marked:
+def parse_markup(line: str, more: MoreAccelerators = ("(?!)", bool)) -> Marked:
     """Finds the HTML or XML tags, entities, escaped breaks and accelerator in a string.
 
     Invariant: `written` gives the string back, except that an entity for a space is a space.
     """
     if not _MAY_HOLD_MARKUP.search(line):
         return Marked(line)
-    matches, built, done = list(compiled(_MARKUP).finditer(line)), MarkupBuilder(), 0
+    found, built, done = (
+        compiled(f"{_MARKUP}|(?P<more>{more[0]})").finditer(line),
+        MarkupBuilder(),
+        0,
+    )
+    matches = [match for match in found if not match["more"] or more[1](match)]
     paired = paired_tags([("" if _is_breaking_tag(m) else m["tag"], m["name"]) for m in matches])
     kinds = Counter(map(_kind, matches))
     for number, match in enumerate(matches):
@@ -238,7 +258,7 @@ def parse_markup(line: str) -> Marked:
         elif (kind == "accelerator" and kinds[kind] == 1) or _takes_no_room(match):
             built.tag(code)
         elif kind == "comment" or _STAND_IN.search(character):
-            built.word(code)
+            built.word(code, is_ordered=kind != "comment" and is_unnumbered(code))
         elif kind == "entity" and len(character) == 1:
             built.entity(code, character)
         elif kinds["entity"] and _NEEDS_ESCAPING.search(code):
@@ -259,7 +279,7 @@ def unescaped(text: str) -> str:
 
 
 def _kind(match: regex.Match[str]) -> str:
-    return next(kind for kind in _KINDS if match[kind])
+    return next((kind for kind in _KINDS if match[kind]), "accelerator")
 
 
 def _is_breaking_tag(match: regex.Match[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import regex
 
 from chiasm.base.lazy import cached_property
-from chiasm.text.placeholders import is_placeholder, placeholders
+from chiasm.text.placeholders import is_placeholder, is_whole, placeholders
 from chiasm.text.segmentation import UNSPACED, Segmenter
 from chiasm.text.sentence import Span
 
@@ -82,22 +82,23 @@ class Orthography:
         symbols = self.inner, self.letters, self.proclitic, self.enclitic
         return Orthography, (*symbols, self.abbreviations, self.language)
 
-    def spans(self, line: str) -> list[Span]:
+    def spans(self, line: str, code: str) -> list[Span]:
+        """`code` is the pattern of placeholders, which stay whole."""
         return [
             (start + i, start + j)
-            for start, end in _chunk_spans(line)
-            for i, j in self._cached_split(line[start:end])
+            for start, end in _chunk_spans(line, code)
+            for i, j in self._cached_split(line[start:end], code)
         ]
 
-    def split(self, chunk: str) -> list[str]:
-        return [chunk[start:end] for start, end in self._split(chunk)]
+    def split(self, chunk: str, code: str) -> list[str]:
+        return [chunk[start:end] for start, end in self._split(chunk, code)]
 
     @cached_property
     def _cached_split(self) -> Any:
         return lru_cache(_CACHED_CHUNKS)(self._split)
 
-    def _split(self, chunk: str) -> list[Span]:
-        if (chunk.isascii() and chunk.isalnum()) or is_placeholder(chunk):
+    def _split(self, chunk: str, code: str) -> list[Span]:
+        if (chunk.isascii() and chunk.isalnum()) or is_whole(chunk, code):
             return [(0, len(chunk))]
         spans: list[Span] = []
         for token in self._token.finditer(chunk):
@@ -134,16 +135,16 @@ class Orthography:
         return Segmenter(self.language)
 
 
-def chunks_of(line: str) -> list[str]:
+def chunks_of(line: str, code: str) -> list[str]:
     """The placeholders and the runs between spaces. Tokenising looks at one at a time."""
-    if not any(placeholders(line)):
+    if not any(placeholders(line, code)):
         return line.split()
-    return [line[start:end] for start, end in _chunk_spans(line)]
+    return [line[start:end] for start, end in _chunk_spans(line, code)]
 
 
-def _chunk_spans(line: str) -> Iterator[Span]:
+def _chunk_spans(line: str, code: str) -> Iterator[Span]:
     done = 0
-    for start, end in [*placeholders(line), (len(line), len(line))]:
+    for start, end in [*placeholders(line, code), (len(line), len(line))]:
         yield from (chunk.span() for chunk in _CHUNK.finditer(line, done, start))
         if start < (done := end):
             yield start, end

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import regex
 
+from chiasm.text.conventions import Conventions
 from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.markup import Marked, parse_markup
-from chiasm.text.placeholders import is_placeholder
+from chiasm.text.placeholders import is_whole
 from chiasm.text.sentence import PLACEHOLDER, Sentence, Span, Token
 from chiasm.text.style import Style
 
@@ -39,6 +40,7 @@ class Preprocessor:
     # The words whose capital may only have opened a sentence.
     openers: frozenset[str] = frozenset()
     has_capitals = spares_acronyms = masks_placeholders = False
+    conventions = Conventions(accelerators=None)
 
     @property
     def sentence_gap(self) -> str:
@@ -65,7 +67,8 @@ class Preprocessor:
 
     def unit(self, word: str) -> str:
         """The word as the grammar has it, before any compound is split."""
-        return PLACEHOLDER if self.masks_placeholders and is_placeholder(word) else word
+        is_masked = self.masks_placeholders and is_whole(word, self.conventions.code)
+        return PLACEHOLDER if is_masked else word
 
     def markup(self, line: str) -> Marked:
         return Marked(line)
@@ -98,6 +101,10 @@ class Preprocessor:
 
     def tokenize(self, text: str) -> list[Span]:
         return [token.span() for token in _NOT_SPACE.finditer(text)]
+
+    def keyed_tokens(self, text: str) -> list[str]:
+        """The tokens by which a translation memory finds the text, in any release."""
+        return [text[start:end] for start, end in self.tokenize(text)]
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
         """Spells the tokens as the training text does."""

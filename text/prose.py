@@ -2,9 +2,10 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict
+from functools import partial
 from itertools import pairwise
 from typing import Any, Self
 
@@ -13,11 +14,12 @@ import regex
 
 from chiasm.base.work import Workers
 from chiasm.text.casing import Casing
+from chiasm.text.conventions import Conventions
 from chiasm.text.encoded import Text
 from chiasm.text.languages import language_code
-from chiasm.text.markup import Marked, parse_markup
+from chiasm.text.markup import Marked
 from chiasm.text.orthography import Orthography, chunks_of
-from chiasm.text.placeholders import is_placeholder
+from chiasm.text.placeholders import KEYED_CODE, is_placeholder
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Sentence, Span
 from chiasm.text.sentence_ends import may_be_ordinal
@@ -48,7 +50,7 @@ class RawText(Preprocessor):
         return {"language": self.language, "apostrophe": self._apostrophe, **casing}
 
     def markup(self, line: str) -> Marked:
-        return parse_markup(line)
+        return self.conventions.markup(line, self.knows)
 
     def knows(self, word: str) -> bool:
         return self._casing.knows(word)
@@ -80,10 +82,11 @@ class Prose(RawText):
         apostrophe: str,
         spacing: Spacing,
         masks_placeholders: bool,
+        conventions: Conventions,
     ) -> None:
         super().__init__(orthography.language, casing, apostrophe)
         self._orthography, self._spacing = orthography, spacing
-        self.masks_placeholders = masks_placeholders
+        self.masks_placeholders, self.conventions = masks_placeholders, conventions
 
     @property
     def sentence_gap(self) -> str:
@@ -98,18 +101,25 @@ class Prose(RawText):
         *,
         is_source: bool = False,
         masks_placeholders: bool = False,
+        conventions: Conventions | None = None,
+        words: Container[str] = (),
     ) -> tuple[Self, list[Text], list[str]]:
-        """Reads each corpus once. Also returns the `words` of its lines, and a sample of lines."""
+        """Reads each corpus once. Also returns the `words` of its lines, and a sample of lines.
+
+        `words` are some of the corpora's own, in lower case, by which to tell an accelerator.
+        """
+        conventions = conventions or Conventions()
+        cut = partial(_chunks, conventions, words)
         sample, code = _Sample(), language_code(language) if language else None
-        parts = [Text.tokenized(sample.passing(lines), _chunks, workers) for lines in corpora]
+        parts = [Text.tokenized(sample.passing(lines), cut, workers) for lines in corpora]
         chunks = sum(parts[1:], parts[0])
         finals = Text(chunks.vocabulary, chunks.words[np.maximum(chunks.starts[1:] - 2, 0)])
         orthography = Orthography.learn(chunks.frequencies(), finals.frequencies(), code)
-        _, text = chunks.expansion(orthography.split)
+        _, text = chunks.expansion(partial(orthography.split, code=conventions.code))
         apostrophe = commoner_apostrophe(text)
         casing, text = Casing.learn(text.compacted(_standard), code, folds_rare_forms=is_source)
-        prose = cls(orthography, casing, apostrophe, Spacing({}), masks_placeholders)
-        lines = [parse_markup(line).text for line in sample.lines]
+        prose = cls(orthography, casing, apostrophe, Spacing({}), masks_placeholders, conventions)
+        lines = [prose.markup(line).text for line in sample.lines]
         prose._spacing = Spacing.learn(filter(lambda s: s.tokens, map(prose.analyse, lines)))
         return prose, text.compacted().split(map(len, parts)), lines
 
@@ -117,7 +127,11 @@ class Prose(RawText):
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         casing = Casing(stored["language"], stored["forms"], stored["capitals"], stored["openers"])
         steps = casing, stored["apostrophe"], Spacing(stored["gaps"]), stored["masks_placeholders"]
-        return cls(Orthography(**stored["orthography"]), *steps)
+        return cls(
+            Orthography(**stored["orthography"]),
+            *steps,
+            Conventions.from_json(stored["conventions"]),
+        )
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {
@@ -125,15 +139,22 @@ class Prose(RawText):
             "gaps": self._spacing.gaps,
             "openers": sorted(self._casing.openers),
             "masks_placeholders": self.masks_placeholders,
+            "conventions": asdict(self.conventions),
         }
 
     def words(self, line: str) -> list[str]:
-        text = parse_markup(line).text
-        return self.truecase([text[start:end] for start, end in self._orthography.spans(text)])
+        spans = self._orthography.spans(text := self.markup(line).text, self.conventions.code)
+        return self.truecase([text[start:end] for start, end in spans])
 
     def tokenize(self, text: str) -> list[Span]:
+        return self._spans(text, self.conventions.code)
+
+    def keyed_tokens(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self._spans(text, KEYED_CODE)]
+
+    def _spans(self, text: str, code: str) -> list[Span]:
         """A zero-width space parts words, unless it lies inside one that the corpus has."""
-        spans = self._orthography.spans(text)
+        spans = self._orthography.spans(text, code)
         for at in reversed(range(1, len(spans))) if "\u200b" in text else ():
             (start, gap), (after, end) = spans[at - 1 : at + 1]
             if text[gap:after] == "\u200b" and self._is_broken_word(text[start:end]):
@@ -208,8 +229,9 @@ def commoner_apostrophe(text: Text) -> str:
     return max("'’", key=counts.__getitem__)
 
 
-def _chunks(line: str) -> list[str]:
-    return chunks_of(parse_markup(line).text)
+def _chunks(conventions: Conventions, words: Container[str], line: str) -> list[str]:
+    text = conventions.markup(line, lambda word: word.lower() in words).text
+    return chunks_of(text, conventions.code)
 
 
 def _standard(token: str) -> str:

@@ -10,6 +10,7 @@ from typing import Self
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
 from chiasm.formats.kinds import DOCUMENTS, format_of
+from chiasm.formats.messages.choices import Variant
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
 from chiasm.text.markup import Marked
 
@@ -21,7 +22,7 @@ class Unit:
     """A text to translate. `line` counts from 1.
 
     With `is_string`, the format holds it as a program's string, which may have any tags and line
-    breaks. Otherwise it is part of a page, whose structure a translation must not change.
+    breaks, and is not parsed yet. Otherwise it is part of a page, whose structure must not change.
     """
 
     text: Marked
@@ -30,6 +31,12 @@ class Unit:
     is_string: bool = False
     # For a plural form, the other of its entry's two texts.
     twin: str | None = None
+    # The syntaxes of a format string.
+    syntaxes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_string(cls, variant: Variant, line: int, syntaxes: tuple[str, ...] = ()) -> Self:
+        return cls(Marked(variant.text), line, variant.context, True, variant.twin, syntaxes)
 
 
 @dataclass(frozen=True)
@@ -55,11 +62,12 @@ class Document:
 
 @dataclass(frozen=True)
 class Source:
-    """A file to read as a document, and the language that it is to be translated into."""
+    """A file to read as a document, and the language and file of its translation."""
 
     path: StrPath
     encoding: str = "utf-8"
     language: str | None = None
+    output: StrPath = "-"
 
     def bytes(self) -> bytes:
         with reading(self.path) as file:
@@ -92,9 +100,10 @@ def read_document(source: Source, format: str | None) -> Document:
     kind = DOCUMENTS.get(format) if format else format_of(source.path)
     if not kind:
         raise InputError(f"{name_of(source.path)}: name its format, one of {', '.join(DOCUMENTS)}.")
-    if not kind.reader:
+    if not kind.name:
         raise kind.refusal(source.path)
-    document: Document = resolve_name(f"{__package__}.{kind.reader}")(source)
+    read = resolve_name(f"{__package__}.{kind.reader or 'keys.filling:read'}")
+    document: Document = read(source, kind) if kind.parser else read(source)
     return document
 
 

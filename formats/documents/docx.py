@@ -1,37 +1,43 @@
 """Word documents: archives of XML parts. A paragraph is a unit, and its number is its line."""
 
 import io
+import posixpath
 import re
 import zlib
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
 from chiasm.formats import xml
 from chiasm.formats.documents.document import MAX_BYTES, Document, Source, Targets, Unit, has_words
-from chiasm.formats.documents.docx_paragraph import Paragraph
+from chiasm.formats.documents.docx_paragraph import paragraphs_of
 
-_TEXT_PART = re.compile(r"word/(document|header|footer|footnotes|endnotes|comments)\d*\.xml")
+# The kinds of relationship that lead from the main part to others with text.
+_TEXT_PARTS = "header", "footer", "footnotes", "endnotes", "comments"
+_USUAL_PART = re.compile(rf"word/(document|{'|'.join(_TEXT_PARTS)})\d*\.xml")
 
 
 def read(source: Source) -> Document:
     name = name_of(source.path)
     members = _members(source.bytes(), name)
+    related = _text_parts({member.filename: content for member, content in members.items()}, name)
     roots = {
         member: xml.parse(content, f"{name}, {member.filename}")
         for member, content in members.items()
-        if _TEXT_PART.fullmatch(member.filename)
+        if member.filename in related or _USUAL_PART.fullmatch(member.filename)
     }
-    if not any("document" in member.filename for member in roots):
+    if not any(xml.local_name(root) == "document" for root in roots.values()):
         raise InputError(f"{name} has no word/document.xml. Save it as .docx again.")
-    nodes = [node for root in roots.values() for node in root.iter(xml.namespaced_tag(root, "p"))]
-    numbered = enumerate(map(Paragraph, nodes), 1)
+    numbered = enumerate((own for root in roots.values() for own in paragraphs_of(root)), 1)
     paragraphs = {number: each for number, each in numbered if has_words(each.marked.text)}
 
     def write(targets: Targets) -> bytes:
         for paragraph, target in zip(paragraphs.values(), targets, strict=True):
             if target:
                 paragraph.write(target.text)
+        _renumber_revisions(roots.values())
         parts = {member: xml.serialized(root, members[member]) for member, root in roots.items()}
         with ZipFile(file := io.BytesIO(), "w") as archive:
             for member, content in (members | parts).items():
@@ -39,6 +45,35 @@ def read(source: Source) -> Document:
         return file.getvalue()
 
     return Document([Unit(each.marked, number) for number, each in paragraphs.items()], write)
+
+
+def _text_parts(parts: Mapping[str, bytes], name: str) -> list[str]:
+    def related(part: str, kinds: Sequence[str]) -> list[str]:
+        folder, own = posixpath.split(part)
+        if not (content := parts.get(path := posixpath.join(folder, f"_rels/{own}.rels"))):
+            return []
+        links = xml.parse(content, f"{name}, {path}").iter("{*}Relationship")
+        targets = (n.get("Target", "") for n in links if n.get("Type", "").split("/")[-1] in kinds)
+        return [posixpath.normpath(posixpath.join(folder, own)).lstrip("/") for own in targets]
+
+    return [
+        own
+        for main in related("", ["officeDocument"])
+        for own in (main, *related(main, _TEXT_PARTS))
+    ]
+
+
+def _renumber_revisions(roots: Collection[xml.Node]) -> None:
+    """A run that is split copies its tracked change of format, whose id must be unique."""
+    ids = [own for root in roots for own in root.xpath("//@*[local-name() = 'id']")]
+    free, seen = (
+        count(max((int(own) for own in ids if own.isdecimal() and len(own) < 10), default=0) + 1),
+        set(),
+    )
+    for change in (node for root in roots for node in root.iter("{*}rPrChange")):
+        if change.get(key := xml.namespaced_tag(change, "id")) in seen:
+            change.set(key, str(next(free)))
+        seen.add(change.get(key))
 
 
 def _members(content: bytes, name: str) -> dict[ZipInfo, bytes]:

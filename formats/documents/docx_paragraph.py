@@ -12,18 +12,33 @@ from chiasm.formats import xml
 from chiasm.formats.xml import Node, local_name, namespaced_tag
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
-_CONTAINERS = "hyperlink", "ins", "moveTo", "smartTag", "customXml"
+_CONTAINERS = "hyperlink", "ins", "moveTo", "smartTag", "customXml", "dir", "bdo"
 _SIGNS = {"noBreakHyphen": "\u2011", "softHyphen": "\xad"}
 _SIGN_NAMES = {sign: name for name, sign in _SIGNS.items()}
 # Word regenerates these elements when it opens the file.
 _CACHED = "{*}proofErr", "{*}lastRenderedPageBreak"
 # The result of these fields is prose. Word computes that of the others.
-_PROSE_FIELD = re.compile(r"\s*(HYPERLINK|TOC)\b")
+_PROSE_FIELD = re.compile(r"\s*(HYPERLINK|TOC|FORMTEXT)\b", re.IGNORECASE)
 _RANGE = re.compile(r"(bookmark|\w+Range|perm)(Start|End)")
 _FORMAT, _END_OF_CONTAINER = "=", "-"
 
 # A child of a paragraph, or the runs of one field.
 NodeGroup = Sequence[Node]
+
+
+def paragraphs_of(root: Node) -> Iterator["Paragraph"]:
+    """Leaves out those that start within a field that Word computes, such as a bibliography."""
+    fields = list[str]()  # The instruction of each open field
+    for node in [*root.iter(namespaced_tag(root, "p"))]:
+        is_computed = not all(map(_PROSE_FIELD.match, fields))
+        for run in _runs(node):
+            for piece in run.iterchildren("{*}fldChar", "{*}instrText"):
+                mark = piece.get(namespaced_tag(piece, "fldCharType"))
+                fields = fields[: len(fields) - (mark == "end")] + [""] * (mark == "begin")
+                if fields:
+                    fields[-1] += piece.text or ""
+        if not is_computed:
+            yield Paragraph(node)
 
 
 class Paragraph:
@@ -116,7 +131,11 @@ def _is_properties(node: Node) -> bool:
 
 def _content_of(node: Node) -> Node | None:
     """The parent of the runs within a link, a tracked insertion or a content control."""
-    return node if local_name(node) in _CONTAINERS else node.find("{*}sdtContent")
+    name = local_name(node)
+    is_link = name == "fldSimple" and _PROSE_FIELD.match(
+        node.get(namespaced_tag(node, "instr"), "")
+    )
+    return node if is_link or name in _CONTAINERS else node.find("{*}sdtContent")
 
 
 def _emptied(node: Node) -> Node:

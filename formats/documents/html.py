@@ -1,13 +1,14 @@
-"""HTML pages. A unit is a run of text and inline elements, or the value of `alt` or `title`."""
+"""HTML pages. A unit is a run of text and inline elements, or an attribute that is shown."""
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import regex
+import webencodings
 
 from chiasm.formats.documents.document import Document, Source, Unit, has_words
 from chiasm.formats.documents.html_pieces import HtmlPiece, pieces_of
@@ -19,16 +20,24 @@ _INLINE = {
     *("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "br", "cite", "code", "data", "del", "dfn"),
     *("em", "font", "i", "img", "input", "ins", "kbd", "mark", "math", "nobr", "q", "s", "samp"),
     *("small", "span", "strike", "strong", "sub", "sup", "svg", "time", "tt", "u", "var", "wbr"),
+    *("button", "label", "meter", "output", "progress", "rp", "rt", "ruby"),
 }
+# In a row of these with no words between them, such as a menu, each is a unit.
+_ITEMS = "a", "button", "label"
+_SHOWN = {
+    *("abbr", "alt", "aria-description", "aria-label", "aria-placeholder", "aria-roledescription"),
+    *("aria-valuetext", "label", "placeholder", "title"),
+}
+_DESCRIPTION = re.compile(r"(?i)description|keywords|(og|twitter):(title|description|image:alt)")
 _ATTRIBUTE = re.compile(
     r"""(?<=[\s"'])(?P<name>[^\s"'=<>/]++)(?P<equals>\s*+=\s*+)"""
     r"""(?:(?P<quote>["'])(?P<quoted>.*?)(?P=quote)|(?P<bare>[^\s>]++))""",
     re.DOTALL,
 )
-_CHARSET = re.compile(rb"""<meta[^>]*charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-# Browsers read these declarations as other encodings.
-_READ_AS = dict.fromkeys(["iso-8859-1", "latin1", "ascii", "us-ascii"], "cp1252")
-_READ_AS |= dict.fromkeys(["utf-16", "unicode"], "utf-8")
+_START_TAG = re.compile(r"""(?:[^>"']|"[^"]*+"|'[^']*+')*+>""")
+_CHARSET = re.compile(rb"""(?is)<!--.*?(?:-->|\Z)|<meta[^>]*charset\s*=\s*["']?\s*([\w.:-]+)""")
+# A page that could declare itself in ASCII is not in these, so browsers read it in another.
+_READ_AS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "cp1252"}
 _ENTITY = regex.compile(f"({ENTITY})")
 _SPACE = " \t\n\r\f"
 
@@ -38,16 +47,46 @@ InlineRun = Sequence[HtmlPiece]
 def read(source: Source) -> Document:
     """The page is written in the encoding that it was read in, which it may declare itself."""
     content = source.bytes()
-    if declared := _CHARSET.search(content[:1024]):
-        name = declared[1].decode().lower()
-        source = source.declaring(_READ_AS.get(name, name), content)
+    if label := next(filter(None, _CHARSET.findall(content[:1024])), b"").decode():
+        known = webencodings.lookup(label)
+        name = _READ_AS.get(known.name, known.codec_info.name) if known else label
+        source = source.declaring(name, content)
     template = Template(source, source.text(content))
     pieces = list(pieces_of(template.text, first_line=1))
     if pieces and pieces[-1].kind == "unfinished":
         raise source.error(
             pieces[-1].line, "this tag or comment never ends. Add its quotation mark, > or -->."
         )
+    pieces = [*_with_language(pieces, source.language)] if source.language else pieces
     return template.document(_joined(template, pieces), source.encoding)
+
+
+def _with_language(pieces: Sequence[HtmlPiece], language: str) -> Iterator[HtmlPiece]:
+    """Renames the page's language. An element in another, such as a quotation, keeps its own."""
+    root = next(
+        (
+            _values(piece)
+            for piece in pieces
+            if piece.name in ("html", "body") and "lang" in _values(piece)
+        ),
+        {},
+    )
+
+    def renamed(found: re.Match[str]) -> str:
+        is_own = found["name"].lower() in ("lang", "xml:lang") and _value(found) == root["lang"]
+        return f'{found["name"]}="{language}"' if is_own else found[0]
+
+    for piece in pieces:
+        is_tag = root and piece.kind == "start" and "lang" in piece.raw.lower()
+        yield replace(piece, raw=_ATTRIBUTE.sub(renamed, piece.raw)) if is_tag else piece
+
+
+def _value(attribute: re.Match[str]) -> str:
+    return attribute["bare"] or attribute["quoted"]
+
+
+def _values(tag: HtmlPiece) -> dict[str, str]:
+    return {found["name"].lower(): _value(found) for found in _ATTRIBUTE.finditer(tag.raw)}
 
 
 def with_slots(template: Template, text: str, first_line: int = 1) -> str:
@@ -56,9 +95,9 @@ def with_slots(template: Template, text: str, first_line: int = 1) -> str:
 
 
 def _joined(template: Template, pieces: Iterable[HtmlPiece]) -> str:
-    pieces = (_with_attribute_slots(template, piece) for piece in pieces)
+    slotted = (_with_attribute_slots(template, piece) for piece in _with_option_values(pieces))
     written = list[str]()
-    for is_inline, run in groupby(pieces, lambda piece: not piece.name or piece.name in _INLINE):
+    for is_inline, run in groupby(slotted, _is_inline):
         if is_inline:
             written += (_slot(template, unit) for unit in _units(list(run)))
         else:
@@ -66,18 +105,50 @@ def _joined(template: Template, pieces: Iterable[HtmlPiece]) -> str:
     return "".join(written)
 
 
+def _is_inline(piece: HtmlPiece) -> bool:
+    """A browser lays out a custom element, whose name has a hyphen, as it does a `span`."""
+    return not piece.name or piece.name in _INLINE or "-" in piece.name
+
+
+def _with_option_values(pieces: Iterable[HtmlPiece]) -> Iterator[HtmlPiece]:
+    """An option with no value submits its text, which is about to change."""
+    for piece, following in pairwise([*pieces, HtmlPiece("whole", 0)]):
+        is_bare = piece.name == "option" and not re.search(r"(?i)\svalue\b", piece.raw)
+        if (
+            is_bare
+            and piece.kind == "start"
+            and following.kind == "text"
+            and has_words(following.raw)
+        ):
+            value = re.sub(f"[{_SPACE}]+", " ", following.raw).strip(" ").replace('"', "&quot;")
+            piece = replace(piece, raw=f'{piece.raw[:-1]} value="{value}">')
+        yield piece
+
+
 def _with_attribute_slots(template: Template, piece: HtmlPiece) -> HtmlPiece:
     # The title of a <link> names a style sheet.
-    if piece.is_protected or piece.name in ("", "!", "link", "meta"):
+    if piece.name in ("", "!", "link") or "=" not in piece.raw:
         return piece
-    return replace(piece, raw=_ATTRIBUTE.sub(partial(_attribute, template, piece.line), piece.raw))
+    tag = _START_TAG.match(piece.raw) if piece.name == "textarea" else None
+    if piece.is_protected and (not tag or re.search("notranslate|translate=.?no", tag[0])):
+        return piece
+    names, values = _SHOWN, _values(piece)
+    if piece.name == "meta":
+        is_shown = _DESCRIPTION.fullmatch(values.get("name") or values.get("property", ""))
+        names = {"content"} if is_shown else set()
+    # A submit button with a name sends its value to the server.
+    kind = values.get("type", "").lower() if piece.name == "input" else ""
+    if kind in ("button", "reset") or (kind == "submit" and "name" not in values):
+        names = names | {"value"}
+    start, slotted = tag[0] if tag else piece.raw, partial(_attribute, template, piece.line, names)
+    return replace(piece, raw=_ATTRIBUTE.sub(slotted, start) + piece.raw[len(start) :])
 
 
-def _attribute(template: Template, line: int, found: re.Match[str]) -> str:
-    if found["name"].lower() not in ("alt", "title"):
+def _attribute(template: Template, line: int, names: Set[str], found: re.Match[str]) -> str:
+    if found["name"].lower() not in names or "<?" in found[0]:
         return found[0]
     quote, built = found["quote"] or '"', MarkupBuilder()
-    _add_text(built, found["bare"] or found["quoted"])
+    _add_text(built, _value(found))
 
     def write(target: Marked) -> str:
         value = _escaped(target).replace(quote, html.escape(quote))
@@ -87,13 +158,12 @@ def _attribute(template: Template, line: int, found: re.Match[str]) -> str:
 
 
 def _units(run: InlineRun) -> list[InlineRun]:
-    """Splits a row of links with no words between them, such as a menu, into a unit for each."""
     items = [list[HtmlPiece]()]
     for piece, depth in zip(run, _depths(run), strict=True):
         if not depth and piece.kind == "text" and has_words(unescaped(piece.raw)):
             return [run]
         items[-1].append(piece)
-        if not depth and piece.name == "a":
+        if not depth and (piece.name in _ITEMS or "-" in piece.name):
             items.append([])
     return [item for item in items if item]
 
@@ -141,7 +211,7 @@ def _is_word(run: InlineRun, number: int) -> bool:
     """Protected text takes a word's place. An image or the like does so only between two words."""
     piece = run[number]
     if piece.is_protected and piece.name not in ("img", "input", "svg"):
-        return True
+        return piece.name not in ("rt", "rp")
     if not (piece.name and 0 < number < len(run) - 1):
         return False
     before, after = run[number - 1].raw, run[number + 1].raw

@@ -13,7 +13,31 @@ _VOID = {
     *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param"),
     *("source", "track", "wbr"),
 }
-_ENDED_BY_NEXT = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
+_CELLS = {"td", "th", "tr", "tbody", "thead", "tfoot"}
+# The elements whose end tag is optional, with the start tags that end them, by WHATWG's list.
+_ENDED_BY = {
+    "p": {
+        *("address", "article", "aside", "blockquote", "dd", "details", "dialog", "div", "dl"),
+        *("dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5"),
+        *("h6", "header", "hgroup", "hr", "li", "main", "menu", "nav", "ol", "p", "pre", "search"),
+        *("section", "table", "ul", *_CELLS),
+    },
+    "li": {"li"},
+    **dict.fromkeys(["dt", "dd"], {"dt", "dd"}),  # noqa: RUF024
+    **dict.fromkeys(["rt", "rp"], {"rt", "rp"}),  # noqa: RUF024
+    **dict.fromkeys(["td", "th", "caption"], _CELLS),
+    **dict.fromkeys(["thead", "tbody", "tfoot"], _CELLS - {"td", "th", "tr"}),
+    "tr": _CELLS - {"td", "th"},
+    "option": {"option", "optgroup", "hr"},
+    "optgroup": {"optgroup", "hr"},
+    "head": {"body"},
+}
+# Within one of these, an item belongs to it, and ends no outer one.
+_SCOPES = {"ul", "ol", "menu", "dl", "table", "button", "template", "object"}
+# The parser would end PHP at its first >, and a script at an end tag within a comment's script.
+_PHP = re.compile(r"<\?(?:php\b|=|\s)(?s:.*?)(?:\?>|\Z)")
+_PRINTING = re.compile(r"<\?(?:=|(?:php)?\s++(?:echo|print)\b)")
+_SCRIPT = re.compile(r"(?i)<!--|-->|</?script(?=[\s/>])")
 
 # A whole piece is a comment, a declaration, a void element, or a protected element and its content.
 # An unfinished one is a tag or comment that runs to the end of the text.
@@ -37,6 +61,10 @@ def pieces_of(text: str, first_line: int) -> Iterator[HtmlPiece]:
     return _with_protected_joined(_Parser(text, first_line).pieces())
 
 
+def is_protected(tag: str) -> bool:
+    return any(piece.is_protected for piece in pieces_of(tag, 1))
+
+
 class _Parser(HTMLParser):
     def __init__(self, text: str, first_line: int) -> None:
         super().__init__()
@@ -46,7 +74,8 @@ class _Parser(HTMLParser):
     def pieces(self) -> Iterator[HtmlPiece]:
         self._add("whole")
         # The parser would convert character references, and fail on one that is very long.
-        self.feed(self._text.replace("&#", "&_"))
+        text = _PHP.sub(_masked_php, self._text.replace("&#", "&_"))
+        self.feed(_with_inner_scripts_masked(text))
         if re.match("<[!?/A-Za-z]", self.rawdata):
             self._add("unfinished", "!")
         else:
@@ -79,17 +108,48 @@ class _Parser(HTMLParser):
     def handle_decl(self, decl: str) -> None:
         self._add("whole", "!")
 
-    handle_pi = unknown_decl = handle_decl  # type: ignore[assignment]
+    unknown_decl = handle_decl  # type: ignore[assignment]
+
+    def handle_pi(self, data: str) -> None:
+        """PHP that only prints is a word. Any other, such as an `if`, must stay in its place."""
+        line, column = self.getpos()
+        prints = bool(_PRINTING.match(self._text, self._line_starts[line - 1] + column))
+        self._add("whole", "" if prints else "!", prints)
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
         """Browsers read `<![` as a comment. Older Pythons raise an AssertionError."""
         return self.parse_bogus_comment(i)
 
 
+def _masked_php(code: re.Match[str]) -> str:
+    """Within a tag it must not end that, and elsewhere it is a processing instruction."""
+    before = code.string[max(code.start() - 1000, 0) : code.start()]
+    masked = re.sub(".", "_", code[0])
+    return (
+        masked
+        if re.search(r"<[A-Za-z][^<>]*\Z", before.replace("?>", ""))
+        else f"<?{masked[2:-1]}>"
+    )
+
+
+def _with_inner_scripts_masked(text: str) -> str:
+    """Follows the three states of WHATWG's tokeniser: script data, escaped and double escaped."""
+    depth = 0
+
+    def masked(found: re.Match[str]) -> str:
+        nonlocal depth
+        before, token = depth, found[0].lower()
+        moves = {"<script": (1, 1, 3, 3), "<!--": (0, 2, 2, 3), "-->": (0, 1, 1, 1)}
+        depth = moves.get(token, (0, 0, 0, 2))[before]
+        return "_" * len(token) if before == 3 and depth == 2 else found[0]
+
+    return _SCRIPT.sub(masked, text)
+
+
 def _is_protected(tag: str, attributes: Attributes) -> bool:
     values = {name: (value or "").lower().split() for name, value in attributes}
     is_marked = values.get("translate") == ["no"] or "notranslate" in values.get("class", ())
-    return tag in PROTECTED or is_marked
+    return tag in PROTECTED or tag in ("rt", "rp") or is_marked
 
 
 class _OpenElements:
@@ -133,8 +193,10 @@ def _with_protected_joined(pieces: Iterator[HtmlPiece]) -> Iterator[HtmlPiece]:
 
 def _ends_by_implication(piece: HtmlPiece, inside: _OpenElements, outside: _OpenElements) -> bool:
     """Whether this starts the protected element's next sibling, or ends one of its ancestors."""
-    if piece.kind == "start":
-        return piece.name in _ENDED_BY_NEXT and inside.names == [piece.name]
+    if piece.kind != "end":
+        first = inside.names[0]
+        scopes = {"table"} if first in _CELLS else _SCOPES
+        return piece.name in _ENDED_BY.get(first, ()) and not any(s in inside for s in scopes)
     # A block such as <pre> implicitly closes a paragraph, so a </p> inside it matches nothing.
     is_unmatched = piece.name == "p" and inside.names[0] in ("pre", "div")
     return (

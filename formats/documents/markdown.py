@@ -1,30 +1,40 @@
-"""Markdown: CommonMark with tables, struck text and front matter, parsed by markdown-it-py.
+"""Markdown: CommonMark with its common extensions and front matter, parsed by markdown-it-py.
 
 Only the text of paragraphs, headings and cells is replaced. A wrapped paragraph becomes one line.
 """
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it.token import Token
 
 from chiasm.formats.documents import html, markdown_inline
 from chiasm.formats.documents.document import Document, Source, Unit
+from chiasm.formats.documents.html_pieces import is_protected
+from chiasm.formats.documents.keys import yaml
+from chiasm.formats.documents.keys.tree import Malformed, Node
+from chiasm.formats.documents.markdown_extensions import as_commonmark
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import Marked
 
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\n(?=[\w#\"]).*?\n(\1|\.\.\.)[ \t]*(\n|$)", re.DOTALL
+    r"(---|\+\+\+)[ \t]*\n(?=[\w#\"])(?P<keys>.*?\n)(\1|\.\.\.)[ \t]*(\n|$)", re.DOTALL
 )
 # Other values, such as a layout or a date, are for the site's generator.
-_PROSE_VALUE = re.compile(
-    r"""(?im)^(?P<key>(?:(?:sub)?title|description|summary|excerpt)[ \t]*[:=][ \t]*+)"""
-    r"""(?P<value>"[^"\\\n]*"|'[^'\n]*'|\w[^#\n]*?)(?=[ \t]*$(?!\n[ \t]+\S))"""
+_PROSE_KEYS = "title", "subtitle", "description", "summary", "excerpt"
+_TOML_VALUE = re.compile(
+    rf"""(?im)^(?P<key>(?:{"|".join(_PROSE_KEYS)})[ \t]*+=[ \t]*+)"""
+    r"""(?P<value>"[^"\\\n]*+"|'[^'\n]*+')(?!["'])"""
 )
+_PROTECTED = re.compile(r"<(\w++)[^<>]*?(?:translate=.?no|notranslate)\b")
+_FRAGMENT = re.compile(r"""(?:\]\(<?|\]:\s*+<?|href=["']?)#([^\s)>"']++)""")
 
 
 def read(source: Source) -> Document:
@@ -32,51 +42,108 @@ def read(source: Source) -> Document:
     front = _FRONT_MATTER.match(template.text)
     head = front[0] if front else ""
     body = _Body(template, template.text[len(head) :], first_line=head.count("\n") + 1)
-    head = _PROSE_VALUE.sub(partial(_front_matter, template), head)
+    if front and front[1] == "+++":
+        head = _TOML_VALUE.sub(partial(_toml_value, template), head)
+    elif front:
+        keys = "".join(_yaml_pieces(template, front["keys"]))
+        head = head[: front.start("keys")] + keys + head[front.end("keys") :]
     return template.document(head + "".join(body.pieces()))
 
 
-def _front_matter(template: Template, found: re.Match[str]) -> str:
-    value, line = found["value"], found.string.count("\n", 0, found.start()) + 1
-    is_quoted = value[0] in "\"'"
+def _toml_value(template: Template, found: re.Match[str]) -> str:
+    unit = Unit(Marked(found["value"][1:-1]), found.string.count("\n", 0, found.start()) + 1)
+    return found["key"] + template.slot(unit, found["value"], _toml_string)
 
-    def write(target: Marked) -> str:
-        """Quotes the value if need be. A JSON string is valid in YAML and TOML too."""
-        is_plain = not is_quoted and re.fullmatch(r"\w[^:#]*", target.text)
-        return target.text if is_plain else json.dumps(target.text, ensure_ascii=False)
 
-    unit = Unit(Marked(value[1:-1] if is_quoted else value), line)
-    return found["key"] + template.slot(unit, value, write)
+def _toml_string(target: Marked) -> str:
+    return json.dumps(target.text, ensure_ascii=False)
+
+
+def _yaml_pieces(template: Template, text: str) -> Iterator[str]:
+    """A generator may accept front matter that YAML does not, which then stays as it is."""
+    done, nodes = 0, list[Node]()
+    with suppress(Malformed):
+        nodes = yaml.parse(text).children or []
+    for node in nodes:
+        if node.text and node.key.lower() in _PROSE_KEYS:
+            unit = Unit(Marked(node.text), text.count("\n", 0, node.at) + 2)
+            write = partial(lambda write, target: write(target.text), node.write)
+            yield text[done : node.value[0]] + template.slot(unit, text[slice(*node.value)], write)
+            done = node.value[1]
+    yield text[done:]
 
 
 class _Body:
     def __init__(self, template: Template, text: str, first_line: int) -> None:
         self._template, self._text, self._first_line = template, text, first_line
-        self._line_starts = [0, *accumulate(map(len, re.findall(r"[^\r\n]*[\r\n]?", text)))]
+        lines = re.findall(r"[^\r\n]*[\r\n]?", text)
+        self._line_starts = [0, *accumulate(map(len, lines))]
+        self._plain, self._markers = zip(*map(as_commonmark, lines), strict=True)
         self._parser, self._references = markdown_inline.new_parser(), dict[str, Any]()
+        self._linked, self._slugs = {*map(unquote, _FRAGMENT.findall(text))}, Counter[str]()
 
     def pieces(self) -> Iterator[str]:
         """The text, with slots for its units."""
-        done, tokens = 0, self._parser.parse(self._text, self._references)
+        done, tokens = 0, self._parser.parse("".join(self._plain), self._references)
         for parent, token in pairwise([Token("", "", 0), *tokens]):
             if token.type not in ("inline", "html_block") or not token.map:
                 continue
             is_cell = parent.type in ("th_open", "td_open")
             content = token.content.replace("|", r"\|") if is_cell else token.content
             first, last = (self._line_starts[number] for number in token.map)
-            if not (span := self._find(content, max(done, first), last)):
+            marker = self._markers[token.map[0]]
+            if not (span := self._find(content, max(done, first + marker), last)):
                 continue
             raw, line = self._text[span], self._first_line + token.map[0]
             indent = "" if is_cell else re.sub(r"[^>\t]", " ", self._text[first : span.start])
             yield self._text[done : span.start]
-            if token.type == "inline":
-                yield self._slot(token, parent, raw, line, indent)
-            elif ">" in indent and "\n" in raw:  # A quotation's marks are not HTML.
-                yield raw
-            else:
-                yield html.with_slots(self._template, raw, line)
             done = span.stop
+            if token.type == "inline":
+                yield self._anchor(token) if parent.type == "heading_open" and not marker else ""
+                yield self._slot(token, parent, raw, line, indent)
+                continue
+            # A quotation's marks are not HTML.
+            yield raw if ">" in indent and "\n" in raw else self._html(raw, line)
+            done = max(done, self._protected_end(span))
+            yield self._text[span.stop : done]
         yield self._text[done:]
+
+    def _html(self, raw: str, line: int) -> str:
+        """Some blocks are HTML only while their first tag stands alone on its line."""
+        first, newline, rest = raw.partition("\n")
+        if not newline or not re.fullmatch(r"<[^<>]*>\s*", first) or is_protected(first):
+            return html.with_slots(self._template, raw, line)
+        slotted = partial(html.with_slots, self._template)
+        return slotted(first, line) + newline + slotted(rest, line + 1)
+
+    def _protected_end(self, block: slice) -> int:
+        """An element that must not be translated may end in a later block."""
+        end = 0
+        for start in _PROTECTED.finditer(self._text, block.start, block.stop):
+            depth = 0
+            for tag in re.compile(rf"(?i)<(/?){start[1]}\b[^<>]*>").finditer(
+                self._text, start.start()
+            ):
+                if not (depth := depth + (-1 if tag[1] else 1)):
+                    end = max(end, tag.end())
+                    break
+        return end
+
+    def _anchor(self, heading: Token) -> str:
+        """Keeps the id that GitHub and its like make of a heading's words, if a link uses it."""
+        words = (
+            own.content for own in heading.children or () if own.type.startswith(("text", "code"))
+        )
+        slug = re.sub(r"[^\w\- ]", "", "".join(words).strip().lower()).replace(" ", "-")
+        self._slugs[slug] += 1
+        number = self._slugs[slug] - 1
+        ids = {
+            f"{own}{sign}{number}" if number else own
+            for own in (slug, re.sub("-+", "-", slug))
+            for sign in "-_"
+        }
+        has_id = re.search(r"\{:? ?#", heading.content)
+        return "".join(f'<a id="{own}"></a>' for own in sorted(ids & self._linked) if not has_id)
 
     def _find(self, content: str, start: int, end: int) -> slice | None:
         """Locates a block, whose lines the parser gives without list and quotation markers."""

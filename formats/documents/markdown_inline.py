@@ -10,24 +10,33 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from chiasm.formats.documents.html_pieces import PROTECTED
+from chiasm.formats.documents.markdown_extensions import SHORTCODE
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
 InlineRule = Callable[[StateInline, bool], bool]
 
 # The parser's own rules do not know these common extensions, or would look inside them.
 _KEPT = re.compile(
-    # A marker needs its place in the line: a task's box, a footnote, an alert, a container, an id.
-    r"(?P<marker>\A\[[ xX]\] +|(?:\A|\n *)(?:\[\^[^\s\]]+\]: *|: +|(?:\[!\w+\]|:::|!!! ).*\n? *)"
-    r"|\{[#.:][^{}\n]*\}\Z)"
+    # A marker needs its place in the line: a task's box, an alert, an id.
+    r"(?P<marker>\A\[[ xX]\] +|(?:\A|\n *)\[!\w+\].*\n? *|(?<![)`\]])\{(?:[#.:]| [#.])[^{}\n]*\}\Z)"
     r"|(?P<footnote>\[\^[^\s\[\]]+\](?!\())"
-    r"|(?P<protected>\$\$[^$]+\$\$|\$(?!\s)[^$\n`]+(?<!\s)\$(?!\w)"
+    rf"|(?P<protected>\$\$[^$]+\$\$|\$(?!\s)[^$\n`]+(?<!\s)\$(?!\w)|{SHORTCODE}"
+    # An icon, MkDocs's keys, and a wiki's link.
+    r"|(?<![\w:]):[a-z0-9+][\w+-]*+:(?!\w)|\+\+[\w\"+-]{1,60}\+\+|\[\[[^\[\]\n]++\]\](?![(\[])"
     rf"|<(?=(?:{'|'.join(sorted(PROTECTED))})[\s>]|[^<>]*(?:translate=.?no|notranslate)\b)"
     r"(?P<name>\w+)(?s:.{0,2000}?)</(?P=name)>)"
 )
+# Struck, marked, raised and inserted text, and a link whose address is a shortcode.
+_ENCLOSING = re.compile(
+    r"(?<![~=^])(?P<start>~|==|\^\^?)(?![\s~=^])(?P<text>[^~=^`\[\]<*\n]{1,300}+)(?<!\s)(?P=start)(?![~=^])"
+    rf"|\[(?P<label>[^\[\]]*+)\]\({SHORTCODE}[^()\n]*+\)"
+)
+# A list of attributes belongs to the link or code straight before it.
+_ATTRIBUTES = re.compile(r"\{:? ?(?:[#.]|[\w-]++=)[^{}\n]*+\}")
 _TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")
 _ALWAYS_SYNTAX = re.compile(r"\\(?!\w)|&(?=#?\w+;)")
 # An underscore within a word is text. An exclamation mark before a link would make it an image.
-_MAYBE_SYNTAX = re.compile(r"[\\`*\[\]<&~]|(?<![^\W_])_|_(?![^\W_])|!\Z")
+_MAYBE_SYNTAX = re.compile(r"[\\`*\[\]<&~^]|=(?==)|(?<![^\W_])_|_(?![^\W_])|!\Z")
 _BEFORE_BLOCK_MARK = re.compile(
     r"^ *(?:\d{1,9}(?=[.)](?: |$))|(?=(?:[-+*]|#{1,6})(?: |$)|>|[-=*_ ]+$|~~~|```|\[[^\]]*\]:))"
 )
@@ -44,6 +53,7 @@ def new_parser() -> MarkdownIt:
     parser.add_render_rule("text_special", type(parser.renderer).text)  # type: ignore[attr-defined]
     rules = parser.inline.ruler
     rules.before("newline", "kept", _kept)
+    rules.before("newline", "enclosing", _enclosing)
     rules.at("backticks", _recording(rules_inline.backtick))
     rules.at("autolink", _recording(rules_inline.autolink))
     rules.at("link", _recording(rules_inline.link))
@@ -61,6 +71,18 @@ def _kept(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _enclosing(state: StateInline, silent: bool) -> bool:
+    if silent or not (found := _ENCLOSING.match(state.src, state.pos, state.posMax)):
+        return False
+    (start, end), limit = found.span("text" if found["start"] else "label"), state.posMax
+    state.push("enclosing_open", "", 1).markup = state.src[state.pos : start]
+    state.pos, state.posMax = start, end
+    state.md.inline.tokenize(state)
+    state.push("enclosing_close", "", -1).markup = state.src[end : found.end()]
+    state.pos, state.posMax = found.end(), limit
+    return True
+
+
 def _recording(rule: InlineRule) -> InlineRule:
     """Wraps a rule so that it stores its source text in its last token: tokens have no offsets."""
 
@@ -70,9 +92,12 @@ def _recording(rule: InlineRule) -> InlineRule:
             return False
         if len(state.tokens) > count:
             meta = state.tokens[-1].meta
-            meta["raw"] = state.src[start : state.pos]
+            attributes = _ATTRIBUTES.match(state.src, state.pos, state.posMax)
+            more = attributes[0] if attributes else ""
             if rule in (rules_inline.link, rules_inline.image):
-                meta["ending"] = _link_ending(state, state.src.index("[", start))
+                meta["ending"] = _link_ending(state, state.src.index("[", start)) + more
+            state.pos += len(more)
+            meta["raw"] = state.src[start : state.pos]
         return True
 
     return recording
@@ -98,6 +123,8 @@ def marked(tokens: Sequence[Token], indent: str, image: Callable[[Token], str]) 
             built.text(token.content)
         elif token.type == "softbreak":
             built.text(" ")
+        elif token.type == "text_special" and token.content in "\r\n":
+            built.line_break(token.markup)
         elif token.type == "text_special":
             built.entity(token.markup, token.content)
         elif token.type == "hardbreak" or name == "br":

@@ -7,23 +7,24 @@ from itertools import islice
 from babel.messages.pofile import normalize
 
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
-from chiasm.formats.documents.po_entries import Catalogue, Entry
+from chiasm.formats.documents.po_entries import FLAGS, Catalogue, Entry
 from chiasm.formats.parallel_text import Pair, ParallelText, origin_at
-from chiasm.text.markup import parse_markup
 
 # The new text of each entry that changes.
 Changes = dict[Entry, str]
+# In these entries GNOME's and KDE's translators write their own names.
+_CREDITS = "translator-credits", "translator_credits", "Your names", "Your emails"
 
 
 def read(source: Source) -> Document:
     catalogue = Catalogue(source)
     units = {
         entry: [
-            Unit(parse_markup(text), entry.line, context, is_string=True, twin=entry.twin_of(text))
-            for text, context in catalogue.sources(entry)
+            Unit.of_string(variant, entry.line, entry.syntaxes)
+            for variant in catalogue.variants(entry)
         ]
         for entry in catalogue.entries
-        if not any(entry.strings)
+        if not any(entry.strings) and entry.text("id") not in _CREDITS
     }
 
     def write(targets: Targets) -> bytes:
@@ -42,10 +43,10 @@ def translations(source: Source, with_drafts: bool = False) -> ParallelText:
     """The translated entries. Fuzzy ones are drafts. gettext's source language is English."""
     catalogue, pairs = Catalogue(source), []
     for entry in catalogue.entries:
-        if with_drafts or not entry.is_fuzzy:
-            forms = zip(catalogue.sources(entry), entry.strings, strict=False)
+        if with_drafts or "fuzzy" not in entry.flags:
+            forms = zip(catalogue.variants(entry), entry.strings, strict=False)
             origin = origin_at(source.path, entry.line)
-            pairs += [Pair(f, e, context, origin) for (f, context), e in forms if e]
+            pairs += [Pair(f.text, e, f.context, origin) for f, e in forms if e]
     source_language = catalogue.field("X-Source-Language") or "en"
     return ParallelText(pairs, (source_language, catalogue.field("Language") or None))
 
@@ -61,7 +62,7 @@ def _written(catalogue: Catalogue, changes: Changes, language: str | None) -> by
     for entry in sorted(changes, key=lambda entry: entry.found.start()):
         pieces += text[done : entry.found.start("comments")], changes[entry]
         done = entry.found.end()
-    return catalogue.template.encoded("".join(pieces) + text[done:])
+    return catalogue.template.encoded(catalogue.in_utf8("".join(pieces) + text[done:]))
 
 
 def _completed_header(catalogue: Catalogue, language: str | None, needs_plurals: bool) -> str:
@@ -84,8 +85,7 @@ def _completed_header(catalogue: Catalogue, language: str | None, needs_plurals:
 
 def _filled(entry: Entry, targets: Sequence[Target]) -> str:
     """The whole entry with these strings, marked fuzzy. Notes go before its own comments."""
-    comments = entry.found["comments"] if entry.is_fuzzy else _with_fuzzy(entry.found["comments"])
-    strings, notes = [], list[str]()
+    comments, strings, notes = _with_fuzzy(entry.found["comments"]), [], list[str]()
     for form, target in enumerate(targets):
         keyword = f"msgstr[{form}]" if entry.is_plural else "msgstr"
         strings.append(f"{keyword} {normalize(target.text.written())}")
@@ -96,6 +96,8 @@ def _filled(entry: Entry, targets: Sequence[Target]) -> str:
 
 
 def _with_fuzzy(comments: str) -> str:
-    """Adds the fuzzy flag. A new line of flags goes last, but before any previous msgid (`#|`)."""
-    flagged, has_flags = re.subn(r"(?m)^[ \t]*#,", "#, fuzzy,", comments, count=1)
-    return flagged if has_flags else re.sub(r"(?m)^(?=#\|)|\Z", "#, fuzzy\n", comments, count=1)
+    """`msgfmt` reads only the last line of flags. A new one goes before any previous msgid."""
+    if not (lines := [*FLAGS.finditer(comments)]):
+        return re.sub(r"(?m)^(?=#\|)|\Z", "#, fuzzy\n", comments, count=1)
+    at = lines[-1].start(1)
+    return comments if "fuzzy" in lines[-1][1] else f"{comments[:at]} fuzzy,{comments[at:]}"

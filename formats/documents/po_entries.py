@@ -3,22 +3,25 @@
 import codecs
 import gettext
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from babel.messages.plurals import PLURALS, get_plural
+from babel.messages.pofile import escape
 
 from chiasm.formats.documents.document import Source
 from chiasm.formats.documents.template import Template
+from chiasm.formats.messages.choices import Forms, Message, Variant, plural
 from chiasm.formats.parallel_text import SAMPLE_NUMBERS, Context
-from chiasm.text.placeholders import has_placeholder
+from chiasm.text.directives import SYNTAXES
 
-_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
-_ESCAPES = re.compile(r'(?:\\(?:[abfnrtv\\"]|[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{2}))+')
-_TEXT = r'(?:\s*+"(?:[^"\\\n]|\\.)*+")++'
+_STRING = re.compile(r'"((?:[^"\\\n]|\\(?s:.))*+)"')
+_ESCAPES = re.compile(r'(?:\\(?:[abfnrtv\\"\n]|[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{2}))+')
+_TEXT = r'(?:\s*+"(?:[^"\\\n]|\\(?s:.))*+")++'
 # Obsolete entries are comments too. They and the comments above them belong to no live entry.
-_BEFORE = r"(?:(?:\s*+#(?!~).*+)*+\s*+#~.*+)*+\s*+"
+# Nor do those above a `domain`.
+_BEFORE = r'(?:(?:\s*+#(?!~).*+)*+\s*+(?:#~.*+|domain\s*+".*+))*+\s*+'
 _COMMENTS = r"(?:#.*+\s*+)*+"
 _ENTRY = re.compile(
     rf"{_BEFORE}(?P<comments>{_COMMENTS})"
@@ -26,12 +29,10 @@ _ENTRY = re.compile(
     rf"(?:msgid_plural(?P<plural>{_TEXT})\s*+)?)"
     rf"(?P<strings>(?(plural)(?:\s*+msgstr ?\[\d++\]{_TEXT})++|msgstr{_TEXT}))"
 )
-_NO_ENTRY = re.compile(rf"\s*+{_COMMENTS}")
-_FUZZY = re.compile(r"(?m)^[ \t]*#,.*\bfuzzy\b")
+_NO_ENTRY = re.compile(f"{_BEFORE}{_COMMENTS}")
+FLAGS = re.compile(r"(?m)^[ \t]*#,(.*)")
 _CHARSET = re.compile(rb'msgid ""\s*+msgstr(?:\s*+".*+)*?\s*+".*?charset=(?!CHARSET)([\w-]+)')
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=\s*([^;]+)")
-# Every language's rule has shown all its forms by this number.
-_COUNTS = range(200)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +54,15 @@ class Entry:
     def is_plural(self) -> bool:
         return self.found["plural"] is not None
 
-    def twin_of(self, text: str) -> str | None:
-        """The plural for the singular, and the singular for the plural."""
-        return self.text("plural" if text == self.text("id") else "id") if self.is_plural else None
+    @property
+    def flags(self) -> list[str]:
+        return " ".join(FLAGS.findall(self.found["comments"])).replace(",", " ").split()
 
     @property
-    def is_fuzzy(self) -> bool:
-        return bool(_FUZZY.search(self.found["comments"]))
+    def syntaxes(self) -> tuple[str, ...]:
+        """`msgfmt` checks a `possible-c-format` too."""
+        names = (flag.removeprefix("possible-").removesuffix("-format") for flag in self.flags)
+        return (*(name for name in names if name in SYNTAXES),)
 
 
 class Catalogue:
@@ -101,29 +104,35 @@ class Catalogue:
         known = (code for code in (language, language.split("_")[0]) if code in PLURALS)
         return get_plural(next(known, "en")).plural_forms
 
-    def sources(self, entry: Entry) -> Iterator[tuple[str, Context]]:
-        """For each of the entry's strings, the text that it translates, and its context."""
-        singular, plural, name = entry.text("id"), entry.text("plural"), entry.text("context")
+    def variants(self, entry: Entry) -> Sequence[Variant]:
+        """For each of the entry's strings, the text that it translates."""
+        singular, name = entry.text("id"), entry.text("context")
         if not entry.is_plural:
-            yield singular, Context(name)
-            return
-        for form, counts in enumerate(self._counts):
-            # A form that also serves 21 must show its number, and one that serves 2 is a plural.
-            may_be_singular = 1 in counts and 2 not in counts
-            is_singular = may_be_singular and (max(counts) == 1 or has_placeholder(singular))
-            numbers = (*(number for number in SAMPLE_NUMBERS if number in counts),)
-            yield singular if is_singular else plural, Context(name, form, numbers, singular)
+            return [Variant(singular, Context(name))]
+        cases = plural({"one": singular, "other": entry.text("plural")})
+        return Message([cases], lambda kind: self._forms, name).variants
 
     @cached_property
-    def _counts(self) -> list[set[int]]:
-        """The numbers that take each form."""
+    def _forms(self) -> Forms:
         size, rule = _PLURAL_FORMS.findall(self.plural_forms)[0]
         try:
-            forms = list(map(gettext.c2py(rule.strip()), _COUNTS))
+            forms = dict(
+                zip(SAMPLE_NUMBERS, map(gettext.c2py(rule.strip()), SAMPLE_NUMBERS), strict=True)
+            )
         except (ValueError, ArithmeticError, SyntaxError) as error:
             line = self.header.line if self.header else 1
             raise self._source.error(line, f"Plural-Forms is wrong: {error}. Correct it.") from None
-        return [{n for n in _COUNTS if forms[n] == form} for form in range(int(size))]
+        return {str(form): (*(n for n in forms if forms[n] == form),) for form in range(int(size))}
+
+    def in_utf8(self, text: str) -> str:
+        """Escapes stand for bytes of the file's encoding, so those past ASCII are spelled out."""
+
+        def spelled(escapes: re.Match[str]) -> str:
+            plain = _unquoted(f'"{escapes[0]}"', self._source.encoding)
+            return escapes[0] if plain.isascii() else escape(plain)[1:-1]
+
+        is_utf8 = codecs.lookup(self._source.encoding).name == "utf-8"
+        return text if is_utf8 else _ESCAPES.sub(spelled, text)
 
 
 def _unquoted(strings: str, encoding: str) -> str:

@@ -4,6 +4,8 @@ import html
 import re
 from functools import partial
 
+import regex
+
 from chiasm.formats.documents.document import Document, Source, Unit
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags, unescaped
@@ -19,8 +21,18 @@ _VTT_LINES = rf"(?:{_NOT_NEXT_CUE}.+\n?)*+"
 _VTT_BLOCK = re.compile(
     rf"{_CUE_START}(?P<text>{_VTT_LINES})|(?:WEBVTT|NOTE|STYLE|REGION)\b.*\n?{_VTT_LINES}|\s+"
 )
-# Tags, timestamps, and the position codes that players take from SubStation Alpha.
-_CODE = re.compile(r"(</?([A-Za-z]++)[^<>\n]*+>|<\d[\d:.]*+>|\{\\[^{}\n]*+\})")
+_TIMESTAMP = re.compile(r"<\d[\d:.]*+>")
+# Tags, timestamps, and the codes that players take from SubStation Alpha and MicroDVD.
+_CODE = re.compile(
+    r"<rt>[^<>\n]*+</rt>|"  # A ruby's reading is no part of the sentence.
+    rf"</?([A-Za-z]++)[^<>\n]*+>|\{{/?([biu])\}}|{_TIMESTAMP.pattern}|\{{(?:\\|\w:)[^{{}}\n]*+\}}"
+)
+# A speaker's turn starts at a voice's tag, or on a line with a dash, chevrons or a NAME:.
+_TURN = regex.compile(
+    r"(\s*+(?:</v>\s*+)?<v[ .][^<>\n]*+>\s*+|</v>\Z|(?:\A|\s*\n)[ \t]*+"
+    r"(?:(?:<[biu]>|\{\\[^{}\n]*+\})*+"
+    r"(?:[-–—](?!\d)|>>|&gt;&gt;|\p{Lu}[\p{Lu}\d ]{1,20}+:(?=\s)))\s*+)"
+)
 
 
 def read_srt(source: Source) -> Document:
@@ -35,7 +47,7 @@ def read_vtt(source: Source) -> Document:
 
 
 def _read(source: Source, template: Template, is_vtt: bool) -> Document:
-    text, at, line, pieces = template.text, 0, 1, list[str]()
+    text, at, line, pieces = template.text.replace("\r", "\n"), 0, 1, list[str]()
     write = partial(_written, is_vtt=is_vtt)
     while at < len(text):
         if not (block := (_VTT_BLOCK if is_vtt else _SRT_BLOCK).match(text, at)):
@@ -43,8 +55,11 @@ def _read(source: Source, template: Template, is_vtt: bool) -> Document:
             raise source.error(line, f"this cue has no times. Start it with a line like {example}.")
         if words := (block["text"] or "").strip():
             before, _, after = block[0].rpartition(words)
-            unit = Unit(_marked(words, is_vtt), line + before.count("\n"))
-            pieces += before, template.slot(unit, words, write), after
+            turns, first = _TURN.split(words), line + before.count("\n")
+            turns[::2] = (
+                template.slot(Unit(_marked(t, is_vtt), first), t, write) for t in turns[::2]
+            )
+            pieces += before, *turns, after
         else:
             pieces.append(block[0])
         at, line = block.end(), line + block[0].count("\n")
@@ -53,11 +68,13 @@ def _read(source: Source, template: Template, is_vtt: bool) -> Document:
 
 def _marked(text: str, is_vtt: bool) -> Marked:
     built, end, codes = MarkupBuilder(), 0, list(_CODE.finditer(text))
-    paired = paired_tags([(code[0], code[2]) for code in codes])
+    tags = [code[0].replace("{", "<") for code in codes]
+    paired = paired_tags([(tag, code[1] or code[2]) for tag, code in zip(tags, codes, strict=True)])
     unescape = unescaped if is_vtt else str
     for number, code in enumerate(codes):
         built.text(unescape(text[end : code.start()]))
-        (built.paired if number in paired else built.tag)(code[0])
+        add = built.close if tags[number].startswith("</") else built.open
+        (add if number in paired else built.tag)(code[0])
         end = code.end()
     built.text(unescape(text[end:]))
     return built.finish()
@@ -66,5 +83,8 @@ def _marked(text: str, is_vtt: bool) -> Marked:
 def _written(target: Marked, is_vtt: bool) -> str:
     """Writes a cue without blank lines or timings, which would end it. SRT has no escapes."""
     text = target.written(partial(html.escape, quote=False) if is_vtt else str)
+    # Words change places, and the times at which they appear must still rise.
+    times = iter(sorted(_TIMESTAMP.findall(text), key=lambda time: (len(time), time)))
+    text = _TIMESTAMP.sub(lambda _: next(times), text)
     text = re.sub(_TIMES, lambda times: times[0].replace("-->", "→"), text)
     return re.sub(r"\n\s*\n", "\n", text).strip("\n")

@@ -1,6 +1,8 @@
 """XLIFF 1.2 and 2.x. A segment with no translation gets one, marked as a machine's."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -24,6 +26,20 @@ _MACHINE_1 = {"state": "needs-review-translation", "state-qualifier": "mt-sugges
 _MACHINE_2 = {"state": "translated", "subState": "chiasm:mt"}
 
 
+class _Part(NamedTuple):
+    """A segment's source, or one of the sentences that Trados and its like mark in it."""
+
+    segment: Node
+    source: Node
+
+    @property
+    def target(self) -> Node | None:
+        whole = self.segment.find("{*}target")
+        if whole is None or local_name(self.source) != "mrk":
+            return whole
+        return next((m for m in _marks(whole) if m.get("mid") == self.source.get("mid")), None)
+
+
 def read(source: Source) -> Document:
     """Skips the <file>s that ask for another language, if any asks for the model's."""
     files = _files(root := _root(source, original := source.bytes()))
@@ -31,18 +47,22 @@ def read(source: Source) -> Document:
     for file in (file for file in files if own and file not in own):
         where, language = f"{name_of(source.path)}:{file.sourceline}", _languages(file)[1]
         log.warning(f"{where}: this <file> asks for {language}, so it is left as it is.")
-    segments = (s for file in own or files for s in _segments(file) if _needs_translation(s))
-    contents = {segment: Content(_segmented_source(segment)) for segment in segments}
+    segments = (segment for file in own or files for segment in _segments(file))
+    parts = [p for segment in segments for p in _parts(segment) if _needs_translation(p)]
+    contents = [Content(part.source) for part in parts]
 
     def write(targets: Targets) -> bytes:
-        for (segment, content), target in zip(contents.items(), targets, strict=True):
+        for part, content, target in zip(parts, contents, targets, strict=True):
             if target:
-                _fill(segment, content, target)
+                _fill(part, content, target)
         if source.language:
             _name_target_language(root, source.language.replace("_", "-"))
         return xml.serialized(root, original)
 
-    units = [Unit(c.marked, s.sourceline, _context(s), c.is_string) for s, c in contents.items()]
+    units = [
+        Unit(content.marked, part.segment.sourceline, _context(part.segment), content.is_string)
+        for part, content in zip(parts, contents, strict=True)
+    ]
     return Document(units, write, _languages((own or files)[0])[1])
 
 
@@ -50,14 +70,14 @@ def translations(source: Source, with_drafts: bool = False) -> list[ParallelText
     """Reads each <file>'s translated segments. Machine output and unfinished work are drafts."""
 
     def pairs(file: Node) -> Iterator[Pair]:
-        for segment in _segments(file):
-            if (target := segment.find("{*}target")) is None or _needs_translation(segment):
+        for part in (part for segment in _segments(file) for part in _parts(segment)):
+            if (target := part.target) is None or _needs_translation(part):
                 continue
-            if _text(target) and (with_drafts or not _is_draft(segment)):
-                own = Content(_segmented_source(segment))
+            if _text(target) and (with_drafts or not _is_draft(part.segment)):
+                own = Content(part.source)
                 text, translation = own.string(own), Content(target).string(own)
-                origin = origin_at(source.path, segment.sourceline)
-                yield Pair(text, translation, _context(segment), origin)
+                origin = origin_at(source.path, part.segment.sourceline)
+                yield Pair(text, translation, _context(part.segment), origin)
 
     files = _files(_root(source, source.bytes()))
     return [ParallelText(list(pairs(file)), _languages(file)) for file in files]
@@ -106,6 +126,18 @@ def _segmented_source(segment: Node) -> Node:
     return [*segment.iterchildren("{*}source", "{*}seg-source")][-1]
 
 
+def _marks(node: Node) -> list[Node]:
+    return [mark for mark in node.iter("{*}mrk") if mark.get("mtype") == "seg"]
+
+
+def _parts(segment: Node) -> list[_Part]:
+    """A target that does not repeat its source's marks goes with the whole source."""
+    source, target = _segmented_source(segment), segment.find("{*}target")
+    parts = [_Part(segment, mark) for mark in _marks(source)]
+    is_marked = target is None or not _text(target) or all(p.target is not None for p in parts)
+    return parts if parts and is_marked else [_Part(segment, source)]
+
+
 def _context(segment: Node) -> Context:
     return Context(segment.get("resname") or segment.getparent().get("name") or "")
 
@@ -118,12 +150,12 @@ def _text(node: Node) -> str:
     return "".join(node.itertext()).strip()
 
 
-def _needs_translation(segment: Node) -> bool:
-    source, target = segment.find("{*}source"), segment.find("{*}target")
+def _needs_translation(part: _Part) -> bool:
+    (segment, source), target = part, part.target
     if not (len(source) or _text(source)):
         return False
     if target is None:
-        return True
+        return segment.get("state") not in _FINISHED
     if not (len(target) or _text(target)):
         return _state(segment) not in _FINISHED
     # Tools often start a target as a copy of its source, and say so in its state.
@@ -138,9 +170,9 @@ def _is_draft(segment: Node) -> bool:
     return is_proposed or state in _UNTRANSLATED or state.startswith("needs-")
 
 
-def _fill(segment: Node, content: Content, target: Target) -> None:
-    node = _empty_target(segment)
-    content.write(target.text, node)
+def _fill(part: _Part, content: Content, target: Target) -> None:
+    content.write(target.text, _emptied(part))
+    node = (segment := part.segment).find("{*}target")
     if local_name(segment) == "trans-unit":
         node.attrib.update(_MACHINE_1)
         for text in reversed(target.notes):
@@ -151,14 +183,20 @@ def _fill(segment: Node, content: Content, target: Target) -> None:
             _notes_of(segment.getparent()).append(_note(segment, text, "category"))
 
 
-def _empty_target(segment: Node) -> Node:
-    if (target := segment.find("{*}target")) is None:
-        source = _segmented_source(segment)
-        _add_below(source, target := etree.Element(namespaced_tag(segment, "target")))
+def _emptied(part: _Part) -> Node:
+    """The node to write into. A new target has the marks of its source's sentences."""
+    source = _segmented_source(segment := part.segment)
+    if (whole := segment.find("{*}target")) is None:
+        _add_below(source, whole := etree.Element(namespaced_tag(segment, "target")))
         if space := source.get(xml.SPACE):
-            target.set(xml.SPACE, space)
-    target.text, target[:] = None, []
-    return target
+            whole.set(xml.SPACE, space)
+    if part.target is None:
+        whole.text, whole[:] = source.text, [*map(deepcopy, source)]
+        for mark in _marks(whole):
+            mark.text, mark[:] = None, []
+    node: Any = part.target
+    node.text, node[:] = None, []
+    return node
 
 
 def _add_below(sibling: Node, new: Node) -> None:

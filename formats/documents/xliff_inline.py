@@ -2,93 +2,121 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from functools import partial
+from itertools import cycle
 from typing import Self
 
 from lxml import etree
 
+from chiasm.formats.messages.icu import CHOICE
 from chiasm.formats.xml import Node, add_text, local_name
-from chiasm.text.markup import Marked, MarkupBuilder, paired_tags, parse_markup
+from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
 INLINE_TAG = re.compile(r'</?x:\w*/?>|<br x:id="\w*"/>')
 
 _CONTAINERS = "g", "pc", "mrk"
 _STARTS = "bx", "bpt", "sc", "sm"
 _ENDS = "ex", "ept", "ec", "em"
+# Angular spells these elements in a placeholder's id. Each ends a sentence.
+_BLOCK = re.compile(
+    r"(START|CLOSE)_(HEADING_LEVEL\d|PARAGRAPH|\w*LIST(_ITEM)?|TABLE_\w+?|TAG_DIV|QUOTATION)(_\d+)?"
+)
 
 
 class Content:
     """`marked` spells each inline code by its kind and id, alike in a source and its target.
 
-    Text with no inline codes is a string. It may hold escaped HTML, which is markup too.
+    Text with no inline codes is a string, which may hold escaped HTML. So is an ICU message.
     """
 
     def __init__(self, parent: Node) -> None:
-        self._nodes: dict[str, Node] = {}
+        # An end tag that has no node of its own has an empty list.
+        self._nodes: dict[str, list[Node]] = {}
         self._repeats = Counter[str]()
-        self.is_string = not len(parent)
-        if self.is_string:
-            self.marked = parse_markup(parent.text or "")
-        else:
+        self.marked = Marked(parent.text or "")
+        if len(parent):
             self._add(parent, built := MarkupBuilder())
             self.marked = built.finish()
+        self.is_string = not len(parent) or bool(CHOICE.search(self.marked.text))
+        if self.is_string:
+            self.marked = Marked(self.marked.written())
 
     def _add(self, parent: Node, built: MarkupBuilder) -> None:
         built.text(parent.text or "")
-        tags = list(map(_as_tag, parent))
+        groups = [*_groups(parent)]
+        tags = [_as_tag(group[0]) if len(group) == 1 else ("", None) for group in groups]
         paired, closings = paired_tags(tags), list[str]()
-        for number, (node, (tag, _)) in enumerate(zip(parent, tags, strict=True)):
+        for number, (group, (tag, _)) in enumerate(zip(groups, tags, strict=True)):
+            name = local_name(node := group[0])
+            # Objects can be kept in order, and tags cannot.
+            is_fixed = node.get("canReorder") in ("no", "firstNo")
+            fixed = partial(built.word, is_ordered=is_fixed)
             if _is_container(node):
-                built.open(code := self._code(node, f"<x:{local_name(node)}%s>"))
+                (fixed if is_fixed else built.open)(code := self._code(group, f"<x:{name}%s>"))
                 self._add(node, built)
-                built.close(f"</{code[1:]}")
+                self._nodes[code := f"</{code[1:]}"] = []
+                (fixed if is_fixed else built.close)(code)
+            elif _BLOCK.fullmatch(node.get("id", "")):
+                built.line_break(self._code(group, '<br x:id="%s"/>'), is_hard=True)
             elif number in paired and tag == "<x>":
-                built.open(code := self._code(node, f"<x:{local_name(node)}%s>"))
-                closings.append(f"</{code[1:]}")
+                (fixed if is_fixed else built.open)(code := self._code(group, f"<x:{name}%s>"))
+                closings.append(f"</{code[1:]}" + "!" * is_fixed)
             elif number in paired:
-                self._nodes[code := closings.pop()] = node
-                built.close(code)
+                self._nodes[code := closings[-1].rstrip("!")] = group
+                built.close(code) if closings.pop() == code else built.word(code, is_ordered=True)
             elif (node.get("ctype") or node.get("subType") or "").endswith("lb"):
-                built.line_break(self._code(node, '<br x:id="%s"/>'))
-            elif tag or local_name(node) in ("it", ""):
-                built.tag(self._code(node, f"<x:{local_name(node)}%s/>"))
+                built.line_break(self._code(group, '<br x:id="%s"/>'))
+            elif (tag or name in ("it", "")) and not is_fixed:
+                built.tag(self._code(group, f"<x:{name}%s/>"))
             else:
-                built.word(self._code(node, "{%s}"))
-            built.text(node.tail or "")
+                fixed(self._code(group, "{%s}"))
+            built.text(group[-1].tail or "")
 
-    def _code(self, node: Node, spelling: str) -> str:
-        """Makes a unique code for the node, whose id may be missing or repeated."""
-        name = re.sub(r"\W", "", node.get("id") or node.get("mid") or "")
+    def _code(self, group: list[Node], spelling: str) -> str:
+        """Makes a unique code for the nodes, whose id may be missing or repeated."""
+        name = re.sub(r"\W", "", group[0].get("id") or group[0].get("mid") or "")
         if (code := spelling % name) in self._nodes:
             self._repeats[code] += 1
-            return self._code(node, spelling.replace("%s", f"%s_{self._repeats[code]}"))
-        self._nodes[code] = node
+            return self._code(group, spelling.replace("%s", f"%s_{self._repeats[code]}"))
+        self._nodes[code] = group
         return code
 
     def string(self, source: Self) -> str:
         """The text for training, without tags that the source lacks, such as a reviewer's marks."""
-        own = {piece.code for piece in source.marked.pieces()}
-        return "".join(
-            piece.code
-            if piece.code in own or not INLINE_TAG.match(piece.code)
-            else " " * len(piece.text)
-            for piece in self.marked.pieces()
-        )
 
-    def write(self, target: Marked, parent: Node) -> None:
+        def kept(tag: re.Match[str]) -> str:
+            return tag[0] if tag[0] in source._nodes else " " * tag[0].startswith("<br")
+
+        return INLINE_TAG.sub(kept, self.marked.written())
+
+    def write(self, target: Marked, root: Node) -> None:
+        pieces: Iterable[tuple[str, bool]] = ((p.code, p.kind != "text") for p in target.pieces())
         if self.is_string:
-            return add_text(parent, target.written())
-        for kind, code, _, _ in target.pieces():
-            if kind == "text":
+            codes = "|".join([*map(re.escape, self._nodes), "(?!)"])
+            pieces = zip(re.split(f"({codes})", target.text), cycle([False, True]))
+        parent = root
+        for code, is_code in pieces:
+            if not is_code:
                 add_text(parent, code)
-            elif code not in self._nodes:  # The end of a container.
-                parent = parent.getparent() if kind == "close" else parent
-            elif _is_container(node := self._nodes[code]):
-                copy = etree.SubElement(parent, node.tag, node.attrib)
-                parent = copy if kind == "open" else parent
+            elif not (group := self._nodes[code]):
+                parent = parent if parent is root else parent.getparent()
+            elif _is_container(group[0]):
+                parent = etree.SubElement(parent, group[0].tag, group[0].attrib)
             else:
-                parent.append(copy := deepcopy(node))
-                copy.tail = None
+                parent.extend(map(deepcopy, group))
+                parent[-1].tail = None
+
+
+def _groups(parent: Node) -> Iterator[list[Node]]:
+    """Yields each child alone, but a stretch that markers protect together with them."""
+    nodes, at = [*parent], 0
+    ends = {node.get("startRef"): n for n, node in enumerate(nodes) if local_name(node) == "em"}
+    while at < len(nodes):
+        is_protected = local_name(nodes[at]) == "sm" and nodes[at].get("translate") == "no"
+        end = max(ends.get(nodes[at].get("id"), len(nodes) - 1), at) if is_protected else at
+        yield nodes[at : (at := end + 1)]
 
 
 def _is_container(node: Node) -> bool:

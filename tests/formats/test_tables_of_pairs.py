@@ -242,7 +242,7 @@ def test_keys_beside_one_text_are_no_pairs(write, headings, row):
         ("a.de", "<xliff>", "XLIFF"),
         ("a.de", '<?xml version="1.0"?>\n<doc>', "XML"),
         ("a.en", '# A title\n\nmsgid "a"\nmsgstr "b"\n', "gettext"),
-        ("a.json", '{\n  "a": "b",\n  "c": "d"\n}', "JSON"),
+        ("a.json5", '{\n  "a": "b",\n  "c": "d"\n}', "JSON"),
         ("a.XLSX", b"PK\3\4\xff", "CSV UTF-8"),
     ],
 )

@@ -24,6 +24,7 @@ from chiasm.text.encoded import Text
 from support.paths import STORED
 from support.sample_configs import CONFIGS, FILES
 from support.sample_documents import SAMPLES, WORD_BODY, docx
+from support.sample_keys import KEYED
 from support.tiny import as_if_large, example_lines, tiny_model
 
 SYNTAXES = ["cdec", "joshua", "moses"]
@@ -222,7 +223,7 @@ def _document_targets(folder):
 
     targets = {
         f"document-{name[2:]}": Target([content], path, partial(copy, format))
-        for name, (format, content) in SAMPLES.items()
+        for name, (format, content) in (SAMPLES | KEYED).items()
     }
     return targets | {"document-word": Target([WORD_BODY.encode()], path, copy_word_body)}
 

@@ -11,6 +11,7 @@ from chiasm.decoder.lattice import Arc, Lattice, split_compounds
 from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.encoded import Text
 from chiasm.text.orthography import Orthography
+from chiasm.text.placeholders import CODE
 
 COMMON = "Hund Leine Arbeit Platz Haus Hausboot Boot kleine 电脑"
 # These show that the endings e, s, n and m come and go.
@@ -162,4 +163,4 @@ def test_clitics_are_split_off_though_the_apostrophe_mostly_quotes():
     hosts = ["can", "isn", "user", "file", "it", "don", "page"]
     chunks = Counter([*hosts, *(f"{host}'{end}" for host in hosts for end in "ts")])
     chunks.update(f"'{host}'" for host in hosts * 5)
-    assert Orthography.learn(chunks, Counter(), "en").split("won't") == ["won", "'t"]
+    assert Orthography.learn(chunks, Counter(), "en").split("won't", CODE) == ["won", "'t"]

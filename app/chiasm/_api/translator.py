@@ -203,15 +203,16 @@ class Translator:
     ) -> None:
         """Translates a document, and keeps all that is not its text.
 
-        `format` is po, xliff, html, markdown, srt, vtt, docx, or paragraphs for wrapped plain text.
-        By default the file's ending says which. A text under `min_confidence` is left as it was.
+        `format` is one of `--input-format`'s, such as po or html. By default the file's ending says
+        which. A text under `min_confidence` is left untranslated. If a file of keys exists at
+        `output`, only its missing keys are filled.
         """
         from chiasm._translate.documents import translate_document
         from chiasm.formats.documents import document
 
-        source = document.Source(path, encoding, self.languages[1])
+        source = document.Source(path, encoding, self.languages[1], output)
         with working(threads, scheduler) as workers:
-            translate_document(self._pipeline, source, output, format, workers, min_confidence)
+            translate_document(self._pipeline, source, format, workers, min_confidence)
 
     def nbest(self, source: Source, k: int, *, unique: bool = False) -> list[Translation]:
         """The best derivations, or with `unique` the best one of each of the best strings.

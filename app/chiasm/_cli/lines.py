@@ -18,6 +18,7 @@ from chiasm.base.json_text import json_text
 from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order, working
 from chiasm.formats.kinds import require_lines
+from chiasm.formats.wrapping import noting_wrapping
 
 R = TypeVar("R")
 # Takes a line's id and its translations, of which there is at least one.
@@ -59,7 +60,8 @@ class Input:
 
     def numbered(self) -> Iterable[tuple[int, str]]:
         require_format(self.format, self.path)
-        return enumerate(read_lines(self.path, self.encoding))
+        lines = read_lines(self.path, self.encoding)
+        return enumerate(lines if self.format else noting_wrapping(lines, self.path))
 
     def translate(
         self,

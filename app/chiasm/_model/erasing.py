@@ -117,7 +117,7 @@ def _pair_writers(folder: Folder, places: Collection[Place]) -> dict[str, Writer
         entries = (entry for entry in store if (entry.corpus, entry.line) not in lines)
         writers["memory"] = Store.of(entries, folder.preprocessors()[1].language).save
     sources, references = stored_development_set(folder) or ([], [[]])
-    pairs = zip(sources, references[0], strict=True)
-    if kept := [(f, e) for f, e in pairs if hashes.isdisjoint(hashes_of(f, e or ""))]:
+    pairs, own = zip(sources, references[0], strict=True), folder.preprocessors()[0].conventions
+    if kept := [(f, e) for f, e in pairs if hashes.isdisjoint(hashes_of(f, e or "", own))]:
         writers |= development_writers([f for f, _ in kept], [[e for _, e in kept]])
     return writers

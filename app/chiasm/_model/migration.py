@@ -3,6 +3,7 @@
 import json
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -39,7 +40,9 @@ def migrated(settings: dict[str, Any], version: int) -> dict[str, Any]:
 
 def read_preprocessors(path: Path) -> tuple[Preprocessor, Preprocessor]:
     try:
-        stored, first = json.loads(path.read_bytes()), {"reads_tags": False, "openers": []}
+        stored = json.loads(path.read_bytes())
+        conventions = asdict(Preprocessor.conventions)
+        first = {"reads_tags": False, "openers": [], "conventions": conventions}
         source, target = (preprocessor_from_json(first | stored[s]) for s in ("source", "target"))
         return source, target
     except (AttributeError, KeyError, TypeError, json.JSONDecodeError, UnicodeError) as error:
@@ -128,5 +131,5 @@ def _rendered(words: Iterable[str], key: int, source: Preprocessor) -> tuple[str
     """The text of these words, and whether their key confirms its case."""
     words = list(words)
     guesses = [source.render(words).text, source.render(words, Style(words)).text]
-    confirmed = [line for line in guesses if key_of(source.analyse(line).written) == key]
+    confirmed = [line for line in guesses if key_of(source.keyed_tokens(line)) == key]
     return (confirmed or guesses)[0], bool(confirmed)

@@ -20,10 +20,12 @@ from numpy.typing import NDArray
 from chiasm._model.folder import Folder
 from chiasm._native import SENTENCE_END
 from chiasm.base.errors import malformed_as
+from chiasm.text.accelerators import Accelerators
+from chiasm.text.conventions import Conventions
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.markup import parse_markup
 from chiasm.text.orthography import chunks_of
-from chiasm.text.placeholders import is_placeholder
+from chiasm.text.placeholders import KEYED_CODE, is_whole
 from chiasm.text.preprocessor import SPACE, Preprocessor
 from chiasm.text.sentence import PLACEHOLDER
 
@@ -31,6 +33,7 @@ from chiasm.text.sentence import PLACEHOLDER
 ROLES = _ROLE, _FIRST_ROLE = "removals.json", "removed.json"
 # The dot is that of a Turkish İ.
 _IGNORED = regex.compile(r"[\s\p{Cc}\p{Cf}\u0307]+")
+_EVERY_MARK = Accelerators("&_~")
 
 
 class Place(NamedTuple):
@@ -75,15 +78,22 @@ def hash_of(source: str, target: str) -> str:
     return hashlib.blake2b(f"{source}\n{target}".encode(), digest_size=16).hexdigest()
 
 
-def hashes_of(source: str, target: str) -> set[str]:
-    return set(starmap(hash_of, product(readings(source), readings(target))))
+def hashes_of(source: str, target: str, own: Conventions) -> set[str]:
+    return set(starmap(hash_of, product(readings(source, own), readings(target, own))))
 
 
-def readings(text: str) -> list[str]:
-    """The text squeezed, as each kind of tokeniser leaves it. The usual one is first."""
-    plain = parse_markup(text).text
-    masked = " ".join(PLACEHOLDER if is_placeholder(c) else c for c in chunks_of(plain))
-    return list(map(squeezed, dict.fromkeys([masked, plain, text])))
+def readings(text: str, own: Conventions) -> list[str]:
+    """The text squeezed, as each kind of tokeniser leaves it. The first is any release's."""
+
+    def masked(line: str, code: str) -> str:
+        return " ".join(PLACEHOLDER if is_whole(c, code) else c for c in chunks_of(line, code))
+
+    plain, label = parse_markup(text).text, _EVERY_MARK.parsed(text, lambda word: False).text
+    latest = [masked(line, own.code) for line in dict.fromkeys([plain, label])]
+    # Whether a mark inside a word is an accelerator depends on the corpus's words.
+    unmarked = latest[-1].replace("_", "").replace("&", "")
+    texts = masked(plain, KEYED_CODE), *latest, unmarked, label, plain, text
+    return list(map(squeezed, dict.fromkeys(texts)))
 
 
 def squeezed(text: str) -> str:

@@ -78,7 +78,8 @@ def corrections_of(folder: Folder, wanted: Pair) -> list[Entry]:
     found = corrections_with_key(layers, key)
     if wanted.target:
         stored = (entry for layer in layers for entry in layer.store.with_key(key))
-        found = [e for e in stored if readings(e.target)[0] == readings(wanted.target)[0]]
+        own = folder.preprocessors()[1].conventions
+        found = [e for e in stored if readings(e.target, own)[0] == readings(wanted.target, own)[0]]
     closer: list[Callable[[Entry], bool]] = [
         lambda entry: unspaced(entry.source) == unspaced(wanted.source),
         # Only a file says that a pair has no context.

@@ -27,7 +27,7 @@ class TrainingPairs:
 
     def __init__(self, folder: Folder, sources: Iterable[str] | None = None) -> None:
         self._folder, self._corpora = folder, Corpus.all_in(folder)
-        self._store = corpus_store(folder)
+        self._store, self._own = corpus_store(folder), folder.preprocessors()[0].conventions
         self._hashes: dict[tuple[str, int], str] = {}
         self._copies = defaultdict[str, list[tuple[str, int]]](list)
         self._translations = defaultdict[str, list[str]](list)
@@ -42,7 +42,7 @@ class TrainingPairs:
                 self._add_text(str(entry.corpus), entry.line, entry.source, entry.target)
         lines, references = stored_development_set(folder) or ([], [[]])
         for line, (source, wanted) in enumerate(zip(lines, references[0], strict=True), 1):
-            if not any(own in self._copies for own in hashes_of(source, wanted or "")):
+            if not any(own in self._copies for own in hashes_of(source, wanted or "", self._own)):
                 self._add_text(_DEVELOPMENT, line, source, wanted or "")
 
     def matching(self, wanted: Pair) -> set[Place]:
@@ -54,8 +54,12 @@ class TrainingPairs:
                 self._add_text(*place, wanted.source, entry.target)  # It was stored without one.
             hashes.add(self._hashes[place])
         if wanted.target:
-            return self.with_hashes(hashes_of(wanted.source, wanted.target))
-        alike = (own for source in readings(wanted.source) for own in self._translations[source])
+            return self.with_hashes(hashes_of(wanted.source, wanted.target, self._own))
+        alike = (
+            own
+            for source in readings(wanted.source, self._own)
+            for own in self._translations[source]
+        )
         return self.with_hashes(hashes or alike)
 
     def at(self, name: str, line: int) -> set[Place]:
@@ -72,7 +76,7 @@ class TrainingPairs:
 
     def _indexed(self, sources: Iterable[str] | None) -> Iterator[tuple[str, int, str, str]]:
         before, after = self._folder.preprocessors()
-        lengths = [len(own) + 1 for source in sources or () for own in readings(source)]
+        lengths = [len(own) + 1 for source in sources or () for own in readings(source, self._own)]
         texts = source_tokens(self._folder, self._corpora)
         for corpus, tokens in zip(self._corpora, texts, strict=True):
             targets = corpus.index.texts[1].part(slice(0, len(tokens)))
@@ -84,7 +88,7 @@ class TrainingPairs:
                 yield corpus.name, line, f, e
 
     def _add_text(self, corpus: str, line: int, source: str, target: str) -> None:
-        self._add(corpus, line, readings(source)[0], readings(target)[0])
+        self._add(corpus, line, readings(source, self._own)[0], readings(target, self._own)[0])
 
     def _add(self, corpus: str, line: int, source: str, target: str) -> None:
         self._hashes[place := (corpus, line)] = own = hash_of(source, target)

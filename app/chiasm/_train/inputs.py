@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,6 +31,7 @@ from chiasm.formats.entries import is_catalogue
 from chiasm.formats.pairs import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
+from chiasm.text.conventions import Conventions, words_in
 from chiasm.text.encoded import Text, matching, spellings
 from chiasm.text.languages import Languages
 from chiasm.text.moses.prose import MosesProse
@@ -39,6 +40,8 @@ from chiasm.text.prose import Prose
 from chiasm.text.stored import preprocessor_from_json, with_only_words
 
 _FORMAT = ArrayFormat("prepared text", version=2)
+# Conventions are learned from this much of each corpus.
+_SAMPLE_PAIRS, _SAMPLE_LINES = 100_000, 5000
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,15 @@ class Tokenized:
     @classmethod
     def read(cls, run: Run) -> Self:
         options = run.options
-        corpora = list(_read_corpora(options))
+        corpora, samples = zip(*map(_sampled, _read_corpora(options)), strict=True)
+        sample = [*chain.from_iterable(samples)]
+        conventions = Conventions.learn(sample)
+        corpora = (*(_without_removed(f, e, options.removed, conventions[0]) for f, e in corpora),)
         if options.keeps_memory:
-            corpora = [(source.kept(), target.kept()) for source, target in corpora]
+            corpora = (*((source.kept(), target.kept()) for source, target in corpora),)
         names = [(source.name, target.name) for source, target in corpora]
-        sides = map(partial(_tokenized, run), zip(*corpora, strict=True), (0, 1))
+        tokenized = partial(_tokenized, run, sample)
+        sides = map(tokenized, zip(*corpora, strict=True), (0, 1), conventions)
         languages, preprocessors, texts = zip(*sides, strict=True)
         matched = [matching(*zip(n, t, strict=True)) for n, *t in zip(names, *texts, strict=True)]
         if options.keeps_memory:
@@ -146,11 +153,25 @@ def _read_corpora(options: Options) -> Iterator[tuple[SideLines, SideLines]]:
     for files in options.files.corpora:
         source, target = read_parallel(files, languages, options.encoding)
         languages = source.language, target.language
-        yield _without_removed(source, target, options.removed)
+        yield source, target
+
+
+def _sampled(
+    sides: tuple[SideLines, SideLines],
+) -> tuple[tuple[SideLines, SideLines], list[tuple[str, str]]]:
+    """The sides, still unread, and a sample: of all a file's pairs, or else the first lines."""
+    if pairs := sides[0].pairs:
+        return sides, [pair[:2] for pair in pairs[:: 1 + len(pairs) // _SAMPLE_PAIRS]]
+    rests = [iter(side.lines) for side in sides]
+    firsts = [[*islice(rest, _SAMPLE_LINES)] for rest in rests]
+    source, target = (
+        replace(s, lines=chain(*own)) for s, *own in zip(sides, firsts, rests, strict=True)
+    )
+    return (source, target), [*zip(*firsts, strict=False)]
 
 
 def _without_removed(
-    source: SideLines, target: SideLines, removed: Sequence[str]
+    source: SideLines, target: SideLines, removed: Sequence[str], conventions: Conventions
 ) -> tuple[SideLines, SideLines]:
     """Empties the removed pairs' lines, so that nothing learns from them and the rest keep theirs.
 
@@ -160,7 +181,7 @@ def _without_removed(
         return source, target
     sides, left_out = (SpilledLines(), SpilledLines()), []
     for number, pair in enumerate(zip_longest(source.lines, target.lines), 1):
-        if is_removed := None not in pair and not hashes.isdisjoint(hashes_of(*pair)):
+        if is_removed := None not in pair and not hashes.isdisjoint(hashes_of(*pair, conventions)):
             left_out.append(number)
         for side, line in zip(sides, pair, strict=True):
             if line is not None:
@@ -189,7 +210,11 @@ def _entries(
 
 
 def _tokenized(
-    run: Run, parts: Sequence[SideLines], side: int
+    run: Run,
+    sample: Sequence[tuple[str, str]],
+    parts: Sequence[SideLines],
+    side: int,
+    conventions: Conventions,
 ) -> tuple[str | None, Preprocessor, list[Text]]:
     """Learns one side's preprocessor from all the corpora, and applies it to each."""
     language = next(filter(None, (part.language for part in parts)), None)
@@ -201,10 +226,16 @@ def _tokenized(
     if options.files.alignments:  # They count the tokens that `tokenize` gives without a model.
         moses, text = MosesProse.learn(lines[0], language, run.workers)
         return language, moses, [text]
-    prose, texts, sample = Prose.learn(
-        lines, language, run.workers, is_source=not side, masks_placeholders=options.unit == "word"
+    prose, texts, spaced = Prose.learn(
+        lines,
+        language,
+        run.workers,
+        is_source=not side,
+        masks_placeholders=options.unit == "word",
+        conventions=conventions,
+        words=words_in(pair[side] for pair in sample),
     )
-    checks.warn_of_irregular_spacing(sample, prose.is_spaced_as_usual, name)
+    checks.warn_of_irregular_spacing(spaced, prose.is_spaced_as_usual, name)
     return language, prose, texts
 
 
@@ -231,7 +262,8 @@ def _usable(
 
 def _read_dev(options: Options, read: Tokenized, training: TextPair) -> tuple[list[str], list[str]]:
     sides = read_parallel(options.files.dev, read.languages, options.encoding)
-    first, second = (side.kept() for side in _without_removed(*sides, options.removed))
+    sides = _without_removed(*sides, options.removed, read.preprocessors[0].conventions)
+    first, second = (side.kept() for side in sides)
     sources, references = matching(
         (first.name, Text.of(map(read.preprocessors[0].words, first.lines))),
         (second.name, Text.of(map(read.preprocessors[1].words, second.lines))),

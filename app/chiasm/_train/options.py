@@ -100,7 +100,7 @@ class Options:
     def keeps_memory(self) -> bool:
         if self.exact_matches is not None:
             return self.exact_matches
-        return any(len(files) == 1 and holds_memory(files[0]) for files in self.files.corpora)
+        return any(map(holds_memory, self.files.corpora))
 
     @property
     def corpus_names(self) -> list[str]:

@@ -33,18 +33,18 @@ _MOST_INFLECTED = 50
 
 def find_constraints(
     line: Sentence,
-    may_cut: bool,
+    source: Preprocessor,
     terms: Mapping[Span, Term],
     separators: Separators | None,
     inflector: Inflector | None,
     target: Preprocessor,
 ) -> list[Constraint]:
-    """With `may_cut`, a constraint may start or end inside a token."""
-    if not may_cut:
+    """In prose, a constraint may start or end inside a token."""
+    if not (may_cut := source.is_prose):
         starts, ends = {t.start for t in line.tokens}, {t.end for t in line.tokens}
         terms = {(i, j): term for (i, j), term in terms.items() if i in starts and j in ends}
     found = []
-    for start, end in _longest([*terms, *_copied(line, may_cut)], len(line.text)):
+    for start, end in _longest([*terms, *_copied(line, source)], len(line.text)):
         term, copy = terms.get((start, end)), _DIRECTION_MARK.sub("", line.text[start:end])
         if separators and may_cut and not (term or IN_CODE.match(line.text, start)):
             space = target.render(["1", "000"]).gaps[1] or " "
@@ -130,11 +130,13 @@ def constrained(segment: Segment, placeholders: Sequence[str], analyse: Analyser
     return replace(segment, source=replace(sentence, constraints=fitting), reserved=reserved)
 
 
-def placeholders_in(system: System) -> list[str]:
+def placeholders_in(system: System, code: str) -> list[str]:
     """The grammars' target words that no rule may make up."""
     words = (word for g in system.grammars for word in spellings(g.rules.names.target_words))
     return [
-        word for word in words if not word.isalpha() and word != SPACE and has_placeholder(word)
+        word
+        for word in words
+        if not word.isalpha() and word != SPACE and any(placeholders(word, code))
     ]
 
 
@@ -149,15 +151,15 @@ def cut_at(sentence: Sentence, cuts: Sequence[int], analyse: Analyser) -> Senten
     return replace(sentence, tokens=analyse(sentence.text, spans).tokens)
 
 
-def _copied(line: Sentence, may_cut: bool) -> Iterator[Span]:
+def _copied(line: Sentence, source: Preprocessor) -> Iterator[Span]:
     """Yields the tokens that hold a placeholder, and numbers that stand alone (not 3rd or 6月)."""
-    text = line.text
+    text, may_cut = line.text, source.is_prose
 
     def whole(start: int, end: int) -> Span:
         covered = line.covered(start, end)
         return line.tokens[covered[0]].start, line.tokens[covered[-1]].end
 
-    yield from starmap(whole, placeholders(text))
+    yield from starmap(whole, placeholders(text, source.conventions.code))
     for start, end in numbers(text):
         first, last = whole(start, end)
         # Moses's tokeniser takes any small German number with a period for an ordinal.

@@ -16,6 +16,7 @@ from chiasm._translate.constraints import (
     placeholders_in,
 )
 from chiasm._translate.memory.lookup import Memory, headed_by
+from chiasm._translate.messages import translated_message
 from chiasm._translate.quoting import Quoting
 from chiasm._translate.rendering import rendered
 from chiasm._translate.rescorers import most_words
@@ -36,6 +37,7 @@ from chiasm.decoder.lattice import Lattice, split_compounds
 from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import MAX_NBEST, System
 from chiasm.eval.statistics import MetricName
+from chiasm.formats.messages.choices import Variant
 from chiasm.learn.inflection import inflector_of
 from chiasm.text.acronyms import with_acronyms
 from chiasm.text.encoded import spellings
@@ -101,15 +103,25 @@ class Pipeline:
         line, unique = self.prepare(source), unique or self.search.always_unique
         if (match := self.stored(line)) and k == 1:
             return [match]
+        if self.source.is_prose and (message := self._message(line)):
+            return headed_by(match, [message], k, unique)
         if not (sentences := self.sentences(line)):
             return [match or _untranslated(line, self.source.is_prose)]
         lists = [self._translated(sentence, k, unique) for sentence in sentences]
         found = lists[0]
         if line.sentence and self.source.is_prose:
             found = best_joined(line.sentence, lists, k, unique, self.target.sentence_gap)
-        return headed_by(
-            match, [with_markup(t, line.markup, self.system.indexes) for t in found], k, unique
-        )
+        marked = [with_markup(t, line.markup, self.system.indexes, self.target) for t in found]
+        return headed_by(match, marked, k, unique)
+
+    def _message(self, line: Segment) -> Translation | None:
+        def translate(variant: Variant) -> Translation:
+            own = self.analyse(variant.text)
+            # What is left of a message's syntax is text, so nothing is expanded twice.
+            form = replace(own, context=variant.context, twin=variant.twin, is_variant=True)
+            return self.translate(replace(form, medium=line.medium))
+
+        return translated_message(line, self.target.language, translate)
 
     def _translated(self, sentence: Segment, k: int, unique: bool) -> list[Translation]:
         """A long sentence is searched in pieces, and has one translation."""
@@ -207,7 +219,7 @@ class Pipeline:
         if self._has_constraints:
             terms = dict(self.terms_in(sentence.text, self.glossary)) if self.glossary else {}
             others = self.separators, inflector_of(self.system), self.target
-            found = find_constraints(sentence, self.source.is_prose, terms, *others)
+            found = find_constraints(sentence, self.source, terms, *others)
             sentence = replace(sentence, constraints=found) if found else sentence
         sentence = self._quoting.with_constraints(sentence) if self.target.is_prose else sentence
         return line if sentence is line.sentence else replace(line, source=sentence)
@@ -247,7 +259,9 @@ class Pipeline:
 
     @cached_property
     def _placeholders(self) -> list[str]:
-        return [PLACEHOLDER] if self.target.masks_placeholders else placeholders_in(self.system)
+        if self.target.masks_placeholders:
+            return [PLACEHOLDER]
+        return placeholders_in(self.system, self.target.conventions.code)
 
     def stored(self, segment: Segment) -> Translation | None:
         match = self.memory.find(segment) if self.memory else None

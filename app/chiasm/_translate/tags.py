@@ -16,8 +16,10 @@ from itertools import accumulate, pairwise
 
 from chiasm._translate.translation import Translation
 from chiasm.grammar.extract.index import Index
+from chiasm.text.accelerators import Accelerators, accelerator_of, without_accelerator
 from chiasm.text.markup import Element, Marked
 from chiasm.text.placeholders import is_placeholder
+from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Sentence, Span, Token
 
 # A word replaces a token's links if its Dice coefficient is this high, and this many times theirs.
@@ -26,15 +28,36 @@ _LEAST_DICE, _SURER = 0.05, 2
 _REACH, _SAMPLE = 20, 200
 
 
-def with_markup(found: Translation, markup: Marked | None, indexes: Sequence[Index]) -> Translation:
+def with_markup(
+    found: Translation, markup: Marked | None, indexes: Sequence[Index], target: Preprocessor
+) -> Translation:
     if not (markup and found._source and found._target):
         return found
     projection = _Projection(found._source, found._target, _Alignment(found, indexes))
-    elements = projection.placed(markup.elements, 0, len(found.text))
+    elements = projection.placed(without_accelerator(markup).elements, 0, len(found.text))
     text = " ".join(found.text[i:j] for i, j in pairwise([0, *projection.spaces, None]))
     marked = replace(markup, text=text, elements=elements)
     lost = (f"The markup round {text!r} could not be placed." for text in projection.lost)
-    return replace(found, text=marked.written(), _markup=marked, warnings=[*found.warnings, *lost])
+    found = replace(found, text=marked.written(), _markup=marked, warnings=[*found.warnings, *lost])
+    return with_accelerator(found, markup, target)
+
+
+def with_accelerator(
+    found: Translation, source: Marked, target: Preprocessor, key: str = ""
+) -> Translation:
+    """An accelerator keeps its key if it can, and prefers the word that translates its own."""
+    if not ((own := accelerator_of(source)) and found._source and found._markup):
+        return found
+    token = found._source.covered(own.start, own.start + 1).start
+    tokens = target.analyse(text := found._markup.text).tokens
+    words = [*(tokens[j] for i, j in found.links if i == token and j < len(tokens)), *tokens]
+    offsets = (at for t in words if not is_placeholder(t.word) for at in range(t.start, t.end))
+    label_end = len(text.rstrip().partition("\t")[0]) or len(text)
+    letters = [at for at in offsets if text[at].isalnum() and at < label_end]
+    letters.sort(key=lambda at: text[at].isdigit())
+    convention = target.conventions.accelerators or Accelerators()
+    marked = convention.added(found._markup, source, letters, key)
+    return replace(found, text=marked.written(), _markup=marked)
 
 
 class _Alignment:
@@ -173,8 +196,6 @@ class _Projection:
         """The offset for a tag that encloses nothing. It stays with the word that it touches."""
         source, at, alignment = self._source, element.start, self._alignment
         following = bisect_right(source.tokens, at, key=lambda token: token.end)
-        if element.is_accelerator:
-            return self._letter(source.text[at], following)
         if not self._target.tokens:
             return min(at, len(self._target.text))
         edge, last = alignment.edges.get(following), following - 1
@@ -195,14 +216,6 @@ class _Projection:
 
     def _token(self, word: int) -> Token:
         return self._target.tokens[min(max(word, 0), len(self._target.tokens) - 1)]
-
-    def _letter(self, key: str, own: int) -> int:
-        """An accelerator keeps its key if it can, and prefers the word that translates its own."""
-        tokens, text = self._target.tokens, self._target.text
-        words = [tokens[j] for j in self._alignment.targets_of[own] if j < len(tokens)] + [*tokens]
-        offsets = (at for t in words if not is_placeholder(t.word) for at in range(t.start, t.end))
-        letters = [at for at in offsets if text[at].isalpha()]
-        return min(letters, key=lambda at: text[at].lower() != key.lower(), default=0)
 
 
 def _first_free(taken: bytearray, start: int, end: int) -> Span:

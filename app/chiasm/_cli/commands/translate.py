@@ -56,8 +56,9 @@ def translate(
 ) -> None:
     """Translate a document, or lines of text.
 
-    A document ends in .po, .pot, .xlf, .xliff, .html, .md, .srt, .vtt or .docx. With no FILE,
-    standard input is read.
+    A document is a catalogue such as .po, a file of keys such as .json, a page, subtitles, .docx
+    or .usfm. If a file of keys exists at the output, only its missing keys are filled. With no
+    FILE, standard input is read.
     """
     translator = translator.with_options(mbr=True) if mbr else translator
     layout = layout or ("nbest" if nbest else None)

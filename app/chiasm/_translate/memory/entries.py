@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from chiasm.formats.parallel_text import SENSE, Context, Pair
-from chiasm.text.placeholders import is_placeholder
+from chiasm.text.placeholders import KEYED_CODE, is_whole
 from chiasm.text.preprocessor import Preprocessor
 
 
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
 def keys_of(text: str, source: Preprocessor) -> tuple[int, int]:
     """The key and the pattern of a text without markup."""
-    tokens = [text[start:end] for start, end in source.tokenize(text)]
+    tokens = source.keyed_tokens(text)
     return key_of(tokens), pattern_of(tokens)
 
 
@@ -59,7 +59,7 @@ def key_of(tokens: Iterable[str]) -> int:
 
 def pattern_of(tokens: Sequence[str]) -> int:
     """A key that also ignores which placeholders and numbers the sentence has."""
-    return key_of("\0" if is_placeholder(t) else "\1" if _is_number(t) else t for t in tokens)
+    return key_of("\0" if is_whole(t, KEYED_CODE) else "\1" if _is_number(t) else t for t in tokens)
 
 
 def unspaced(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from chiasm._translate.memory.entries import Entry, key_of, keys_of, pattern_of, unspaced
+from chiasm._translate.memory.entries import Entry, keys_of, unspaced
 from chiasm._translate.memory.matches import Matcher
 from chiasm._translate.memory.store import Store
 from chiasm._translate.translation import Translation
@@ -50,12 +50,10 @@ class Memory:
 
     def _ranked(self, matcher: Matcher) -> Iterator[tuple[Entry, Index | None, bool]]:
         """Yields each entry with its index, and whether it has the sentence's own literals."""
-        segment, line, tokens = matcher.segment, matcher.line, matcher.sentence.written
-        if segment.markup:  # Tags may have cut a token, and not every model reads a string's tags.
-            read = self.source.markup(line) if segment.medium == "string" else segment.markup
-            key, pattern = keys_of(read.text, self.source)
-        else:
-            key, pattern = key_of(tokens), pattern_of(tokens)
+        segment, text = matcher.segment, (line := matcher.line)
+        if segment.markup:  # Not every model reads a string's tags.
+            text = (self.source.markup(line) if segment.medium == "string" else segment.markup).text
+        key, pattern = keys_of(text, self.source)
         layers, found = [*self.corrections[::-1], *filter(None, [self.trained])], []
         for age, layer in enumerate(layers):
             entries = layer.store.with_key(key)

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from chiasm._translate.memory.adapting import Adaptation, edges_of
 from chiasm._translate.memory.entries import Entry
-from chiasm._translate.tags import with_markup
+from chiasm._translate.tags import with_accelerator, with_markup
 from chiasm._translate.translation import Match, Translation
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.segment import Segment
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Rule
+from chiasm.text.accelerators import accelerator_of, is_usable, key_of, without_accelerator
 from chiasm.text.layout import rewrapped
 from chiasm.text.markup import Marked
 from chiasm.text.placeholders import lost_placeholders
@@ -32,21 +33,27 @@ class Matcher:
         """None if the pair cannot be fitted. With `is_exact`, it has the sentence's own tokens."""
         segment, old = self.segment, self._source.markup(entry.source or self._marked.text)
         stored = self._target.markup(entry.target)
-        if segment.is_line and segment.medium == "string" and old.written() == self.line:
+        given, theirs = accelerator_of(self._marked), accelerator_of(stored)
+        is_same = segment.is_line and segment.medium == "string" and old.written() == self.line
+        # A corpus's translators lose accelerators and add them, but a correction is the last word.
+        if is_same and (not entry.corpus or is_usable(theirs, stored, given)):
             return replace(self._translation(entry, index, stored), text=entry.target)
         if not self.sentence.tokens:
             return None
-        fitted = Adaptation(old, stored, self._marked, segment.medium)
+        old, plain, new = map(without_accelerator, (old, stored, self._marked))
+        fitted = Adaptation(old, plain, new, segment.medium)
         if (literals := fitted.literals(is_exact, self._target.language)) is None:
             return None
         if segment.is_line and (marked := fitted.with_markup(literals)):
-            return self._translation(entry, index, marked)
+            key = key_of(theirs, stored) if theirs else ""
+            found = self._translation(entry, index, marked)
+            return with_accelerator(found, self._marked, self._target, key)
         text, is_wrapped = fitted.without_markup(literals)
         if not is_wrapped and (target := self._target.analyse(text)).tokens:
             text = rewrapped(self.sentence, target).text
         before, after = edges_of(self._marked.text)
         found = self._translation(entry, index, Marked(before + text + after))
-        return with_markup(found, segment.markup, [index] if index else [])
+        return with_markup(found, segment.markup, [index] if index else [], self._target)
 
     def lost_placeholders(self, found: Translation) -> list[str]:
         """A page's objects, such as its spans of code, count too."""

@@ -1,0 +1,129 @@
+"""Reads a file of keys in any format, and finds its language, its strings and its plurals."""
+
+import codecs
+import re
+from bisect import bisect
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from babel import localedata
+
+from chiasm.base.errors import InputError
+from chiasm.base.files import StrPath
+from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.keys.tree import Keys, Malformed, Node, root_of
+from chiasm.formats.documents.template import Template
+from chiasm.formats.kinds import Format
+from chiasm.formats.messages.choices import CATEGORIES, Kind, Message, forms_in, plural
+from chiasm.formats.messages.strings import spelled
+from chiasm.text.placeholders import has_placeholder
+
+_FORM = re.compile(rf"(|.+_)({'|'.join(CATEGORIES)})", re.DOTALL)
+_TAG = r"([a-z]{2,3}(?:[-_](?:[A-Z][a-z]{3}|r?[A-Z]{2}|\d{3}))*)"
+_IN_NAME = re.compile(rf"(?:.*?[_.-])??{_TAG}(?:\.i18n)?\.\w+")
+_IN_FOLDER = re.compile(rf"(?:values-)?{_TAG}(?:\.lproj)?")
+
+
+class Entry(NamedTuple):
+    """A string or a plural. `nodes` are its forms in `group`, whose keys are `stem` + category."""
+
+    keys: Keys
+    group: Node
+    stem: str
+    nodes: dict[str, Node]
+    kind: Kind = "plural"
+
+    def message(self, language: str | None) -> tuple[Message, list[str]]:
+        """Also gives the key of each variant."""
+        texts = {form: node.text or "" for form, node in self.nodes.items()}
+        parts = [texts[""]] if "" in texts else [plural(texts, self.kind)]
+        name = ".".join(filter(None, (*self.keys, self.stem.rstrip("_"))))
+        message = Message(parts, lambda kind: forms_in(language, kind), name)
+        return message, [self.stem + "".join(k for *_, k in v.path) for v in message.variants]
+
+    @property
+    def last(self) -> Node:
+        """The string, or the plural's `other`."""
+        return self.nodes.get("other") or self.nodes[""]
+
+
+class KeyedFile:
+    def __init__(self, source: Source, format: Format) -> None:
+        content = source.bytes()
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As Xcode saves them.
+            source = replace(source, encoding="utf-16")
+        self.source, self.template = source, Template(source, source.text(content))
+        self.text = self.template.text
+        self._parse: Callable[[str], Node] = resolve_name(f"{__package__}.{format.parser}:parse")
+        try:
+            self.root = self.parsed(self.text)
+        except Malformed as error:
+            raise source.error(self.line(error.args[0]), error.args[1]) from None
+
+    def parsed(self, text: str) -> Node:
+        return self._parse(text) if text.strip() else root_of(text, [])
+
+    def line(self, offset: int) -> int:
+        return bisect(self._line_ends, offset - 1) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end.start() for end in re.finditer("\n", self.text)]
+
+    @property
+    def language(self) -> str | None:
+        return self.root.language.text if self.root.language else language_in(self.source.path)
+
+    def entries(self) -> Iterator[Entry]:
+        """Its strings and plurals, whose ICU messages are checked."""
+        for entry in _entries(self.root, ()):
+            for node in entry.nodes.values():
+                try:
+                    if own := spelled(node.text or ""):
+                        Message(own.parts, lambda kind: forms_in(self.source.language, kind))
+                except InputError as error:
+                    raise self.source.error(self.line(node.value[0]), str(error)) from None
+            yield entry
+
+
+def language_in(path: StrPath) -> str | None:
+    """The language in a name such as `de.json`, `app_pt_BR.arb` or `values-uk/strings.xml`."""
+    path = Path(path)
+    for found in _IN_NAME.fullmatch(path.name), _IN_FOLDER.fullmatch(path.parent.name):
+        if found and localedata.exists(re.split("[-_]", found[1])[0]):
+            return re.sub("[-_]r?(?=[A-Z]{2})|_", "-", found[1])
+    return None
+
+
+def _entries(group: Node, keys: Keys) -> Iterator[Entry]:
+    plurals = dict[str, dict[str, Node]]()
+    for child in group.children or ():
+        if child.text and (form := _FORM.fullmatch(child.key)):
+            plurals.setdefault(form[1], {})[form[2]] = child
+    plurals = {stem: forms for stem, forms in plurals.items() if _is_plural(group, stem, forms)}
+    for child in group.children or ():
+        if child.children is not None:
+            yield from _entries(child, (*keys, child.key))
+        elif child.text and not ((form := _FORM.fullmatch(child.key)) and form[1] in plurals):
+            yield Entry(keys, group, child.key, {"": child})
+        elif child.text and form and form[2] == "other":
+            kind: Kind = "selectordinal" if form[1].endswith("_ordinal_") else "plural"
+            yield Entry(keys, group, form[1], plurals[form[1]], kind)
+
+
+def _is_plural(group: Node, stem: str, forms: dict[str, Node]) -> bool:
+    """`{"one": "Step one", "two": "Step two", "other": "More"}` is not, and must lose no key."""
+    if "other" not in forms or not (
+        stem or group.is_plural or len(forms) == len(group.children or ())
+    ):
+        return False
+    one, other = (forms.get(form, forms["other"]).text or "" for form in ("one", "other"))
+    if group.is_plural or (has_placeholder(other) and (len(forms) > 1 or "count" in other)):
+        return True
+    is_alike = SequenceMatcher(None, one[:200], other[:200]).ratio() > 0.5
+    return forms.keys() - {"zero"} == {"one", "other"} and (is_alike or not stem)

@@ -1,0 +1,173 @@
+"""Translates a file of keys. If its translation exists, only the keys that it lacks are added.
+
+A key that gets no translation is left out, so the app falls back and the next run tries again.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from chiasm.base.errors import InputError
+from chiasm.base.files import name_of
+from chiasm.formats.documents.document import Document, Source, Targets, Unit, has_words
+from chiasm.formats.documents.keys.file import Entry, KeyedFile, language_in
+from chiasm.formats.documents.keys.tree import Keys, Malformed, Node
+from chiasm.formats.kinds import Format
+from chiasm.text.language_tags import agree
+
+# A key, and all that is written for it but its comments.
+Member = tuple[str, str]
+
+_LONGEST_INDENT = 400
+
+
+def read(source: Source, format: Format) -> Document:
+    exists = source.output != "-" and Path(source.output).is_file()
+    old = KeyedFile(replace(source, path=source.output), format) if exists else None
+    named = (old and old.language) or language_in(source.output)
+    if old and old.root.language and not agree((None, named), (None, source.language)):
+        raise InputError(
+            f"{name_of(source.output)} is in {named}, and the model writes {source.language}. "
+            "Give another output or model."
+        )
+    # A file's name may add a region to the model's language.
+    language = named if named and agree((None, named), (None, source.language)) else source.language
+    file, units, wanted = KeyedFile(replace(source, language=language), format), list[Unit](), []
+    for entry in file.entries():
+        message, keys = entry.message(language)
+        lacks = any(_lacks(old, (*entry.keys, key)) for key in keys)
+        if lacks and any(has_words(variant.text) for variant in message.variants):
+            line, syntaxes = file.line(entry.last.value[0]), entry.last.syntaxes
+            units += (Unit.of_string(variant, line, syntaxes) for variant in message.variants)
+            wanted.append((entry, keys))
+
+    def write(targets: Targets) -> bytes:
+        rest, filled = iter(targets), _Filled(file, language)
+        for entry, keys in wanted:
+            texts = [target.text.text for target in islice(rest, len(keys)) if target]
+            filled.add(entry, [*zip(keys, texts, strict=True)] if len(texts) == len(keys) else [])
+        base = old if old and old.text.strip() else file
+        text = filled.whole() if base is file else filled.merged_into(base)
+        try:
+            file.parsed(text)
+        except Malformed as error:
+            raise InputError(
+                f"{name_of(source.output)}: the new keys do not fit into this file: "
+                f"{error.args[1]} Or give a new file as the output."
+            ) from None
+        is_unicode = base.source.encoding.lower().startswith("utf") and not base.text.isascii()
+        return base.template.encoded(
+            text if is_unicode else file.root.in_ascii(text), base.source.encoding
+        )
+
+    return Document(units, write, named)
+
+
+def _lacks(file: KeyedFile | None, keys: Keys) -> bool:
+    return not (file and (node := file.root.find(keys))) or node.is_empty
+
+
+class _Filled:
+    """The source's text with its translations."""
+
+    def __init__(self, file: KeyedFile, language: str | None) -> None:
+        self._root, self._text, self._language = file.root, file.text, language
+        # What takes each changed node's place: nothing, itself, or several forms of a plural.
+        self._members: dict[Node, list[Member]] = {}
+
+    def add(self, entry: Entry, translations: Sequence[Member]) -> None:
+        self._members |= {node: [] for node in entry.nodes.values()}
+        for key, text in translations:
+            node = entry.nodes.get(form := key.removeprefix(entry.stem), entry.last)
+            head = self._text[node.at : node.value[0]]
+            if node.key != key:  # A new form is spelled as `other` is.
+                head = form.join(head.rsplit("other", 1))
+            value = self._text[slice(*node.value)] if text == node.text else node.write(text)
+            self._members[node].append((key, head + value + self._text[node.value[1] : node.end]))
+
+    def whole(self) -> str:
+        return self._joined(self._root) or ""
+
+    def merged_into(self, old: KeyedFile) -> str:
+        if old.root.children:
+            return self._merged(old.text, old.root, self._root)
+        has_only_comments = old.root.value == (0, 0)
+        return f"{old.text.rstrip()}\n" * has_only_comments + self.whole()
+
+    def _copy(self, start: int, end: int) -> str:
+        """A stretch of the source, with the target's name for its language."""
+        named = self._root.language
+        if not (named and self._language and start <= named.value[0] < end):
+            return self._text[start:end]
+        before, after = self._text[start : named.value[0]], self._text[named.value[1] : end]
+        return before + named.write(self._language) + after
+
+    def _written(self, node: Node) -> list[Member]:
+        if node in self._members:
+            return self._members[node]
+        text = self._joined(node)
+        return [] if text is None else [(node.key, text)]
+
+    def _joined(self, node: Node) -> str | None:
+        """None for a group that has lost all its children."""
+        if not (children := node.children):
+            return self._copy(node.at, node.end)
+        written, pieces = [*map(self._written, children)], list[str]()
+        if not (any(written) or node is self._root):
+            return None
+        for at, (child, members) in enumerate(zip(children, written, strict=True)):
+            members = members or [(child.key, self._copy(child.at, child.end))] * child.is_required
+            if members:
+                joint = _joint(self._text, node, child) if members[1:] else ""
+                pieces.append(self._text[children[at - 1].end : child.start] if pieces else "")
+                pieces.append(joint.join(self._commented(child, *own) for own in members))
+        head, tail = self._copy(node.at, children[0].start), self._text[children[-1].end : node.end]
+        return head + "".join(pieces) + tail
+
+    def _commented(self, node: Node, key: str, text: str) -> str:
+        return self._text[node.start : node.at] * (key == node.key) + text
+
+    def _merged(self, text: str, old: Node, new: Node) -> str:
+        """A new key follows the one that precedes it in the source."""
+        assert old.children and new.children
+        added, changed, last = defaultdict[Node | None, list[str]](list), {}, None
+        for child in new.children:
+            theirs = old.child(child.key)
+            if theirs and theirs.children and child.children and not theirs.is_list:
+                changed[theirs] = self._merged(text, theirs, child)
+            for key, own in [] if child.is_own or theirs in changed else self._written(child):
+                indents = _indent(self._text, child, new), _indent(text, old.children[0], old)
+                if not (form := old.child(key)):
+                    added[last].append(_indented(self._commented(child, key, own), *indents))
+                elif form.is_empty and not child.is_empty:
+                    changed[form] = _indented(own, *indents)
+                last = form or last
+            last = theirs or last
+        joint, done, pieces = _joint(text, old, old.children[0]), old.at, list[str]()
+        for child in old.children:
+            own = text[child.start : child.at] + (changed.get(child) or text[child.at : child.end])
+            pieces.append(text[done : child.start])
+            pieces.append(joint.join([*added.pop(None, ()), own, *added.get(child, ())]))
+            done = child.end
+        return "".join(pieces) + text[done : old.end]
+
+
+def _indent(text: str, node: Node, group: Node) -> str | None:
+    """The white space before a node. It is None within a line, where indents mean nothing."""
+    before = text[max(node.start - _LONGEST_INDENT, 0) : node.start].rpartition("\n")[2]
+    if not before.strip():
+        return before
+    # YAML's map in a list starts after its dash, and Fluent's attributes follow a value.
+    return None if group.separator else "    " if before.strip(" -") else " " * len(before)
+
+
+def _joint(text: str, group: Node, child: Node) -> str:
+    indent = _indent(text, child, group)
+    return group.separator + (" " if indent is None else f"\n{indent}")
+
+
+def _indented(text: str, old: str | None, new: str | None) -> str:
+    return text if old is None or new is None else re.sub(f"\n{old}(?!\n)", f"\n{new}", text)

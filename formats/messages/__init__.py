@@ -1,0 +1,1 @@
+"""Messages with plurals and selections, in any format."""

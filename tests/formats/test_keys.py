@@ -1,0 +1,358 @@
+"""Files of keys and USFM keep all but their words. The samples are model-written."""
+
+import json
+import re
+from random import Random
+
+import pytest
+import yaml
+from fluent.syntax import FluentParser, ast
+from lxml import etree
+
+import chiasm
+from chiasm.formats.documents.document import Source, Target, read_document
+from chiasm.formats.documents.keys.file import language_in
+from chiasm.formats.pairs import read_parallel, zipped
+from chiasm.text.markup import Marked
+
+from support import sample_keys as samples
+from support.sample_keys import KEYED
+
+AWKWARD = [
+    *"<&*\"'[]{}|\\!#>-=:;,.@?%~é😀 \n\ta",
+    "<b>",
+    "&amp;",
+    ": ",
+    " #",
+    "]]>",
+    "\\u",
+    "no",
+    "*/",
+]
+
+
+@pytest.fixture
+def rewritten(write, tmp_path):
+    """The file as a stub translates it. It returns a text, or None to leave the unit."""
+
+    def rewritten(
+        name, content=None, translate=lambda unit: unit.text.text, language=None, old=None
+    ):
+        path, output = write(name, KEYED[name][1] if content is None else content), tmp_path / "out"
+        output.unlink(missing_ok=True) if old is None else output.write_text(old, "utf-8")
+        document = read_document(Source(path, language=language, output=output), None)
+        texts = (translate(unit) for unit in document.units)
+        return document.write([None if t is None else Target(Marked(t)) for t in texts]).decode()
+
+    return rewritten
+
+
+def shouted(unit):
+    return unit.text.text.replace("maison", "MAISON").replace("voiture", "VOITURE")
+
+
+def pairs_of(*files):
+    return zipped(*read_parallel(files))
+
+
+# Each of these reads the value of the key `k` by the format's own rules.
+def from_android(text):
+    [string] = etree.fromstring(text.encode())
+    assert not len(string) and not re.search(r"""(?<!\\)(\\\\)*["']|^[@? ]|  | $""", string.text)
+    return from_c(string.text)
+
+
+def from_c(text):
+    def sign(escape):
+        return (
+            chr(int(escape[1], 16))
+            if escape[1]
+            else {"n": "\n", "t": "\t"}.get(escape[2], escape[2])
+        )
+
+    units = re.sub(r"\\(?:u(....)|(.))", sign, text)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def from_fluent(text):
+    [message] = FluentParser().parse(text).body
+    return "".join(
+        own.value if isinstance(own, ast.TextElement) else own.expression.parse()["value"]
+        for own in message.value.elements
+    )
+
+
+def from_xcstrings(text):
+    return json.loads(text)["strings"]["k"]["localizations"]["de"]["stringUnit"]["value"]
+
+
+READERS = [
+    ("a.json", '{"k": "mot"}', lambda text: json.loads(text)["k"]),
+    *(
+        ("a.yml", f"k: {value}\nl: 1\n", lambda text: yaml.safe_load(text)["k"])
+        for value in ("mot", "'mot'", '"mot"', "|-\n  mot", ">-\n  mot", "&a mot # b")
+    ),
+    ("a.yml", "{k: mot, l: 1}", lambda text: yaml.safe_load(text)["k"]),
+    ("a.xml", '<resources><string name="k">mot</string></resources>', from_android),
+    ("a.xml", '<resources><string name="k"><![CDATA[mot]]></string></resources>', from_android),
+    ("a.strings", 'k = "mot";', lambda t: from_c(re.fullmatch(r'k = "((?:[^"\\]|\\.)*)";', t)[1])),
+    ("a.properties", "k=mot", lambda t: from_c(re.fullmatch(r"k=((?! )[ -~]*)", t)[1])),
+    ("a.ftl", "k = mot\n", from_fluent),
+    ("a.xcstrings", '{"sourceLanguage": "fr", "strings": {"k": {}}}', from_xcstrings),
+]
+
+
+@pytest.mark.parametrize("name", sorted(KEYED.keys() - {"a.xcstrings", "a.usfm"}))
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_copy_gives_back_the_bytes(rewritten, name, mark, newline):
+    content = mark + KEYED[name][1].decode().replace("\n", newline)
+    assert rewritten(name, content) == content
+
+
+@pytest.mark.parametrize(("name", "content", "read"), READERS)
+def test_awkward_text_stays_text(rewritten, name, content, read):
+    for seed in range(150):
+        text = "".join(Random(seed).choices(AWKWARD, k=1 + seed % 6))
+        found = read(rewritten(name, content, lambda _, text=text: text, "de"))
+        assert found.translate({0x2018: "'", 0x2019: "'"}) == text, seed
+
+
+def test_usfm_is_copied_and_its_text_stays_text(write):
+    document = read_document(Source(write("a.usfm", samples.USFM)), None)
+    assert document.write([Target(unit.text) for unit in document.units]).decode() == samples.USFM
+    verse = read_document(Source(write("a.usfm", "\\c 1\n\\v 1 mot\n")), None)
+    awkward = verse.write([Target(Marked("a\n\\v 2 b|c~d//e"))]).decode()
+    assert awkward == "\\c 1\n\\v 1 a \\\\v 2 b\\|c\\~d\\//e\n"
+
+
+@pytest.mark.parametrize("name", KEYED)
+def test_words_are_translated_and_the_rest_is_spared(model, run, write, name):
+    content = KEYED[name][1].decode()
+    text = run("translate", write(name, content), "-m", model.path, "--threads", 1).stdout
+    assert "the house" in text and text.count("porte") == content.count("porte")
+    assert name == "a.xcstrings" or not re.search("maison|journal", text)
+
+
+def test_a_verse_is_one_sentence_over_its_lines(model, run, write):
+    text = run("translate", write("a.usfm", samples.USFM), "-m", model.path).stdout
+    assert (
+        '\\v 1 Julie has a \\w small|lemma="porte"\\w* table.\\f + \\fr 1:1 \\ft the car\\f*\n'
+        in text
+    )
+    assert "\\v 2 Julie\n\\q1 has a \\wj house\\wj*.\\x - " in text
+
+
+def test_plurals_get_the_targets_categories(rewritten):
+    polish = ["one", "few", "many", "other"]
+    found = json.loads(rewritten("a.json", language="pl"))
+    assert [key for key in found if "cars" in key] == [f"cars_{form}" for form in polish]
+    assert found["cars_one"] == "{{count}} voiture" and found["cars_few"] == "{{count}} voitures"
+    assert [*yaml.safe_load(rewritten("a.yml", language="pl"))["pl"]["cars"]] == polish
+    assert re.findall('quantity="(.*?)"', rewritten("a.xml", language="pl")) == polish
+    assert re.findall('quantity="(.*?)"', rewritten("a.xml", language="ja")) == ["other"]
+    cars = json.loads(rewritten("a.xcstrings", language="pl"))["strings"]["cars"]["localizations"]
+    assert [*cars] == ["fr", "pl"] and {*cars["pl"]["variations"]["plural"]} == {*polish}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"a": {"one": "Premier", "two": "Second", "other": "Plus"}},
+        {"sex": {"male": "Homme", "other": "Autre {x}"}},
+        {"type_one": "Voiture", "type_other": "Quelque chose"},
+    ],
+)
+def test_keys_that_only_look_like_plurals_stay(rewritten, keys):
+    assert json.loads(rewritten("a.json", json.dumps(keys), language="ja")) == keys
+
+
+def test_the_file_names_its_new_language(rewritten):
+    assert json.loads(rewritten("a.arb", language="de"))["@@locale"] == "de"
+    assert [*yaml.safe_load(rewritten("a.yml", language="no"))] == ["no"]
+
+
+@pytest.mark.parametrize(
+    ("path", "language"),
+    [
+        ("de.json", "de"),
+        ("app_pt_BR.arb", "pt-BR"),
+        ("values-zh-rTW/strings.xml", "zh-TW"),
+        ("uk.lproj/Localizable.strings", "uk"),
+        ("_locales/ja/messages.json", "ja"),
+        ("values/strings.xml", None),
+        ("src/app.json", None),
+    ],
+)
+def test_a_path_names_its_language(path, language):
+    assert language_in(path) == language
+
+
+def leaves(tree, path=()):
+    if not isinstance(tree, dict):
+        return {path: tree}
+    return {k: v for key, own in tree.items() for k, v in leaves(own, (*path, key)).items()}
+
+
+def random_tree(random, word, depth=0):
+    keys = random.sample("abcdef", random.randint(1, 4))
+    # A key's letter says whether it is a group, so two trees agree on that.
+    return {
+        k: random_tree(random, word, depth + 1) if k < "c" and depth < 3 else word for k in keys
+    }
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_only_missing_keys_are_filled_and_a_failed_one_is_left_out(rewritten, seed):
+    random = Random(seed)
+    source, old = random_tree(random, "mot"), random_tree(random, "alt")
+    failing = {".".join(path) for path in leaves(source) if random.random() < 0.3}
+    new = {path: "neu" for path in leaves(source) if ".".join(path) not in failing}
+
+    def translate(unit):
+        return None if unit.context.name in failing else "neu"
+
+    for name, dump, load in (
+        ("a.json", lambda t: json.dumps(t, indent=random.choice([None, 2, 4])), json.loads),
+        ("a.yml", lambda t: yaml.dump(t, indent=random.choice([2, 4])), yaml.safe_load),
+    ):
+        assert leaves(load(rewritten(name, dump(source), translate)) or {}) == new
+        merged = rewritten(name, dump(source), translate, old=(before := dump(old)))
+        assert leaves(load(merged)) == new | leaves(old)
+        signs = iter(merged)
+        assert all(sign in signs for sign in before)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "wanted"),
+    [
+        (
+            "a.yml",
+            "pl:\n    # mine\n    house: dom\n    cars:\n        one: auto\n",
+            "one: auto\n        few: ",
+        ),
+        ("a.yml", "pl:\n", "pl:\n  # une porte\n  house: la MAISON"),
+        ("a.arb", '{"car": "", "own": "moje"}', '"car": "la VOITURE", "own": "moje"'),
+        (
+            "a.xml",
+            '<resources>\n  <string name="bold">a</string>\n</resources>',
+            '\n  <!-- la porte -->\n  <string name="house">la MAISON',
+        ),
+        ("a.strings", "// mine\n", '// mine\n/* la porte */\n"la porte" = "la MAISON";'),
+        ("a.properties", "porte=żółw\n", "porte=żółw\ncar:la VOITURE de {0}\n"),
+        ("a.ftl", "house = dom\n", "house = dom\n    .title = le journal\ncars =\n"),
+        (
+            "a.xcstrings",
+            samples.XCSTRINGS.replace(
+                "{\n\n", '{"localizations": {"pl": {"stringUnit": {"value": "dom"}}}'
+            ),
+            '"dom"',
+        ),
+    ],
+    ids=lambda value: value if value.startswith("a.") else "",
+)
+def test_a_translation_that_exists_keeps_all_that_it_has(rewritten, name, old, wanted):
+    merged = rewritten(name, translate=shouted, language="pl", old=old)
+    assert wanted in merged and "translatable" not in merged and "VOITURE" in merged
+    assert rewritten(name, translate=lambda unit: "again", language="pl", old=merged) == merged
+
+
+def test_a_file_in_another_language_is_not_filled(rewritten):
+    with pytest.raises(chiasm.InputError, match="is in de, and the model writes pl"):
+        rewritten("a.yml", language="pl", old="de:\n  house: Haus\n")
+
+
+def test_apples_strings_may_be_utf16(write):
+    document = read_document(Source(write("a.strings", samples.STRINGS.encode("utf-16"))), None)
+    copy = document.write([Target(unit.text) for unit in document.units])
+    assert copy.decode("utf-16") == samples.STRINGS
+
+
+def test_javas_apostrophes_are_doubled_only_in_a_format(rewritten):
+    text = rewritten("a.properties", "a=l''eau {0}\nb=l'eau", lambda unit: f"{unit.text.text} d'é")
+    assert text == "a=l''eau {0} d''\\u00e9\nb=l'eau d'\\u00e9"
+
+
+@pytest.mark.parametrize("name", sorted(KEYED.keys() - {"a.xcstrings"}))
+def test_a_file_and_its_translation_are_pairs(write, name):
+    content = KEYED[name][1].decode()
+    target = write(f"pl{name[1:]}", content.replace("maison", "dom").replace("voiture", "auto"))
+    pairs = pairs_of(write(name, content), target)
+    assert any("dom" in pair.target for pair in pairs) and len(pairs) > 1
+    for pair in pairs:
+        assert pair.source.replace("maison", "dom").replace("voiture", "auto") == pair.target
+        assert pair.origin.startswith(target.name) and "la porte" not in pair.source
+
+
+def test_each_plural_form_is_learned_with_its_numbers(write):
+    source = {
+        "a": {"one": "%d car", "other": "%d cars"},
+        "b": "{n, plural, one {# cat} other {# cats}}",
+    }
+    target = {"a": {"few": "%d auta"}, "b": "{n, plural, few {# koty} other {# kota}}"}
+    pairs = pairs_of(write("en.json", json.dumps(source)), write("pl.json", json.dumps(target)))
+    found = {pair.target: (pair.source, pair.context.numbers[:4]) for pair in pairs}
+    assert found["%d auta"] == ("%d cars", (2, 3, 4, 22))
+    assert found["{#n} koty"] == ("{#n} cats", (2, 3, 4, 22))
+
+
+def test_a_string_catalogue_is_a_file_of_pairs(rewritten, write):
+    drafts = rewritten("a.xcstrings", translate=shouted, language="pl")
+    assert not pairs_of(write("b.xcstrings", drafts))
+    reviewed = write("b.xcstrings", drafts.replace("needs_review", "translated"))
+    assert ("la maison", "la MAISON") in [pair[:2] for pair in pairs_of(reviewed)]
+
+
+def test_verses_that_are_numbered_apart_are_skipped(write, caplog):
+    source = write(
+        "a.usfm",
+        "\\id MRK\n\\c 1\n\\s un\n\\p\n\\v 1 deux\n\\v 2 trois\n\\v 3 quatre\n\\s cinq\n\\p six",
+    )
+    target = write("b.usfm", "\\id MRK\n\\c 1\n\\p\n\\v 1-2 two three\n\\v 3 four \\nd six\\nd*")
+    assert [pair[:2] for pair in pairs_of(source, target)] == [("quatre six", "four six")]
+    assert "MRK 1:1" in caplog.text
+
+
+def laughs():
+    return "a0: &a0 [mot]\n" + "".join(
+        f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)
+    )
+
+
+def test_yaml_builds_no_object_and_expands_no_alias(rewritten):
+    content = laughs() + "b: !!python/object/apply:os.abort []\n"
+    assert rewritten("a.yml", content, lambda _: "word") == content.replace("mot", "word")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.json", '{\n"a": "b"\n"c": "d"}', ":2: this is not JSON"),
+        ("a.json", '{\n"a": "b', ":2: this is not JSON: unterminated"),
+        ("a.json", "[" * 5000, ":1: this JSON nests over 100"),
+        ("a.json", '{\n\n"a": "{n, plural, one {a} other {b}"}', ":3: in this ICU message"),
+        (
+            "a.json",
+            json.dumps({"a": "".join(f"{{n{n}, select, a {{a}} other {{b}}}}" for n in range(30))}),
+            ":1: this message has over 1,000",
+        ),
+        ("a.yml", "a: b\nc: [d\n", ":3: this is not YAML"),
+        ("a.yml", "a: b\nc: *d\n", ":2: the alias *d"),
+        ("a.yml", "a: b\n---\nc: d", ":3: this is not one map"),
+        ("a.xml", "<resources>\n<string>a & b</string></resources>", ":2: not well-formed"),
+        ("a.xml", "<layout/>", ":1: this XML is not Android's"),
+        ("a.strings", '"a" = "b";\n"c" = "d"\n"e" = "f";', ":2: this is not a whole entry"),
+        ("a.properties", "a=b\nc=C:\\users", ":2: \\u needs four digits"),
+        ("a.ftl", "a = b\nc = { d\n", ":3: this is not Fluent"),
+        (
+            "a.xcstrings",
+            '{"sourceLanguage": "fr", "strings": {\n"a": {"localizations": {"fr": {"stringUnit": 1}}}}}',
+            ":2: this is not a string catalogue",
+        ),
+        ("a.usfm", "\\c 1\n\\v 1 a\\f + b\n\\v 2 c", ":2: this \\f never ends"),
+    ],
+    ids=lambda value: value if len(value) < 40 else "",
+)
+def test_bad_input_gets_one_error_and_no_file(model, run, write, name, content, message):
+    output = (path := write(name, content)).with_name("output")
+    error = run("translate", path, "-m", model.path, "-o", output, status=2).stderr
+    assert name + message in error and error.count("\n") == 1 and not output.exists()
