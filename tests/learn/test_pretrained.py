@@ -7,7 +7,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 import chiasm  # noqa: E402
-from chiasm.learn.neural.transformer.adapters import adapt, remove_adapters  # noqa: E402
+from chiasm.learn.neural.transformer.adapters import adapt, merge_adapters, set_share  # noqa: E402
 from chiasm.learn.neural.transformer.decoding import decoded  # noqa: E402
 from chiasm.learn.neural.transformer.export import exported  # noqa: E402
 from chiasm.learn.neural.transformer.network import Network  # noqa: E402
@@ -91,19 +91,20 @@ def test_the_spaces_between_characters_are_no_placeholders():
     assert Wording(words).text(words, writer, None) == "a cat"
 
 
-@pytest.mark.parametrize("keep", [True, False])
+@pytest.mark.parametrize("share", [0, 0.5, 1])
 @pytest.mark.parametrize("family", ["t5", "marian"])
 @torch.no_grad()
-def test_adapters_merge_into_the_weights_or_leave_no_trace(folders, family, keep):
+def test_adapters_merge_into_the_weights_or_leave_no_trace(folders, family, share):
     own, pieces = opened(folders, family), [torch.tensor([[5, 6, 7]])] * 2
     before = (module := own.module(own.pieces(("fr", "en")))).states(*pieces)
     adapt(module, torch.float32)
     for weight in (weight for weight in module.parameters() if weight.requires_grad):
         weight.normal_(std=0.5)
+    set_share(module, share)
     after = module.states(*pieces)
-    remove_adapters(module, keep)
-    assert not torch.allclose(before, after, atol=0.01)
-    assert torch.allclose(module.states(*pieces), after if keep else before, atol=1e-3)
+    merge_adapters(module)
+    assert torch.allclose(before, after, atol=0.01) == (share == 0)
+    assert torch.allclose(module.states(*pieces), after, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,9 @@ _MOST_WORDS = 10_000_000
 _JUDGED, _HELD_OUT_STEP = 300, 20
 # A network that knows a language foretells far more than this share of its pieces.
 _LEAST_ACCURACY = 0.35
+# The shares of fine-tuning's changes that are tried. A smaller one serves other texts better, so it
+# wins unless its accuracy is lower by this much.
+_SHARES, _NEGLIGIBLE = (0, 0.5, 0.75, 1), 0.002
 # The time to leave for the later steps: in all, and for each sentence of the development set.
 _SPARE_SECONDS, _DEV_SECONDS, _DEV_PAIRS = 25, 0.05, 4
 # Tuning may take this share of the time. A sentence takes longer for each of the network's weights.
@@ -98,7 +101,7 @@ class NeuralStage:
         run, learned = self._run, zip(sources, targets, strict=True)
         trainer = Trainer(sides, learned, None, run.options.seed, run.threads)
         self._train(trainer, dev_sentences)
-        return trainer.finished(True, trainer.accuracy(texts(judged)))
+        return trainer.finished(trainer.accuracy(texts(judged)))
 
     def _fine_tuned(
         self, pretrained: Pretrained, pairs: _Pairs, judged: _Pairs, dev_sentences: int
@@ -118,15 +121,20 @@ class NeuralStage:
                 f"{known:.0%} of the translations' pieces. To gain, name a model that does."
             )
         if not options.neural_minutes:
-            return trainer.finished(False, known)
-        before = trainer.accuracy(held_out := list(_texts(judged, text, sides)))
+            return trainer.finished(known)
+        held_out, accuracies = [*_texts(judged, text, sides)], {}
         self._train(trainer, dev_sentences)
-        after = trainer.accuracy(held_out)
+        for share in _SHARES:
+            trainer.keep(share)
+            accuracies[share] = trainer.accuracy(held_out)
+        least = max(accuracies.values()) - _NEGLIGIBLE
+        trainer.keep(share := next(own for own in _SHARES if accuracies[own] >= least))
+        before, after = accuracies[0], accuracies[share]
         log.info(
             f"Of held-out pieces, the network foretold {before:.1%} before fine-tuning and "
-            f"{after:.1%} after. Keeping it {'fine-tuned' if after > before else 'untouched'}"
+            f"{after:.1%} after. Keeping {f'{share:.0%} of the change' if share else 'it untouched'}"
         )
-        return trainer.finished(after > before, known + max(after - before, 0))
+        return trainer.finished(known + after - before)
 
     def _train(self, trainer: Trainer, dev_sentences: int) -> None:
         run, minutes = self._run, self._run.options.neural_minutes

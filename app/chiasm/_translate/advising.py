@@ -37,6 +37,7 @@ class Adviser:
         self._usage, self._best = usage, nbest.top(1).hypotheses()[0].derivation
         grammars = request.decoder.system.grammars
         self._updates = [own.index for own in grammars if own.index and own.origin == "update"]
+        self._corpora = [own.index for own in grammars if own.index and own.origin != "update"]
         self._taught = dict(self._taught_words()) if self._updates else {}
         if not (sentence := request.segment.sentence):
             source = self._best.words("source")  # The path of a lattice that the search prefers.
@@ -57,9 +58,15 @@ class Adviser:
             is_word = target[j].isalpha() and len(target[j]) >= _LEAST_TAUGHT_LETTERS
             if is_word and sources[i] == targets[j] == 1 and nodes[j].rule._origin == "update":
                 seen, _, translations = usage_of(source[i], self._updates)
-                is_usual = 2 * translations[target[j]] >= seen
-                if is_usual and not self._usage(source[i]).translations[target[j]]:
+                is_usual = 2 * (count := translations[target[j]]) >= seen
+                is_new = not self._usage(source[i]).translations[target[j]]
+                if is_usual and is_new and (count > 1 or self._is_sure(source[i], target[j])):
                     yield i, target[j]
+
+    def _is_sure(self, source: str, target: str) -> bool:
+        """One link to a known word is often wrong, unless its source was corrected alone."""
+        is_known = any(own.rules.names.target_words.find(target) for own in self._corpora)
+        return not is_known or any(own.lines_with([source]) for own in self._updates)
 
     def _with_users_words(self, sentence: Sentence) -> list[str]:
         """A network copies a word that it finds translated (Song et al. 2019, code-switching)."""

@@ -12,10 +12,15 @@ _RANK = 64
 
 
 class Adapted(nn.Module):
-    """A frozen layer plus `up @ down`, relative to its size so that one rate suits any model."""
+    """A frozen layer plus `up @ down`, relative to its size so that one rate suits any model.
+
+    Only a `share` of that change counts. Less than all keeps more of what the network knew
+    (Wortsman et al. 2022, "Robust Fine-Tuning of Zero-Shot Models").
+    """
 
     # T5 asks for a layer's weight, to cast to its type.
     weight = None
+    share = 1.0
 
     def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
@@ -26,11 +31,12 @@ class Adapted(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         linear, states = nn.functional.linear, states.to(self.cast.dtype)
-        change = linear(linear(states, self.down), self._size * self.up)
+        change = linear(linear(states, self.down), self.share * self._size * self.up)
         return linear(states, self.cast, self.layer.bias) + change
 
     def merged(self) -> nn.Linear:
-        self.layer.weight.data = self.layer.weight.addmm(self.up, self.down, alpha=self._size).data
+        weight = self.layer.weight
+        weight.data = weight.addmm(self.up, self.down, alpha=self.share * self._size).data
         return self.layer
 
 
@@ -41,7 +47,13 @@ def adapt(module: Module, dtype: torch.dtype) -> None:
             module.set_submodule(name, Adapted(layer, dtype))
 
 
-def remove_adapters(module: Module, keep_changes: bool) -> None:
+def set_share(module: Module, share: float) -> None:
+    for layer in module.modules():
+        if isinstance(layer, Adapted):
+            layer.share = share
+
+
+def merge_adapters(module: Module) -> None:
     for name, layer in list(module.named_modules()):
         if isinstance(layer, Adapted):
-            module.set_submodule(name, layer.merged() if keep_changes else layer.layer)
+            module.set_submodule(name, layer.merged())

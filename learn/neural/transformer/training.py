@@ -17,7 +17,7 @@ from torch import Tensor
 
 from chiasm.base.arrays import ArrayFormat, Arrays
 from chiasm.base.errors import log
-from chiasm.learn.neural.transformer.adapters import adapt, remove_adapters
+from chiasm.learn.neural.transformer.adapters import adapt, merge_adapters, set_share
 from chiasm.learn.neural.transformer.ensemble import Transformers
 from chiasm.learn.neural.transformer.export import exported
 from chiasm.learn.neural.transformer.features import BACKWARD, FORWARD
@@ -171,11 +171,15 @@ class Trainer:
         modules = torch.nn.ModuleDict({name: own.module for name, own in self._learners.items()})
         return {name: own.data for name, own in modules.named_parameters() if own.requires_grad}
 
-    def finished(self, keep_changes: bool, accuracy: float) -> Transformers:
-        """This uses the trainer up. Without `keep_changes`, a pretrained network is as it was."""
+    def keep(self, share: float) -> None:
+        """From here on, only this share of fine-tuning's changes counts."""
+        set_share(self._learners[FORWARD].module, share)
+
+    def finished(self, accuracy: float) -> Transformers:
+        """This uses the trainer up."""
         networks = {}
         for name, learner in self._learners.items():
-            remove_adapters(learner.module, keep_changes)
+            merge_adapters(learner.module)
             networks[name] = Network(exported(learner.module))
         source, target = self._sides
         return Transformers(source, target, networks, self._is_pretrained, accuracy)
