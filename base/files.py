@@ -183,6 +183,19 @@ def read_matching(*paths: StrPath, encoding: str = "utf-8") -> list[list[str]]:
     return [read[path][:count] for path in paths]
 
 
+def walk(path: StrPath) -> Iterator[Path]:
+    """The file itself, or a folder's files in the order of their names.
+
+    Hidden folders, such as .venv, hold other people's files, and a link to one may lead anywhere.
+    """
+    if not Path(path).is_dir():
+        yield Path(path)
+        return
+    for own in sorted(Path(path).glob("[!.]*")):
+        if own.is_file() or (own.is_dir() and not own.is_symlink()):
+            yield from walk(own)
+
+
 def listed(paths: StrPath | Sequence[StrPath]) -> Sequence[StrPath]:
     """Wraps a single path in a list, for an argument that takes one file or several."""
     return [paths] if isinstance(paths, str | os.PathLike) else paths

@@ -7,7 +7,7 @@ from pathlib import Path
 from chiasm.base.disk import checksum, make_folder
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath
-from chiasm.base.output import replacing, require_output, writing
+from chiasm.base.output import replacing, require_output
 
 _CHECKSUMS = ".chiasm-checksums"
 _HEADING = b"# chiasm replaces a file in this folder only while it has one of these checksums.\n"
@@ -23,19 +23,24 @@ class OutputFolder:
         """Makes the folder, and refuses at once if any of the named files cannot be written."""
         self.path = make_folder(path)
         self._list = self.path / _CHECKSUMS
-        if os.path.lexists(self._list) and not self._list.read_bytes().startswith(_HEADING):
+        listed = self._list.read_bytes() if os.path.lexists(self._list) else b""
+        if not listed.startswith(_HEADING) and listed:
             raise foreign_file(self._list)
+        self._entries = {*listed.splitlines(keepends=True)}
         for name in names:
             require_output(self.path / name, *inputs)
-            self._require_unmodified(name)
+            self.require_unmodified(name)
 
     def write(self, name: str, writer: Callable[[Path], object]) -> Path:
         with replacing(self.path / name) as temporary:
             writer(temporary)
-            self._require_unmodified(name)
-            lines = self._list.read_bytes() if self._list.exists() else _HEADING
-            with writing(self._list) as file:
-                file.write(lines if (line := _entry(temporary, name)) in lines else lines + line)
+            self.require_unmodified(name)
+            new = [
+                line for line in (_HEADING, _entry(temporary, name)) if line not in self._entries
+            ]
+            with self._list.open("ab") as file:
+                file.write(b"".join(new))
+            self._entries.update(new)
         return self.path / name
 
     def write_text(self, name: str, blocks: Iterable[str]) -> Path:
@@ -45,11 +50,10 @@ class OutputFolder:
 
         return self.write(name, writer)
 
-    def _require_unmodified(self, name: str) -> None:
+    def require_unmodified(self, name: str) -> None:
         if not os.path.lexists(file := self.path / name):
             return
-        lines = self._list.read_bytes() if self._list.exists() else b""
-        if not file.is_file() or file.is_symlink() or _entry(file, name) not in lines:
+        if not file.is_file() or file.is_symlink() or _entry(file, name) not in self._entries:
             raise foreign_file(file)
 
 
@@ -61,4 +65,4 @@ def foreign_file(path: Path) -> InputError:
 
 
 def _entry(file: Path, name: str) -> bytes:
-    return f"{checksum(file)}  {name}\n".encode()
+    return os.fsencode(f"{checksum(file)}  {name}\n")

@@ -41,7 +41,7 @@ def chrf(pairs: list[tuple[Pair, Pair]]) -> float:
 
 
 def filled(bench: Bench, model: chiasm.Model, path: Path) -> list[tuple[Pair, Pair]]:
-    """The model's pair and the translator's, for each entry that has both."""
+    """The model's pair and the translator's, for each entry that people translated."""
     header, entries = path.read_text("utf-8").split("\n\n", 1)
     empty, output = bench.work / "empty.po", bench.work / f"{model.path.name}-{path.name}"
     empty.write_text(f"{header}\n\n" + STRINGS.sub(r'\1 ""', entries), "utf-8")
@@ -54,7 +54,8 @@ def filled(bench: Bench, model: chiasm.Model, path: Path) -> list[tuple[Pair, Pa
         )
     ours, theirs = (read_pairs(p, (None, None), "utf-8", p is output).pairs for p in (output, path))
     found = {(pair.source, pair.context): pair for pair in ours}
-    return [(found[pair.source, pair.context], pair) for pair in theirs]
+    theirs = [pair for pair in theirs if pair.source != "translator-credits"]
+    return [(found.get((p.source, p.context)) or p._replace(target=""), p) for p in theirs]
 
 
 def _codes(text: str) -> Counter[str]:

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 
 import catalogues
+import desktop
+import documents
 import editing
 import growth
 import induction
@@ -31,6 +33,11 @@ PARTS = {
     "corpora": quality.corpora,
     "mixture": quality.mixture,
     "catalogues": catalogues.run,
+    "desktop": desktop.run,
+    "text-berg": documents.text_berg,
+    "long-alignment": documents.speed,
+    "from-documents": documents.learning,
+    "small-files": documents.small_files,
     "meaning": meaning.run,
     "text": text.run,
     "editing": editing.run,

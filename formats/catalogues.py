@@ -1,38 +1,41 @@
-"""Reads PO, XLIFF and Xcode's catalogues as pairs, in the wanted direction."""
+"""Reads PO, MO, XLIFF and Xcode's catalogues as pairs, in the wanted direction."""
 
 from collections.abc import Sequence
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
 from chiasm.formats.documents import po, xliff
-from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.document import Source, Unsuited
 from chiasm.formats.documents.keys import xcstrings
-from chiasm.formats.kinds import PO, XLIFF, pairs_format_of
+from chiasm.formats.kinds import MO, PO, XLIFF, pairs_format_of
 from chiasm.formats.parallel_text import ParallelText
 from chiasm.text.language_tags import agree
 from chiasm.text.languages import Languages
-
-
-class OtherLanguage(InputError):
-    """The catalogue is valid, but not in the wanted languages."""
 
 
 def read_catalogue(
     path: StrPath, wanted: Languages, encoding: str, with_drafts: bool
 ) -> ParallelText:
     """Reads a catalogue, reversed if need be. One in other languages is refused."""
-    format, file = pairs_format_of(path), Source(path, encoding, wanted[1])
-    if is_po := format == PO:
-        found = [po.translations(file, with_drafts)]
-    else:
-        found = (xliff if format == XLIFF else xcstrings).translations(file, with_drafts)
+    found = parts_of(Source(path, encoding, wanted[1]), with_drafts)
+    is_po = pairs_format_of(path) in (PO, MO)
     fitting = [oriented for text in found if (oriented := _oriented(text, wanted, is_po))]
     if not fitting:
-        raise OtherLanguage(
+        raise Unsuited(
             f"{name_of(path)} goes {_direction(found[0].languages)}, and a file that goes "
             f"{_direction(wanted)} is wanted. Give another file."
         )
     return joined([("another part", text) for text in fitting], name_of(path))
+
+
+def parts_of(catalogue: Source, with_drafts: bool = False) -> list[ParallelText]:
+    """The pairs of each of its languages."""
+    if (format := pairs_format_of(catalogue.path)) in (PO, MO):
+        return [
+            po.translations(po.decompiled(catalogue) if format == MO else catalogue, with_drafts)
+        ]
+    read = xliff.translations if format == XLIFF else xcstrings.translations
+    return read(catalogue, with_drafts)
 
 
 def joined(texts: Sequence[tuple[str, ParallelText]], whole: str) -> ParallelText:

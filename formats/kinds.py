@@ -12,6 +12,7 @@ from pathlib import Path
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of, read_lines, reading, uncompressed_name
+from chiasm.text.languages import guess_language
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,14 @@ XCSTRINGS = Format(
     "keys.xcstrings:read",
     has_pairs=True,
 )
-CATALOGUES = PO, XLIFF, XCSTRINGS
+MO = Format(
+    "mo gmo",
+    "a compiled gettext catalogue",
+    f"{_LEARN}. To translate it, convert it to PO with `msgunfmt`",
+    _BINARY,
+    has_pairs=True,
+)
+CATALOGUES = PO, XLIFF, XCSTRINGS, MO
 USFM = Format("usfm sfm", "Scripture", f"{_TRANSLATE}. {_PAIR}", r"\\\w", "usfm", "usfm:read")
 TMX = Format(
     "tmx",
@@ -121,6 +129,7 @@ TBX = Format(
 )
 _TABLE = f"{_LEARN}. To translate it, save one column as plain text"
 CSV, TSV = (Format(ending, "a table", _TABLE, "", has_pairs=True) for ending in ("csv", "tsv"))
+LINES = _document("text", "lines:read", "", "plain text")
 XML_ADVICE = f"To translate it, convert it to PO, as with `itstool`. {_EXPORT}"
 _JSON_ADVICE = f"To translate its strings, save them in one .json file. {_EXPORT}"
 # A corpus that starts as one of these does is refused, whatever its ending.
@@ -133,7 +142,7 @@ _KNOWN_BY_CONTENT = [
     Format("", "JSON", _JSON_ADVICE, _JSON),
 ]
 FORMATS = [
-    *(*CATALOGUES, USFM, TMX, TBX, CSV, TSV),
+    *(*CATALOGUES, USFM, TMX, TBX, CSV, TSV, LINES),
     _document("html", "html:read", "html htm xhtml", "a web page"),
     _document("markdown", "markdown:read", "md markdown", "Markdown"),
     _document("srt", "subtitles:read_srt", "srt", "subtitles"),
@@ -157,7 +166,6 @@ FORMATS = [
     _converted("tex", "TeX", _MARKUP, "`po4a`"),
     _converted("ts", "a Qt translation file", _TAGS, "`lconvert`"),
     _converted("qm", "a compiled Qt translation file", _BINARY, "`lconvert`"),
-    _converted("mo gmo", "a compiled gettext catalogue", _BINARY, "`msgunfmt`"),
     _converted(
         "stringsdict xib storyboard",
         "an Xcode file",
@@ -199,7 +207,7 @@ def format_of(path: StrPath) -> Format | None:
     """
     ending = Path(uncompressed_name(path)).suffix[1:]
     named = [format for format in FORMATS if ending in format.endings.split()]
-    is_sure = not named or named[0].has_pairs or (named[0].reader and named[0] != USFM)
+    is_sure = not named or ((named[0].has_pairs or named[0].reader) and named[0] not in (USFM, MO))
     if is_sure or not _may_be_language(path, ending):
         return next(iter(named), None)
     with reading(path) as file:
@@ -208,6 +216,14 @@ def format_of(path: StrPath) -> Format | None:
     text = start.replace("\0", "").replace("\r\n", "\n").lstrip("\ufffd").lstrip()
     formats = TMX, TBX, XLIFF, *named
     return next((f for f in formats if re.match(f.start, start if f.is_binary else text)), None)
+
+
+def format_in_folder(path: StrPath) -> Format | None:
+    """The format of a file that is translated. Plain text must end in .txt or in its language."""
+    if format := format_of(path):
+        return format if format.name else None
+    is_text = uncompressed_name(path).endswith(".txt") or guess_language(path)
+    return LINES if is_text else None
 
 
 def pairs_format_of(path: StrPath) -> Format | None:

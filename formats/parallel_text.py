@@ -38,6 +38,8 @@ class Context(NamedTuple):
 NO_CONTEXT = Context()
 # One of the several translations that a dictionary gives a word.
 SENSE = Context("(dictionary sense)")
+# A pair that chiasm found in a document and its translation, and that nobody has checked.
+ALIGNED = Context("(aligned automatically)")
 
 
 class Pair(NamedTuple):

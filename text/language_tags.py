@@ -1,7 +1,7 @@
 """BCP 47 tags such as `sr-Latn`: which tag a name stands for, and which tags match a wanted one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -156,6 +156,17 @@ def standard_tag(language: str) -> str:
 def agree(own: Languages, wanted: Languages) -> bool:
     """Whether both sides' languages match. One that is not known matches any."""
     return all(_fits(tag, wish) for tag, wish in zip(own, wanted, strict=True) if tag and wish)
+
+
+def closest(tags: Sequence[str | None], wanted: str) -> int | None:
+    """The place of the tag that fits best: the same one, or else the most general."""
+    fitting = [(at, _as_tag(tag)) for at, tag in enumerate(tags) if tag and _fits(wanted, tag)]
+    same = _as_tag(wanted).lower()
+    ranks = (
+        (tag.lower() != same, script_of(tag) != script_of(same), len(tag), at)
+        for at, tag in fitting
+    )
+    return min(ranks)[-1] if fitting else None
 
 
 def _fits(locale: str, wish: str) -> bool:

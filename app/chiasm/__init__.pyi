@@ -11,8 +11,10 @@ from ._api.model import load as load
 from ._api.pictures import draw_grid as draw_grid
 from ._api.pictures import draw_links as draw_links
 from ._api.pictures import draw_tree as draw_tree
+from ._api.project import translate_files as translate_files
 from ._api.reporting import report as report
 from ._api.sampling import sample as sample
+from ._api.sentences import align_sentences as align_sentences
 from ._api.text import align as align
 from ._api.text import detokenize as detokenize
 from ._api.text import tokenize as tokenize
@@ -22,9 +24,11 @@ from ._explain.explanation import Explanation as Explanation
 from ._explain.provenance import Provenance as Provenance
 from ._explain.remedy import Remedy as Remedy
 from ._server.serving import serve as serve
+from ._translate.summary import Summary as Summary
 from ._translate.translation import Match as Match
 from ._translate.translation import Translation as Translation
 from .base.errors import InputError as InputError
+from .corpus.passages import SentencePair as SentencePair
 from .decoder.derivation import Derivation as Derivation
 from .decoder.derivation import Hypothesis as Hypothesis
 from .decoder.forest.forest import Forest as Forest

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/python.hpp"
+#include "corpus/align/beads.hpp"
 #include "corpus/align/hmm.hpp"
 #include "corpus/align/model.hpp"
 
@@ -104,6 +105,35 @@ void bind_model(nb::module_& module) {
           "source"_a, "target"_a, "heuristic"_a);
 }
 
+void bind_beads(nb::module_& module) {
+  using Offsets = ArrayIn<std::int64_t>;
+  using Sentences = std::pair<ArrayIn<WordId>, Offsets>;
+  module.def(
+      "best_beads",
+      [](Offsets firsts, Offsets starts, ArrayIn<std::int32_t> shapes, ArrayIn<float> scores,
+         float run_bonus) {
+        auto path = without_gil([&] {
+          return best_beads({view(firsts), view(starts)}, view_as<BeadShape>(shapes), view(scores),
+                            run_bonus);
+        });
+        return std::pair(to_numpy(std::move(path.shapes)), to_numpy(std::move(path.posteriors)));
+      },
+      "firsts"_a, "starts"_a, "shapes"_a, "scores"_a, "run_bonus"_a);
+  module.def(
+      "model1_evidence",
+      [](Offsets firsts, Offsets starts, Sentences given, Sentences emitted, Offsets rows,
+         ArrayIn<WordId> words, ArrayIn<float> ratios, ArrayIn<float> unknown, int longest) {
+        const Translations table{view(rows), view(words), view(ratios), view(unknown)};
+        return to_numpy(without_gil([&] {
+          return model1_evidence({view(firsts), view(starts)},
+                                 {view(given.first), view(given.second)},
+                                 {view(emitted.first), view(emitted.second)}, table, longest);
+        }));
+      },
+      "firsts"_a, "starts"_a, "given"_a, "emitted"_a, "rows"_a, "words"_a, "ratios"_a, "unknown"_a,
+      "longest"_a);
+}
+
 // These steps are bound so that the tests can compare them with brute force.
 void bind_steps(nb::module_& module) {
   auto flat = [](Matrix matrix) {
@@ -137,6 +167,7 @@ void bind_alignment(nb::module_& module) {
       .value("REVERSE", Heuristic::kReverse);
   bind_pair_table(module);
   bind_model(module);
+  bind_beads(module);
   bind_steps(module);
 }
 

@@ -6,15 +6,31 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Self
+from zlib import crc32
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
 from chiasm.formats.kinds import DOCUMENTS, format_of
 from chiasm.formats.messages.choices import Variant
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
+from chiasm.text.language_tags import agree
+from chiasm.text.languages import Languages
 from chiasm.text.markup import Marked
 
 MAX_BYTES = 256 << 20
+
+
+class Unsuited(InputError):
+    """The file is sound, but not of the wanted kind or language. A folder's walk skips it."""
+
+
+class OtherLanguage(Unsuited):
+    def __init__(self, source: "Source", language: str) -> None:
+        self.language, written = language, source.language or "another"
+        super().__init__(
+            f"{name_of(source.path)} asks for translations into {language}, and the model writes "
+            f"{written}. Give a model for {language}, or correct the file's language or name."
+        )
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,8 @@ class Unit:
     twin: str | None = None
     # The syntaxes of a format string.
     syntaxes: tuple[str, ...] = ()
+    # Whether it is a line of plain text, which is not parsed yet.
+    is_line: bool = False
 
     @classmethod
     def of_string(cls, variant: Variant, line: int, syntaxes: tuple[str, ...] = ()) -> Self:
@@ -53,11 +71,11 @@ Targets = Sequence[Target | None]
 
 @dataclass(frozen=True)
 class Document:
-    """A parsed document. `language` is the target language that a bilingual document names."""
+    """A parsed document, with the languages that it names for its text and its translation."""
 
     units: Sequence[Unit]
     write: Callable[[Targets], bytes]
-    language: str | None = None
+    languages: Languages = None, None
 
 
 @dataclass(frozen=True)
@@ -68,8 +86,13 @@ class Source:
     encoding: str = "utf-8"
     language: str | None = None
     output: StrPath = "-"
+    redoes_drafts: bool = False
+    # What stands for the file's own content.
+    content: builtins.bytes | None = None
 
     def bytes(self) -> bytes:
+        if self.content is not None:
+            return self.content
         with reading(self.path) as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
@@ -91,8 +114,8 @@ class Source:
             raise self.error(line, f"{encoding} is not an encoding. Correct it.") from None
         return replace(self, encoding=encoding)
 
-    def error(self, line: int, message: str) -> InputError:
-        return InputError(f"{name_of(self.path)}:{line}: {message}")
+    def error(self, line: int, message: str, kind: type[InputError] = InputError) -> InputError:
+        return kind(f"{name_of(self.path)}:{line}: {message}")
 
 
 def read_document(source: Source, format: str | None) -> Document:
@@ -101,10 +124,17 @@ def read_document(source: Source, format: str | None) -> Document:
     if not kind:
         raise InputError(f"{name_of(source.path)}: name its format, one of {', '.join(DOCUMENTS)}.")
     if not kind.name:
-        raise kind.refusal(source.path)
+        raise Unsuited(str(kind.refusal(source.path)))
     read = resolve_name(f"{__package__}.{kind.reader or 'keys.filling:read'}")
     document: Document = read(source, kind) if kind.parser else read(source)
+    if (wanted := document.languages[1]) and not agree((None, wanted), (None, source.language)):
+        raise OtherLanguage(source, wanted)
     return document
+
+
+def draft_note(*strings: str) -> str:
+    """The last note on a draft. It fits the draft only until somebody edits that."""
+    return f"Draft {crc32(chr(0).join(strings).encode()):08x}."
 
 
 def has_words(text: str) -> bool:

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from io import BytesIO
 from itertools import islice
+from struct import error as TooShort
 
-from babel.messages.pofile import normalize
+from babel.messages.mofile import read_mo
+from babel.messages.pofile import normalize, write_po
 
-from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
+from chiasm.base.errors import MALFORMED
+from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit, draft_note
 from chiasm.formats.documents.po_entries import FLAGS, Catalogue, Entry
 from chiasm.formats.parallel_text import Pair, ParallelText, origin_at
 
@@ -14,6 +19,7 @@ from chiasm.formats.parallel_text import Pair, ParallelText, origin_at
 Changes = dict[Entry, str]
 # In these entries GNOME's and KDE's translators write their own names.
 _CREDITS = "translator-credits", "translator_credits", "Your names", "Your emails"
+_OWN_NOTE, _PREVIOUS_ID = (re.compile(rf"(?m)^{start}.*\n") for start in ("# chiasm: ", r"#\|"))
 
 
 def read(source: Source) -> Document:
@@ -24,7 +30,8 @@ def read(source: Source) -> Document:
             for variant in catalogue.variants(entry)
         ]
         for entry in catalogue.entries
-        if not any(entry.strings) and entry.text("id") not in _CREDITS
+        if not any(entry.strings) or (source.redoes_drafts and _is_unedited_draft(entry))
+        if entry.text("id") not in _CREDITS
     }
 
     def write(targets: Targets) -> bytes:
@@ -36,7 +43,24 @@ def read(source: Source) -> Document:
         return _written(catalogue, changes, source.language)
 
     every_unit = [unit for forms in units.values() for unit in forms]
-    return Document(every_unit, write, catalogue.field("Language") or None)
+    return Document(every_unit, write, (None, catalogue.language))
+
+
+def _is_unedited_draft(entry: Entry) -> bool:
+    """Whether chiasm wrote it so, or `msgmerge --previous` took it from another entry."""
+    comments = entry.found["comments"]
+    is_guess = draft_note(*entry.strings) in comments or _PREVIOUS_ID.search(comments)
+    return "fuzzy" in entry.flags and bool(is_guess)
+
+
+def decompiled(source: Source) -> Source:
+    """A .mo file as PO. Its lines are about those that `msgunfmt` gives."""
+    content = BytesIO(source.bytes())
+    try:
+        write_po(text := BytesIO(), read_mo(content), width=0)
+    except (OSError, TooShort, *MALFORMED):
+        raise source.error(1, "this is not a whole .mo file. Compile it again.") from None
+    return replace(source, encoding="utf-8", content=text.getvalue())
 
 
 def translations(source: Source, with_drafts: bool = False) -> ParallelText:
@@ -48,7 +72,7 @@ def translations(source: Source, with_drafts: bool = False) -> ParallelText:
             origin = origin_at(source.path, entry.line)
             pairs += [Pair(f.text, e, f.context, origin) for f, e in forms if e]
     source_language = catalogue.field("X-Source-Language") or "en"
-    return ParallelText(pairs, (source_language, catalogue.field("Language") or None))
+    return ParallelText(pairs, (source_language, catalogue.language))
 
 
 def _written(catalogue: Catalogue, changes: Changes, language: str | None) -> bytes:
@@ -85,19 +109,21 @@ def _completed_header(catalogue: Catalogue, language: str | None, needs_plurals:
 
 def _filled(entry: Entry, targets: Sequence[Target]) -> str:
     """The whole entry with these strings, marked fuzzy. Notes go before its own comments."""
-    comments, strings, notes = _with_fuzzy(entry.found["comments"]), [], list[str]()
+    comments = _with_fuzzy(_PREVIOUS_ID.sub("", _OWN_NOTE.sub("", entry.found["comments"])))
+    strings, notes = [], list[str]()
     for form, target in enumerate(targets):
         keyword = f"msgstr[{form}]" if entry.is_plural else "msgstr"
         strings.append(f"{keyword} {normalize(target.text.written())}")
         label = f"{keyword}: " if entry.is_plural else ""
         notes += (label + " ".join(note.split()) for note in target.notes)
+    notes.append(draft_note(*(target.text.written() for target in targets)))
     remarks = "".join(f"# chiasm: {note}\n" for note in dict.fromkeys(notes))
     return remarks + comments + entry.found["keys"] + "\n".join(strings)
 
 
 def _with_fuzzy(comments: str) -> str:
-    """`msgfmt` reads only the last line of flags. A new one goes before any previous msgid."""
+    """`msgfmt` reads only the last line of flags."""
     if not (lines := [*FLAGS.finditer(comments)]):
-        return re.sub(r"(?m)^(?=#\|)|\Z", "#, fuzzy\n", comments, count=1)
+        return f"{comments}#, fuzzy\n"
     at = lines[-1].start(1)
     return comments if "fuzzy" in lines[-1][1] else f"{comments[:at]} fuzzy,{comments[at:]}"

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from babel.messages.plurals import PLURALS, get_plural
 from babel.messages.pofile import escape
 
 from chiasm.formats.documents.document import Source
+from chiasm.formats.documents.paths import language_in
 from chiasm.formats.documents.template import Template
 from chiasm.formats.messages.choices import Forms, Message, Variant, plural
 from chiasm.formats.parallel_text import SAMPLE_NUMBERS, Context
@@ -95,12 +97,20 @@ class Catalogue:
         found = re.search(f"(?m)^{name}:(.*)", self.header_text)
         return found[1].strip() if found else ""
 
+    @property
+    def language(self) -> str | None:
+        """Django's catalogues leave it to their folders, as in `de/LC_MESSAGES`."""
+        is_installed = (path := Path(self._source.path)).parent.name == "LC_MESSAGES"
+        return self.field("Language") or (
+            language_in(path.with_name("_")) if is_installed else None
+        )
+
     @cached_property
     def plural_forms(self) -> str:
         """The header's Plural-Forms, or in a template the usual ones for the language."""
         if _PLURAL_FORMS.search(stated := self.field("Plural-Forms")):
             return stated
-        language = (self.field("Language") or self._source.language or "").replace("-", "_")
+        language = (self.language or self._source.language or "").replace("-", "_")
         known = (code for code in (language, language.split("_")[0]) if code in PLURALS)
         return get_plural(next(known, "en")).plural_forms
 

@@ -9,7 +9,7 @@ from lxml import etree
 from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.formats import xml
-from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit
+from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit, draft_note
 from chiasm.formats.documents.xliff_inline import Content
 from chiasm.formats.parallel_text import Context, Pair, ParallelText, origin_at
 from chiasm.formats.xml import Node, local_name, namespaced_tag
@@ -48,7 +48,12 @@ def read(source: Source) -> Document:
         where, language = f"{name_of(source.path)}:{file.sourceline}", _languages(file)[1]
         log.warning(f"{where}: this <file> asks for {language}, so it is left as it is.")
     segments = (segment for file in own or files for segment in _segments(file))
-    parts = [p for segment in segments for p in _parts(segment) if _needs_translation(p)]
+    parts = [
+        part
+        for segment in segments
+        for part in _parts(segment)
+        if _needs_translation(part) or (source.redoes_drafts and _own_notes(part))
+    ]
     contents = [Content(part.source) for part in parts]
 
     def write(targets: Targets) -> bytes:
@@ -63,7 +68,7 @@ def read(source: Source) -> Document:
         Unit(content.marked, part.segment.sourceline, _context(part.segment), content.is_string)
         for part, content in zip(parts, contents, strict=True)
     ]
-    return Document(units, write, _languages((own or files)[0])[1])
+    return Document(units, write, (None, _languages((own or files)[0])[1]))
 
 
 def translations(source: Source, with_drafts: bool = False) -> list[ParallelText]:
@@ -170,17 +175,46 @@ def _is_draft(segment: Node) -> bool:
     return is_proposed or state in _UNTRANSLATED or state.startswith("needs-")
 
 
+def _draft_note(part: _Part) -> str:
+    place = part.source.get("mid") or part.segment.get("id") or ""
+    return draft_note(place, Content(part.target).marked.written())
+
+
+def _own_notes(part: _Part) -> list[Node]:
+    """chiasm's notes on its draft, or none if somebody has edited or approved that since."""
+    if part.target is None or not _is_draft(segment := part.segment):
+        return []
+    unit, last = (
+        segment if local_name(segment) == "trans-unit" else segment.getparent(),
+        _draft_note(part),
+    )
+    run = list[Node]()
+    for note in unit.iter("{*}note"):
+        if "chiasm" in (note.get("from"), note.get("category")):
+            run.append(note)
+            if note.text == last:
+                return run
+            run = [] if (note.text or "").startswith("Draft ") else run
+    return []
+
+
 def _fill(part: _Part, content: Content, target: Target) -> None:
+    old, segment = _own_notes(part), part.segment
     content.write(target.text, _emptied(part))
-    node = (segment := part.segment).find("{*}target")
+    if (texts := [*target.notes, _draft_note(part)]) == [note.text for note in old]:
+        return
     if local_name(segment) == "trans-unit":
-        node.attrib.update(_MACHINE_1)
-        for text in reversed(target.notes):
+        (node := segment.find("{*}target")).attrib.update(_MACHINE_1)
+        for text in reversed(texts):
             _add_below(node, _note(segment, text, "from"))
     else:
         segment.attrib.update(_MACHINE_2)
-        for text in target.notes:
+        for text in texts:
             _notes_of(segment.getparent()).append(_note(segment, text, "category"))
+    for note in old:
+        if (before := note.getprevious()) is not None:
+            before.tail = note.tail
+        note.getparent().remove(note)
 
 
 def _emptied(part: _Part) -> Node:

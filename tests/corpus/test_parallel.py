@@ -8,7 +8,7 @@ import pytest
 import chiasm
 from chiasm.corpus.checks import warn_of_dev, warn_of_languages, warn_of_swapped_stretch
 from chiasm.corpus.drift import find_drift, warn_of_drift
-from chiasm.formats.pairs import read_parallel
+from chiasm.corpus.parallel import read_parallel
 from chiasm.text.encoded import Text
 
 from support.paths import EXAMPLES

@@ -53,6 +53,12 @@ def test_the_readme_starts_from_a_pretrained_model(example):
 
 
 @pytest.mark.posix
+def test_the_example_of_a_file_of_keys(example):
+    filled = example("docs/keys.md", "sh", "/bin/sh", "-ec", corpus="catalogues -o")
+    assert f"```json\n{filled}```" in read("docs/keys.md")
+
+
+@pytest.mark.posix
 def test_the_quick_start_in_a_shell(example):
     printed = example("README.md", "sh", "/bin/sh", "-ec")
     assert float(re.match(r"BLEU +(\S+)", printed)[1]) > 60

@@ -10,9 +10,9 @@ from fluent.syntax import FluentParser, ast
 from lxml import etree
 
 import chiasm
+from chiasm.corpus.parallel import read_parallel, zipped
 from chiasm.formats.documents.document import Source, Target, read_document
 from chiasm.formats.documents.keys.file import language_in
-from chiasm.formats.pairs import read_parallel, zipped
 from chiasm.text.markup import Marked
 
 from support import sample_keys as samples
@@ -305,7 +305,7 @@ def test_a_string_catalogue_is_a_file_of_pairs(rewritten, write):
 def test_verses_that_are_numbered_apart_are_skipped(write, caplog):
     source = write(
         "a.usfm",
-        "\\id MRK\n\\c 1\n\\s un\n\\p\n\\v 1 deux\n\\v 2 trois\n\\v 3 quatre\n\\s cinq\n\\p six",
+        r"\id MRK\c 1 \s un \p \v 1 deux \v 2 trois \v 3 quatre \s cinq \p six",
     )
     target = write("b.usfm", "\\id MRK\n\\c 1\n\\p\n\\v 1-2 two three\n\\v 3 four \\nd six\\nd*")
     assert [pair[:2] for pair in pairs_of(source, target)] == [("quatre six", "four six")]
@@ -345,7 +345,8 @@ def test_yaml_builds_no_object_and_expands_no_alias(rewritten):
         ("a.ftl", "a = b\nc = { d\n", ":3: this is not Fluent"),
         (
             "a.xcstrings",
-            '{"sourceLanguage": "fr", "strings": {\n"a": {"localizations": {"fr": {"stringUnit": 1}}}}}',
+            '{"sourceLanguage": "fr", "strings": {\n'
+            '"a": {"localizations": {"fr": {"stringUnit": 1}}}}}',
             ":2: this is not a string catalogue",
         ),
         ("a.usfm", "\\c 1\n\\v 1 a\\f + b\n\\v 2 c", ":2: this \\f never ends"),

@@ -6,8 +6,9 @@ import sys
 import pytest
 
 import chiasm
+from chiasm.corpus.parallel import read_parallel
 from chiasm.formats.glossary import glossary_of
-from chiasm.formats.pairs import read_pairs, read_parallel
+from chiasm.formats.pairs import read_pairs
 from chiasm.text.languages import guess_language, language_code
 
 PAIRS = [("Ein Hund läuft.", "A dog runs."), ("Sie liest gern.", "She likes to read.")]

@@ -15,9 +15,9 @@ from chiasm import Forest, InputError, Lattice, Translator
 from chiasm.base.disk import checksum
 from chiasm.base.files import read_lines
 from chiasm.corpus.links import Links
+from chiasm.corpus.parallel import read_parallel
 from chiasm.formats.documents.document import Source, read_document
 from chiasm.formats.documents.document import Target as Translated
-from chiasm.formats.pairs import read_parallel
 from chiasm.lm.models import load_lm, word_scores
 from chiasm.text.encoded import Text
 

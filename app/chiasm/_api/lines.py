@@ -52,8 +52,8 @@ def translated_html(translator: Translator, text: str) -> tuple[str, list[str]]:
     page = template.Template(document.Source("q"), text)
     read = page.document(html.with_slots(page, page.text))
     results = [translate_unit(translator._pipeline, "q", unit) for unit in read.units]
-    written = read.write([target for target, _, _ in results]).decode()
-    return written, [warning for _, _, warnings in results for warning in warnings]
+    written = read.write([own.target for own in results]).decode()
+    return written, [warning for own in results for warning in own.warnings]
 
 
 def known_share(translator: Translator, text: str) -> float:

@@ -17,13 +17,16 @@ def given_pairs(
 ) -> tuple[str, list[Pair]]:
     """Returns a name for messages, and the pairs. Without `targets`, each target is empty."""
     if files := [side for side in (sources, targets) if isinstance(side, os.PathLike)]:
-        from chiasm.formats.pairs import read_parallel, zipped
+        from chiasm._model.aligning import learned_by
+        from chiasm.corpus.parallel import read_parallel, zipped
 
         if len(files) != 1 + (targets is not None):
             raise InputError("Give both sides as files, or both as text.")
         before, after = folder.preprocessors()
         names = list(map(os.fspath, files))  # So that `-` is standard input.
-        sides = read_parallel(names, (before.language, after.language), encoding)
+        sides = read_parallel(
+            names, (before.language, after.language), encoding, learned_by(folder)
+        )
         pairs = zipped(*sides)
         return name_of(files[0]), with_senses(pairs) if before.is_prose else pairs
     lines = _stripped_lines(sources)

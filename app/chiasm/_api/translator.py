@@ -25,6 +25,7 @@ from chiasm._translate.rescorers import (
     users_features,
 )
 from chiasm._translate.search import Rescorer, Search
+from chiasm._translate.summary import Summary
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import require_list
 from chiasm.base.files import StrPath, listed
@@ -197,22 +198,23 @@ class Translator:
         *,
         format: str | None = None,
         min_confidence: float = 0,
+        redo_drafts: bool = False,
         encoding: str = "utf-8",
         threads: int | None = None,
         scheduler: str | None = None,
-    ) -> None:
+    ) -> Summary:
         """Translates a document, and keeps all that is not its text.
 
         `format` is one of `--input-format`'s, such as po or html. By default the file's ending says
         which. A text under `min_confidence` is left untranslated. If a file of keys exists at
-        `output`, only its missing keys are filled.
+        `output`, only its missing keys are filled. `redo_drafts` replaces the unedited drafts too.
         """
         from chiasm._translate.documents import translate_document
         from chiasm.formats.documents import document
 
-        source = document.Source(path, encoding, self.languages[1], output)
+        source = document.Source(path, encoding, self.languages[1], output, redo_drafts)
         with working(threads, scheduler) as workers:
-            translate_document(self._pipeline, source, format, workers, min_confidence)
+            return translate_document(self._pipeline, source, format, workers, min_confidence)
 
     def nbest(self, source: Source, k: int, *, unique: bool = False) -> list[Translation]:
         """The best derivations, or with `unique` the best one of each of the best strings.

@@ -70,7 +70,8 @@ def _message(error: Exception) -> str:
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        label = f"{record.levelname.title()}: " if record.levelno >= logging.WARNING else ""
+        return label + record.getMessage()
 
 
 @click.group(

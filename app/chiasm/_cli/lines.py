@@ -21,8 +21,8 @@ from chiasm.formats.kinds import require_lines
 from chiasm.formats.wrapping import noting_wrapping
 
 R = TypeVar("R")
-# Takes a line's id and its translations, of which there is at least one.
-Show = Callable[[int, list[Translation]], R]
+# Takes a line and its translations, of which there is at least one.
+Show = Callable[[Line, list[Translation]], R]
 
 input_format = click.option(
     "--input-format",
@@ -76,7 +76,7 @@ class Input:
         def translate(number: int, text: str) -> tuple[R, int, list[str]]:
             line = self.line(translator, number, text)
             found, warnings = assessed(translator, line, k, unique, assesses)
-            return show(line.id, found), number + 1, warnings
+            return show(line, found), number + 1, warnings
 
         return self.map(translate, "Translating")
 
@@ -89,8 +89,8 @@ def input_options(command: options.Command) -> options.Command:
     @options.threads
     @wraps(command)
     def with_input(file: str, encoding: str, threads: int, **rest: Any) -> None:
-        input_format, scheduler = rest.pop("input_format"), rest.pop("scheduler", None)
-        command(source=Input(file, encoding, input_format, threads, scheduler), **rest)
+        input_format = rest.pop("input_format")
+        command(source=Input(file, encoding, input_format, threads), **rest)
 
     return with_input
 

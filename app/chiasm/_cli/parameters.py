@@ -11,7 +11,7 @@ import click
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, listed
-from chiasm.base.output import require_output
+from chiasm.base.output import require_not_input, require_output
 
 _Values = dict[click.Parameter, Sequence[Any]]
 
@@ -82,14 +82,19 @@ def _require_outputs(values: _Values) -> None:
     """
     inputs: list[StrPath] = []
     outputs: list[StrPath] = []
+    either: list[StrPath] = []
     for parameter, own in values.items():
         if isinstance(parameter.type, click.Path):
             if parameter.name not in ("output", "html"):
                 inputs += [path for value in own for path in listed(value)]
             elif parameter.metavar == "FILE":
                 outputs += filter(None, own[:1])
+            elif parameter.metavar == "FILE|DIR":
+                either += own[:1]
     for output in outputs:
         require_output(output, *inputs)
+    for output in either:
+        require_not_input(output, *inputs)
     if len({os.path.realpath(output) for output in outputs}) < len(outputs):
         raise click.UsageError("The report and the scores need a file each: change --html or -o.")
 

@@ -1,6 +1,6 @@
 """The options that name a translation system."""
 
-from functools import wraps
+from functools import partial, wraps
 from inspect import cleandoc
 from typing import Any
 
@@ -124,14 +124,17 @@ def options(command: Command, repeats: bool = False) -> Command:
 
 
 def glossary(command: Command) -> Command:
-    """Goes below `options`, and gives its `translator` the glossary."""
+    """Goes below `options`, and gives the glossary to its `translator` or `translators`."""
 
     @click.option("--glossary", metavar="FILE", help="Terms and their translations: TSV, CSV, TBX.")
     @wraps(command)
-    def with_glossary(translator: Translator, glossary: str | None, **others: Any) -> None:
-        if glossary is not None:
-            translator = translator.with_options(glossary=glossary, encoding=others["encoding"])
-        command(translator=translator, **others)
+    def with_glossary(glossary: str | None, **others: Any) -> None:
+        given = partial(Translator.with_options, glossary=glossary, encoding=others["encoding"])
+        if glossary is not None and "translator" in others:
+            others["translator"] = given(others["translator"])
+        elif glossary is not None:
+            others["translators"] = [*map(given, others["translators"])]
+        command(**others)
 
     return with_glossary
 

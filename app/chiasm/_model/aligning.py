@@ -12,6 +12,7 @@ from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.model import stem
 from chiasm.corpus.links import Links
+from chiasm.corpus.passages import Learned
 from chiasm.text.encoded import Text, spellings
 from chiasm.text.preprocessor import Preprocessor
 
@@ -49,6 +50,14 @@ def saved_lexicon(folder: Folder, source: Text, target: Text) -> Lexicon:
     stems = {stem(word) for text in (source, target) for word in spellings(text.vocabulary)}
     lexicons = folder.loaded(Lexicon.load, "aligner"), *updates
     return reduce(add, (lexicon.for_stems(stems) for lexicon in lexicons))
+
+
+def learned_by(folder: Folder) -> Learned:
+    def lexicon() -> Lexicon:
+        updates = (layer.lexicon for layer in UpdateLayer.all_in(folder))
+        return reduce(add, updates, folder.loaded(Lexicon.load, "aligner"))
+
+    return Learned(folder.preprocessors(), lexicon)
 
 
 def _recased(text: Text, steps: Preprocessor) -> Text:

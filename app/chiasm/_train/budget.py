@@ -5,8 +5,9 @@ from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
 from chiasm._train.presets import preset_for
 from chiasm.base.errors import log
-from chiasm.base.files import name_of
+from chiasm.base.files import name_of, walk
 from chiasm.base.spilling import has_budget, require_budget, require_disk_space
+from chiasm.corpus.parallel import are_documents
 from chiasm.formats.pairs import files_of
 
 # All as measured on Europarl. The bytes in memory for each target word are mostly those of the
@@ -21,8 +22,9 @@ _FILE_BYTES = 6
 def require_budget_for_files(options: Options) -> None:
     require_budget(0, "Training on even the smallest corpus")
     for files in options.files.corpora if has_budget() else ():
-        if len(files) == 1 or options.keeps_memory:
-            size = sum(f.stat().st_size for path in files for f in files_of(path) if f.is_file())
+        if len(files) == 1 or options.keeps_memory or are_documents(files):
+            read = [own for path in files for own in (walk if files[1:] else files_of)(path)]
+            size = sum(own.stat().st_size for own in read if own.is_file())
             require_budget(_FILE_BYTES * size, f"Reading {name_of(files[0])} whole, as pairs,")
     if has_budget() and (options.induce or options.neural_minutes is not None):
         log.warning("--memory does not bound the steps of --induce and --neural.")

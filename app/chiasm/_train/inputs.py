@@ -26,9 +26,9 @@ from chiasm.corpus.checks import TextPair
 from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
+from chiasm.corpus.parallel import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.dictionary import is_word_list
 from chiasm.formats.entries import is_catalogue
-from chiasm.formats.pairs import SideLines, read_parallel, read_sentences, zipped
 from chiasm.formats.parallel_text import Pair
 from chiasm.lm.models import load_lm
 from chiasm.text.conventions import Conventions, words_in

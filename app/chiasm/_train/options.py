@@ -14,9 +14,9 @@ from typing import Any, Literal, get_args
 from chiasm._train.presets import PresetName
 from chiasm.base.disk import checksum
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath
+from chiasm.base.files import StrPath, walk
+from chiasm.corpus.parallel import holds_memory
 from chiasm.eval.statistics import MetricName
-from chiasm.formats.pairs import files_of, holds_memory
 from chiasm.text.languages import Languages
 
 NEURAL_MINUTES = 45
@@ -133,6 +133,6 @@ def _identity(file: Any) -> object:
     if not isinstance(file, str | os.PathLike):
         return file and list(map(_identity, file))
     if (path := Path(file)).is_dir():
-        return list(map(_identity, files_of(path)))
+        return list(map(_identity, walk(path)))
     is_readable = file != "-" and path.is_file() and os.access(path, os.R_OK)
     return path.name, checksum(path) if is_readable else os.urandom(16).hex()

@@ -1,23 +1,35 @@
-"""Translates a document into a document."""
+"""Translates documents into documents."""
 
 import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
-from chiasm._translate.line import Line, summarised
+from chiasm._translate.line import Line, Warnings
 from chiasm._translate.pipeline import Pipeline
+from chiasm._translate.summary import Outcome, Summary
 from chiasm._translate.translation import Translation
-from chiasm.base.errors import log
+from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
 from chiasm.base.output import require_output, writing
 from chiasm.base.progress import progress
 from chiasm.base.work import Workers, map_in_order
 from chiasm.decoder.segment import Segment
-from chiasm.formats.documents.document import Source, Target, Unit, has_words, read_document
+from chiasm.formats.documents.document import (
+    Document,
+    Source,
+    Target,
+    Unit,
+    has_words,
+    read_document,
+)
 from chiasm.formats.messages.icu import CHOICE
 from chiasm.text.accelerators import accelerator_of
 from chiasm.text.directives import fault_in, quoted, with_directives
-from chiasm.text.language_tags import agree
 from chiasm.text.markup import Marked, parse_markup
 from chiasm.text.placeholders import lost_placeholders
 
@@ -25,59 +37,111 @@ from chiasm.text.placeholders import lost_placeholders
 _RETRIES = 10
 
 
+class Sink(Protocol):
+    """Where translated documents go. `has_changed` says whether any unit got a target."""
+
+    def write(self, source: Source, content: bytes, has_changed: bool) -> None: ...
+
+    def failed(self, source: Source, error: InputError) -> None: ...
+
+
+class Result(NamedTuple):
+    """A unit has no target if its translation failed, or was not sure enough."""
+
+    target: Target | None
+    outcome: Outcome
+    warnings: Sequence[str]
+
+
+class _OneFile:
+    def write(self, source: Source, content: bytes, has_changed: bool) -> None:
+        with writing(source.output) as file:
+            file.write(content)
+
+    def failed(self, source: Source, error: InputError) -> None:
+        raise error
+
+
 def translate_document(
-    pipeline: Pipeline,
-    source: Source,
-    format: str | None,
-    workers: Workers,
-    least: float = 0,
-) -> None:
+    pipeline: Pipeline, source: Source, format: str | None, workers: Workers, least: float
+) -> Summary:
     """Nothing is written unless the whole document could be read."""
     require_output(source.output, source.path)
-    document = read_document(source, format)
-    name = name_of(source.path)
-    if document.language and not agree((None, document.language), (None, source.language)):
-        log.warning(
-            f"{name} asks for translations into {document.language}, and the model writes "
-            f"{source.language}. Check that it is the right model."
-        )
-    results = map_in_order(
-        partial(translate_unit, pipeline, name, least=least), document.units, workers
-    )
-    shown = progress(results, "Translating", len(document.units), "segment")
-    content = document.write(list(summarised(name, shown)))
-    with writing(source.output) as file:
-        file.write(content)
+    read = [(source, read_document(source, format))]
+    translate_documents(pipeline, read, 1, _OneFile(), summary := Summary(), workers, least)
+    return summary
 
 
-def translate_unit(
-    pipeline: Pipeline, name: str, unit: Unit, least: float = 0
-) -> tuple[Target | None, int, list[str]]:
-    """Its target, line and warnings. It has no target if it failed, or is under `least` sure."""
+def translate_documents(
+    pipeline: Pipeline,
+    documents: Iterable[tuple[Source, Document]],
+    count: int,
+    sink: Sink,
+    summary: Summary,
+    workers: Workers,
+    least: float,
+) -> None:
+    """All their units pass through one pool, so no core waits at the end of a small file."""
+    opened, warnings = deque[tuple[Source, Document]](), Warnings()
+
+    def units() -> Iterator[tuple[str, Unit] | None]:
+        """None announces each document."""
+        for source, document in documents:
+            opened.append((source, document))
+            yield None
+            yield from ((name_of(source.path), unit) for unit in document.units)
+
+    results = map_in_order(partial(_result, pipeline, least), units(), workers)
+    starts = (opened.popleft() for _ in results)
+    for source, document in progress(starts, "Translating", count, "file") if count > 1 else starts:
+        own = islice(results, size := len(document.units))
+        found = [*filter(None, own if count > 1 else progress(own, "Translating", size, "segment"))]
+        targets = [result.target for result in found]
+        try:
+            sink.write(source, document.write(targets), any(targets))
+        except InputError as error:
+            sink.failed(source, error)
+            continue
+        summary.files.append(Path(source.path))
+        for unit, result in zip(document.units, found, strict=True):
+            summary._count(result.outcome)
+            warnings.add(name_of(source.path), unit.line, result.warnings)
+    warnings.log()
+
+
+def _result(pipeline: Pipeline, least: float, named: tuple[str, Unit] | None) -> Result | None:
+    return translate_unit(pipeline, *named, least) if named else None
+
+
+def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) -> Result:
+    """A translation with less confidence than `least` is not used."""
     text = unit.text.text
-
-    def analyse() -> Segment:
-        parse = pipeline.source.markup if pipeline.source.is_prose else parse_markup
-        marked = with_directives(text, unit.syntaxes, parse) if unit.is_string else unit.text
-        segment = replace(pipeline.analyse(marked), context=unit.context, twin=unit.twin)
-        return segment if unit.is_string else replace(segment, medium="page")
-
-    line = Line.read(analyse, 0, f"{name}:{unit.line}", text)
-    [found], warnings = line.assessed(pipeline)
+    line = Line.read(partial(_analysed, pipeline, unit), 0, f"{name}:{unit.line}", text)
+    [found], warnings = line.assessed(pipeline, assesses=least > 0 or not unit.is_line)
     is_lost = not found.derivation and (has_words(text) or math.isinf(found.score))
-    if is_lost or not line.segment:
-        return None, unit.line, warnings
-    if unit.is_string and (fault := _fault(pipeline, unit, found)):
+    is_written = unit.is_line or not (is_lost or line.segment is None)
+    if is_written and line.segment and unit.is_string and (fault := _fault(pipeline, unit, found)):
         others = pipeline.nbest(line.segment, _RETRIES, unique=True)
         if not (sound := [own for own in others if not _fault(pipeline, unit, own)]):
-            return None, unit.line, [f"Left untranslated, since {fault}."]
+            return Result(None, Outcome(empty=1), [f"Left untranslated, since {fault}."])
         found = pipeline.assessor(sound[0])
         warnings = [*found.warnings]
-    if (confidence := found.confidence or 0) < least:
-        return None, unit.line, warnings
-    written = Marked(quoted(found.text, unit.syntaxes))
-    marked = found._markup if found._markup and not unit.is_string else written
-    return Target(marked, [f"Confidence {confidence:.2f}.", *found.warnings]), unit.line, warnings
+    if (confidence := found.confidence or 0) < least or not is_written:
+        return Result(None, Outcome.of(text, found, False), warnings)
+    is_page = not (unit.is_string or unit.is_line)
+    marked = (is_page and found._markup) or Marked(quoted(found.text, unit.syntaxes))
+    target = Target(marked, [f"Confidence {confidence:.2f}.", *found.warnings])
+    return Result(target, Outcome.of(text, found, True), warnings)
+
+
+def _analysed(pipeline: Pipeline, unit: Unit) -> Segment:
+    if unit.is_line:
+        return pipeline.read(unit.text.text)
+    if not unit.is_string:
+        return replace(pipeline.analyse(unit.text), context=unit.context, medium="page")
+    parse = pipeline.source.markup if pipeline.source.is_prose else parse_markup
+    marked = with_directives(unit.text.text, unit.syntaxes, parse)
+    return replace(pipeline.analyse(marked), context=unit.context, twin=unit.twin)
 
 
 def _fault(pipeline: Pipeline, unit: Unit, found: Translation) -> str:
@@ -87,7 +151,7 @@ def _fault(pipeline: Pipeline, unit: Unit, found: Translation) -> str:
         if is_at_edge(source, "\n") != is_at_edge(target, "\n"):
             return "only one of the two starts or ends with a line break"
     omits = len(numbers := unit.context.numbers) == 1 or numbers == (0, 1)
-    is_correction = any(not match.corpus for match in found.matches)
+    is_correction = "Correction" in found.features
     if not (is_correction or CHOICE.search(source)):
         if lost := lost_placeholders(source, target)[omits:]:
             return f"it lacks {lost[0]!r}"

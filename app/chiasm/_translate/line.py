@@ -1,17 +1,15 @@
 """A line of an input file. One that cannot be translated costs a warning, never the run."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Self, TypeVar
+from typing import Self
 
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation, no_translation
 from chiasm.base.errors import InputError, TooLarge, log
 from chiasm.decoder.segment import PIECE_WORDS, Segment
-
-R = TypeVar("R")
 
 _NAMED_LINES = 5
 # Warnings of one kind differ only in what they quote.
@@ -72,20 +70,26 @@ class Line:
 class _Kind:
     first: str
     count: int = 0
-    lines: dict[int, None] = field(default_factory=dict)
+    places: dict[tuple[str, int], None] = field(default_factory=dict)
 
 
-def summarised(name: str, results: Iterable[tuple[R, int, Sequence[str]]]) -> Iterator[R]:
-    """Takes each result with its line and its warnings. At the end, it logs each kind once."""
-    kinds: dict[str, _Kind] = {}
-    for result, line, warnings in results:
+class Warnings:
+    """Collects the warnings of a run, and logs each kind once."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, _Kind] = {}
+
+    def add(self, name: str, line: int, warnings: Iterable[str]) -> None:
         for warning in warnings:
-            kind = kinds.setdefault(_QUOTED.sub("", warning), _Kind(warning))
-            kind.count, kind.lines[line] = kind.count + 1, None
-        yield result
-    for kind in kinds.values():
-        named = [*map(str, islice(kind.lines, _NAMED_LINES))]
-        more = f" and {n:,} more" if (n := len(kind.lines) - len(named)) else ""
-        where = f"line{'s' * bool(named[1:])} {', '.join(named)}{more}"
-        count = f" {kind.count:,} such warnings, in {where}." if kind.count > 1 else ""
-        log.warning(f"{name}:{named[0]}: {kind.first}{count}")
+            kind = self._kinds.setdefault(_QUOTED.sub("", warning), _Kind(warning))
+            kind.count, kind.places[name, line] = kind.count + 1, None
+
+    def log(self) -> None:
+        for kind in self._kinds.values():
+            places = [*islice(kind.places, _NAMED_LINES)]
+            name, line = places[0]
+            named = [str(at) if file == name else f"{file}:{at}" for file, at in places]
+            more = f" and {n:,} more" if (n := len(kind.places) - len(named)) else ""
+            where = f"line{'s' * bool(named[1:])} {', '.join(named)}{more}"
+            count = f" {kind.count:,} such warnings, in {where}." if kind.count > 1 else ""
+            log.warning(f"{name}:{line}: {kind.first}{count}")

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 
 from chiasm.formats import xml
 from chiasm.formats.documents.keys.properties import joined_surrogates
-from chiasm.formats.documents.keys.tree import Malformed, Node, lead
+from chiasm.formats.documents.keys.tree import Malformed, Node, OtherFormat, lead
 from chiasm.formats.kinds import XML_ADVICE
 from chiasm.text.markup import paired_tags
 from chiasm.text.placeholders import is_placeholder
@@ -37,7 +37,7 @@ def parse(text: str) -> Node:
         offset = sum(map(len, text.splitlines(keepends=True)[: (error.lineno or 1) - 1]))
         raise Malformed(offset, xml.cause_of(error)) from None
     if root.tag != "resources":
-        raise Malformed(0, f"this XML is not Android's, whose root is <resources>. {XML_ADVICE}.")
+        raise OtherFormat(0, f"this XML is not Android's, whose root is <resources>. {XML_ADVICE}.")
     elements, stack, after = root.iter("*"), [(Node("", 0, 0, 0, children=[]), root)], 0
     for tag in (tag for tag in _MARKUP.finditer(text) if tag["name"]):
         if tag[0][1] != "/":

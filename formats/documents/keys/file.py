@@ -7,16 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from babel import localedata
-
 from chiasm.base.errors import InputError
-from chiasm.base.files import StrPath
-from chiasm.formats.documents.document import Source
-from chiasm.formats.documents.keys.tree import Keys, Malformed, Node, root_of
+from chiasm.formats.documents.document import Source, Unsuited
+from chiasm.formats.documents.keys.tree import Keys, Malformed, Node, OtherFormat, root_of
+from chiasm.formats.documents.paths import language_in
 from chiasm.formats.documents.template import Template
 from chiasm.formats.kinds import Format
 from chiasm.formats.messages.choices import CATEGORIES, Kind, Message, forms_in, plural
@@ -24,9 +21,6 @@ from chiasm.formats.messages.strings import spelled
 from chiasm.text.placeholders import has_placeholder
 
 _FORM = re.compile(rf"(|.+_)({'|'.join(CATEGORIES)})", re.DOTALL)
-_TAG = r"([a-z]{2,3}(?:[-_](?:[A-Z][a-z]{3}|r?[A-Z]{2}|\d{3}))*)"
-_IN_NAME = re.compile(rf"(?:.*?[_.-])??{_TAG}(?:\.i18n)?\.\w+")
-_IN_FOLDER = re.compile(rf"(?:values-)?{_TAG}(?:\.lproj)?")
 
 
 class Entry(NamedTuple):
@@ -63,7 +57,8 @@ class KeyedFile:
         try:
             self.root = self.parsed(self.text)
         except Malformed as error:
-            raise source.error(self.line(error.args[0]), error.args[1]) from None
+            kind = Unsuited if isinstance(error, OtherFormat) else InputError
+            raise source.error(self.line(error.args[0]), error.args[1], kind) from None
 
     def parsed(self, text: str) -> Node:
         return self._parse(text) if text.strip() else root_of(text, [])
@@ -89,15 +84,6 @@ class KeyedFile:
                 except InputError as error:
                     raise self.source.error(self.line(node.value[0]), str(error)) from None
             yield entry
-
-
-def language_in(path: StrPath) -> str | None:
-    """The language in a name such as `de.json`, `app_pt_BR.arb` or `values-uk/strings.xml`."""
-    path = Path(path)
-    for found in _IN_NAME.fullmatch(path.name), _IN_FOLDER.fullmatch(path.parent.name):
-        if found and localedata.exists(re.split("[-_]", found[1])[0]):
-            return re.sub("[-_]r?(?=[A-Z]{2})|_", "-", found[1])
-    return None
 
 
 def _entries(group: Node, keys: Keys) -> Iterator[Entry]:

@@ -13,8 +13,9 @@ from pathlib import Path
 from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
 from chiasm.formats.documents.document import Document, Source, Targets, Unit, has_words
-from chiasm.formats.documents.keys.file import Entry, KeyedFile, language_in
+from chiasm.formats.documents.keys.file import Entry, KeyedFile
 from chiasm.formats.documents.keys.tree import Keys, Malformed, Node
+from chiasm.formats.documents.paths import language_in
 from chiasm.formats.kinds import Format
 from chiasm.text.language_tags import agree
 
@@ -28,11 +29,6 @@ def read(source: Source, format: Format) -> Document:
     exists = source.output != "-" and Path(source.output).is_file()
     old = KeyedFile(replace(source, path=source.output), format) if exists else None
     named = (old and old.language) or language_in(source.output)
-    if old and old.root.language and not agree((None, named), (None, source.language)):
-        raise InputError(
-            f"{name_of(source.output)} is in {named}, and the model writes {source.language}. "
-            "Give another output or model."
-        )
     # A file's name may add a region to the model's language.
     language = named if named and agree((None, named), (None, source.language)) else source.language
     file, units, wanted = KeyedFile(replace(source, language=language), format), list[Unit](), []
@@ -63,7 +59,9 @@ def read(source: Source, format: Format) -> Document:
             text if is_unicode else file.root.in_ascii(text), base.source.encoding
         )
 
-    return Document(units, write, named)
+    # A copy of a tree has its source's names.
+    is_copy = named == language_in(source.path) and not (old and old.root.language)
+    return Document(units, write, (file.language, None if is_copy else named))
 
 
 def _lacks(file: KeyedFile | None, keys: Keys) -> bool:

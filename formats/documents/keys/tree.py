@@ -15,6 +15,10 @@ class Malformed(Exception):
     """A parser's error, with its offset in the text, and its cause and remedy."""
 
 
+class OtherFormat(Malformed):
+    """The file only shares the format's ending."""
+
+
 @dataclass(eq=False, slots=True)
 class Node:
     """A key with its value, or a group of them. It lies from `at` to `end`.

@@ -15,13 +15,13 @@ from chiasm.base.files import name_of, read_matching
 from chiasm.base.output import writing
 from chiasm.base.progress import progress
 from chiasm.base.work import map_in_order
+from chiasm.corpus.parallel import read_sentences
 from chiasm.eval import metrics
 from chiasm.eval.aer import evaluate_links
 from chiasm.eval.checks import bleu_tokenizer
 from chiasm.eval.significance import Bootstrap, Comparison, conclusion, verdicts
 from chiasm.formats.entries import is_catalogue, read_entries
 from chiasm.formats.kinds import CSV, TSV, format_of, require_lines
-from chiasm.formats.pairs import read_sentences
 from chiasm.view.report import ScoredTexts, report_page
 
 

@@ -10,7 +10,7 @@ from chiasm._server import HOST, MAX_REQUESTS, PORT, serving
 
 @click.command()
 @partial(system.options, repeats=True)
-@click.option("--glossary", metavar="FILE", help="Terms and their translations, for every model.")
+@system.glossary
 @options.encoding
 @click.option(
     "--host",
@@ -50,11 +50,9 @@ from chiasm._server import HOST, MAX_REQUESTS, PORT, serving
     help="Requests in progress, past which the answer is 429.",
 )
 @click.option("--editable", is_flag=True, help="Let the inspector change the model, and undo that.")
-def serve(translators: list[Translator], glossary: str | None, encoding: str, **rest: Any) -> None:
+def serve(translators: list[Translator], encoding: str, **rest: Any) -> None:
     """Inspect translations in a browser, and answer other tools.
 
     The server speaks LibreTranslate's protocol, with a model for each pair of languages.
     """
-    if glossary is not None:
-        translators = [t.with_options(glossary=glossary, encoding=encoding) for t in translators]
     serving.serve(translators, **rest)

@@ -13,13 +13,17 @@ from chiasm._train.presets import PresetName
 from chiasm.base.errors import log
 from chiasm.base.files import WINDOWS
 from chiasm.eval.statistics import metric_named
+from chiasm.formats.kinds import pairs_format_of
 
 
 class _Train(click.Command):
-    """Pads a lone file after --dev with a blank, since click's options have a fixed arity."""
+    """--dev and --corpus take one file or two, and click's options have a fixed arity."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         padded: list[str] = []
+        # Only after the first corpus can a second file not be SRC or TGT.
+        has_corpus = bool(args[1:]) and args[0][:1] != "-"
+        has_corpus = has_corpus and (args[1][:1] != "-" or bool(pairs_format_of(args[0])))
         for argument in [*args, "--"]:
             is_option = argument.startswith("-") and argument != "-"
             if (
@@ -28,6 +32,8 @@ class _Train(click.Command):
                 and (padded[-2:-1] == ["--dev"] or padded[-1].startswith("--dev="))
             ):
                 padded.append("")
+            if has_corpus and not is_option and padded[-2:-1] == ["--corpus"]:
+                padded[-2] = "--corpus-files"
             padded.append(argument)
         return super().parse_args(ctx, padded[:-1])
 
@@ -93,7 +99,7 @@ class _Train(click.Command):
 @click.option(
     "--exact-matches/--no-exact-matches",
     default=None,
-    help="A training sentence gets its stored translation.  [default: for PO, XLIFF and TMX]",
+    help="A training sentence gets its stored translation.  [default: for memories and documents]",
 )
 @click.option(
     "--drop-updates", is_flag=True, help="Forget what `update` and `remove` did to MODEL."
@@ -112,7 +118,8 @@ def train(output: str, dev: tuple[str, str] | None, **arguments: Any) -> None:
     """Learn a tuned model from parallel text.
 
     Give two files of raw text that match line for line, or one file of pairs. That has a tab or
-    ||| between the two sides, or is CSV, TMX, PO or XLIFF. A folder of such files will do too.
+    ||| between the two sides, or is CSV, TMX, PO, MO or XLIFF. A folder of such files will do too.
+    So will a document or a file of keys and its translation, or two folders of them.
     A run that was stopped goes on from its last finished stage.
     """
     start = time.monotonic()

@@ -3,6 +3,7 @@ import click
 from chiasm._api.pictures import figure_of
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, pictures, system
+from chiasm._translate.line import Line
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import SIDES, Side
 from chiasm.view.brackets import brackets
@@ -44,15 +45,15 @@ def tree(
     if side and layout != "brackets":
         raise click.UsageError("--side goes with --format brackets.")
 
-    def line(number: int, translations: list[Translation]) -> str:
+    def line(read: Line, translations: list[Translation]) -> str:
         best = translations[0]
         if layout == "json":
-            return lines.json_line(number, best.to_json())
+            return lines.json_line(read.id, best.to_json())
         if best.derivation is None:
             return ""
         return " ||| ".join(brackets(best.derivation, one) for one in ([side] if side else SIDES))
 
-    def figure(number: int, translations: list[Translation]) -> Figure:
+    def figure(read: Line, translations: list[Translation]) -> Figure:
         return figure_of(translations[0], flatten_glue=not keep_glue)
 
     if layout in ("brackets", "json"):

@@ -19,7 +19,7 @@ def update(source: str, target: str | None, model: str, threads: int | None, enc
     """Add sentence pairs to a model, with no retraining.
 
     From now on each of these sentences gets this translation, and similar ones learn from it.
-    Give two files that match line for line, or one file of pairs.
+    Give two files that match line for line, one file of pairs, or a document and its translation.
     """
     known = Folder.open(model)
     name, pairs = given_pairs(known, Path(source), Path(target) if target else None, encoding)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from chiasm.formats.parallel_text import SENSE, Context, Pair
+from chiasm.formats.parallel_text import ALIGNED, SENSE, Context, Pair
 from chiasm.text.placeholders import KEYED_CODE, is_whole
 from chiasm.text.preprocessor import Preprocessor
 
@@ -34,6 +34,10 @@ class Entry(NamedTuple):
     @property
     def pair(self) -> Pair:
         return Pair(self.source, self.target, self.context, self.origin)
+
+    @property
+    def is_correction(self) -> bool:
+        return not self.corpus and self.context != ALIGNED
 
     @property
     def identity(self) -> tuple[int, str, Context, str]:

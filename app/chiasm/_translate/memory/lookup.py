@@ -9,15 +9,15 @@ from chiasm._translate.memory.matches import Matcher
 from chiasm._translate.memory.store import Store
 from chiasm._translate.translation import Translation
 from chiasm.decoder.segment import Segment
-from chiasm.formats.parallel_text import SENSE, Context
+from chiasm.formats.parallel_text import ALIGNED, SENSE, Context
 from chiasm.grammar.extract.index import Index
 from chiasm.text.glossary import has_form
 from chiasm.text.placeholders import has_placeholder
 from chiasm.text.preprocessor import Preprocessor
 
 # The confidence of a pair that was written for another place, where the sentence may have meant
-# something else, and of one that has lost a placeholder.
-_FROM_ELSEWHERE, _INCOMPLETE = 0.9, 0.5
+# something else; of one that nobody has checked; and of one that has lost a placeholder.
+_FROM_ELSEWHERE, _UNCHECKED, _INCOMPLETE = 0.9, 0.8, 0.5
 
 
 class Layer(NamedTuple):
@@ -77,6 +77,7 @@ class _Misfit(NamedTuple):
     was made for another context does not.
     """
 
+    is_aligned: bool
     is_other_form: bool
     is_from_elsewhere: bool
     is_trained: bool
@@ -95,7 +96,7 @@ class _Misfit(NamedTuple):
         has_other_name = stored.name != wanted.name
         is_from_elsewhere = has_other_name and (is_trained or bool(stored.name))
         served = len({*stored.numbers}.intersection(wanted.numbers or stored.numbers))
-        ranks = is_other_form, is_from_elsewhere, is_trained, has_other_name
+        ranks = stored == ALIGNED, is_other_form, is_from_elsewhere, is_trained, has_other_name
         return cls(*ranks, stored.singular != wanted.singular, -served, stored != wanted)
 
 
@@ -131,6 +132,8 @@ def _checked(found: Translation, entry: Entry, matcher: Matcher) -> Translation 
     # A form for one number may spell it out, and then it serves no other.
     if lost and entry.context.form is not None and misfit.is_other_form:
         return None
+    if misfit.is_aligned:
+        return None if lost else replace(found, confidence=_UNCHECKED)
     if lost := lost[len(wanted.numbers) == 1 :]:
         warning = f"The stored translation lacks {', '.join(lost)}."
         return replace(found, confidence=_INCOMPLETE, warnings=[*found.warnings, warning])

@@ -36,7 +36,7 @@ class Matcher:
         given, theirs = accelerator_of(self._marked), accelerator_of(stored)
         is_same = segment.is_line and segment.medium == "string" and old.written() == self.line
         # A corpus's translators lose accelerators and add them, but a correction is the last word.
-        if is_same and (not entry.corpus or is_usable(theirs, stored, given)):
+        if is_same and (entry.is_correction or is_usable(theirs, stored, given)):
             return replace(self._translation(entry, index, stored), text=entry.target)
         if not self.sentence.tokens:
             return None
@@ -70,7 +70,7 @@ class Matcher:
         parts = [t.word if part == PLACEHOLDER else part for t in source.tokens for part in t.parts]
         *sides, links = (index and index.pair(entry.line)) or ([], [], [])
         fits = [*map(len, sides)] == [len(parts), len(target.tokens)]
-        features = {"ExactMatch" if entry.corpus else "Correction": 1.0}
+        features = {"Correction" if entry.is_correction else "ExactMatch": 1.0}
         rule = Rule("S", (*parts,), (*target.words,), features, (*links,) * fits, "memory")
         return Translation(
             text.written(),

@@ -1,0 +1,32 @@
+"""The languages in the paths of a project's files."""
+
+import re
+from pathlib import Path
+
+from babel import localedata
+
+from chiasm.base.files import StrPath
+
+_TAG = r"([a-z]{2,3}(?:[-_](?:[A-Z][a-z]{3}|r?[A-Z]{2}|\d{3}))*)"
+_IN_NAME = re.compile(rf"(?:.*?[_.-])??{_TAG}(?:\.i18n)?\.\w+")
+_IN_FOLDER = re.compile(rf"(?:values-)?{_TAG}(?:\.lproj)?")
+
+
+def language_in(path: StrPath) -> str | None:
+    """The language in a name such as `de.json`, `app_pt_BR.arb` or `values-uk/strings.xml`."""
+    path = Path(path)
+    folder = path.parent.parent if path.parent.name == "LC_MESSAGES" else path.parent
+    found = _tag(_IN_NAME, path.name) or _tag(_IN_FOLDER, folder.name)
+    return re.sub("[-_]r?(?=[A-Z]{2})|_", "-", found[1]) if found else None
+
+
+def without_language(path: Path) -> tuple[str, ...]:
+    """What a relative path shares with its translation's: `ch01.html` for `en/ch01.en.html`."""
+    folders = (own for own in path.parent.parts if own != "values" and not _tag(_IN_FOLDER, own))
+    name, found = path.name, _tag(_IN_NAME, path.name)
+    return *folders, name[: max(found.start(1) - 1, 0)] + name[found.end(1) :] if found else name
+
+
+def _tag(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:
+    found = pattern.fullmatch(name)
+    return found if found and localedata.exists(re.split("[-_]", found[1])[0]) else None
