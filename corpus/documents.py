@@ -15,7 +15,7 @@ from chiasm.formats.documents.document import Source, Unsuited, read_document
 from chiasm.formats.documents.paths import language_in, without_language
 from chiasm.formats.kinds import CATALOGUES, LINES, USFM, Format, format_in_folder, format_of
 from chiasm.formats.paired import read_paired
-from chiasm.formats.parallel_text import NO_CONTEXT, Pair, ParallelText
+from chiasm.formats.parallel_text import ALIGNED, NO_CONTEXT, Pair, ParallelText
 from chiasm.text.languages import Languages, guess_language
 
 # A file, and its translation.
@@ -44,7 +44,8 @@ def read_documents(
             else:
                 unpaired.append(versions)
     if unpaired:
-        pairs += (own.pair for own in paired(unpaired, languages, learned) if own.kept)
+        kept = (own for own in paired(unpaired, languages, learned) if own.kept)
+        pairs += (Pair(own.source_text, own.target_text, ALIGNED, own.origin) for own in kept)
     if not pairs:
         names = " and ".join(map(name_of, given))
         raise InputError(f"{names} give no pairs. Give a text and its translation.")

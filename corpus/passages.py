@@ -12,7 +12,6 @@ from chiasm.corpus.align.bead_model import Passage
 from chiasm.corpus.align.lexicon import Lexicon
 from chiasm.corpus.align.sentences import Bead, Bitext, align_sentences
 from chiasm.formats.documents.document import Unit, has_words
-from chiasm.formats.parallel_text import ALIGNED, Pair
 from chiasm.text.languages import Languages
 from chiasm.text.layout import sentences_of
 from chiasm.text.markup import BREAKS
@@ -61,10 +60,6 @@ class SentencePair:
     target_text: str
     origin: str
     kept: bool
-
-    @property
-    def pair(self) -> Pair:
-        return Pair(self.source_text, self.target_text, ALIGNED, self.origin)
 
 
 def paired(

@@ -47,7 +47,8 @@ class Band:
 
     @cached_property
     def columns(self) -> Ints:
-        return np.arange(self.starts[-1]) + (self.firsts - self.starts[:-1])[self.rows]
+        shifts: Ints = (self.firsts - self.starts[:-1])[self.rows]
+        return np.arange(len(shifts)) + shifts
 
     def cells(self, rows: Ints, columns: Ints) -> Ints:
         cells: Ints = (self.starts[:-1] - self.firsts)[rows] + columns

@@ -105,7 +105,7 @@ def align_sentences(
 
 def _searched(model: BeadModel, anchors: Ints, margin: int, corners: tuple[Ints, Ints]) -> _Path:
     """One document's path. The `anchors` are sorted by their rows."""
-    (at, end), parts = corners, []
+    (at, end), parts = corners, list[_Path]()
     anchors = anchors[slice(*anchors[:, 0].searchsorted([at[0], end[0]]))]
     anchors = longest_chain(anchors[((anchors > at) & (anchors < end)).all(axis=1)])
     while (at < end).any():
@@ -113,7 +113,7 @@ def _searched(model: BeadModel, anchors: Ints, margin: int, corners: tuple[Ints,
         band = Band.through(ahead - at, min(rows, _WINDOW), margin)
         path = _Path(*model.best_path(band, at))
         is_kept = (rows <= _WINDOW) | (path.beads[:, 0, 0] < at[0] + _WINDOW - _OVERLAP)
-        parts.append(path._make(own[is_kept] for own in path))
+        parts.append(_Path(path.beads[is_kept], path.confidences[is_kept], path.scores[is_kept]))
         at = parts[-1].beads[-1, 1]
     return _Path.joined(parts)
 

@@ -83,9 +83,9 @@ def test_the_way_from_catalogues_to_a_connected_tool(example):
     page = read("docs/localising.md")
     filled = example("docs/localising.md", "sh", "/bin/sh", "-ec", corpus="catalogues")
     assert re.findall("```po\n(.*?)```", page, re.DOTALL)[0] in filled
-    assert 'msgid "Export the invoice"\nmsgstr ""' in filled
     _, teaching, connecting = re.findall("```sh\n(.*?)```", page, re.DOTALL)
-    assert b"Exporter" in subprocess.check_output(["/bin/sh", "-ec", teaching])
+    refilled = subprocess.check_output(["/bin/sh", "-ec", teaching], text=True)
+    assert f"```po\n{refilled}```" in page and refilled not in filled
     if not shutil.which("curl"):
         pytest.skip("needs curl on PATH")
     pytest.importorskip("uvicorn")

@@ -129,7 +129,9 @@ def test_chinese_needs_its_tokeniser(run, write):
     ],
 )
 def test_look_alikes_warn(hypothesis, warning, run, write):
-    message = run("evaluate", write("h", hypothesis), write("r", "l'été")).stderr
+    message = run(
+        "evaluate", write("h", f"{hypothesis} est enfin là"), write("r", "l'été est enfin là")
+    ).stderr
     assert warning in message if warning else not message
 
 

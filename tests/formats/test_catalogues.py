@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import subprocess
 from html import escape
@@ -67,10 +68,13 @@ def test_only_empty_entries_change(copied, newline):
     wanted = (
         PO.replace("#, c-format", "#, fuzzy, c-format")
         .replace('[0] ""\nmsgstr[1] ""', '[0] "%d maison"\nmsgstr[1] "%d maisons"')
-        .replace("#| msgid", "#, fuzzy\n#| msgid")
         .replace('.\\n"\nmsgstr ""', '.\\n"\nmsgstr "Julie a une <b>petite</b> table.\\n"')
     )
-    assert copied(PO.replace("\n", newline)).decode() == wanted.replace("\n", newline)
+    wanted = re.sub(r"#\| msgid.*", "#, fuzzy", wanted).replace("\n", newline)
+    assert re.subn("# chiasm: Draft.*\n", "", copied(PO.replace("\n", newline)).decode()) == (
+        wanted,
+        2,
+    )
 
 
 @pytest.mark.parametrize(
@@ -108,12 +112,12 @@ def test_a_compressed_document_has_its_format():
 def test_escapes_and_notes(copied):
     filled = copied('msgid "a \\"b\\"\\t\\\\ \\101"\nmsgstr ""\n', notes=["Look\nhere."])
     _, message = read_po(io.BytesIO(filled))
-    assert (message.string, message.user_comments) == ('a "b"\t\\ A', ["chiasm: Look here."])
+    assert (message.string, message.user_comments[:-1]) == ('a "b"\t\\ A', ["chiasm: Look here."])
 
 
 def test_a_plurals_notes_name_their_form(copied):
     message = read_po(io.BytesIO(copied(TEMPLATE, "pl", notes=["Look."])))["One file"]
-    assert message.user_comments == [f"chiasm: msgstr[{form}]: Look." for form in range(3)]
+    assert message.user_comments[:-1] == [f"chiasm: msgstr[{form}]: Look." for form in range(3)]
 
 
 @pytest.mark.parametrize(
@@ -166,5 +170,5 @@ def test_train_tune_update_fill_and_score(run, write, tmp_path):
     assert pairs_of(filled) == []
     for arguments in (filled, reference), (reference, "-m", model):
         assert json.loads(run("evaluate", *arguments, "--json").stdout)["chrf"] == 100
-    other = run("translate", write("de.po", as_po(empty, "de")), "-m", model)
+    other = run("translate", write("de.po", as_po(empty, "de")), "-m", model, status=2)
     assert "asks for translations into de" in other.stderr

@@ -17,15 +17,18 @@ from support import sample_documents as samples
 
 @pytest.fixture
 def document(write):
-    return lambda name, content: read_document(Source(write(name, content), language="de"), None)
+    def document(name, content, language="de"):
+        return read_document(Source(write(name, content), language=language), None)
+
+    return document
 
 
 @pytest.fixture
 def shouted(document):
     """The document as a stub translates it, which puts each `mot` in capitals."""
 
-    def shouted(name, content):
-        own = document(name, content)
+    def shouted(*file):
+        own = document(*file)
         texts = (replace(u.text, text=u.text.text.replace("mot", "MOT")) for u in own.units)
         return own.write([*map(Target, texts)])
 
@@ -209,7 +212,7 @@ def test_xliffs_markers_and_order_are_obeyed(model, run, write):
 )
 def test_a_catalogue_is_read_as_msgfmt_reads_it(shouted, entries, wanted):
     header = 'msgid ""\nmsgstr "Language: ru\\nContent-Type: text/plain; charset=ISO-8859-1\\n"\n\n'
-    assert wanted in shouted("a.po", header + entries).decode()
+    assert wanted in shouted("a.po", header + entries, "ru").decode()
 
 
 def test_wrapped_prose_gets_a_hint(model, run, write):

@@ -25,7 +25,7 @@ REFUSED = {
     "site.css": ("p { color: red; }\n", "source code"),
     "terms.csv": ("le chat,the cat\n", "file of pairs"),
     "book.xlsx": (b"PK\3\4\xff", "spreadsheet"),
-    "app.mo": (b"\xde\x12\x04\x95\0\0\0\0", "msgunfmt"),
+    "app.qm": (b"\x3c\xb8\x64\x18\0\0\0\0", "lconvert"),
     "memory.tmx": ("<tmx/>", "TMX"),
 }
 # An ending that is also a language's code, with a line that has some of the format's signs.

@@ -257,7 +257,7 @@ def test_a_translation_that_exists_keeps_all_that_it_has(rewritten, name, old, w
 
 
 def test_a_file_in_another_language_is_not_filled(rewritten):
-    with pytest.raises(chiasm.InputError, match="is in de, and the model writes pl"):
+    with pytest.raises(chiasm.InputError, match="into de, and the model writes pl"):
         rewritten("a.yml", language="pl", old="de:\n  house: Haus\n")
 
 

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import pairwise, takewhile
+from pathlib import Path
 from typing import Any
 
 import click
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, listed
-from chiasm.base.output import require_not_input, require_output
+from chiasm.base.output import require_output
 
 _Values = dict[click.Parameter, Sequence[Any]]
 
@@ -75,6 +76,12 @@ def _all_values(command: click.Command, args: list[str], parent: click.Context) 
     return {p: listed(found[str(p.name)] or []) for p in command.params}
 
 
+def is_folder(output: str, paths: Sequence[str]) -> bool:
+    """Whether an output that may be a file or a folder is a folder, given what is to go there."""
+    has_folder = any(Path(own).is_dir() for own in (output, *paths))
+    return has_folder or len(paths) > 1 or output.endswith(("/", os.sep))
+
+
 def _require_outputs(values: _Values) -> None:
     """Checks each output file against every other file named.
 
@@ -82,7 +89,7 @@ def _require_outputs(values: _Values) -> None:
     """
     inputs: list[StrPath] = []
     outputs: list[StrPath] = []
-    either: list[StrPath] = []
+    paths = next((own for parameter, own in values.items() if parameter.name == "paths"), ())
     for parameter, own in values.items():
         if isinstance(parameter.type, click.Path):
             if parameter.name not in ("output", "html"):
@@ -90,11 +97,9 @@ def _require_outputs(values: _Values) -> None:
             elif parameter.metavar == "FILE":
                 outputs += filter(None, own[:1])
             elif parameter.metavar == "FILE|DIR":
-                either += own[:1]
+                outputs += (path for path in own[:1] if not is_folder(path, paths))
     for output in outputs:
         require_output(output, *inputs)
-    for output in either:
-        require_not_input(output, *inputs)
     if len({os.path.realpath(output) for output in outputs}) < len(outputs):
         raise click.UsageError("The report and the scores need a file each: change --html or -o.")
 

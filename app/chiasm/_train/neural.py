@@ -132,7 +132,7 @@ class NeuralStage:
         before, after = accuracies[0], accuracies[share]
         log.info(
             f"Of held-out pieces, the network foretold {before:.1%} before fine-tuning and "
-            f"{after:.1%} after. Keeping {f'{share:.0%} of the change' if share else 'it untouched'}"
+            f"{after:.1%} after. Keeping {share:.0%} of the change"
         )
         return trainer.finished(known + after - before)
 

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +17,7 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, walk
 from chiasm.corpus.parallel import holds_memory
 from chiasm.eval.statistics import MetricName
+from chiasm.formats.pairs import files_of
 from chiasm.text.languages import Languages
 
 NEURAL_MINUTES = 45
@@ -128,11 +129,12 @@ def _feature_suffix(name: str) -> str:
     return re.sub(r"^OOV(_.*)?$", "", re.sub(r"\W+", "_", name).strip("_"))
 
 
-def _identity(file: Any) -> object:
+def _identity(file: Any, files_in: Callable[[Path], Iterable[Path]] = files_of) -> object:
     """A file's checksum, and its name, which may set the language. A pipe's run never resumes."""
     if not isinstance(file, str | os.PathLike):
-        return file and list(map(_identity, file))
+        files_in = walk if isinstance(file, Sequence) and len(file) == 2 else files_of
+        return file and [_identity(own, files_in) for own in file]
     if (path := Path(file)).is_dir():
-        return list(map(_identity, walk(path)))
+        return list(map(_identity, files_in(path)))
     is_readable = file != "-" and path.is_file() and os.access(path, os.R_OK)
     return path.name, checksum(path) if is_readable else os.urandom(16).hex()

@@ -32,7 +32,7 @@ _INVISIBLE = re.compile(rf"\A | \Z|(?<= ) |\r|{xml.FORBIDDEN.pattern}")
 
 def parse(text: str) -> Node:
     try:
-        root = xml.parsed(re.sub(r"\A\s*<\?xml\s[^>]*>", "", text))
+        root = xml.parsed(re.sub(r"\A\s*<\?xml\s[^>]*>", "", text).encode())
     except xml.Error as error:
         offset = sum(map(len, text.splitlines(keepends=True)[: (error.lineno or 1) - 1]))
         raise Malformed(offset, xml.cause_of(error)) from None

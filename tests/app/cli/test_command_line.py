@@ -51,7 +51,7 @@ def test_the_shell_completes_commands_options_and_files(typed, offered):
 @pytest.mark.parametrize(
     ("call", "option"),
     [
-        ("translate -m a --model=b", "--model"),
+        ("tree -m a --model=b", "--model"),
         ("translate --pop-limit 1 -m a --pop-limit 2", "--pop-limit"),
         ("translate --grammar g --glue --no-glue", "--glue"),
         ("train a b -o c --no-tune --tune", "--tune"),

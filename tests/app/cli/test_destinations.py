@@ -132,7 +132,7 @@ def test_a_command_refuses_a_bad_output_before_it_reads(command, run):
     for outputs, cause in [
         (inputs and [*inputs, "link", f"model/../{inputs[0]}"], "also an input"),
         (model_files(), "part of a model"),
-        (["model", "new/"], "is a folder"),
+        ([] if command.startswith("translate") else ["model", "new/"], "is a folder"),
         (["nowhere/out", "a.fr/out", impossible, "x" * 300], "cannot be written"),
     ]:
         for output in outputs:

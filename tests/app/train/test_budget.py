@@ -77,6 +77,7 @@ def test_under_a_budget_memory_does_not_grow_with_the_words(tmp_path):
     with (
         patch.multiple(spilling, BLOCK=10_000, _LARGEST_IN_MEMORY=50_000),
         patch("chiasm.lm.kneser_ney._LARGEST_PART", 10_000),
+        patch("chiasm._train.inputs._SAMPLE_LINES", 200),
         patch("chiasm.text.encoded._BATCH_LINES", 200),
         patch("chiasm.learn.transliteration._MOST_WORDS", 10_000),
         patch("chiasm.learn.inflection._MOST_WORDS", 10_000),

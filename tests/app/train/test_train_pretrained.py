@@ -49,7 +49,7 @@ def test_fine_tuning_is_kept_only_if_it_gains(sides, start, tmp_path, caplog):
         patch("chiasm.learn.neural.transformer.training._AMPLE_PIECES", 1),
     ):
         tuned = chiasm.train(*sides, tmp_path / "tuned", **options)
-        with patch.object(Trainer, "accuracy", side_effect=[0.6, 0.6, 0.5]):
+        with patch.object(Trainer, "accuracy", side_effect=[0.6, 0.6, 0.6, 0.55, 0.5]):
             worse = chiasm.train(*sides, tmp_path / "worse", **options)
     assert probability(worse) == probability(untouched)
     assert probability(tuned)["TransformerForward"] > probability(worse)["TransformerForward"] + 1

@@ -36,7 +36,7 @@ def align(
     threads: int | None,
     encoding: str,
 ) -> None:
-    """Link the words of tokenised parallel text, or pair the sentences of two documents.
+    """Link the words of tokenised parallel text, or pair sentences.
 
     Writes a line for each pair. The link i-j joins source word i and target word j, counted from 0.
 

@@ -1,7 +1,5 @@
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,7 +9,7 @@ from chiasm._api.lines import is_configured, peer_output
 from chiasm._api.model import Model
 from chiasm._api.translator import Translator
 from chiasm._cli import lines, options, system
-from chiasm._cli.parameters import whole
+from chiasm._cli.parameters import is_folder, whole
 from chiasm._translate.line import Line, Warnings
 from chiasm._translate.summary import Outcome, Summary
 from chiasm._translate.translation import Translation
@@ -87,8 +85,7 @@ def translate(
     """
     translators = [own.with_options(mbr=True) if mbr else own for own in translators]
     path, layout = paths[0] if paths else "-", layout or ("nbest" if nbest else None)
-    has_folder = any(Path(own).is_dir() for own in (path, output)) or output.endswith(("/", os.sep))
-    is_project = bool(in_place or paths[1:] or translators[1:] or has_folder)
+    is_project = in_place or len(translators) > 1 or is_folder(output, paths)
     may_be_document = not (input_format or layout) and isinstance(translators[0], Model)
     named = format_of(path) if may_be_document and not is_project else None
     kind = named.name if named else input_format
