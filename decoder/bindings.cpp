@@ -4,6 +4,7 @@
 #include "decoder/parse/chart_parser.hpp"
 #include "decoder/parse/cycles.hpp"
 #include "decoder/parse/pair_parser.hpp"
+#include "decoder/parse/prefix_parser.hpp"
 #include "decoder/search/cube_pruning.hpp"
 
 namespace chiasm {
@@ -126,6 +127,23 @@ void bind_decoder(nb::module_& module) {
             return to_numpy(expected_links(self, view(posteriors), all_pairs));
           },
           "posteriors"_a, "all_pairs"_a);
+
+  nb::class_<PrefixParser>(module, "PrefixParser")
+      .def(
+          "__init__",
+          [](PrefixParser* self, const Hypergraph& forest, float scale, float deletion,
+             float substitution, float beam, PrefixParser::Spellings spellings) {
+            nb::gil_scoped_release released;
+            new (self) PrefixParser(forest, {scale, deletion, substitution, beam}, spellings);
+          },
+          "forest"_a, "scale"_a, "deletion"_a, "substitution"_a, "beam"_a, "spellings"_a,
+          nb::keep_alive<1, 2>())
+      .def("push", &PrefixParser::push, "word"_a, "insertion"_a, WithoutGil())
+      .def("truncate", &PrefixParser::truncate, "words"_a)
+      .def("next_words", &PrefixParser::next_words)
+      .def("intersected", &PrefixParser::intersected, "is_whole"_a, WithoutGil());
+  module.attr("TYPED_EDITS") = kTypedEdits;
+  module.attr("TYPED_WORDS") = kTypedWords;
 
   module.def("parse_source", &parse_source, "input"_a, "goal"_a, "scorer"_a, "grammars"_a,
              "constraints"_a, "reserved"_a, WithoutGil());

@@ -120,7 +120,7 @@ def label_of(step: Derivation) -> str:
     """A rule stands out if only a network supports its word, or if the word has been inflected."""
     if INFLECTED in step.rule.features:
         return "INF"
-    return "NET" if step.rule._origin == "network" else step.label
+    return {"network": "NET", "typed": "TYPED"}.get(step.rule._origin, step.label)
 
 
 def _parts(step: Derivation, side: Side, nodes: dict[int, Node]) -> list[Node | Leaf]:

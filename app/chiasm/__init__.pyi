@@ -45,6 +45,7 @@ from .eval.metrics import Scores as Scores
 from .eval.significance import Comparison as Comparison
 from .eval.significance import compare as compare
 from .eval.significance import evaluate as evaluate
+from .eval.typing import TypingScore as TypingScore
 from .grammar.rule import Nonterminal as Nonterminal
 from .grammar.rule import Rule as Rule
 from .view.picture import Picture as Picture

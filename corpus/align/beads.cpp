@@ -5,15 +5,12 @@
 #include <cmath>
 #include <utility>
 
+#include "base/log_sum.hpp"
+
 namespace chiasm {
 namespace {
 
 constexpr double kNoPath = -1e30;
-
-double plus_in_logs(double a, double b) {
-  const auto [low, high] = std::minmax(a, b);
-  return high - low > 16 ? high : high + std::log1p(std::exp(float(low - high)));
-}
 
 // A cell's values, by whether the bead that ends there is a gap.
 using ByGap = std::array<double, 2>;
@@ -48,8 +45,8 @@ BeadPath best_beads(const Band& band, std::span<const BeadShape> shapes,
           best[to][gap] = own;
           choices[to][gap] = k;
         }
-        const double all = score + before(forward[from], shapes[k], plus_in_logs);
-        forward[to][gap] = plus_in_logs(forward[to][gap], all);
+        const double all = score + before(forward[from], shapes[k], log_sum<double>);
+        forward[to][gap] = log_sum(forward[to][gap], all);
       });
   backward.back() = {0, 0};
   for (int row = band.rows() - 1; row >= 0; --row)
@@ -57,8 +54,8 @@ BeadPath best_beads(const Band& band, std::span<const BeadShape> shapes,
       for_each_bead_into(row, column, [&](int k, auto from, auto to, float score) {
         const bool gap = is_gap(shapes[k]);
         const double rest = score + backward[to][gap];
-        backward[from][0] = plus_in_logs(backward[from][0], rest);
-        backward[from][1] = plus_in_logs(backward[from][1], rest + run_bonus * gap);
+        backward[from][0] = log_sum(backward[from][0], rest);
+        backward[from][1] = log_sum(backward[from][1], rest + run_bonus * gap);
       });
 
   BeadPath path;
@@ -67,7 +64,7 @@ BeadPath best_beads(const Band& band, std::span<const BeadShape> shapes,
   for (std::int64_t to = cells - 1; to > 0;) {
     const int k = choices[to][gap];
     const std::int64_t from = band.cell(row -= shapes[k].sources, column -= shapes[k].targets);
-    const double own = before(forward[from], shapes[k], plus_in_logs) + scores[k * cells + to];
+    const double own = before(forward[from], shapes[k], log_sum<double>) + scores[k * cells + to];
     path.shapes.push_back(k);
     path.posteriors.push_back(std::min(1.0, std::exp(own + backward[to][gap] - backward[0][0])));
     gap = best[from][1] + run_bonus * gap > best[from][0];

@@ -28,9 +28,10 @@ from chiasm._translate.search import Rescorer, Search
 from chiasm._translate.summary import Summary
 from chiasm._translate.translation import Translation
 from chiasm.base.errors import require_list
-from chiasm.base.files import StrPath, listed
+from chiasm.base.files import StrPath, listed, require_parallel
 from chiasm.base.lazy import cached_property
-from chiasm.base.work import map_in_order, working
+from chiasm.base.progress import progress
+from chiasm.base.work import map_in_order, thread_count, working
 from chiasm.decoder.derivation import Derivation, Side
 from chiasm.decoder.from_files import system_from_files
 from chiasm.decoder.lattice import Lattice
@@ -47,9 +48,11 @@ if TYPE_CHECKING:
     from chiasm._explain.explanation import Explanation
     from chiasm._explain.provenance import Provenance
     from chiasm._explain.remedies.adviser import Adviser
+    from chiasm._translate.completion import Completer
     from chiasm.decoder.forest.forest import Forest
     from chiasm.decoder.forest.pairs import Parse
     from chiasm.eval.statistics import MetricName
+    from chiasm.eval.typing import TypingScore
 
 Weights = StrPath | Mapping[str, float] | None
 
@@ -64,7 +67,9 @@ class Translator:
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**vars(self), "_description": self._pipeline.described()}
-        return {name: value for name, value in state.items() if name != "_pipeline"}
+        return {
+            name: value for name, value in state.items() if name not in ("_pipeline", "_completer")
+        }
 
     @cached_property
     def _pipeline(self) -> Pipeline:
@@ -178,6 +183,38 @@ class Translator:
 
     def translate(self, source: Source) -> Translation:
         return self._pipeline.assessed(source)
+
+    def complete(self, source: str, prefix: str) -> Translation:
+        """The best translation whose text starts with `prefix`. After a space, a word is whole.
+
+        The last few sources stay parsed, so call it at every keystroke.
+        """
+        return self._pipeline.assessor(self._completer(source, prefix))
+
+    @cached_property
+    def _completer(self) -> "Completer":
+        from chiasm._translate.completion import Completer
+
+        return Completer(self._pipeline)
+
+    def evaluate_typing(
+        self, sources: Sequence[str], references: Sequence[str], *, threads: int | None = None
+    ) -> "TypingScore":
+        """Simulates a translator who types the references with the help of `complete`."""
+        from chiasm.eval.typing import TypingScore, typed
+
+        require_list("sources", sources)
+        require_list("references", references)
+        require_parallel(("`sources`", sources), ("`references`", references))
+        completer, tokenize = self._completer, self._pipeline.target.tokenize
+
+        def score(pair: tuple[str, str]) -> TypingScore:
+            return typed(pair[1].strip(), lambda prefix: completer(pair[0], prefix).text, tokenize)
+
+        scores = map_in_order(
+            score, zip(sources, references, strict=True), min(thread_count(threads), 8)
+        )
+        return TypingScore._total(progress(scores, "Typing", len(sources)))
 
     def translate_all(
         self, sources: Iterable[Source], *, threads: int | None = None, scheduler: str | None = None
@@ -300,6 +337,7 @@ class Translator:
     def _with(self, pipeline: Pipeline) -> Self:
         changed = copy(self)
         changed._pipeline = pipeline
+        vars(changed).pop("_completer", None)
         return changed
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from chiasm._native import TYPED_WORDS
 from chiasm._translate.search import Request
 from chiasm.decoder.search.nbest import NBest
 from chiasm.grammar.extract.usage import Usage, likeness, usage_of
@@ -23,7 +24,10 @@ _LEAST_TAUGHT_LETTERS = 3
 
 
 class Adviser:
-    """The translations of `nbest` give the advice. `usage` is that of the training corpora."""
+    """The translations of `nbest` give the advice. `usage` is that of the training corpora.
+
+    If they were searched under a prefix, `typed` has its words.
+    """
 
     def __init__(
         self,
@@ -32,7 +36,9 @@ class Adviser:
         usage: Callable[[str], Usage],
         request: Request,
         nbest: NBest,
+        typed: Sequence[str] = (),
     ) -> None:
+        self._typed = typed
         self._segment, self._nbest, self._pieces = request.segment, nbest, transformers.target
         self._usage, self._best = usage, nbest.top(1).hypotheses()[0].derivation
         grammars = request.decoder.system.grammars
@@ -107,12 +113,22 @@ class Adviser:
 
     def targets(self, nbest: NBest) -> list[Gram]:
         """Each entry's pieces. The grammar has a mask for a placeholder, and any quotation mark."""
-        targets = []
+        targets, found = [], nbest.hypotheses() if self._typed else ()
         for entry, words in enumerate(nbest.words()):
             for at, form in self._forms(nbest, entry):
                 words[at : at + len(form.target.tokens)] = form.target.words
+            if found:
+                words[: round(found[entry].features.get(TYPED_WORDS, 0))] = self._typed
             targets.append((*self._cut(words, self._writer), *self._pieces.suffix))
         return targets
+
+    def start(self, words: Sequence[str], half: str) -> tuple[Gram, str]:
+        """The pieces of the whole words, and the letters that must follow them."""
+        before, after = (
+            f" {self._wording.text(own, self._writer, self._pieces)}".rstrip()
+            for own in (words, [*words, half or "x"])
+        )
+        return (*self._pieces.of(before),), after[len(before) : None if half else -1]
 
     def words(self, target: Gram) -> list[str]:
         return self._wording.words(self._pieces.text(target), self._writer)

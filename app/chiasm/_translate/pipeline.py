@@ -114,6 +114,9 @@ class Pipeline:
         marked = [with_markup(t, line.markup, self.system.indexes, self.target) for t in found]
         return headed_by(match, marked, k, unique)
 
+    def is_message(self, line: Segment) -> bool:
+        return self.source.is_prose and self._message(line) is not None
+
     def _message(self, line: Segment) -> Translation | None:
         def translate(variant: Variant) -> Translation:
             own = self.analyse(variant.text)

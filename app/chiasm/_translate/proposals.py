@@ -22,6 +22,7 @@ from chiasm._translate.marked_rules import (
 )
 from chiasm._translate.search import Ranking, Request
 from chiasm.decoder.features.faithfulness import DROPPED
+from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.search.nbest import NBest
 from chiasm.decoder.system import Grammar
 from chiasm.grammar.extract.index import Index
@@ -63,6 +64,7 @@ class Proposals:
     text: tuple[Preprocessor, Preprocessor]
     indexes: Sequence[Index]
     fills: bool = True
+    advisers = _ADVISERS
 
     @property
     def size(self) -> int:
@@ -118,6 +120,31 @@ class Proposals:
             more = rescored(more, [scored[own] for own in targets])
             best += more.select([at for at, own in enumerate(more.scores) if own <= best.scores[0]])
         return best.rescored({}, weights).top(request.k)
+
+    def completed(
+        self, request: Request, nbest: NBest, typed: Sequence[str], chosen: Sequence[str], half: str
+    ) -> list[str]:
+        """The best of the beam's translations that start so and keep the constraints, if any.
+
+        The grammar's `nbest` start with the `typed` words, and with the one `chosen` for `half`.
+        """
+        sentence, system = request.segment.sentence, request.decoder.system
+        assert sentence
+        given = self.transformers, self.text, self._usage, request, nbest, [*typed, *chosen]
+        adviser = Adviser(*given)
+        rivals, start = adviser.targets(nbest.top(self.size)), adviser.start(typed, half)
+        scored = self.transformers.scored(
+            adviser.source, adviser.advice(), rivals, system.weights, *start
+        )
+        for pieces in sorted(scored, key=lambda own: -weighted(system.weights, scored[own])):
+            own = adviser.words(pieces)
+            words, following = [*typed, *own[len(typed) :]], "".join(own[len(typed) :][:1])
+            is_same = [*map(str.lower, own[: len(typed)])] == [*map(str.lower, typed)]
+            if is_same and following.lower().startswith(half.lower()) and own:
+                units = [*map(self.text[1].unit, words)]
+                if proposal(sentence, words, units, self._usage, system.faithfulness):
+                    return words
+        return []
 
     def _parsed(
         self, ranking: Ranking, request: Request, listed: NBest, new: dict[Gram, list[str]]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from chiasm.learn.neural.transformer.advice import Gram
-from chiasm.learn.neural.transformer.network import Network, Step
+from chiasm.learn.neural.transformer.network import LISTED, Network, Step
 from chiasm.learn.neural.transformer.pieces import MOST_PIECES, Pieces
 
 # More prefixes at once would take much memory: each has a probability for every piece.
@@ -19,11 +19,16 @@ _MARGIN = 3.0
 
 @dataclass(frozen=True)
 class Beam:
-    """A hypothesis scores its log probability, `reward` for each piece, and its pieces' `gains`."""
+    """A hypothesis scores its log probability, `reward` for each piece, and its pieces' `gains`.
+
+    It must begin with the pieces of `start`, and go on with the spelling `letters`.
+    """
 
     width: int
     reward: float
     gains: Callable[[Gram], Mapping[int, float]]
+    start: Gram = ()
+    letters: str = ""
 
 
 def decoded(
@@ -51,7 +56,10 @@ def decoded(
     rows: dict[Gram, int] = {(): 0}
     log_probs: dict[Gram, float] = {(): 0.0}
     live: dict[Gram, float] = {(): 0.0} if beam else {}
-    room, longest = beam.width if beam else 0, min(3 * len(source) + 5, MOST_PIECES)
+    room, longest = (
+        beam.width if beam else 0,
+        min(3 * len(source) + 5 + len(beam.start if beam else ()), MOST_PIECES),
+    )
     found: dict[Gram, float] = {}
     for length in range(1, MOST_PIECES + 2):
         if beam and live:
@@ -77,10 +85,16 @@ def _longer(
     prefix: Gram, score: float, rows: Mapping[Gram, int], step: Step, beam: Beam, pieces: Pieces
 ) -> Iterable[tuple[float, Gram]]:
     """Only the likeliest pieces and the advised ones can be among the best."""
+    if len(prefix) < len(beam.start):
+        return [(score, beam.start[: len(prefix) + 1])]
     gains, row = beam.gains(prefix), rows[prefix]
     likeliest = step.likeliest[row].tolist()
     written = (own for own in likeliest if pieces.spellings[own].strip() or own in pieces.suffix)
     tried = [*{*written, *gains} - {pieces.unknown}]
+    if beam.letters and (rest := beam.letters[len(pieces.spelled(prefix[len(beam.start) :])) :]):
+        allowed = pieces.starting(rest)
+        best = step.log_probs[row, allowed].argsort()[-LISTED:]
+        tried = [*{*allowed[best].tolist(), *(own for own in gains if own in allowed)}]
     log_probs = step.log_probs[row, tried].tolist()
     scores = ((p + gains.get(own, 0.0), own) for p, own in zip(log_probs, tried, strict=True))
     return [

@@ -90,14 +90,20 @@ class Transformers:
         advice: Advice,
         targets: Sequence[Gram],
         weights: Mapping[str, float] | None,
+        start: Gram = (),
+        letters: str = "",
     ) -> dict[Gram, dict[str, float]]:
-        """The features of each target. With `weights`, the beam adds its own, under that advice."""
+        """The features of each target. With `weights`, the beam adds its own, under that advice.
+
+        Those begin with `start` and `letters`.
+        """
         given = self.source.framed(source)
         beam = (
             _beam(self._search.beam, advice, weights)
             if weights and len(given) < MOST_PIECES
             else None
         )
+        beam = beam and replace(beam, start=start, letters=letters)
         found = {FORWARD: decoded(self.networks[FORWARD], given, self.target, targets, beam)}
         if BACKWARD in self.networks:
             turned = {(*own[-2::-1], own[-1]): own for own in found[FORWARD]}

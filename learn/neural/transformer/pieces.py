@@ -3,12 +3,15 @@
 import io
 import math
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import groupby, product
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from tokenizers import Tokenizer
 
@@ -110,8 +113,23 @@ class Pieces:
         return [*self.prefix, *self.of(text), *self.suffix]
 
     def text(self, pieces: Iterable[int]) -> str:
+        return " ".join(self.spelled(pieces).split())
+
+    def spelled(self, pieces: Iterable[int]) -> str:
+        """With the space that starts a word."""
         spelled = "".join(self.spellings[piece] for piece in pieces)
-        return " ".join(spelled.replace(_MARK, " ").replace(_STAND_IN, _MARK).split())
+        return spelled.replace(_MARK, " ").replace(_STAND_IN, _MARK)
+
+    def starting(self, text: str) -> NDArray[np.int64]:
+        """The pieces with which a text that starts so can start."""
+        text, (spellings, ids) = text.replace(_MARK, _STAND_IN).replace(" ", _MARK), self._sorted
+        longer = ids[bisect_left(spellings, text) : bisect_left(spellings, f"{text}\U0010ffff")]
+        shorter = [self._ids[text[:at]] for at in range(1, len(text)) if text[:at] in self._ids]
+        return np.append(longer, np.array(shorter, np.int64))
+
+    @cached_property
+    def _sorted(self) -> tuple[list[str], NDArray[np.int64]]:
+        return (own := sorted(self._ids)), np.array([*map(self._ids.__getitem__, own)], np.int64)
 
     @cached_property
     def _ids(self) -> dict[str, int]:

@@ -40,6 +40,7 @@ from chiasm.view.report import ScoredTexts, report_page
 @click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
 @click.option("--source", metavar="FILE", help="The source text, for a report without -m.")
 @click.option("--links", is_flag=True, help="Score word links against gold ones: AER.")
+@click.option("--typing", is_flag=True, help="With -m, simulate typing REF with completion.")
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 @options.seed
 @options.encoding
@@ -55,6 +56,7 @@ def evaluate(
     html: str | None,
     source: str | None,
     links: bool,
+    typing: bool,
     as_json: bool,
     seed: int,
     threads: int | None,
@@ -70,8 +72,30 @@ def evaluate(
     if not (references or (model and is_catalogue(hypotheses))):
         raise click.UsageError("Missing argument 'REF...'.")
     references = references or (hypotheses,)
+    if typing:
+        _require_only(
+            "--typing", references, "links", "tokenize", "lowercase", "baseline", "html", "source"
+        )
+        if not model:
+            raise click.UsageError("--typing needs a model. Give -m MODEL.")
+        texts = _read(hypotheses, references, None, None, model, encoding)
+        own = load(model).evaluate_typing(texts.hypotheses, texts.references[0], threads=threads)
+        shares = {"next_words": own.next_words, "keystrokes_saved": own.keystrokes_saved}
+        return options.write_lines(
+            [json.dumps(asdict(own) | shares) if as_json else str(own)], output
+        )
     if links:
-        _check_links_call(references)
+        _require_only(
+            "--links",
+            references,
+            "model",
+            "tokenize",
+            "lowercase",
+            "baseline",
+            "html",
+            "source",
+            "encoding",
+        )
         score = evaluate_links(hypotheses, references[0])
         options.write_lines([json.dumps(asdict(score)) if as_json else str(score)], output)
         return
@@ -109,13 +133,13 @@ def _check_report_name(html: str) -> None:
         )
 
 
-def _check_links_call(references: tuple[str, ...]) -> None:
+def _require_only(flag: str, references: tuple[str, ...], *others: str) -> None:
     context = click.get_current_context()
-    for name in ("model", "tokenize", "lowercase", "baseline", "html", "source", "encoding"):
+    for name in others:
         if context.get_parameter_source(name) != ParameterSource.DEFAULT:
-            raise click.UsageError(f"--{name} is for translations, and does not go with --links.")
+            raise click.UsageError(f"--{name} does not go with {flag}.")
     if references[1:]:
-        raise click.UsageError("--links takes two files: the links, and one gold standard.")
+        raise click.UsageError(f"{flag} takes two files, of which the second is the reference.")
 
 
 def _read(

@@ -1,0 +1,97 @@
+"""One sentence's search under a typed prefix. The sentence is parsed once, for any prefixes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from operator import eq
+
+from chiasm._native import SENTENCE_END, Hypergraph, LmState, PrefixParser
+from chiasm.decoder.search.decoder import Decoder
+from chiasm.decoder.segment import Segment
+from chiasm.decoder.system import Grammar, System
+from chiasm.grammar.rule import Nonterminal, Rule
+from chiasm.grammar.table import table_of_rules
+from chiasm.text.sentence import PLACEHOLDER
+
+TYPED, TYPED_ORDER, END = "typed", "TypedOrder", ""
+P = dict(
+    scale=0.7, dele=4.0, sub=8.0, beam=14.0, ins=4.0, rare=0.3, order=5.0, span=20, lm=1.0, end=0.0
+)
+
+
+def with_any_order(system: System) -> System:
+    """Adds marked rules that swap two phrases, or move one to the front, as a typist may."""
+    rules, goal = [], system.goal or "S"
+    for head, label in ((own, label) for label in system.word_labels for own in (label, goal)):
+        both = Nonterminal(head, 0), Nonterminal(label, 1)
+        rules.append(Rule(head, both, both[::-1], {TYPED_ORDER: 1}))
+    swaps, moves = (table_of_rules(rules[start::2]) for start in (0, 1))
+    more = Grammar(swaps, P["span"], origin=TYPED), Grammar(moves, anchored=True, origin=TYPED)
+    weights = {**system.weights, TYPED_ORDER: -P["order"] / _scale(system)}
+    return replace(system, grammars=[*system.grammars, *more], weights=weights)
+
+
+def _scale(system: System) -> float:
+    """What turns scores into nats. Tuning leaves their size open, so the LMs' weights give it."""
+    unit = sum(abs(system.weights.get(lm.name, 0) * lm.scale) for lm in system.lms)
+    return P["scale"] * math.log(10) / (unit or 1)
+
+
+class PrefixSearch:
+    """It remembers the words that it last read, so it must not be shared between threads."""
+
+    def __init__(self, decoder: Decoder, segment: Segment) -> None:
+        self.decoder, self.segment = decoder.for_input(segment), segment
+        self.forest, self._words = self.decoder.parse(segment), list[str]()
+        scale = _scale(system := self.decoder.system)
+        self._lms = [
+            (lm.model, P["lm"] * scale * lm.scale * system.weights.get(lm.name, 0))
+            for lm in system.lms
+            if lm.units == "words"
+        ]
+        self._contexts = [[model.sentence_start() for model, _ in self._lms]]
+        constraints = enumerate(segment.sentence.constraints if segment.sentence else ())
+        masked = {n: c.target.words[0] for n, c in constraints if c.target.parts == [PLACEHOLDER]}
+        self._masked = {*masked.values()}
+        self._parser = (
+            PrefixParser(self.forest, scale, P["dele"], P["sub"], P["beam"], masked)
+            if self.forest
+            else None
+        )
+
+    def read(self, words: Sequence[str]) -> None:
+        """Only the words that differ from the last prefix's are parsed."""
+        assert self._parser
+        same = sum(takewhile(bool, map(eq, words, self._words)))
+        del self._words[same:], self._contexts[same + 1 :]
+        self._parser.truncate(same)
+        for word in words[same:]:
+            rarity = -self._lms[0][0].fragment(self._lms[0][0].word_id(word))[0] if self._lms else 0
+            self._parser.push(word, P["ins"] + P["rare"] * math.log(10) * min(rarity, 6))
+            self._contexts.append(self._after(word)[1])
+            self._words.append(word)
+
+    def expected(self) -> dict[str, float]:
+        """The log of each next word's total probability, but for the language models' part."""
+        assert self._parser
+        return self._parser.next_words()
+
+    def fluency(self, word: str) -> float:
+        """That part."""
+        return self._after(word)[0] + (P["end"] if word == END else 0)
+
+    def _after(self, word: str) -> tuple[float, list[LmState]]:
+        total, states = 0.0, []
+        for (model, weight), context in zip(self._lms, self._contexts[-1], strict=True):
+            unit = PLACEHOLDER if word in self._masked else word
+            alone, state = model.fragment(model.word_id(unit) if word else SENTENCE_END)
+            more, state = model.join(context, state)
+            total += weight * (alone + more)
+            states.append(state)
+        return total, states
+
+    def constrained(self, is_whole: bool) -> Hypergraph:
+        """The forest of the derivations that start with the words read, or that are just those."""
+        assert self._parser
+        return self._parser.intersected(is_whole) if self._words else self.forest
