@@ -57,6 +57,10 @@ class OutputFolder:
             raise foreign_file(file)
 
 
+def is_output_folder(path: Path) -> bool:
+    return (path / _CHECKSUMS).is_file()
+
+
 def foreign_file(path: Path) -> InputError:
     return InputError(
         f"{path}: this file would be replaced, and chiasm did not write it as it is now. "

@@ -29,7 +29,7 @@ def read_documents(
     pairs, unpaired, matches = list[Pair](), [], matched(given)
     languages = languages_of(given, matches, wanted)
     for files in matches:
-        with _skipping(given):
+        with skipping(given):
             format = _format(files)
             if format.parser or format == USFM or format in CATALOGUES:
                 own, named = _stored_pairs(files, format, languages, wanted, encoding)
@@ -138,10 +138,11 @@ def _name(file: StrPath, root: StrPath) -> str:
 
 
 @contextmanager
-def _skipping(given: _Files) -> Iterator[None]:
+def skipping(given: _Files) -> Iterator[None]:
+    """In folders, a malformed or unsuited file is named, and the others are still read."""
     try:
         yield
-    except Unsuited as error:
+    except InputError as error:
         if not Path(given[0]).is_dir():
             raise
         log.warning(f"Skipping a file. {error}")

@@ -72,11 +72,8 @@ def paired(
     own = learned.preprocessors if learned else (None, None)
     sides = (_sentences([d[n] for d in documents], languages[n], own[n]) for n in (0, 1))
     bitexts, lexicon = [*zip(*sides, strict=True)], learned.lexicon() if learned else None
-    full = [*filter(all, bitexts)]
-    paths, found = (
-        iter(align_sentences(full, threads, lexicon) if full else ()),
-        list[SentencePair](),
-    )
+    full, found = [*filter(all, bitexts)], list[SentencePair]()
+    paths = iter(align_sentences(full, threads, lexicon) if full else ())
     for versions, bitext in zip(documents, bitexts, strict=True):
         beads = next(paths) if all(bitext) else []
         if not _are_related(beads):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
-from chiasm.formats.documents import po, xliff
+from chiasm.formats.documents import mo, po, xliff
 from chiasm.formats.documents.document import Source, Unsuited
 from chiasm.formats.documents.keys import xcstrings
 from chiasm.formats.kinds import MO, PO, XLIFF, pairs_format_of
@@ -31,9 +31,8 @@ def read_catalogue(
 def parts_of(catalogue: Source, with_drafts: bool = False) -> list[ParallelText]:
     """The pairs of each of its languages."""
     if (format := pairs_format_of(catalogue.path)) in (PO, MO):
-        return [
-            po.translations(po.decompiled(catalogue) if format == MO else catalogue, with_drafts)
-        ]
+        text = mo.decompiled(catalogue) if format == MO else catalogue
+        return [po.translations(text, with_drafts)]
     read = xliff.translations if format == XLIFF else xcstrings.translations
     return read(catalogue, with_drafts)
 

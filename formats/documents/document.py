@@ -10,7 +10,7 @@ from zlib import crc32
 
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, decoded, name_of, reading
-from chiasm.formats.kinds import DOCUMENTS, format_of
+from chiasm.formats.kinds import DOCUMENTS, Format, format_of
 from chiasm.formats.messages.choices import Variant
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
 from chiasm.text.language_tags import agree
@@ -118,9 +118,15 @@ class Source:
         return kind(f"{name_of(self.path)}:{line}: {message}")
 
 
+def format_named(name: str) -> Format:
+    if name not in DOCUMENTS:
+        raise InputError(f"{name} is not a format. Name one of {', '.join(DOCUMENTS)}.")
+    return DOCUMENTS[name]
+
+
 def read_document(source: Source, format: str | None) -> Document:
     """Reads a document, by default in the format of its ending. Readers are imported lazily."""
-    kind = DOCUMENTS.get(format) if format else format_of(source.path)
+    kind = format_named(format) if format else format_of(source.path)
     if not kind:
         raise InputError(f"{name_of(source.path)}: name its format, one of {', '.join(DOCUMENTS)}.")
     if not kind.name:

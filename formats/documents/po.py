@@ -2,15 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from io import BytesIO
 from itertools import islice
-from struct import error as TooShort
 
-from babel.messages.mofile import read_mo
-from babel.messages.pofile import normalize, write_po
+from babel.messages.pofile import escape, normalize
 
-from chiasm.base.errors import MALFORMED
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit, draft_note
 from chiasm.formats.documents.po_entries import FLAGS, Catalogue, Entry
 from chiasm.formats.parallel_text import Pair, ParallelText, origin_at
@@ -24,13 +19,14 @@ _OWN_NOTE, _PREVIOUS_ID = (re.compile(rf"(?m)^{start}.*\n") for start in ("# chi
 
 def read(source: Source) -> Document:
     catalogue = Catalogue(source)
+    drafts = _unedited_drafts(catalogue) if source.redoes_drafts else set()
     units = {
         entry: [
             Unit.of_string(variant, entry.line, entry.syntaxes)
             for variant in catalogue.variants(entry)
         ]
         for entry in catalogue.entries
-        if not any(entry.strings) or (source.redoes_drafts and _is_unedited_draft(entry))
+        if not any(entry.strings) or entry in drafts
         if entry.text("id") not in _CREDITS
     }
 
@@ -46,21 +42,27 @@ def read(source: Source) -> Document:
     return Document(every_unit, write, (None, catalogue.language))
 
 
-def _is_unedited_draft(entry: Entry) -> bool:
-    """Whether chiasm wrote it so, or `msgmerge --previous` took it from another entry."""
-    comments = entry.found["comments"]
-    is_guess = draft_note(*entry.strings) in comments or _PREVIOUS_ID.search(comments)
-    return "fuzzy" in entry.flags and bool(is_guess)
+def _unedited_drafts(catalogue: Catalogue) -> set[Entry]:
+    """The fuzzy entries that chiasm wrote so, or that `msgmerge --previous` copied from another.
+
+    If that other entry is still there and differs, somebody has edited one of the two.
+    """
+    by_keys = {_quoted_text(entry.found["keys"]): entry for entry in catalogue.entries}
+
+    def is_guess(entry: Entry) -> bool:
+        previous = _quoted_text("".join(_PREVIOUS_ID.findall(entry.found["comments"])))
+        return bool(previous) and by_keys.get(previous, entry).strings[0] == entry.strings[0]
+
+    fuzzy = (entry for entry in catalogue.entries if "fuzzy" in entry.flags)
+    return {entry for entry in fuzzy if _is_own_draft(entry) or is_guess(entry)}
 
 
-def decompiled(source: Source) -> Source:
-    """A .mo file as PO. Its lines are about those that `msgunfmt` gives."""
-    content = BytesIO(source.bytes())
-    try:
-        write_po(text := BytesIO(), read_mo(content), width=0)
-    except (OSError, TooShort, *MALFORMED):
-        raise source.error(1, "this is not a whole .mo file. Compile it again.") from None
-    return replace(source, encoding="utf-8", content=text.getvalue())
+def _quoted_text(lines: str) -> str:
+    return "".join(re.findall('"(.*)"', lines))
+
+
+def _is_own_draft(entry: Entry) -> bool:
+    return draft_note(*entry.strings) in entry.found["comments"]
 
 
 def translations(source: Source, with_drafts: bool = False) -> ParallelText:
@@ -108,7 +110,10 @@ def _completed_header(catalogue: Catalogue, language: str | None, needs_plurals:
 
 
 def _filled(entry: Entry, targets: Sequence[Target]) -> str:
-    """The whole entry with these strings, marked fuzzy. Notes go before its own comments."""
+    """The whole entry with these strings, marked fuzzy. Notes go before its own comments.
+
+    msgmerge's guess stays as a comment, since a person wrote it and may have edited it.
+    """
     comments = _with_fuzzy(_PREVIOUS_ID.sub("", _OWN_NOTE.sub("", entry.found["comments"])))
     strings, notes = [], list[str]()
     for form, target in enumerate(targets):
@@ -118,6 +123,8 @@ def _filled(entry: Entry, targets: Sequence[Target]) -> str:
         notes += (label + " ".join(note.split()) for note in target.notes)
     notes.append(draft_note(*(target.text.written() for target in targets)))
     remarks = "".join(f"# chiasm: {note}\n" for note in dict.fromkeys(notes))
+    guesses = () if _is_own_draft(entry) else filter(None, entry.strings)
+    remarks += "".join(f"# chiasm replaced {escape(guess)}\n" for guess in guesses)
     return remarks + comments + entry.found["keys"] + "\n".join(strings)
 
 

@@ -180,15 +180,23 @@ def _draft_note(part: _Part) -> str:
     return draft_note(place, Content(part.target).marked.written())
 
 
+def _is_confirmed(part: _Part) -> bool:
+    """Whether a translator has accepted a draft in a tool that leaves its qualifier as it is."""
+    segment, mark = part.segment, part.source.get("mid", "").replace("_x0020_", " ")
+    # Trados keeps each sentence's state apart from the target's.
+    states = (
+        own.get("conf") for own in segment.iterfind("{*}seg-defs/{*}seg") if own.get("id") == mark
+    )
+    is_translated = segment.find("{*}target").get("state") == "translated"
+    return is_translated or next(states, None) not in (None, "Draft")
+
+
 def _own_notes(part: _Part) -> list[Node]:
     """chiasm's notes on its draft, or none if somebody has edited or approved that since."""
-    if part.target is None or not _is_draft(segment := part.segment):
+    if part.target is None or not _is_draft(segment := part.segment) or _is_confirmed(part):
         return []
-    unit, last = (
-        segment if local_name(segment) == "trans-unit" else segment.getparent(),
-        _draft_note(part),
-    )
-    run = list[Node]()
+    unit = segment if local_name(segment) == "trans-unit" else segment.getparent()
+    last, run = _draft_note(part), list[Node]()
     for note in unit.iter("{*}note"):
         if "chiasm" in (note.get("from"), note.get("category")):
             run.append(note)

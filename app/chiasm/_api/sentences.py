@@ -7,7 +7,7 @@ from chiasm._model.aligning import learned_by
 from chiasm._model.folder import Folder
 from chiasm.base.errors import InputError
 from chiasm.base.files import StrPath, name_of
-from chiasm.corpus.documents import is_prose, languages_of, matched, read_versions
+from chiasm.corpus.documents import is_prose, languages_of, matched, read_versions, skipping
 from chiasm.corpus.passages import SentencePair, Version, paired
 from chiasm.formats.documents.document import Unit
 from chiasm.text.languages import Languages
@@ -51,7 +51,10 @@ def with_languages(
                 "Give keys and catalogues to `train` as they are."
             )
         languages = languages_of(paths, matches, (ours, theirs))
-        documents = [read_versions(files, paths, encoding) for files in matches]
+        documents = []
+        for files in matches:
+            with skipping(paths):
+                documents.append(read_versions(files, paths, encoding))
     return paired(documents, languages, learned, threads), languages
 
 

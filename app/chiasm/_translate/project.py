@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from xopen import xopen
+
 from chiasm._translate.documents import translate_documents
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.summary import Summary
 from chiasm.base.disk import make_folder
 from chiasm.base.errors import InputError, log
-from chiasm.base.files import StrPath, name_of, reading, walk
-from chiasm.base.output import writing
-from chiasm.base.output_folder import OutputFolder
+from chiasm.base.files import StrPath, name_of, reading, uncompressed_name, walk
+from chiasm.base.output import replacing
+from chiasm.base.output_folder import OutputFolder, is_output_folder
 from chiasm.base.work import Workers
 from chiasm.formats.catalogues import parts_of
 from chiasm.formats.documents.document import (
@@ -20,10 +22,22 @@ from chiasm.formats.documents.document import (
     OtherLanguage,
     Source,
     Unsuited,
+    format_named,
     read_document,
 )
-from chiasm.formats.kinds import CATALOGUES, LINES, XCSTRINGS, format_in_folder, format_of
-from chiasm.text.language_tags import agree, closest
+from chiasm.formats.documents.paths import language_along, language_in, without_language
+from chiasm.formats.kinds import (
+    CATALOGUES,
+    LINES,
+    PO,
+    XCSTRINGS,
+    XLIFF,
+    Format,
+    format_in_folder,
+    format_of,
+)
+from chiasm.text.language_tags import agree, closest, same_language
+from chiasm.text.languages import Languages, guess_language
 
 
 @dataclass(frozen=True)
@@ -39,9 +53,9 @@ class Project:
     format: str | None = None
 
     def translated(self, pipelines: Sequence[Pipeline], workers: Workers, least: float) -> Summary:
-        run = _Run(self, [own.target.language for own in pipelines])
+        run = _Run(self, [(own.source.language, own.target.language) for own in pipelines])
         for pipeline, sources in zip(pipelines, run.assigned(), strict=True):
-            read = run.documents(sources, pipeline)
+            read = run.documents(sources, pipeline.source.language)
             translate_documents(pipeline, read, len(sources), run, run.summary, workers, least)
         return run.finished()
 
@@ -49,104 +63,127 @@ class Project:
 class _Run:
     """A file that is named must be done. One that is only found in a folder may be skipped."""
 
-    def __init__(self, project: Project, languages: Sequence[str | None]) -> None:
-        if languages[1:] and (None in languages or len({*languages}) < len(languages)):
+    def __init__(self, project: Project, models: Sequence[Languages]) -> None:
+        self._reads, self._writes = ([model[side] for model in models] for side in (0, 1))
+        if models[1:] and (None in self._writes or len({*self._writes}) < len(models)):
             raise InputError("Each model must write another language. Train it with --target-lang.")
-        self._project, self._languages, self.summary = project, languages, Summary()
+        self._project, self.summary = project, Summary()
         self._named = {*map(Path, project.paths)}
-        self._other_languages = dict[Path, str]()
-        self._written, self._files = set[Path](), dict(self._found())
+        self._outputs = _outputs([*map(Path, project.paths)], project.output)
         self._folder = OutputFolder(project.output, ()) if project.output else None
-
-    def _found(self) -> Iterator[tuple[Path, Path]]:
-        """Each file, with its output."""
-        paths, output = [*map(Path, self._project.paths)], self._project.output
-        if missing := next((path for path in paths if not (path.is_file() or path.is_dir())), None):
-            raise InputError(
-                f"{name_of(missing)}: there is no such file or folder. Check the path."
-            )
-        folders = [_absolute(path if path.is_dir() else path.parent) for path in paths]
-        root, out = Path(os.path.commonpath(folders)), Path(output).resolve() if output else None
-        if out == root.resolve():
-            raise InputError(
-                f"{name_of(output or '')}: the translations would replace their sources. "
-                "Give another folder, or --in-place for catalogues."
-            )
-        seen = set[Path]()
-        for path in paths:
-            has_output = out and out.is_relative_to(path.resolve())
-            for file in walk(path):
-                if (real := file.resolve()) in seen or (
-                    out and has_output and real.is_relative_to(out)
-                ):
-                    continue
-                if file in self._named or not file.is_symlink():
-                    seen.add(real)
-                    yield file, Path(output, _absolute(file).relative_to(root)) if output else file
-                else:
-                    self.summary.skipped.append(file)
+        self._inputs = {file.resolve() for file in self._outputs}
+        inner = map(self._within, self._outputs)
+        self._originals = {without_language(f) for f in inner if self._is_read(language_along(f))}
+        self._other_languages, self._written = dict[Path, str](), set[Path]()
+        # What each output held when its document was read.
+        self._before = dict[Path, bytes | None]()
 
     def assigned(self) -> list[list[Source]]:
         """The files of each model."""
-        sources: list[list[Source]] = [[] for _ in self._languages]
-        for file, output in self._files.items():
+        sources: list[list[Source]] = [[] for _ in self._writes]
+        for file, output in self._outputs.items():
             source = replace(self._project.like, path=file, output=output)
             try:
                 for number in self._models(source):
-                    sources[number].append(replace(source, language=self._languages[number]))
+                    sources[number].append(replace(source, language=self._writes[number]))
             except InputError as error:
                 self.failed(source, error)
         return sources
 
     def _models(self, source: Source) -> list[int]:
-        name, format = name_of(source.path), format_of(source.path)
-        if not (source.path in self._named or format_in_folder(source.path)):
+        path, name = Path(source.path), name_of(source.path)
+        if path not in self._named and (path.is_symlink() or not format_in_folder(path)):
             raise Unsuited
-        is_template = Path(source.path).suffix.lower() == ".pot"
-        if not self._folder and (format not in CATALOGUES or is_template):
+        format = self._format(path)
+        if not self._folder and (format not in CATALOGUES or _is_template(path)):
             raise Unsuited(f"{name} is not a catalogue of translations to fill in place. Give -o.")
-        if not self._languages[1:] or format == XCSTRINGS:
-            return [*range(len(self._languages))]
-        parts = parts_of(source) if format in CATALOGUES else []
-        if not (wanted := {part.languages[1] for part in parts if part.languages[1]}):
+        if self._folder and Path(source.output).resolve() in self._inputs:
+            raise InputError(f"{name}: its output is also an input. Give another folder.")
+        if format == XCSTRINGS:
+            return [*range(len(self._writes))]
+        if format in (PO, XLIFF) and (wanted := self._wanted(source)):
+            numbers = {closest(self._writes, own) if self._writes[0] else 0 for own in wanted}
+            if numbers == {None}:
+                raise OtherLanguage(source, min(wanted))
+            return sorted(number for number in numbers if number is not None)
+        if self._writes[1:]:
             raise Unsuited(f"{name} names no language to choose a model by. Give it one model.")
-        numbers = {closest(self._languages, language) for language in wanted}
-        if numbers == {None}:
-            raise OtherLanguage(source, min(wanted))
-        return sorted(number for number in numbers if number is not None)
+        if path not in self._named and not (format in CATALOGUES or format.parser):
+            self._require_original(source)
+        return [0]
+
+    def _format(self, path: Path) -> Format:
+        given, own = self._project.format, format_of(path)
+        return format_named(given) if given and (path in self._named or not own) else own or LINES
+
+    def _within(self, path: Path) -> Path:
+        """The file's path in the output folder."""
+        return self._outputs[path].relative_to(self._folder.path) if self._folder else path
+
+    def _is_read(self, language: str | None) -> bool:
+        return any(language and own and same_language(language, own) for own in self._reads)
+
+    def _wanted(self, source: Source) -> set[str]:
+        """The languages that a catalogue asks for: in its header, or else in its path."""
+        named = language_in(path := Path(source.path))
+        if _is_template(path) or (self._folder and self._is_read(named)):
+            named = None
+        # One model's catalogue is checked against its header when it is read.
+        parts = parts_of(source) if format_of(path) and (named or self._writes[1:]) else []
+        return {*filter(None, (part.languages[1] for part in parts))} or {*filter(None, [named])}
+
+    def _require_original(self, source: Source) -> None:
+        """Refuses `de/a.md` beside `en/a.md`. A name alone may mislead, as `how-to.md` does."""
+        inner, [writes] = self._within(path := Path(source.path)), self._writes
+        ending = None if format_of(path) else guess_language(path)
+        if ending and self._reads[0] and not self._is_read(ending):  # `train.de`, or `Makefile.am`
+            raise Unsuited
+        if (named := language_along(inner)) and not self._is_read(named):
+            is_target = writes and same_language(named, writes)
+            if is_target or without_language(inner) in self._originals:
+                raise OtherLanguage(source, named)
 
     def documents(
-        self, sources: Sequence[Source], pipeline: Pipeline
+        self, sources: Sequence[Source], language: str | None
     ) -> Iterator[tuple[Source, Document]]:
         for source in sources:
             try:
-                yield source, self._read(source, pipeline)
+                yield source, self._read(source, language)
             except InputError as error:
                 self.failed(source, error)
 
-    def _read(self, source: Source, pipeline: Pipeline) -> Document:
-        path, output, own = Path(source.path), Path(source.output), format_of(source.path)
-        if self._folder and output in self._written:  # Another model has filled its language.
-            source = replace(source, path=output)
-        elif self._folder and not _is_merged(path):
-            self._folder.require_unmodified(output.relative_to(self._folder.path).as_posix())
-        given = self._project.format if path in self._named or not own else None
-        document = read_document(source, given or (None if own else LINES.name))
-        language = None if path in self._named else document.languages[0]
-        if language and not agree((language, None), (pipeline.source.language, None)):
-            raise OtherLanguage(source, language)
+    def _read(self, source: Source, language: str | None) -> Document:
+        path, output = Path(source.path), Path(source.output)
+        if self._folder and self._replaces(path):
+            self._folder.require_unmodified(self._within(path).as_posix())
+        self._before[output] = before = _content(output)
+        if output in self._written and self._replaces(path):  # Another model has filled its part.
+            source = replace(source, content=before)
+        document = read_document(source, self._format(path).name)
+        own = None if path in self._named else document.languages[0]
+        if own and not agree((own, None), (language, None)):
+            raise OtherLanguage(source, own)
         return document
+
+    def _replaces(self, path: Path) -> bool:
+        """A file of keys is only added to the one at its output, which loses nothing."""
+        return not ((format := self._format(path)).parser or format == XCSTRINGS)
 
     def write(self, source: Source, content: bytes, has_changed: bool) -> None:
         path, output = Path(source.path), Path(source.output)
-        if not (self._folder or has_changed) or _content(output) == content:
-            return
-        make_folder(output.parent)
-        if self._folder and not _is_merged(path):
-            name = output.relative_to(self._folder.path).as_posix()
-            self._folder.write(name, lambda file: _write(file, content))
-        else:
-            _write(output, content)
+        if (before := self._before.pop(output)) != _content(output):
+            raise InputError(
+                f"{name_of(output)} was changed during its translation, so it is left as it is. "
+                "Run this again."
+            )
+        if content != before and (self._folder or has_changed):
+            make_folder(output.parent)
+            if self._folder and self._replaces(path):
+                name = self._within(path).as_posix()
+                self._folder.write(name, lambda temporary: _write(temporary, content))
+            else:
+                with replacing(output) as temporary:
+                    _write(temporary, content)
         self._written.add(output)
 
     def failed(self, source: Source, error: InputError) -> None:
@@ -168,9 +205,37 @@ class _Run:
         return self.summary
 
 
-def _is_merged(path: Path) -> bool:
-    """A file of keys is added to the one at its output, which loses nothing."""
-    return bool((format := format_of(path)) and (format.parser or format == XCSTRINGS))
+def _outputs(paths: Sequence[Path], folder: StrPath | None) -> dict[Path, Path]:
+    """Each file once, with its output. That keeps the folders which tell the paths apart."""
+    for path in paths:
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"{name_of(path)}: there is no such file or folder. Check the path.")
+    root = Path(os.path.commonpath([_absolute(p if p.is_dir() else p.parent) for p in paths]))
+    if folder and Path(folder).resolve() == root.resolve():
+        raise InputError(
+            f"{name_of(folder)}: the translations would replace their sources. "
+            "Give another folder, or --in-place for catalogues."
+        )
+    files = dict[Path, Path]()
+    # A file that is both named and found counts as named.
+    for path in sorted(paths, key=Path.is_dir):
+        for file in walk(path):
+            if not (folder and _is_output(file, path, Path(folder))):
+                files.setdefault(file.parent.resolve() / file.name, file)
+    return {
+        file: Path(folder, _absolute(file).relative_to(root)) if folder else file
+        for file in files.values()
+    }
+
+
+def _is_output(file: Path, top: Path, output: Path) -> bool:
+    """Whether a folder between `top` and the file is this run's output, or an earlier run's."""
+    folders = (top / own for own in file.relative_to(top).parents[:-1])
+    return any(is_output_folder(own) or own.resolve() == output.resolve() for own in folders)
+
+
+def _is_template(path: Path) -> bool:
+    return uncompressed_name(path).endswith(".pot")
 
 
 def _absolute(path: Path) -> Path:
@@ -179,12 +244,12 @@ def _absolute(path: Path) -> Path:
 
 
 def _content(path: Path) -> bytes | None:
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113  # `is_file` raises if a folder is unreadable.
         return None
     with reading(path) as file:
         return file.read()
 
 
 def _write(path: Path, content: bytes) -> None:
-    with writing(path) as file:
+    with xopen(path, "wb", threads=0) as file:
         file.write(content)

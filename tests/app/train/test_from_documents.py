@@ -1,12 +1,15 @@
 """`train` and `update` take documents and their translations."""
 
 import shutil
+import struct
+from itertools import accumulate
 
 import pytest
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 import chiasm
+from chiasm.base.output import writing
 from chiasm.corpus.parallel import read_parallel, zipped
 from chiasm.formats.pairs import read_pairs
 
@@ -104,6 +107,25 @@ def test_folders_of_keys_and_lines_pair_as_they_stand(tmp_path):
     assert found == [("Ouvrir", "Open", "app/en.json:1"), ("Ouvrir !", "Open !", "app/notes.txt:1")]
 
 
+@pytest.mark.parametrize("name", ["notes.{}", "notes_{}.txt", "notes.{}.txt.gz"])
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_files_match_but_for_their_languages(tmp_path, name, case):
+    for language, word in {"fr": b"Ouvrir", "en": b"Open"}.items():
+        (tmp_path / language).mkdir()
+        with writing(tmp_path / language / name.format(case(language))) as file:
+            file.write(word)
+    assert [pair[:2] for pair in pairs_of(tmp_path / "fr", tmp_path / "en")] == [("Ouvrir", "Open")]
+
+
+def test_a_malformed_file_is_named_and_the_others_are_read(folders, caplog):
+    expected = pairs_of(*folders)
+    for folder in folders:
+        (folder / "cut.docx").write_text(folder.name, "utf-8")
+        (folder / "app.json").write_text(f'{{"{folder.name}": "a"}}', "utf-8")
+    assert pairs_of(*folders) == expected and chiasm.align_sentences(*folders)
+    assert caplog.text.count("cut.docx") == 2 and "no key or verse in common" in caplog.text
+
+
 def test_a_compiled_catalogue_has_the_pairs_of_its_source(write, tmp_path):
     source = shutil.copy(EXAMPLES / "catalogues/messages.po", tmp_path)
     with (tmp_path / "messages.po").open("rb") as po, (tmp_path / "messages.mo").open("wb") as mo:
@@ -119,6 +141,23 @@ def test_a_compiled_catalogue_has_the_pairs_of_its_source(write, tmp_path):
     assert len(both.pairs) == len(theirs.pairs)
     with pytest.raises(chiasm.InputError, match=r"not a whole \.mo file"):
         pairs_of(write("cut.mo", (tmp_path / "messages.mo").read_bytes()[:100]))
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_a_compiled_catalogue_may_have_any_header(write, order):
+    header = "PO-Revision-Date: today\nLanguage: de\nContent-Type: text/plain; charset=latin1\n"
+    texts = "", "menu\x04Open", "a hen\0hens", header, "Öffnen", "ein Huhn\0Hühner"
+    offsets = accumulate((len(text) + 1 for text in texts), initial=20 + 8 * len(texts))
+    table = [n for text, at in zip(texts, offsets, strict=False) for n in (len(text), at)]
+    start = struct.pack(f"{order}17I", 0x950412DE, 0, 3, 20, 44, *table)
+    path = write("a.mo", start + "".join(f"{text}\0" for text in texts).encode("latin-1"))
+    pairs, languages = read_pairs(path, (None, None), "utf-8")
+    assert [pair[:2] for pair in pairs] == [
+        ("Open", "Öffnen"),
+        ("a hen", "ein Huhn"),
+        ("hens", "Hühner"),
+    ]
+    assert (pairs[0].context.name, languages) == ("menu", ("en", "de"))
 
 
 def test_a_template_and_its_translation_are_the_catalogues_pairs():

@@ -1,11 +1,13 @@
 """Many files at once, and the loop of fill, review, update and refill."""
 
+import gzip
 import re
 import shutil
 
 import pytest
 
 import chiasm
+from chiasm._translate import documents
 
 from support.paths import EXAMPLES
 
@@ -115,6 +117,67 @@ def test_only_an_unedited_output_is_replaced(own, tmp_path):
     assert [path.name for path in summary.failed] == ["b.md", "c.md"]
 
 
+def test_an_earlier_output_inside_the_input_is_not_read(model, tmp_path):
+    source = tree(tmp_path / "in", {"a.md": "Le chat"})
+    for name in "first", "second":
+        chiasm.translate_files(source, model, source / name)
+    assert [*sorted(contents(source))] == ["a.md", "first/a.md", "second/a.md"]
+
+
+def test_translations_in_a_folder_are_not_translated_again(model, tmp_path):
+    originals = "fr/guide/a.md", "b.fr.md", "how-to.md", "os/c.md", "notes.fr"
+    others = "de/guide/a.md", "b.de.md", "en/d.md", "notes.en", "Makefile.am"
+    source = tree(tmp_path / "site", dict.fromkeys(originals + others, "Le chat"))
+    summary = chiasm.translate_files(source, model, tmp_path / "out")
+    assert {*contents(tmp_path / "out")} == {*originals} and len(summary.skipped) == len(others)
+
+
+def test_a_format_that_is_given_cannot_overwrite_a_file(model, tmp_path):
+    files = {"a.po": HEADER.format("en") + ENTRIES, "b.json": '"Le chat"', "out/b.json": "Mine"}
+    tree(tmp_path, files)
+    assert chiasm.translate_files(tmp_path / "a.po", model, in_place=True, format="text").failed
+    assert chiasm.translate_files(
+        tmp_path / "b.json", model, tmp_path / "out", format="text"
+    ).failed
+    assert contents(tmp_path) == files
+
+
+def test_an_output_may_not_be_another_input(model, tmp_path):
+    tree(tmp_path, {"in/in/a.json": '{"a": "Le chat"}', "in/a.json": (text := '{"b": "Le chien"}')})
+    assert chiasm.translate_files(tmp_path / "in", model, tmp_path).failed
+    assert contents(tmp_path)["in/a.json"] == text
+
+
+def test_a_file_that_is_saved_during_its_translation_is_kept(model, write, monkeypatch):
+    def saving(*given):
+        path.write_text("# Mine", "utf-8")
+        return translate_unit(*given)
+
+    path, translate_unit = write("a.po", HEADER.format("en") + ENTRIES), documents.translate_unit
+    monkeypatch.setattr(documents, "translate_unit", saving)
+    summary = chiasm.translate_files(path, model, in_place=True, threads=1)
+    assert "was changed during" in summary.failed[path] and path.read_text("utf-8") == "# Mine"
+
+
+def test_a_catalogue_with_no_header_has_the_language_of_its_path(model, tmp_path):
+    names = "en.po", "en/b.po", "c.en.po.gz", "pl.po", "pl/b.po", "c.pl.po.gz", "d.pot.gz"
+    for name in names:
+        path = tree(tmp_path, {name: ENTRIES}) / name
+        path.write_bytes((gzip.compress if name.endswith(".gz") else bytes)(ENTRIES.encode()))
+    summary = chiasm.translate_files(tmp_path, model, in_place=True)
+    assert {*summary.files} == {tmp_path / name for name in names[:3]}
+    assert b"I see the cat." in gzip.decompress((tmp_path / names[2]).read_bytes())
+
+
+def test_a_second_model_adds_its_language_to_an_output(model, shouter, tmp_path):
+    file = re.search("(?s)<file.*</file>", XLIFF["1.2"])[0]
+    text = XLIFF["1.2"].replace(file, file + file.replace('"en"', '"de"'))
+    source, out = tree(tmp_path / "in", {"a.xlf": text}), tmp_path / "out"
+    for models in [model], [model, shouter]:
+        assert chiasm.translate_files(source, models, out).files == [source / "a.xlf"]
+    assert all(own in contents(out)["a.xlf"] for own in ("the cat", "THE CAT"))
+
+
 def test_a_file_of_keys_keeps_its_values(model, tmp_path):
     source = tree(tmp_path / "fr", {"app.json": '{"a": "Le chat", "b": "Le chien"}'})
     out = tree(tmp_path / "en", {"app.json": '{"a": "Mine"}'})
@@ -177,8 +240,40 @@ def test_msgmerges_guess_is_redone_and_a_persons_fuzzy_entry_is_not(
         "a.po", f'{HEADER.format("en")}{comments}msgid "Je vois le chat."\nmsgstr "The rat"\n'
     )
     chiasm.translate_files(path, model, in_place=True, redo_drafts=True)
-    assert ("The rat" not in (text := path.read_text("utf-8"))) == is_redone
+    assert ('msgstr "The rat"' not in (text := path.read_text("utf-8"))) == is_redone
+    assert text.count('"The rat"') == 1
+    chiasm.translate_files(path, model, in_place=True, redo_drafts=True)
+    assert path.read_text("utf-8") == text
     assert ("#|" in text) == ("#|" in comments and not is_redone)
+
+
+@pytest.mark.parametrize(("guess", "is_redone"), [("The rat", True), ("The tom", False)])
+def test_a_guess_that_differs_from_its_origin_was_edited(model, write, guess, is_redone):
+    entries = 'msgid "Le rat"\nmsgstr "The rat"\n\n#, fuzzy\n#| msgid ""\n#| "Le rat"\n'
+    path = write("a.po", f'{HEADER.format("en")}{entries}msgid "Le chat"\nmsgstr "{guess}"\n')
+    assert chiasm.translate_files(path, model, in_place=True, redo_drafts=True).drafted == is_redone
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_redone"),
+    [
+        ("needs-review-translation", "new", True),
+        ("needs-review-translation", "translated", False),
+        ('<seg id="1"/>', '<seg id="1" conf="Draft"/>', True),
+        ('<seg id="1"/>', '<seg id="1" conf="Translated"/>', False),
+    ],
+)
+def test_a_draft_that_was_confirmed_in_xliff_is_not_redone(model, write, old, new, is_redone):
+    marked = (
+        '<seg-source><mrk mtype="seg" mid="1">Je vois le <g id="2">chat</g>.</mrk></seg-source>'
+    )
+    text = XLIFF["1.2"].replace(
+        "chat.</source>", f'chat.</source>{marked}<seg-defs><seg id="1"/></seg-defs>'
+    )
+    chiasm.translate_files(path := write("a.sdlxliff", text), model, in_place=True)
+    write(path.name, path.read_text("utf-8").replace(old, new, 1))
+    summary = chiasm.translate_files(path, model, in_place=True, redo_drafts=True)
+    assert summary.drafted == 1 + is_redone
 
 
 def test_a_draft_that_was_approved_is_not_redone(own, write):
