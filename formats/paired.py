@@ -17,7 +17,7 @@ def read_paired(
     files: Sequence[StrPath], format: Format, wanted: Languages, encoding: str
 ) -> ParallelText:
     languages: Languages = None, None
-    source, target = (Source(path, encoding) for path in files)
+    source, target = (Source(path, encoding, own) for path, own in zip(files, wanted, strict=True))
     if format.parser:
         ours, theirs = KeyedFile(source, format), KeyedFile(target, format)
         languages = ours.language, theirs.language
@@ -38,10 +38,7 @@ def _by_key(source: KeyedFile, target: KeyedFile, language: str | None) -> Itera
     for entry in source.entries():
         message, keys = entry.message(language)
         group = target.root.find(entry.keys)
-        # The items of lists of unequal length need not correspond.
-        if not group or (
-            group.is_list and len(group.children or ()) != len(entry.group.children or ())
-        ):
+        if not (group and entry.group.matches(group)):
             continue
         for variant, key in zip(message.variants, keys, strict=True):
             if (node := group.child(key)) and node.text:

@@ -110,7 +110,7 @@ class _Book:
         raw = "".join(codes)
         tags = [("</x>" if t["closed"] else "<x>", t["closed"] or t["opened"]) for t in run]
         paired = paired_tags(tags)
-        for n in (n for n, token in enumerate(run) if token["block"]):  # It takes its white space.
+        for n in (n for n in range(1, len(run) - 1) if run[n]["block"]):  # It takes its spaces.
             codes[n] = (
                 codes[n - 1][len(codes[n - 1].rstrip()) :]
                 + codes[n]

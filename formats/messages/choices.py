@@ -86,13 +86,14 @@ class Message:
         self, parts: Parts, outer: Variant, made: Mapping[object, Choice]
     ) -> str | Choice:
         """`made` has the choices round these parts, which a later one may only repeat."""
-        at = next((at for at, part in enumerate(parts) if isinstance(part, Choice)), None)
-        if at is None:
+        # Only a # can show a number less its offset, so such a plural goes innermost.
+        places = [(bool(own.offset), at) for at, own in enumerate(parts) if isinstance(own, Choice)]
+        if not places:
             if len(self.variants) == MAX_VARIANTS:
                 raise InputError(f"this message has over {MAX_VARIANTS:,} variants. Split it.")
             self.variants.append(outer._replace(text=_usual_text(parts)))
             return ""
-        choice, cases = parts[at], dict[str, Parts]()
+        choice, cases = parts[at := min(places)[1]], dict[str, Parts]()
         assert isinstance(choice, Choice)
         identity = choice.argument, choice.kind, choice.offset
         forms = self._forms(choice.kind) if choice.kind in _BY_NUMBER else {}

@@ -104,7 +104,7 @@ def without_quoting(text: str, source: str) -> str:
     """Curls the apostrophes that would make text of an argument, as in `l'{name}`."""
     if "'{" in source:
         return text
-    return re.sub(r"'(?=\{)", "’", re.sub(r"'(\{[^{}']*+\})'", r"‘\1’", text))
+    return re.sub(r"'(?=\{(?!\{))", "’", re.sub(r"'(\{[^{}']*+\})'", r"‘\1’", text))
 
 
 def _arguments(parts: Parts) -> Iterator[str]:

@@ -256,6 +256,88 @@ def test_a_translation_that_exists_keeps_all_that_it_has(rewritten, name, old, w
     assert rewritten(name, translate=lambda unit: "again", language="pl", old=merged) == merged
 
 
+@pytest.mark.parametrize("name", ["a.json", "a.yml", "a.xml"])
+def test_a_second_run_adds_no_form_that_only_the_source_has(rewritten, name):
+    first = rewritten(name, language="ja")
+    assert rewritten(name, language="ja", old=first) == first
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "old", "wanted"),
+    [
+        ("a.json", '{"a": "mot"}', '{"a": null}', '{"a": "MOT"}'),
+        ("a.yml", "a: mot", "a: ~", "a: MOT"),
+        ("a.json", '[{"a": "mot", "b": "mot"}]', '[{"a": "x"}]', '[{"a": "x", "b": "MOT"}]'),
+        ("a.json", '{"a": "mot \\ud83d"}', None, '{"a": "MOT \ufffd"}'),
+        ("a.json", '{"a": {"message": "bad", "description": "a"}}', None, "{}"),
+        ("a.ftl", "a = bad\n    .b = mot\nc = mot\n", None, "c = MOT\n"),
+        ("a.yml", "a:\n  b: &b bad\n  c: bad\nd: *b", None, "a:\n  b: &b bad\nd: *b"),
+        ("a.yml", "- a: bad\n  b: mot", None, "- a: bad\n  b: MOT"),
+        ("a.properties", "a=mot\n# B\n\nb=bad\nc=mot", None, "a=MOT\n# B\n\nc=MOT"),
+        (
+            "a.xml",
+            '<resources xmlns:a="b" xmlns:c="d"><string a:e="" name="g">mot</string></resources>',
+            "<resources> <bool/></resources>",
+            '<resources xmlns:a="b"> <string a:e="" name="g">MOT</string>\n    <bool/></resources>',
+        ),
+    ],
+)
+def test_what_is_filled_or_left_out_leaves_a_sound_file(rewritten, name, content, old, wanted):
+    def translate(unit):
+        return None if unit.text.text == "bad" else unit.text.text.upper()
+
+    assert rewritten(name, content, translate, old=old) == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [
+        ("a.json", '{"a": {"defaultMessage": "MOT", "file": "mot.js"}}'),
+        ("a.json", '{"a": {"message": "MOT", "note": "mot"}, "b": {"message": "MOT"}}'),
+        ("a.json", '{"a": {"message": "MOT", "title": "MOT"}}'),
+        ("a.xml", '<resources translatable="false"><string name="a">mot</string></resources>'),
+        ("a.yml", "my_account:\n  a: MOT"),
+        ("a.yml", "nav:\n  a: MOT"),
+    ],
+)
+def test_only_text_for_users_changes(rewritten, name, wanted):
+    content = wanted.replace("MOT", "mot")
+    assert rewritten(name, content, lambda unit: unit.text.text.upper(), "de") == wanted
+
+
+def test_a_top_key_may_name_a_language_that_cldr_lacks(rewritten):
+    found = rewritten("a.yml", "en:\n  a: b\n  c: d", language="bzd", old="bzd:\n  a: e")
+    assert found == "bzd:\n  a: e\n  c: d"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.properties", "a=été"),
+        (
+            "a.xml",
+            '<?xml version="1.0" encoding="latin1"?><resources><string>été</string></resources>',
+        ),
+    ],
+)
+def test_a_format_may_be_latin1(write, name, content):
+    [unit] = read_document(Source(write(name, content.encode("latin-1"))), None).units
+    assert unit.text.text == "été"
+
+
+def test_a_fluent_plural_may_have_any_default(write):
+    source = write("en.ftl", "a = { $n ->\n [one] { $n } cat\n *[other] { $n } cats\n }")
+    target = write("pl.ftl", "a = { $n ->\n [few] { $n } koty\n *[many] { $n } kotów\n }")
+    pairs = [pair[:2] for pair in pairs_of(source, target)]
+    assert ("{$n} cats", "{$n} koty") in pairs and ("{$n} cats", "{$n} kotów") in pairs
+
+
+def test_a_note_may_end_with_a_paragraph_marker(write):
+    content = b"\\c 1\n\\v 1 a\\f + \\ft b \\p\\f* c"
+    document = read_document(Source(write("a.usfm", content)), None)
+    assert document.write([Target(unit.text) for unit in document.units]) == content
+
+
 def test_a_file_in_another_language_is_not_filled(rewritten):
     with pytest.raises(chiasm.InputError, match="into de, and the model writes pl"):
         rewritten("a.yml", language="pl", old="de:\n  house: Haus\n")
@@ -265,6 +347,11 @@ def test_apples_strings_may_be_utf16(write):
     document = read_document(Source(write("a.strings", samples.STRINGS.encode("utf-16"))), None)
     copy = document.write([Target(unit.text) for unit in document.units])
     assert copy.decode("utf-16") == samples.STRINGS
+
+
+def test_an_apostrophe_is_curled_only_where_it_could_quote(rewritten):
+    text = rewritten("a.json", '["mot"]', lambda _: "l'{a} '{b}' '{{c}}'")
+    assert json.loads(text) == ["l’{a} ‘{b}’ '{{c}}'"]
 
 
 def test_javas_apostrophes_are_doubled_only_in_a_format(rewritten):

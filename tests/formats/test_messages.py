@@ -101,6 +101,11 @@ def test_awkward_text_stays_text(source):
         ),
         ("{n, plural, one {a cat} other {# cats}}", "ja", "{n, plural, other {# cats}}"),
         ("{n, plural, offset:1 other {# more}}", None, "{n, plural, offset:1 other {# more}}"),
+        (
+            "{n, plural, offset:1 other {# more}} of {g, select, other {them}}",
+            "ja",
+            "{g, select, other {{n, plural, offset:1 other {# more of them}}}}",
+        ),
         ("{n, selectordinal, one {#st} other {#th}}", "de", "{n, selectordinal, other {#th}}"),
         ("See {0,choice,0#none|1<{0} cats}", "de", "{0,choice,0#See none|1<See {0} cats}"),
         ("A cat|%count% cats", "ru", "%count% cats|%count% cats|%count% cats"),

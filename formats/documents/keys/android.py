@@ -3,12 +3,12 @@
 import html
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 from itertools import chain, repeat
 
 from chiasm.formats import xml
-from chiasm.formats.documents.keys.properties import joined_surrogates
-from chiasm.formats.documents.keys.tree import Malformed, Node, OtherFormat, lead
+from chiasm.formats.documents.keys.tree import Malformed, Node, OtherFormat, joined_surrogates, lead
 from chiasm.formats.kinds import XML_ADVICE
 from chiasm.text.markup import paired_tags
 from chiasm.text.placeholders import is_placeholder
@@ -28,6 +28,11 @@ _ESCAPE = re.compile(r'\\u([0-9A-Fa-f]{4})|\\(.)|"|[ \t\n\r]+', re.DOTALL)
 _ESCAPES = str.maketrans({"\n": r"\n", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"})
 # The compiler would trim or collapse these, and XML cannot hold some.
 _INVISIBLE = re.compile(rf"\A | \Z|(?<= ) |\r|{xml.FORBIDDEN.pattern}")
+_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*+=\s*+["']([\w-]++)""")
+
+
+def encoding_of(content: bytes) -> str:
+    return found[1].decode() if (found := _ENCODING.match(content)) else "utf-8"
 
 
 def parse(text: str) -> Node:
@@ -51,7 +56,19 @@ def parse(text: str) -> Node:
         after = tag.end()
     top = (stack[0][0].children or [])[0]
     top.start, top.at, top.end = 0, 0, len(text)
+    top.declared = partial(_with_namespaces, root.nsmap)
     return top
+
+
+def _with_namespaces(namespaces: Mapping[str | None, str], text: str) -> str:
+    """A translation that has had no use for a prefix such as `xliff:` may not declare it."""
+    root = next(tag for tag in _MARKUP.finditer(text) if tag["name"])
+    declarations = "".join(
+        f' xmlns:{prefix}="{html.escape(address)}"'
+        for prefix, address in namespaces.items()
+        if f"xmlns:{prefix}" not in root[0] and re.search(rf"[<\s]{prefix}:\w", text)
+    )
+    return text[: root.end("name")] + declarations + text[root.end("name") :]
 
 
 def _describe(node: Node, element: xml.Node, parent: Node, text: str) -> None:
@@ -64,9 +81,9 @@ def _describe(node: Node, element: xml.Node, parent: Node, text: str) -> None:
     kind = element.getparent().tag if element.tag == "item" else element.tag
     node.is_plural, node.is_list = element.tag == "plurals", element.tag == "string-array"
     node.key += f" {kind}" * (node.is_plural or node.is_list)  # Each kind has its own names.
-    node.is_required = element.tag == "item" and kind == "string-array"
     is_text = kind in ("string", "plurals", "string-array") or element.get("type") == "string"
-    node.is_own = not is_text or element.get("translatable") == "false"
+    marks = (own.get("translatable") for own in (element, element.getparent()))
+    node.is_own = not is_text or "false" in marks
     if node.is_own or not (node.is_plural or node.is_list):
         node.children, raw = None, text[slice(*node.value)]
         if not (node.is_own or raw.lstrip().startswith(("@", "?"))):

@@ -3,12 +3,14 @@
 import codecs
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import NamedTuple
+
+from babel import localedata
 
 from chiasm.base.errors import InputError
 from chiasm.formats.documents.document import Source, Unsuited
@@ -48,20 +50,26 @@ class Entry(NamedTuple):
 
 class KeyedFile:
     def __init__(self, source: Source, format: Format) -> None:
-        content = source.bytes()
+        content, self._parser = source.bytes(), import_module(f"{__package__}.{format.parser}")
         if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As Xcode saves them.
             source = replace(source, encoding="utf-16")
+        elif encoding_of := getattr(self._parser, "encoding_of", None):
+            source = source.declaring(encoding_of(content), content)
         self.source, self.template = source, Template(source, source.text(content))
         self.text = self.template.text
-        self._parse: Callable[[str], Node] = resolve_name(f"{__package__}.{format.parser}:parse")
         try:
             self.root = self.parsed(self.text)
         except Malformed as error:
             kind = Unsuited if isinstance(error, OtherFormat) else InputError
             raise source.error(self.line(error.args[0]), error.args[1], kind) from None
+        if (top := self.root.language) and top.key and self.root.children:
+            if top.key == source.language or localedata.exists(re.split("[-_]", top.key)[0]):
+                self.root.children[0].key = ""
+            else:
+                self.root.language = None
 
     def parsed(self, text: str) -> Node:
-        return self._parse(text) if text.strip() else root_of(text, [])
+        return self._parser.parse(text) if text.strip() else root_of(text, [])
 
     def line(self, offset: int) -> int:
         return bisect(self._line_ends, offset - 1) + 1

@@ -34,8 +34,9 @@ def read(source: Source, format: Format) -> Document:
     file, units, wanted = KeyedFile(replace(source, language=language), format), list[Unit](), []
     for entry in file.entries():
         message, keys = entry.message(language)
-        lacks = any(_lacks(old, (*entry.keys, key)) for key in keys)
-        if lacks and any(has_words(variant.text) for variant in message.variants):
+        if not any(_lacks(old, (*entry.keys, key)) for key in keys):
+            wanted.append((entry, []))  # Or the forms that only the source has would be copied.
+        elif any(has_words(variant.text) for variant in message.variants):
             line, syntaxes = file.line(entry.last.value[0]), entry.last.syntaxes
             units += (Unit.of_string(variant, line, syntaxes) for variant in message.variants)
             wanted.append((entry, keys))
@@ -91,7 +92,7 @@ class _Filled:
 
     def merged_into(self, old: KeyedFile) -> str:
         if old.root.children:
-            return self._merged(old.text, old.root, self._root)
+            return self._root.declared(self._merged(old.text, old.root, self._root))
         has_only_comments = old.root.value == (0, 0)
         return f"{old.text.rstrip()}\n" * has_only_comments + self.whole()
 
@@ -103,24 +104,29 @@ class _Filled:
         before, after = self._text[start : named.value[0]], self._text[named.value[1] : end]
         return before + named.write(self._language) + after
 
-    def _written(self, node: Node) -> list[Member]:
-        if node in self._members:
-            return self._members[node]
-        text = self._joined(node)
-        return [] if text is None else [(node.key, text)]
+    def _written(self, node: Node, in_list: bool = False) -> list[Member]:
+        if (members := self._members.get(node)) is None:
+            members = [] if (text := self._joined(node, in_list)) is None else [(node.key, text)]
+        return members or self._untranslated(node, node.has_anchor)
 
-    def _joined(self, node: Node) -> str | None:
-        """None for a group that has lost all its children."""
+    def _untranslated(self, node: Node, must_stay: bool) -> list[Member]:
+        return [(node.key, self._copy(node.at, node.end))] if must_stay else []
+
+    def _joined(self, node: Node, in_list: bool = False) -> str | None:
+        """None for a group that is left out. An app falls back to a whole list, not to a part."""
         if not (children := node.children):
             return self._copy(node.at, node.end)
-        written, pieces = [*map(self._written, children)], list[str]()
-        if not (any(written) or node is self._root):
+        in_list |= node.is_list
+        written, pieces, gap = [self._written(own, in_list) for own in children], list[str](), ""
+        if not ((all if node.is_whole else any)(written) or node is self._root):
             return None
         for at, (child, members) in enumerate(zip(children, written, strict=True)):
-            members = members or [(child.key, self._copy(child.at, child.end))] * child.is_required
-            if members:
+            # Of the gaps round keys that are left out, the longest may have a section's comment.
+            gap = max(gap, self._text[children[at - 1].end : child.start] if at else "", key=len)
+            if members := members or self._untranslated(child, in_list):
                 joint = _joint(self._text, node, child) if members[1:] else ""
-                pieces.append(self._text[children[at - 1].end : child.start] if pieces else "")
+                pieces.append(gap if pieces else "")
+                gap = ""
                 pieces.append(joint.join(self._commented(child, *own) for own in members))
         head, tail = self._copy(node.at, children[0].start), self._text[children[-1].end : node.end]
         return head + "".join(pieces) + tail
@@ -134,7 +140,7 @@ class _Filled:
         added, changed, last = defaultdict[Node | None, list[str]](list), {}, None
         for child in new.children:
             theirs = old.child(child.key)
-            if theirs and theirs.children and child.children and not theirs.is_list:
+            if theirs and theirs.children and child.children and child.matches(theirs):
                 changed[theirs] = self._merged(text, theirs, child)
             for key, own in [] if child.is_own or theirs in changed else self._written(child):
                 indents = _indent(self._text, child, new), _indent(text, old.children[0], old)

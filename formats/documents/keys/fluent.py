@@ -34,7 +34,8 @@ def parse(text: str) -> Node:
             attributes = [] if is_term else entry.attributes
             children += (_node(text, own.id.name, own, own.value) for own in attributes)
             at = _span(entry.id)[0] - is_term
-            nodes.append(Node("-" * is_term + entry.id.name, start, at, end, children=children))
+            key = "-" * is_term + entry.id.name
+            nodes.append(Node(key, start, at, end, children=children, is_whole=True))
     return root_of(text, nodes)
 
 
@@ -47,7 +48,7 @@ def _node(text: str, key: str, whole: ast.SyntaxNode, pattern: ast.Pattern) -> N
     start, end = _span(pattern)
     start = end - len(text[start:end].lstrip())
     at, spelling = _span(whole)[0] if key else start, _Spelling()
-    node = Node(key, at, at, end, (start, end), spelling.of(pattern), is_required=True)
+    node = Node(key, at, at, end, (start, end), spelling.of(pattern))
     node.write = partial(spelling.written, indent=" " * (8 if key else 4))
     # A style is CSS, and these keys are single characters that no sentence translates.
     if (
@@ -66,8 +67,8 @@ class _Spelling:
     placeables: dict[str, str] = field(default_factory=dict)
     selections: dict[str, tuple[str, str]] = field(default_factory=dict)
 
-    def of(self, pattern: ast.Pattern) -> str:
-        has_selection = self.selections or any(map(_is_selection, pattern.elements))
+    def of(self, pattern: ast.Pattern, is_case: bool = False) -> str:
+        has_selection = is_case or any(map(_is_selection, pattern.elements))
         pieces = []
         for element in pattern.elements:
             if isinstance(element, ast.TextElement):
@@ -97,11 +98,14 @@ class _Spelling:
             for v in own.variants
         ]
         default = next(key for key, v in zip(keys, own.variants, strict=True) if v.default)
+        texts = {key: self.of(v.value, True) for key, v in zip(keys, own.variants, strict=True)}
+        if is_plural := default in CATEGORIES and all(k in CATEGORIES or k[0] == "=" for k in keys):
+            texts.setdefault("other", texts[default])  # Slavic files often end with *[many].
+            default = "other"
         name = re.sub(r"\W+", "_", selector).strip("_") + "_" + default.strip("=")
         self.selections[name] = selector, default
-        is_plural = default == "other" and all(k in CATEGORIES or k[0] == "=" for k in keys)
         kind = "select" if not is_plural else "selectordinal" if "ordinal" in selector else "plural"
-        cases = (f"{key} {{{self.of(v.value)}}}" for key, v in zip(keys, own.variants, strict=True))
+        cases = (f"{key} {{{text}}}" for key, text in texts.items())
         return f"{{{name}, {kind}, {' '.join(cases)}}}"
 
     def written(self, text: str, indent: str) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from functools import partial
 
-from chiasm.formats.documents.keys.tree import MAX_DEPTH, Malformed, Node, lead
+from chiasm.formats.documents.keys.tree import MAX_DEPTH, Malformed, Node, joined_surrogates, lead
 from chiasm.formats.messages.icu import CHOICE, without_quoting
 
 _COMMENT = re.compile(r"//.*+|/\*(?s:.*?)\*/")
@@ -22,18 +22,22 @@ def parse(text: str) -> Node:
     root.end = len(text)
     for field in _MESSAGE_FIELDS:
         entries = [entry for entry in root.children if entry.key[:1] not in "@$"]
-        if all(_has_only(entry, field) for entry in entries):
-            for child in (child for entry in entries for child in entry.children or ()):
-                if child.key != field:
-                    child.text, child.children, child.is_own = None, None, True
+        for entry in entries if _are_messages(entries, field) else ():
+            entry.is_whole = True
+            for child in (child for child in entry.children or () if child.key != field):
+                child.text, child.children, child.is_own = None, None, True
     if (locale := root.child("@@locale")) and text[locale.value[0]] == '"':
         root.language = Node("", 0, 0, 0, locale.value, json.loads(text[slice(*locale.value)]))
         root.language.write = lambda language: json.dumps(language.replace("-", "_"))
     return root
 
 
-def _has_only(entry: Node, field: str) -> bool:
-    return {child.key for child in entry.children or ()} - _OTHER_FIELDS == {field}
+def _are_messages(entries: list[Node], field: str) -> bool:
+    """A dialog's `title` and `message` are both text, so most entries must have no such field."""
+    if not all(entry.child(field) for entry in entries):
+        return False
+    unknown = [{child.key for child in entry.children or ()} - _OTHER_FIELDS for entry in entries]
+    return field != "message" or 2 * unknown.count({field}) >= len(entries)
 
 
 def _value(text: str, key: str, start: int, at: int, offset: int, depth: int) -> Node:
@@ -41,8 +45,9 @@ def _value(text: str, key: str, start: int, at: int, offset: int, depth: int) ->
     if not text.startswith(("{", "["), offset):
         value, end = _scalar(text, offset)
         node = Node(key, start, at, end, (offset, end), syntaxes=("json",))
-        if isinstance(value, str):
-            node.text, node.write = value, partial(_written, source=value)
+        if isinstance(value, str | None):
+            node.text = joined_surrogates(value or "")
+            node.write = partial(_written, source=node.text)
         return node
     if depth == MAX_DEPTH:
         raise Malformed(offset, f"this JSON nests over {MAX_DEPTH} deep. Flatten it.")
@@ -57,7 +62,6 @@ def _value(text: str, key: str, start: int, at: int, offset: int, depth: int) ->
         child = _value(text, name, lead(text, after, own, _COMMENT), own, place, depth + 1)
         if name.startswith("@") or name == "$schema":  # ARB's and slang's notes
             child.text, child.children, child.is_own = None, None, True
-        child.is_required = is_list
         children.append(child)
         is_last = text.startswith("}]"[is_list], _skipped(text, child.end))
         after = child.end if is_last else _after(text, child.end, ",")

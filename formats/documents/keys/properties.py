@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from chiasm.formats.documents.keys.tree import Malformed, Node, lead, root_of
+from chiasm.formats.documents.keys.tree import Malformed, Node, joined_surrogates, lead, root_of
 from chiasm.text.directives import quoted
 
 _GAP = r"(?:[ \t\f]|\\\n)*+"
@@ -15,6 +15,11 @@ _LINE = re.compile(
 _ESCAPE = re.compile(r"\\(?:\n[ \t\f]*+|u(.{0,4})|(?s:.)?)")
 _SIGNS = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\\": r"\\"}
 _ESCAPED = {escape: sign for sign, escape in _SIGNS.items()}
+
+
+def encoding_of(content: bytes) -> str:
+    """A resource bundle that is not UTF-8 is Latin-1."""
+    return "utf-8" if content.decode(errors="ignore").encode() == content else "latin-1"
 
 
 def parse(text: str) -> Node:
@@ -41,11 +46,6 @@ def _unescaped(line: re.Match[str], group: str) -> str:
         return chr(int(escape[1], 16))
 
     return joined_surrogates(_ESCAPE.sub(sign, line[group]))
-
-
-def joined_surrogates(text: str) -> str:
-    """Escapes spell UTF-16's units, of which two may make a character."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _written(text: str, syntaxes: tuple[str, ...]) -> str:

@@ -2,8 +2,7 @@
 
 import re
 
-from chiasm.formats.documents.keys.properties import joined_surrogates
-from chiasm.formats.documents.keys.tree import Malformed, Node, lead, root_of
+from chiasm.formats.documents.keys.tree import Malformed, Node, joined_surrogates, lead, root_of
 
 _COMMENT = re.compile(r"//.*+|/\*(?s:.*?)\*/")
 _GAP = rf"(?:\s++|{_COMMENT.pattern})*+"

@@ -41,13 +41,17 @@ class Node:
     # Whether the format says that the group is a plural, or a list.
     is_plural: bool = False
     is_list: bool = False
-    # Whether it cannot be left out, as an item of a list cannot.
-    is_required: bool = False
+    # Whether the group is left out if any of its strings is.
+    is_whole: bool = False
+    # Whether an alias may refer to it, so that it cannot be left out.
+    has_anchor: bool = False
     # Whether it belongs to the source's file, and is not added to a translation that lacks it.
     is_own: bool = False
-    # A root's value that names the file's language, and what makes its text safe as ASCII.
+    # A root's value that names the file's language. If that is a top key, it has a `key` too.
     language: "Node | None" = None
+    # What makes a root's text safe as ASCII, and what adds the declarations that its keys need.
     in_ascii: Callable[[str], str] = str
+    declared: Callable[[str], str] = str
     _by_key: dict[str, "Node"] = field(default_factory=dict, init=False)
 
     def child(self, key: str) -> "Node | None":
@@ -62,6 +66,10 @@ class Node:
         child = self.child(keys[0])
         return child.find(keys[1:]) if child else self if self.is_list else None
 
+    def matches(self, other: "Node") -> bool:
+        """The items of lists of unequal length need not correspond."""
+        return not other.is_list or len(self.children or ()) == len(other.children or ())
+
     @property
     def is_empty(self) -> bool:
         return self.text == "" or self.children == []
@@ -69,6 +77,11 @@ class Node:
 
 def root_of(text: str, children: list[Node]) -> Node:
     return Node("", 0, 0, len(text), children=children)
+
+
+def joined_surrogates(text: str) -> str:
+    """Escapes spell UTF-16's units, of which two may make a character."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def lead(text: str, after: int, start: int, comment: re.Pattern[str]) -> int:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import yaml
-from babel import localedata
 
 from chiasm.formats.documents.keys.tree import MAX_DEPTH, Malformed, Node, lead, root_of
 
@@ -18,6 +17,7 @@ _ANCHOR = re.compile(r"(?:&\S++\s++)?")
 _NOT_TEXT = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|:\S+")
 _PLAIN = re.compile(r"[^\W\d_](?:[^:#]|:(?=\S)|(?<=\S)#)*+(?<! )")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-\w{2,3}|[-_][A-Z]\w{1,3}){0,3}")
 _RESOLVER: Any = yaml.resolver.Resolver()
 
 
@@ -37,11 +37,10 @@ def parse(text: str) -> Node:
     root = tops[0]
     root.start, root.at, root.end = 0, 0, len(text)
     [only, *others] = root.children or [root]
-    if not (others or only.text) and localedata.exists(re.split("[-_]", only.key)[0]):
+    if not (others or only.text) and _LANGUAGE.fullmatch(only.key):
         place = text.index(only.key, only.at)
         place, size = (place - 1, len(only.key) + 2) if place > only.at else (place, len(only.key))
-        root.language = Node("", 0, 0, 0, (place, place + size), only.key, _quoted)
-        only.key = ""
+        root.language = Node(only.key, 0, 0, 0, (place, place + size), only.key, _quoted)
     return root
 
 
@@ -68,7 +67,7 @@ class _Parser:
             self._anchors.add(event.anchor)
             self._fill_group(node, event, depth)
         self._anchors.add(event.anchor)
-        node.is_required = bool(event.anchor) and not isinstance(event, yaml.AliasEvent)
+        node.has_anchor = bool(event.anchor) and not isinstance(event, yaml.AliasEvent)
         self._done = node.end
         return node
 
@@ -79,8 +78,8 @@ class _Parser:
         node.end = node.value[1] if is_flow else _end_of(_TRAILING, self._text, node.value[1])
         tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)
         is_text = event.style or (tag.endswith(":str") and not event.value.startswith(":"))
-        if not event.tag and (is_text or not event.value):
-            node.text = event.value
+        if not event.tag and (is_text or tag.endswith(":null")):
+            node.text = event.value if is_text else ""
             node.write = partial(_written, raw=raw, source=event.value, is_flow=is_flow)
 
     def _fill_group(self, node: Node, event: Any, depth: int) -> None:
@@ -89,7 +88,7 @@ class _Parser:
         while not isinstance(first := next(self._events), yaml.CollectionEndEvent):
             after, child = self._done, self._node(first, depth + 1, event.flow_style)
             if node.is_list:
-                child.key, child.is_required = str(len(node.children)), True
+                child.key = str(len(node.children))
             else:
                 at, child = child.at, self._node(next(self._events), depth + 1, event.flow_style)
                 child.key, child.at = getattr(first, "value", ""), at
