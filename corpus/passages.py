@@ -1,9 +1,9 @@
 """Cuts documents into sentences, and pairs those with the sentences of their translations."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 from chiasm.base.errors import log
@@ -25,6 +25,8 @@ _LEAST_CONFIDENCE = 0.5
 _CHANCE_SCORE, _FEW_PAIRS = 0.25, 4
 # A pair is doubtful too if it and this many beads on each side seem unrelated.
 _NEIGHBOURS = 8
+# Two pages of one site share menus and headings, but less than this share of their text.
+_LEAST_COVERED = 1 / 3
 # A longer text that both sides have was left untranslated. A shorter one may be a name.
 _LONGEST_NAME = 3
 _OBJECT, _SPACE = re.compile(f"[{OBJECTS}]"), re.compile(rf"[ \t\r\n{BREAKS}]+")
@@ -76,16 +78,14 @@ def paired(
     paths = iter(align_sentences(full, threads, lexicon) if full else ())
     for versions, bitext in zip(documents, bitexts, strict=True):
         beads = next(paths) if all(bitext) else []
-        if not _are_related(beads):
+        sure = {bead for at, bead in enumerate(beads) if _is_sure(beads, at)}
+        if not _are_related(beads) or _covered(sure, bitext) < _LEAST_COVERED:
             beads = [Bead(range(n, n + 1), range(0), 1, 0) for n in range(len(bitext[0]))]
             beads += (Bead(range(0), range(n, n + 1), 1, 0) for n in range(len(bitext[1])))
             names = " and ".join(name_of(version.path) for version in versions)
             if beads:
                 log.warning(f"{names} do not seem to translate each other, so they give no pairs.")
-        for at, bead in enumerate(beads):
-            near = beads[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
-            is_sure = bead.confidence > _LEAST_CONFIDENCE and _are_related(near)
-            found.append(_pair(bead, bitext, versions, is_sure))
+        found += (_pair(bead, bitext, versions, bead in sure) for bead in beads)
     pairs = [own for own in found if own.source and own.target]
     kept, alone = sum(own.kept for own in pairs), len(found) - len(pairs)
     log.info(
@@ -124,6 +124,20 @@ def _passages(unit: Unit, text: Preprocessor) -> Iterator[Passage]:
         yield Passage(own, unit.line, place is places[-1], codes)
 
 
+def _is_sure(beads: Sequence[Bead], at: int) -> bool:
+    near = beads[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
+    return beads[at].is_pair and beads[at].confidence > _LEAST_CONFIDENCE and _are_related(near)
+
+
+def _covered(beads: Collection[Bead], bitext: Bitext) -> float:
+    """The share of a side's characters that are in these beads, for the side where it is larger."""
+    numbers = [n for own in beads for n in own.source], [n for own in beads for n in own.target]
+    return max(
+        sum(len(side[n].text) for n in own) / sum(len(passage.text) for passage in side)
+        for side, own in zip(bitext, numbers, strict=True)
+    )
+
+
 def _are_related(beads: Sequence[Bead]) -> bool:
     """A gap costs only its first bead, since either side may be a small part of the other."""
     pairs = [own.score for own in beads if own.is_pair]
@@ -144,9 +158,9 @@ def _pair(bead: Bead, bitext: Bitext, versions: Sequence[Version], is_sure: bool
     for code in objects[1]:
         numbers.append(next((n for n, own in free.items() if own == code), 0))
         free.pop(numbers[-1], None)
-    others = iter(free)
+    others = chain(free, count(len(objects[0]) + 1))
     source = _written(runs[0], iter(range(1, len(objects[0]) + 1)))
-    target = _written(runs[1], (number or next(others, 0) for number in numbers))
+    target = _written(runs[1], (number or next(others) for number in numbers))
     is_copy = source == target and len(source.split()) > _LONGEST_NAME
     is_whole = has_words(source) and has_words(target) and len(objects[0]) == len(objects[1])
     is_kept = is_whole and is_sure and not is_copy

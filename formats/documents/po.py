@@ -121,11 +121,13 @@ def _filled(entry: Entry, targets: Sequence[Target]) -> str:
         strings.append(f"{keyword} {normalize(target.text.written())}")
         label = f"{keyword}: " if entry.is_plural else ""
         notes += (label + " ".join(note.split()) for note in target.notes)
-    notes.append(draft_note(*(target.text.written() for target in targets)))
+    notes.append(draft_note(*(texts := [target.text.written() for target in targets])))
     remarks = "".join(f"# chiasm: {note}\n" for note in dict.fromkeys(notes))
     guesses = () if _is_own_draft(entry) else filter(None, entry.strings)
     remarks += "".join(f"# chiasm replaced {escape(guess)}\n" for guess in guesses)
-    return remarks + comments + entry.found["keys"] + "\n".join(strings)
+    # An unchanged draft stays as gettext's tools have wrapped it.
+    written = entry.found["strings"] if texts == entry.strings else "\n".join(strings)
+    return remarks + comments + entry.found["keys"] + written
 
 
 def _with_fuzzy(comments: str) -> str:

@@ -161,6 +161,12 @@ def test_unrelated_texts_give_a_warning_and_no_pairs(count, caplog):
     assert "do not seem to translate each other" in caplog.text
 
 
+def test_pages_that_share_only_their_menus_give_no_pairs(caplog):
+    menus = [[f"{word} {number}" for number in range(20)] for word in ("Page", "Seite")]
+    found = chiasm.align_sentences(menus[0] + planted(100, 3)[0], menus[1] + planted(100, 4)[1])
+    assert not any(own.kept for own in found) and "do not seem to translate" in caplog.text
+
+
 @pytest.mark.parametrize(
     "sides", [([], []), (["Un chat."], []), ([""], ["A cat."]), (["."], ["."])]
 )

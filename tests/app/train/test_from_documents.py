@@ -91,6 +91,14 @@ def test_a_match_takes_the_new_pages_own_code(write, tmp_path):
     assert (tmp_path / "out.md").read_text("utf-8") == "Into `y` carefully copy `x`.\n"
 
 
+def test_a_pair_whose_code_differs_is_listed_but_not_kept(write):
+    more = {"fr": "\n\nCopiez `a` avec soin.", "en": "\n\nCopy `a` to `b` or `c` with care."}
+    last = chiasm.align_sentences(*(write(f"{n}.md", document(n, "md") + more[n]) for n in TEXTS))[
+        -1
+    ]
+    assert (last.target_text, last.kept) == ("Copy {1} to {2} or {3} with care.", False)
+
+
 def test_what_was_left_untranslated_is_not_learned(write):
     same = "\n\nCe paragraphe est resté en français."
     found = pairs_of(*(write(f"{n}.md", document(n, "md") + same) for n in TEXTS))

@@ -276,6 +276,15 @@ def test_a_draft_that_was_confirmed_in_xliff_is_not_redone(model, write, old, ne
     assert summary.drafted == 1 + is_redone
 
 
+def test_a_rewrapped_draft_keeps_its_bytes(model, write):
+    chiasm.translate_files(
+        path := write("a.po", HEADER.format("en") + ENTRIES), model, in_place=True
+    )
+    write("a.po", text := path.read_text("utf-8").replace("I see ", 'I see "\n"'))
+    assert chiasm.translate_files(path, model, in_place=True, redo_drafts=True).drafted == 2
+    assert path.read_text("utf-8") == text
+
+
 def test_a_draft_that_was_approved_is_not_redone(own, write):
     chiasm.translate_files(path := write("a.po", HEADER.format("en") + ENTRIES), own, in_place=True)
     write("a.po", text := path.read_text("utf-8").replace("#, fuzzy\n", ""))
