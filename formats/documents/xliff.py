@@ -20,6 +20,7 @@ from chiasm.text.languages import Languages
 _SEGMENTS = "{*}trans-unit", "{*}segment"
 _UNTRANSLATED = "new", "needs-translation", "initial"
 _FINISHED = "final", "signed-off"
+_CONFIRMED = "Translated", "ApprovedTranslation", "ApprovedSignOff"
 # These qualifiers say that a tool proposed the target, or that a person rejected it.
 _UNREVIEWED = "mt-suggestion", "tm-suggestion", "leveraged-mt", "fuzzy-match", "rejected-"
 _MACHINE_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
@@ -78,7 +79,9 @@ def translations(source: Source, with_drafts: bool = False) -> list[ParallelText
         for part in (part for segment in _segments(file) for part in _parts(segment)):
             if (target := part.target) is None or _needs_translation(part):
                 continue
-            if _text(target) and (with_drafts or not _is_draft(part.segment)):
+            if _text(target) and (
+                with_drafts or not _is_draft(part.segment) or _is_confirmed(part)
+            ):
                 own = Content(part.source)
                 text, translation = own.string(own), Content(target).string(own)
                 origin = origin_at(source.path, part.segment.sourceline)
@@ -181,14 +184,15 @@ def _draft_note(part: _Part) -> str:
 
 
 def _is_confirmed(part: _Part) -> bool:
-    """Whether a translator has accepted a draft in a tool that leaves its qualifier as it is."""
+    """Whether a translator has accepted chiasm's draft, in a tool that leaves its qualifier."""
     segment, mark = part.segment, part.source.get("mid", "").replace("_x0020_", " ")
     # Trados keeps each sentence's state apart from the target's.
     states = (
         own.get("conf") for own in segment.iterfind("{*}seg-defs/{*}seg") if own.get("id") == mark
     )
     is_translated = segment.find("{*}target").get("state") == "translated"
-    return is_translated or next(states, None) not in (None, "Draft")
+    is_own = segment.find("{*}note[@from='chiasm']") is not None
+    return is_own and (is_translated or next(states, None) in _CONFIRMED)
 
 
 def _own_notes(part: _Part) -> list[Node]:

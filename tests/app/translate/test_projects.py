@@ -8,6 +8,7 @@ import pytest
 
 import chiasm
 from chiasm._translate import documents
+from chiasm.formats.pairs import read_pairs
 
 from support.paths import EXAMPLES
 
@@ -263,7 +264,9 @@ def test_a_guess_that_differs_from_its_origin_was_edited(model, write, guess, is
         ('<seg id="1"/>', '<seg id="1" conf="Translated"/>', False),
     ],
 )
-def test_a_draft_that_was_confirmed_in_xliff_is_not_redone(model, write, old, new, is_redone):
+def test_a_draft_that_was_confirmed_in_xliff_is_learned_and_not_redone(
+    model, write, old, new, is_redone
+):
     marked = (
         '<seg-source><mrk mtype="seg" mid="1">Je vois le <g id="2">chat</g>.</mrk></seg-source>'
     )
@@ -274,6 +277,7 @@ def test_a_draft_that_was_confirmed_in_xliff_is_not_redone(model, write, old, ne
     write(path.name, path.read_text("utf-8").replace(old, new, 1))
     summary = chiasm.translate_files(path, model, in_place=True, redo_drafts=True)
     assert summary.drafted == 1 + is_redone
+    assert len(read_pairs(path, (None, None), "utf-8").pairs) == 1 - is_redone
 
 
 def test_a_rewrapped_draft_keeps_its_bytes(model, write):
