@@ -21,7 +21,7 @@ _APPENDED = regex.compile(APPENDED)
 # An input method stands between the keyboard and these characters.
 _UNTYPABLE = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")
 # What follows a label's words: a colon, an ellipsis, a shortcut or further lines.
-_LABEL_END = regex.compile(r"(?:\s*+(?:[:：…]|\.{3}))*+\s*+(?:\Z|(?<=[\t\n\u2028\u2029]))")
+_LABEL_END = regex.compile(r"(?:\s*+(?:[:：…]|\.{3}))*+\s*+(*SKIP)(?:\Z|(?<=[\t\n\u2028\u2029]))")
 _LEAST_USES, _LABEL_WORDS = 3, 5
 # A name has two words of this length, where a label has one that its mark cuts in two.
 _WORD_LETTERS = 4

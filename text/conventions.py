@@ -72,12 +72,14 @@ def _kept_shapes(pairs: Sequence[tuple[str, str]]) -> Iterator[Shape]:
     """A kept `[OK]` says nothing, since translators keep that word in any case."""
     uses = defaultdict[Shape, list[tuple[str, bool]]](list)
     for source, target in pairs:
-        for match in _NAMED.finditer(source):
+        matches = [*_NAMED.finditer(source)]
+        known = {at for span in placeholders(source) for at in range(*span)} if matches else ()
+        for match in matches:
             before, name, following = match.groups()
             mirror = before[::-1].translate(_MIRRORED)
             after = next(mirror[:n] for n in range(3, -1, -1) if following.startswith(mirror[:n]))
             start, end = match.start(), match.end() + len(after)
-            if not any(i <= start and end <= j for i, j in placeholders(source)):
+            if not all(at in known for at in range(start, end)):
                 uses[before, after].append((name.lower(), source[start:end] in target))
     kept = {s: own for s, own in uses.items() if sum(k for _, k in own) >= _KEPT_SHARE * len(own)}
     if not kept:
@@ -92,5 +94,6 @@ def _is_prose(kind: str, pairs: Sequence[tuple[str, str]]) -> bool:
     find, copies = compiled(DOUBTFUL_KINDS[kind]).findall, Counter[bool]()
     for pair in pairs:
         for own, other in pair, pair[::-1]:
-            copies.update(found in other.replace(" ", "") for found in find(own))
+            if found := find(own):
+                copies.update(map(other.replace(" ", "").__contains__, found))
     return copies[False] >= max(_LEAST_CHANGED, copies[True])

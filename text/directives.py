@@ -18,6 +18,8 @@ def _printf(flags: str = "[-+ #0'I]", argument: str = r"\d++\$", more: str = "")
 
 _APPLE = r"(?:\d++\$)?(?:#@\w++@|arg\b)"
 _BRACED = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
+# Java's directives, where the apostrophes of the text are not doubled.
+_UNDOUBLED = rf"'[{{}}]++'|'\{{[^\d']++'|{_BRACED}"
 _SYNTAXES = {
     "c awk d elisp javascript librep lua modula2 ocaml perl sh-printf tcl": _printf(),
     "objc": _printf(more=_APPLE),
@@ -36,7 +38,8 @@ _SYNTAXES = {
     "sh": r"\$(?:[A-Za-z_]\w*+|\{\w++\})",
     "c++ csharp python-brace rust": rf"\{{\{{|\}}\}}|{_BRACED}",
     "perl-brace": r"\{[A-Za-z_]\w*+\}",
-    "java": rf"'[{{}}][^']*+'|{_BRACED}",
+    "java": rf"''|'[{{}}][^']*+'|{_BRACED}",
+    "properties": _UNDOUBLED,
     # What i18next, FormatJS, Flutter and WebExtensions put into JSON, and Rails into YAML.
     "json": rf"{_BRACED}|\$t\([^()]*+\)|\$\w++\$",
     "rails": r"%\{[^{}]++\}|%<\w++>",
@@ -50,7 +53,7 @@ _SIGNS = {"sh": ["$"], "rails": ["%{"]}
 _NO_ARGUMENT = re.compile(r"%[%<>']|~\d*[%&~|\n]|\{\{|\}\}|'.*")
 _NUMBERED = re.compile(r"%(\d+)\$")
 _NAMED = re.compile(r"%[(<{](?!PRI)|%L?\d+%?$|%\d+:|%#@|\{+[^}:!]|\$")
-_CONVERSION = re.compile(r"[A-Za-z@]*\Z")
+_CONVERSION = re.compile(r"(?<![A-Za-z@])[A-Za-z@]*+\Z")
 
 # The place or name of an argument, and how it is converted.
 Argument = tuple[int | str, str]
@@ -71,11 +74,12 @@ def with_directives(text: str, syntaxes: Sequence[str], parse: Callable[[str], M
     codes: dict[int, str] = {}
 
     def hidden(found: re.Match[str]) -> str:
+        own = found[0]
         is_whole = starts.get(found.start(), -1) == starts.get(found.end() - 1)
-        is_safe = is_whole and (is_unnumbered(found[0]) or _NAMED.match(found[0]))
-        if is_safe or len(codes) == MOST_OBJECTS or _is_choice(found[0]):
-            return found[0]
-        codes[point := FIRST_ORDERED + len(codes)] = found[0]
+        is_safe = is_whole and (is_unnumbered(own) or _NAMED.match(own) or own == "}}")
+        if is_safe or own == "''" or len(codes) == MOST_OBJECTS or _is_choice(own):
+            return own
+        codes[point := FIRST_ORDERED + len(codes)] = own
         return chr(point)
 
     pieces = parse(_pattern(syntaxes).sub(hidden, text)).pieces()
@@ -85,10 +89,10 @@ def with_directives(text: str, syntaxes: Sequence[str], parse: Callable[[str], M
 
 
 def quoted(text: str, syntaxes: Sequence[str]) -> str:
-    """Java's MessageFormat drops an apostrophe that is not doubled."""
+    """Java's MessageFormat drops an apostrophe that is not doubled, or quotes braces with it."""
     if "java" not in syntaxes:
         return text
-    return re.sub(rf"''|('[{{}}]+'|{_BRACED})|'", lambda found: found[1] or "''", text)
+    return re.sub(rf"''|({_UNDOUBLED})|'", lambda found: found[1] or "''", text)
 
 
 def fault_in(target: str, sources: Sequence[str], syntaxes: Sequence[str], omits: bool) -> str:

@@ -29,9 +29,9 @@ _CODE = re.compile(
 )
 # A speaker's turn starts at a voice's tag, or on a line with a dash, chevrons or a NAME:.
 _TURN = regex.compile(
-    r"(\s*+(?:</v>\s*+)?<v[ .][^<>\n]*+>\s*+|</v>\Z|(?:\A|\s*\n)[ \t]*+"
+    r"((?:\G|(?<!\s))(?:\s*+(?:</v>\s*+)?<v[ .][^<>\n]*+>\s*+|(?:\A|\s*\n)[ \t]*+"
     r"(?:(?:<[biu]>|\{\\[^{}\n]*+\})*+"
-    r"(?:[-–—](?!\d)|>>|&gt;&gt;|\p{Lu}[\p{Lu}\d ]{1,20}+:(?=\s)))\s*+)"
+    r"(?:[-–—](?!\d)|>>|&gt;&gt;|\p{Lu}[\p{Lu}\d ]{1,20}+:(?=\s)))\s*+)|</v>\Z)"
 )
 
 

@@ -22,12 +22,13 @@ _TOKEN = re.compile(
     rf"(?P<kept_line>\\(?P<line_marker>{_KEPT_LINE})\b(?!\*)[^\n\\]*+)"
     r"|\\(?P<level>[cv])[ \t]++(?P<number>[^\s\\]++)"
     rf"|(?P<block>\\(?:(?P<body>{_BODY})|(?P<heading>{_HEADING}))\d*+(?:-\d++)?(?![\w*-]))"
-    r"|(?P<note>\\(?P<kind>f|fe|ef)\s[^\\]*+)(?P<content>(?s:.{0,20000}?))(?P<end>\\(?P=kind)\*)"
+    r"|(?P<note>\\(?P<kind>f|fe|ef)\s[^\\]*+)"
+    r"(?P<content>(?s:(?!\\(?P=kind)\s).)*?)(?P<end>\\(?P=kind)\*)"
     r"|(?P<figure>\\fig\s++)(?P<caption>[^|\\]*+)(?P<rest>[^\\]*+\\fig\*)"
-    rf"|(?P<kept>\\(?P<span>\+?(?:{_KEPT_SPAN}))\s(?s:.{{0,5000}}?)\\(?P=span)\*"
+    rf"|(?P<kept>\\(?P<span>\+?(?:{_KEPT_SPAN}))\s(?s:(?!\\(?P=span)\s).)*?\\(?P=span)\*"
     r"|\\[\w-]++\s*+(?:\|[^\\]*+)?\\\*|\\\w++-[se]\b *+(?:\|[^\\\n]*+)?)"
     r"|(?P<field>\\(?:fr|xt)\s[^\\]*+(?:\\xt\*)?|\\(?:f[tqklwp]|fqa)\s(?![^\\]*+\\f\w++\*))"
-    r"|(?P<tag>(?:\|[^\\\n]*+)?\\(?P<closed>\+?\w++)\*|\\(?P<opened>\+?[A-Za-z]\w*+)\s?)"
+    r"|(?P<tag>(?:\|[^\\\n|]*+)?\\(?P<closed>\+?\w++)\*|\\(?P<opened>\+?[A-Za-z]\w*+)\s?)"
     r"|(?P<escape>\\[\\|~/]|~|//)|(?P<text>[^\\|~/]++|(?s:.))"
 )
 _SPACE = re.compile(r"[ \t\n]+")

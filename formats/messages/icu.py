@@ -68,6 +68,8 @@ def written(parts: Parts, source: str) -> str:
     arguments = sorted({*_arguments(parse(source))}, key=len, reverse=True)
     own = "|".join([*map(re.escape, arguments), "(?!)"])
     tokens = re.compile(f"(?P<own>{own})|'|[{{}}#](?:(?!{own})[{{}}#'])*")
+    # In Flutter '{name}' is an argument, so it keeps that spelling whatever marks it has got.
+    quoted = {own[1:-1] for own in arguments if re.fullmatch(r"'\{.+\}'", own)} - {*arguments}
     # Only ICU's own dialect has doubled apostrophes. A curly one suits every dialect.
     is_doubled = "''" in source
 
@@ -90,6 +92,8 @@ def written(parts: Parts, source: str) -> str:
             if outer[-1].kind == "choice" and re.search("[|#<≤]", re.sub(_ARGUMENT, "", part)):
                 raise InputError("Java's choice cannot hold | # or < in its text.")
             text = part if is_doubled else without_quoting(part, source)
+            for name in quoted:
+                text = re.sub(f"'?({re.escape(name)})'?", r"'\1'", text)
             return tokens.sub(lambda token: escaped(token, outer), text)
         cases = {key: whole(case, *outer, part) for key, [case] in part.cases.items()}
         if part.kind == "choice":

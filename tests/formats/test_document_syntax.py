@@ -212,7 +212,7 @@ def test_xliffs_markers_and_order_are_obeyed(model, run, write):
 )
 def test_a_catalogue_is_read_as_msgfmt_reads_it(shouted, entries, wanted):
     header = 'msgid ""\nmsgstr "Language: ru\\nContent-Type: text/plain; charset=ISO-8859-1\\n"\n\n'
-    assert wanted in shouted("a.po", header + entries, "ru").decode()
+    assert wanted in re.sub("# chiasm.*\n", "", shouted("a.po", header + entries, "ru").decode())
 
 
 def test_wrapped_prose_gets_a_hint(model, run, write):

@@ -354,6 +354,12 @@ def test_an_apostrophe_is_curled_only_where_it_could_quote(rewritten):
     assert json.loads(text) == ["l’{a} ‘{b}’ '{{c}}'"]
 
 
+def test_a_quoted_argument_beside_javas_choice_stays_an_argument(model, run, write):
+    path = write("a.properties", "a={0,choice,1#la table|1<la maison} de ''{1}''")
+    text = run("translate", path, "-m", model.path).stdout
+    assert text.count("{1}") == 2 and "'{" not in text
+
+
 def test_javas_apostrophes_are_doubled_only_in_a_format(rewritten):
     text = rewritten("a.properties", "a=l''eau {0}\nb=l'eau", lambda unit: f"{unit.text.text} d'é")
     assert text == "a=l''eau {0} d''\\u00e9\nb=l'eau d'\\u00e9"
@@ -426,6 +432,12 @@ def test_yaml_builds_no_object_and_expands_no_alias(rewritten):
         ("a.yml", "a: b\nc: *d\n", ":2: the alias *d"),
         ("a.yml", "a: b\n---\nc: d", ":3: this is not one map"),
         ("a.xml", "<resources>\n<string>a & b</string></resources>", ":2: not well-formed"),
+        ("a.xml", "<?xml </a><resources/>", ":1: not well-formed"),
+        (
+            "a.xml",
+            '<!DOCTYPE a [<!ENTITY b "<i/>">]><resources><string>&b;</string></resources>',
+            ":1: an entity holds tags",
+        ),
         ("a.xml", "<layout/>", ":1: this XML is not Android's"),
         ("a.strings", '"a" = "b";\n"c" = "d"\n"e" = "f";', ":2: this is not a whole entry"),
         ("a.properties", "a=b\nc=C:\\users", ":2: \\u needs four digits"),
@@ -436,7 +448,9 @@ def test_yaml_builds_no_object_and_expands_no_alias(rewritten):
             '"a": {"localizations": {"fr": {"stringUnit": 1}}}}}',
             ":2: this is not a string catalogue",
         ),
+        ("a.xcstrings", '{"sourceLanguage": "fr", "strings": ""}', ":1: this is not a string"),
         ("a.usfm", "\\c 1\n\\v 1 a\\f + b\n\\v 2 c", ":2: this \\f never ends"),
+        ("a.usfm", "\\v 1 a\\x - b\n\\v 2 c\\x - d\\x*", ":1: this \\x never ends"),
     ],
     ids=lambda value: value if len(value) < 40 else "",
 )

@@ -124,6 +124,11 @@ def test_other_bars_and_braces_are_no_choices(text):
     assert spelled(text) is None
 
 
+def test_a_quoted_argument_keeps_its_spelling():
+    found = rebuilt("{n, plural, other {see '{g}'}}", "ja", lambda _: "«{g}»")
+    assert found == "{n, plural, other {«'{g}'»}}"
+
+
 def test_a_line_is_translated_a_sentence_at_a_time(model):
     found = model.translate("Julie a {g, select, a {une table} other {une maison}}.")
     assert found.text == "{g, select, a {Julie has a table.} other {Julie has a house.}}"

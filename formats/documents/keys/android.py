@@ -37,14 +37,17 @@ def encoding_of(content: bytes) -> str:
 
 def parse(text: str) -> Node:
     try:
-        root = xml.parsed(re.sub(r"\A\s*<\?xml\s[^>]*>", "", text).encode())
+        root = xml.parsed(re.sub(r"\A\s*<\?xml\s[^<>?]*\?>", "", text).encode())
     except xml.Error as error:
         offset = sum(map(len, text.splitlines(keepends=True)[: (error.lineno or 1) - 1]))
         raise Malformed(offset, xml.cause_of(error)) from None
     if root.tag != "resources":
         raise OtherFormat(0, f"this XML is not Android's, whose root is <resources>. {XML_ADVICE}.")
-    elements, stack, after = root.iter("*"), [(Node("", 0, 0, 0, children=[]), root)], 0
-    for tag in (tag for tag in _MARKUP.finditer(text) if tag["name"]):
+    tags, all_elements = [tag for tag in _MARKUP.finditer(text) if tag["name"]], [*root.iter("*")]
+    if sum(tag[0][1] != "/" for tag in tags) != len(all_elements):
+        raise Malformed(0, "an entity holds tags. Write them in the strings themselves.")
+    elements, stack, after = iter(all_elements), [(Node("", 0, 0, 0, children=[]), root)], 0
+    for tag in tags:
         if tag[0][1] != "/":
             start = lead(text, after, tag.start(), _COMMENT)
             node = Node("", start, tag.start(), 0, (tag.end(), 0), children=[])

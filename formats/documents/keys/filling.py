@@ -31,7 +31,8 @@ def read(source: Source, format: Format) -> Document:
     named = (old and old.language) or language_in(source.output)
     # A file's name may add a region to the model's language.
     language = named if named and agree((None, named), (None, source.language)) else source.language
-    file, units, wanted = KeyedFile(replace(source, language=language), format), list[Unit](), []
+    file = KeyedFile(replace(source, language=language), format)
+    units, wanted = list[Unit](), list[tuple[Entry, list[str]]]()
     for entry in file.entries():
         message, keys = entry.message(language)
         if not any(_lacks(old, (*entry.keys, key)) for key in keys):

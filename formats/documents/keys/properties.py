@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from chiasm.formats.documents.keys.tree import Malformed, Node, joined_surrogates, lead, root_of
+from chiasm.formats.messages.icu import CHOICE
 from chiasm.text.directives import quoted
 
 _GAP = r"(?:[ \t\f]|\\\n)*+"
@@ -27,10 +28,12 @@ def parse(text: str) -> Node:
     for line in (line for line in _LINE.finditer(text) if line["key"] is not None):
         start = lead(text, nodes[-1].end if nodes else 0, line.start(), _COMMENT)
         key, value = (_unescaped(line, group) for group in ("key", "value"))
-        syntaxes = ("java",) if re.search(r"\{\d", value) else ("app",)
-        # Only a format has doubled apostrophes, so the model must not learn them.
-        own = value.replace("''", "'") if "java" in syntaxes and "'{" not in value else value
-        write = partial(_written, syntaxes=syntaxes)
+        is_format = bool(re.search(r"\{\d", value))
+        syntaxes = ("properties" if is_format else "app",)
+        # Only a format has doubled apostrophes, so the model must not learn them. A choice's
+        # parser reads them itself.
+        own = value.replace("''", "'") if is_format and not CHOICE.search(value) else value
+        write = partial(_written, is_format=is_format)
         nodes.append(Node(key, start, *line.span(), line.span("value"), own, write, syntaxes))
     root = root_of(text, nodes)
     root.in_ascii = _in_ascii
@@ -48,8 +51,9 @@ def _unescaped(line: re.Match[str], group: str) -> str:
     return joined_surrogates(_ESCAPE.sub(sign, line[group]))
 
 
-def _written(text: str, syntaxes: tuple[str, ...]) -> str:
-    return re.sub("^[ =:]", r"\\\g<0>", quoted(text, syntaxes).translate(str.maketrans(_SIGNS)))
+def _written(text: str, is_format: bool) -> str:
+    text = quoted(text, ["java"]) if is_format else text
+    return re.sub("^[ =:]", r"\\\g<0>", text.translate(str.maketrans(_SIGNS)))
 
 
 def _in_ascii(text: str) -> str:

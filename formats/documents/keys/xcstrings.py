@@ -30,13 +30,12 @@ class _Catalogue:
         try:
             self.root = json.loads(self.file.text)
             self.language, self.strings = str(self.root["sourceLanguage"]), self.root["strings"]
-            self.languages = [*dict.fromkeys(k for key in self.strings for k in self.of(key))]
+            self.languages = [*{k: 0 for key, _ in self.strings.items() for k in self.of(key)}]
         except MALFORMED:
             raise self.error("") from None
 
     def of(self, key: str) -> Json:
-        localisations: Json = self.strings[key].get("localizations", {})
-        return localisations
+        return {**self.strings[key].get("localizations", {})}
 
     def line(self, key: str) -> int:
         return self.file.line((self.file.root.find(("strings", key)) or self.file.root).at)

@@ -114,6 +114,7 @@ def test_a_flag_decides_the_syntax(model, filled, tmp_path, syntax):
         ("python", "%(a)s %(b)s", "%(b)s %(a)s", True),
         ("python-brace", "{a}", "{a} }", False),
         ("python-brace", "{a}", "{b}", False),
+        ("java", "''{0}''", "« {0} »", True),
         ("lisp", "~a~%", "~a", True),
         ("sh", "$a", "$a $b", False),
         ("app", "all", "100% d'eux", True),
@@ -138,6 +139,20 @@ def test_a_draft_that_would_not_compile_is_left_with_a_warning(trained, filled, 
 def test_javas_apostrophes_are_doubled(trained, filled):
     model = trained([("the water", "l'eau"), ("the water {0}", "l'eau {0}")])
     assert filled(model, ["the water {1}"], "#, java-format\n") == ["l''eau {1}"]
+
+
+def test_javas_quoted_argument_is_learned_and_translated_as_an_argument(write, tmp_path):
+    source = write("en.properties", "a=open ''{0}''\nb=the file\nc=open\nd=open ''{0}'' '{x}'")
+    target = write("fr.properties", "a=ouvrir « {0} »\nb=le fichier\nc=ouvrir\n")
+    model = chiasm.train(source, target, tmp_path / "model", tune=False, threads=1)
+    model.translate_file(source, output := tmp_path / "out.properties", threads=1)
+    first, *_, last = output.read_text().splitlines()
+    assert first == r"a=ouvrir \u00ab {0} \u00bb" and last.endswith(" '{x}'")
+
+
+def test_escaped_braces_may_look_like_a_placeholder(model, filled):
+    found = filled(model, ["{{a}} dans la maison {a}"], "#, python-brace-format\n")
+    assert found == ["{{a}} in the house {a}"]
 
 
 def test_the_corpus_shows_its_own_placeholders(trained):
