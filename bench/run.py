@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import catalogues
+import completion
 import desktop
 import documents
 import editing
@@ -38,6 +39,8 @@ PARTS = {
     "long-alignment": documents.speed,
     "from-documents": documents.learning,
     "small-files": documents.small_files,
+    "typing": completion.run,
+    "typing-pretrained": completion.pretrained,
     "meaning": meaning.run,
     "text": text.run,
     "editing": editing.run,

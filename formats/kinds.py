@@ -63,7 +63,7 @@ _EXPORT = "To learn from it, export its text in two columns, as CSV or TSV"
 
 def _document(name: str, reader: str, endings: str, what: str) -> Format:
     start = _BINARY if name == "docx" else ""
-    return Format(endings, what, f"{_TRANSLATE}. {_EXPORT}", start, name, reader)
+    return Format(endings, what, f"{_TRANSLATE}. {_PAIR}", start, name, reader)
 
 
 def _keys(name: str, endings: str, what: str, start: str) -> Format:

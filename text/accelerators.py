@@ -68,7 +68,9 @@ class Accelerators:
                 return not before and (after.istitle() if mark == "~" else is_label)
             halves = (len(half) >= _WORD_LETTERS and knows(half) for half in (before, after))
             is_word = len(word := before + after) > 2 and knows(word) and not all(halves)
-            return not before or mark == "~" or is_word
+            # No name has an &, so only an abbreviation such as R&D can.
+            is_lone = mark == "~" or (mark == "&" and (len(word) > 2 or not word.isupper()))
+            return not before or is_lone or is_word
 
         return parse_markup(line, (_PATTERN, is_accelerator))
 

@@ -40,7 +40,7 @@ PrefixParser::PrefixParser(const Hypergraph& forest, PrefixSettings settings, Sp
     if (forest.is_partial(node)) {
       throw InputError("Completion takes rules with up to two nonterminals. Split the others.");
     }
-    float total = -INFINITY;
+    float total = -INFINITY, deleted = -INFINITY;
     Item empty{};
     empty.best.score = -INFINITY;
     for (auto bundle = forest.starts[node]; bundle < forest.starts[node + 1]; ++bundle, poll()) {
@@ -50,13 +50,15 @@ PrefixParser::PrefixParser(const Hypergraph& forest, PrefixSettings settings, Sp
         total = log_sum(total, item.inner);
         likeliest_[bundle] = std::max(likeliest_[bundle], item.inner);
         const auto size = symbols(item).size();
-        while (item.dot < size && item.inner > empty.best.score) item = after_deletion(item);
-        if (item.inner > empty.best.score) empty = item;
+        while (item.dot < size) item = after_deletion(item);
+        deleted = log_sum(deleted, item.inner);
+        if (item.best.score > empty.best.score) empty = item;
       }
     }
     // The node's edges were scored while its inside score was 0.
     for (auto at = forest.starts[node]; at < forest.starts[node + 1]; ++at) likeliest_[at] -= total;
-    empty.inner = empty.best.score -= inside_[node] = total;
+    inside_[node] = total;
+    empty.inner = deleted - total, empty.best.score -= total;
     closed_.push_back(empty);
   }
   fill(columns_[0]);

@@ -15,27 +15,35 @@ from chiasm.grammar.table import table_of_rules
 from chiasm.text.sentence import PLACEHOLDER
 
 TYPED, TYPED_ORDER, END = "typed", "TypedOrder", ""
-P = dict(
-    scale=0.7, dele=4.0, sub=8.0, beam=14.0, ins=4.0, rare=0.3, order=5.0, span=20, lm=1.0, end=0.0
-)
+# These were chosen for the next words of Multi30k's development set. Costs are in nats.
+# The forest's distribution is this much flatter than the language models' own.
+_TEMPER = 0.7
+_DELETION, _SUBSTITUTION, _SWAP, _BEAM = 4.0, 10.0, 5.0, 14.0
+# An inserted word costs more the rarer it is, for each power of ten up to the last of these.
+_INSERTION, _RARITY, _RAREST = 4.0, 1.2, 6
+_SWAPPED_SPAN = 20
+# For the next word, the language models count more, and its frequency less, since the rules' own
+# counts reflect that already. A translation seldom ends while it may go on.
+_FLUENCY, _FREQUENCY, _ENDING = 1.6, 0.4, 4.0
 
 
 def with_any_order(system: System) -> System:
     """Adds marked rules that swap two phrases, or move one to the front, as a typist may."""
     rules, goal = [], system.goal or "S"
-    for head, label in ((own, label) for label in system.word_labels for own in (label, goal)):
-        both = Nonterminal(head, 0), Nonterminal(label, 1)
-        rules.append(Rule(head, both, both[::-1], {TYPED_ORDER: 1}))
+    for label in system.word_labels:
+        for head in label, goal:
+            both = Nonterminal(head, 0), Nonterminal(label, 1)
+            rules.append(Rule(head, both, both[::-1], {TYPED_ORDER: 1}))
     swaps, moves = (table_of_rules(rules[start::2]) for start in (0, 1))
-    more = Grammar(swaps, P["span"], origin=TYPED), Grammar(moves, anchored=True, origin=TYPED)
-    weights = {**system.weights, TYPED_ORDER: -P["order"] / _scale(system)}
+    more = Grammar(swaps, _SWAPPED_SPAN, origin=TYPED), Grammar(moves, anchored=True, origin=TYPED)
+    weights = {**system.weights, TYPED_ORDER: -_SWAP / _scale(system)}
     return replace(system, grammars=[*system.grammars, *more], weights=weights)
 
 
 def _scale(system: System) -> float:
     """What turns scores into nats. Tuning leaves their size open, so the LMs' weights give it."""
     unit = sum(abs(system.weights.get(lm.name, 0) * lm.scale) for lm in system.lms)
-    return P["scale"] * math.log(10) / (unit or 1)
+    return _TEMPER * math.log(10) / (unit or 1)
 
 
 class PrefixSearch:
@@ -46,7 +54,7 @@ class PrefixSearch:
         self.forest, self._words = self.decoder.parse(segment), list[str]()
         scale = _scale(system := self.decoder.system)
         self._lms = [
-            (lm.model, P["lm"] * scale * lm.scale * system.weights.get(lm.name, 0))
+            (lm.model, _FLUENCY * scale * lm.scale * system.weights.get(lm.name, 0))
             for lm in system.lms
             if lm.units == "words"
         ]
@@ -55,7 +63,7 @@ class PrefixSearch:
         masked = {n: c.target.words[0] for n, c in constraints if c.target.parts == [PLACEHOLDER]}
         self._masked = {*masked.values()}
         self._parser = (
-            PrefixParser(self.forest, scale, P["dele"], P["sub"], P["beam"], masked)
+            PrefixParser(self.forest, scale, _DELETION, _SUBSTITUTION, _BEAM, masked)
             if self.forest
             else None
         )
@@ -68,7 +76,7 @@ class PrefixSearch:
         self._parser.truncate(same)
         for word in words[same:]:
             rarity = -self._lms[0][0].fragment(self._lms[0][0].word_id(word))[0] if self._lms else 0
-            self._parser.push(word, P["ins"] + P["rare"] * math.log(10) * min(rarity, 6))
+            self._parser.push(word, _INSERTION + _RARITY * min(rarity, _RAREST))
             self._contexts.append(self._after(word)[1])
             self._words.append(word)
 
@@ -79,7 +87,7 @@ class PrefixSearch:
 
     def fluency(self, word: str) -> float:
         """That part."""
-        return self._after(word)[0] + (P["end"] if word == END else 0)
+        return self._after(word)[0] - _ENDING * (word == END)
 
     def _after(self, word: str) -> tuple[float, list[LmState]]:
         total, states = 0.0, []
@@ -87,7 +95,7 @@ class PrefixSearch:
             unit = PLACEHOLDER if word in self._masked else word
             alone, state = model.fragment(model.word_id(unit) if word else SENTENCE_END)
             more, state = model.join(context, state)
-            total += weight * (alone + more)
+            total += weight * (more + _FREQUENCY * alone)
             states.append(state)
         return total, states
 

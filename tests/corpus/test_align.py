@@ -9,6 +9,7 @@ import pytest
 from chiasm.base.errors import InputError
 from chiasm.base.files import read_lines
 from chiasm.corpus.align.aligner import MAX_ALIGNED_WORDS, align
+from chiasm.corpus.align.runs import by_words
 from chiasm.corpus.links import Links
 from chiasm.eval.aer import GoldLinks, read_gold, score_links
 from chiasm.text.encoded import Text
@@ -146,3 +147,15 @@ def test_error_rate_on_a_slice_of_the_hansards(shared):
     sides = [islice(read_lines(folder / f"text.{side}.xz"), 10_000) for side in ("fr", "en")]
     links = links_of(*(map(str.split, side) for side in sides))
     assert score_links(zip(links.sentences(), gold, strict=False)).error_rate < 0.11
+
+
+def test_each_sign_of_a_katakana_word_gets_its_links():
+    def in_order(source, target):
+        assert target.sentence(0) == ["を", "ファイル", "メニュー"]
+        return Links.of([(n, n) for n in range(size)] for size in source.lengths.tolist())
+
+    sources = [["the", "file", "menu"], *[["file"], ["menu"]] * 2]
+    targets = ["をファイルメニュー", *["ファイル", "メニュー"] * 2]
+    links = by_words(in_order, Text.of(sources), Text.of(map(list, targets)))
+    assert links.sentence(0) == [(0, 0), *((1 + n // 4, 1 + n) for n in range(8))]
+    assert links.sentence(4) == [(0, n) for n in range(4)]

@@ -14,6 +14,7 @@ from chiasm._translate.memory.entries import Entry
 from chiasm.base.errors import InputError
 from chiasm.formats.parallel_text import Pair
 from chiasm.text.encoded import Text
+from chiasm.text.sentence import PLACEHOLDER
 
 # In a place, this stands for the development set. No corpus has this name.
 _DEVELOPMENT = ""
@@ -47,12 +48,13 @@ class TrainingPairs:
 
     def matching(self, wanted: Pair) -> set[Place]:
         """If `wanted` has no target, any will do. Only the memory knows the case of a source."""
-        key = Entry.of(wanted, self._folder.preprocessors()[0]).key
-        hashes = set[str]()
+        key, hashes = Entry.of(wanted, text := self._folder.preprocessors()[0]).key, set[str]()
         for entry in self._store.with_key(key) if self._store else ():
             if (place := (str(entry.corpus), entry.line)) not in self._hashes:
                 self._add_text(*place, wanted.source, entry.target)  # It was stored without one.
             hashes.add(self._hashes[place])
+        if not hashes and {*text.units(wanted.source)} == {PLACEHOLDER}:
+            return set()  # Any lone placeholder, such as a file's path, has this hash.
         if wanted.target:
             return self.with_hashes(hashes_of(wanted.source, wanted.target, self._own))
         alike = (

@@ -24,6 +24,7 @@ from chiasm.base.spilling import has_budget, is_spilling_fault
 from chiasm.base.work import Workers
 from chiasm.corpus.align.aligner import align
 from chiasm.corpus.align.lexicon import Lexicon
+from chiasm.corpus.align.runs import by_words
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.corpus.word_forms import learn_alternations
@@ -143,6 +144,7 @@ def _links(run: Run, source: Text, target: Text) -> tuple[Links, Usage | None]:
 
     def learn() -> Links:
         log.info(f"Aligning {len(source):,} pairs")
-        return align(source, target, threads=run.workers, characters=options.characters)
+        link = partial(align, threads=run.workers, characters=options.characters)
+        return link(source, target) if any(options.characters) else by_words(link, source, target)
 
     return run.stage("links", Links, learn), None

@@ -1,7 +1,8 @@
 """Completes a translation that somebody has begun to type (Barrachina et al. 2009).
 
 The prefix is a constraint on each sentence's forest. The next word is the one with the highest
-total probability there, and the rest is the best derivation that has that word (Wuebker et al. 2016).
+total probability there, and the rest is the best derivation that has that word
+(Wuebker et al. 2016).
 """
 
 from bisect import bisect_left
@@ -25,6 +26,7 @@ from chiasm.decoder.search.decoder import Decoder
 from chiasm.decoder.search.prefixes import END, TYPED, PrefixSearch, with_any_order
 from chiasm.decoder.segment import Segment
 from chiasm.text.sentence import Span
+from chiasm.text.sentence_ends import break_strength
 
 MAX_PREFIX_WORDS, MAX_PREFIX_CHARACTERS = 400, 10_000
 
@@ -34,6 +36,8 @@ _MOST_FORESTS = 8
 _JUDGED_WORDS = 20
 # A word that only the corpus's vocabulary offers starts this many nats below the forest's best.
 _UNEXPECTED = 12.0
+# After punctuation, a sentence has ended if that is no less likely than by this many nats.
+_AFTER_MARK = 8.0
 
 
 class _Search:
@@ -85,7 +89,7 @@ class Completer:
         return replace(found, text=typed.written(found), _markup=None)
 
     def _sentences(self, source: str, typed: Typed) -> Iterator[list[Translation]]:
-        """Each sentence takes typed words until its translation can only end. The last takes all."""
+        """Each sentence takes typed words until its translation ends. The last takes all."""
         pipeline, (line, sentences) = self._pipeline, self._line(source)
         words, half = typed.sentence.words, typed.half_word
         for number, (sentence, pieces) in enumerate(
@@ -220,10 +224,11 @@ def uncovered(found: Translation, prefix: str) -> tuple[str, list[Span]]:
 
 
 def _ending(prefixes: PrefixSearch, words: Sequence[str]) -> int:
-    """How many words it takes until the end is likelier than any word. The last may be unfinished."""
+    """How many words it takes until the end is likeliest. The last word may be unfinished."""
     for taken in range(1, len(words)):
         prefixes.read(words[:taken])
-        if max(expected := prefixes.expected(), key=expected.__getitem__) == END:
+        expected, margin = prefixes.expected(), _AFTER_MARK * bool(break_strength(words[taken - 1]))
+        if END in expected and expected[END] + margin >= max(expected.values()):
             return taken
     return len(words)
 

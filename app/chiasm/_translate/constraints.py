@@ -19,7 +19,7 @@ from chiasm.text.glossary import Term
 from chiasm.text.marks import IN_CODE
 from chiasm.text.placeholders import has_placeholder, is_unnumbered, numbers, placeholders
 from chiasm.text.preprocessor import SPACE, Preprocessor
-from chiasm.text.sentence import Constraint, Sentence, Span
+from chiasm.text.sentence import PLACEHOLDER, Constraint, Sentence, Span
 from chiasm.text.separators import Separators
 
 _DIRECTION_MARK = regex.compile(r"\p{Bidi_Control}")
@@ -160,6 +160,8 @@ def _copied(line: Sentence, source: Preprocessor) -> Iterator[Span]:
         return line.tokens[covered[0]].start, line.tokens[covered[-1]].end
 
     yield from starmap(whole, placeholders(text, source.conventions.code))
+    # A token may be masked for its own spelling, though the line round it hides the placeholder.
+    yield from ((own.start, own.end) for own in line.tokens if own.parts == (PLACEHOLDER,))
     for start, end in numbers(text):
         first, last = whole(start, end)
         # Moses's tokeniser takes any small German number with a period for an ordinal.

@@ -52,9 +52,10 @@ def _changes(
     changes = dict[int, _Change]()
     for kind, i, k, j, m in SequenceMatcher(None, old[:read], new, False).get_opcodes():
         origin = origins[min(j, len(origins) - 1)]
-        if kind == "insert":
-            words = [old[i - 1], *new[j:m]] if i else [*new[j:m], *old[:1]]
-            changes[max(i - 1, 0)] = _Change(words, origin, 0 if i else m - j)
+        if kind == "insert" and not i:
+            changes[0] = _Change([*new[:m], *old[:1]], origin, m)
+        elif kind == "insert":
+            changes.setdefault(i - 1, _Change([old[i - 1]], origin)).words.extend(new[j:m])
         elif kind != "equal":
             for at, word in zip_longest(range(i, k), new[j : min(m, j + k - i)]):
                 changes[at] = _Change([word] if word else [], origin)

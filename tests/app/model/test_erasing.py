@@ -310,3 +310,10 @@ def test_any_sequence_of_changes_gives_the_matches_of_a_dictionary(
             found = {line: own.translate(line) for line in sources}
             assert {line: t.text for line, t in found.items() if t.matches} == corpus | corrections
             assert own.corrections() == sorted(corrections.items())
+
+
+def test_a_path_does_not_name_the_pairs_that_are_other_paths(write, tmp_path):
+    pairs = write("pairs.tsv", "le chat\tthe cat\n/etc/a.conf\t/etc/a.conf\n")
+    model = chiasm.train(pairs, output=tmp_path / "model", tune=False)
+    with pytest.raises(chiasm.InputError):
+        model.remove("/tmp/foo.txt")

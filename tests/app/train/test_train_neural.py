@@ -13,6 +13,7 @@ import chiasm
 from chiasm._model.components import Transformer
 from chiasm._model.folder import Folder
 from chiasm._train.run import Run
+from chiasm._translate.proposals import Proposals
 
 from support.paths import EXAMPLES, STORED
 from support.tiny import example_lines, tiny_transformer, write_sides
@@ -79,6 +80,16 @@ def test_markup_placeholders_terms_and_corrections_hold(model, tmp_path):
     copy = chiasm.load(shutil.copytree(model.path, tmp_path / "model"))
     updated = copy.update("Je vois le quokka.", "I see the wallaby.")
     assert "wallaby" in updated.translate("Il aime le quokka.").text
+
+
+@pytest.mark.parametrize("prefix", ["I ", "I s", "I spot the", "Ω ", "I see %(name)s "])
+def test_the_network_completes_a_prefix(model, prefix):
+    with patch.object(
+        Proposals, "completed", autospec=True, side_effect=Proposals.completed
+    ) as spy:
+        found = model.complete("Je vois le chien de %(name)s.", prefix)
+    assert spy.called and found.derivation and found.text.startswith(prefix)
+    assert "dog" in found.text and found.text.count("%(name)s") == 1
 
 
 def test_a_lattice_and_a_long_sentence_are_rescored(model):

@@ -197,3 +197,9 @@ def test_an_accelerator_is_told_from_a_name(trained):
     model = trained([*pairs, ("the filename", "имя"), ("the frequency", "частота")])
     assert model.translate("the freq_uency").text == "_частота"
     assert "file_name" in model.translate("the file_name").text
+
+
+def test_a_stored_placeholder_is_no_match_for_a_whole_message(write, tmp_path):
+    memory = write("a.po", catalogue([("%s", "%s"), ("%d cats", "%d chats")]))
+    model = chiasm.train(memory, output=tmp_path / "model", tune=False)
+    assert "chats" in model.translate("{n, plural, one {# cat} other {# cats}}").text

@@ -81,9 +81,8 @@ def evaluate(
         texts = _read(hypotheses, references, None, None, model, encoding)
         own = load(model).evaluate_typing(texts.hypotheses, texts.references[0], threads=threads)
         shares = {"next_words": own.next_words, "keystrokes_saved": own.keystrokes_saved}
-        return options.write_lines(
-            [json.dumps(asdict(own) | shares) if as_json else str(own)], output
-        )
+        options.write_lines([json.dumps(asdict(own) | shares) if as_json else str(own)], output)
+        return
     if links:
         _require_only(
             "--links",

@@ -9,6 +9,7 @@ from chiasm._translate.memory.matches import Matcher
 from chiasm._translate.memory.store import Store
 from chiasm._translate.translation import Translation
 from chiasm.decoder.segment import Segment
+from chiasm.formats.messages.icu import CHOICE
 from chiasm.formats.parallel_text import ALIGNED, SENSE, Context
 from chiasm.grammar.extract.index import Index
 from chiasm.text.glossary import has_form
@@ -57,7 +58,8 @@ class Memory:
         layers, found = [*self.corrections[::-1], *filter(None, [self.trained])], []
         for age, layer in enumerate(layers):
             entries = layer.store.with_key(key)
-            if self.source.is_prose and pattern != key:
+            # A whole ICU message is one token, but no placeholder can stand for it.
+            if self.source.is_prose and pattern != key and not CHOICE.search(line):
                 entries += (e for e in layer.store.with_pattern(pattern) if e.key != key)
             found += [(entry, age) for entry in entries if _may_serve(entry, segment.context)]
 
