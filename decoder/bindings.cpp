@@ -138,7 +138,7 @@ void bind_decoder(nb::module_& module) {
           },
           "forest"_a, "scale"_a, "deletion"_a, "substitution"_a, "beam"_a, "spellings"_a,
           nb::keep_alive<1, 2>())
-      .def("push", &PrefixParser::push, "word"_a, "insertion"_a, WithoutGil())
+      .def("push", &PrefixParser::push, "word"_a, "insertion"_a.none(), WithoutGil())
       .def("truncate", &PrefixParser::truncate, "words"_a)
       .def("next_words", &PrefixParser::next_words)
       .def("intersected", &PrefixParser::intersected, "is_whole"_a, WithoutGil());

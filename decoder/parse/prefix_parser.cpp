@@ -132,17 +132,22 @@ PrefixParser::Item PrefixParser::after_deletion(const Item& item) const {
   return after_word(item, 0, placeholder(item) ? kLostPlaceholder : settings_.deletion);
 }
 
-void PrefixParser::push(const std::string& word, float insertion) {
+void PrefixParser::push(const std::string& word, std::optional<float> insertion) {
   std::vector<Item> all;
   for (const Item& item : columns_.back().ready) {
-    Item& inserted = all.emplace_back(after_word(item, 0, insertion));
-    --inserted.best.words, --inserted.dot;
+    if (insertion) {
+      Item& inserted = all.emplace_back(after_word(item, 0, *insertion));
+      --inserted.best.words, --inserted.dot;
+    }
     if (item.dot == symbols(item).size()) continue;
-    const std::string_view own = spelling(item);
-    const float cost = placeholder(item) ? kLostPlaceholder
-                                         : settings_.substitution * (1 - shared_bytes(own, word));
-    all.push_back(after_word(item, -estimate(item), own == word ? 0 : cost));
+    if (const std::string_view own = spelling(item); own == word) {
+      all.push_back(after_word(item, -estimate(item), 0));
+    } else if (insertion) {
+      const float cost = settings_.substitution * (1 - shared_bytes(own, word));
+      all.push_back(after_word(item, -estimate(item), placeholder(item) ? kLostPlaceholder : cost));
+    }
   }
+  if (all.empty()) throw std::invalid_argument("No rule has this word here.");
   std::ranges::stable_sort(all, std::greater(), &Item::forward);
   all.resize(std::min(all.size(), kMostScanned));
   std::erase_if(all, [floor = all[0].forward - settings_.beam](const Item& own) {

@@ -7,6 +7,7 @@
 // read so far.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -29,8 +30,9 @@ class PrefixParser {
   using Spellings = std::unordered_map<std::uint32_t, std::string>;
   PrefixParser(const Hypergraph& forest, PrefixSettings settings, Spellings spellings);
 
-  // `insertion` is the cost of a word that no rule writes.
-  void push(const std::string& word, float insertion);
+  // `insertion` is the cost of a word that no rule writes. With none, the word must be a rule's
+  // own, and so one of `next_words`.
+  void push(const std::string& word, std::optional<float> insertion);
   void truncate(std::size_t words);
 
   // Each word that can come next, with its log probability without the language models' part.

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from operator import eq
 
@@ -51,7 +52,7 @@ class PrefixSearch:
 
     def __init__(self, decoder: Decoder, segment: Segment) -> None:
         self.decoder, self.segment = decoder.for_input(segment), segment
-        self.forest, self._words = self.decoder.parse(segment), list[str]()
+        self.forest, self._words = self.decoder.parse(segment), list[tuple[str, bool]]()
         scale = _scale(system := self.decoder.system)
         self._lms = [
             (lm.model, _FLUENCY * scale * lm.scale * system.weights.get(lm.name, 0))
@@ -62,34 +63,47 @@ class PrefixSearch:
         constraints = enumerate(segment.sentence.constraints if segment.sentence else ())
         masked = {n: c.target.words[0] for n, c in constraints if c.target.parts == [PLACEHOLDER]}
         self._masked = {*masked.values()}
-        self._parser = (
-            PrefixParser(self.forest, scale, _DELETION, _SUBSTITUTION, _BEAM, masked)
-            if self.forest
-            else None
-        )
+        self._settings = scale, _DELETION, _SUBSTITUTION, _BEAM, masked
 
-    def read(self, words: Sequence[str]) -> None:
-        """Only the words that differ from the last prefix's are parsed."""
-        assert self._parser
-        same = sum(takewhile(bool, map(eq, words, self._words)))
+    @cached_property
+    def _parser(self) -> PrefixParser:
+        """The forest must have a derivation."""
+        return PrefixParser(self.forest, *self._settings)
+
+    def _read(self, words: Sequence[str], is_offered: bool = False) -> None:
+        """Only the words that differ from the last prefix's are parsed.
+
+        If the last `is_offered` by the forest and not typed, it is never taken for an edit.
+        """
+        marked = [(word, is_offered and at == len(words)) for at, word in enumerate(words, 1)]
+        same = sum(takewhile(bool, map(eq, marked, self._words)))
         del self._words[same:], self._contexts[same + 1 :]
         self._parser.truncate(same)
-        for word in words[same:]:
-            rarity = -self._lms[0][0].fragment(self._lms[0][0].word_id(word))[0] if self._lms else 0
-            self._parser.push(word, _INSERTION + _RARITY * min(rarity, _RAREST))
-            self._contexts.append(self._after(word)[1])
-            self._words.append(word)
+        for word, is_exact in marked[same:]:
+            is_exact_here = is_exact and word in self._parser.next_words()
+            self._parser.push(word, None if is_exact_here else self._insertion(word))
+            self._contexts.append(self._scored(word)[1])
+            self._words.append((word, is_exact))
 
-    def expected(self) -> dict[str, float]:
+    def _insertion(self, word: str) -> float:
+        rarities = (-model.fragment(model.word_id(word))[0] for model, _ in self._lms[:1])
+        return _INSERTION + _RARITY * min(sum(rarities), _RAREST)
+
+    def after(self, words: Sequence[str]) -> dict[str, float]:
         """The log of each next word's total probability, but for the language models' part."""
-        assert self._parser
+        self._read(words)
         return self._parser.next_words()
 
     def fluency(self, word: str) -> float:
-        """That part."""
-        return self._after(word)[0] - _ENDING * (word == END)
+        """That part, after the same words."""
+        return self._scored(word)[0] - _ENDING * (word == END)
 
-    def _after(self, word: str) -> tuple[float, list[LmState]]:
+    def constrained(self, words: Sequence[str], is_whole: bool) -> Hypergraph:
+        """The forest of the derivations that start with these words, or that are just these."""
+        self._read(words, is_offered=True)
+        return self._parser.intersected(is_whole) if words else self.forest
+
+    def _scored(self, word: str) -> tuple[float, list[LmState]]:
         total, states = 0.0, []
         for (model, weight), context in zip(self._lms, self._contexts[-1], strict=True):
             unit = PLACEHOLDER if word in self._masked else word
@@ -98,8 +112,3 @@ class PrefixSearch:
             total += weight * (more + _FREQUENCY * alone)
             states.append(state)
         return total, states
-
-    def constrained(self, is_whole: bool) -> Hypergraph:
-        """The forest of the derivations that start with the words read, or that are just those."""
-        assert self._parser
-        return self._parser.intersected(is_whole) if self._words else self.forest

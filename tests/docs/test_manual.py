@@ -59,6 +59,13 @@ def test_the_example_of_a_file_of_keys(example):
 
 
 @pytest.mark.posix
+def test_the_example_of_completion(example):
+    assert f"```\n{example('docs/completing.md', 'sh', '/bin/sh', '-ec')}```" in read(
+        "docs/completing.md"
+    )
+
+
+@pytest.mark.posix
 def test_the_quick_start_in_a_shell(example):
     printed = example("README.md", "sh", "/bin/sh", "-ec")
     assert float(re.match(r"BLEU +(\S+)", printed)[1]) > 60

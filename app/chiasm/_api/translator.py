@@ -201,6 +201,7 @@ class Translator:
         self, sources: Sequence[str], references: Sequence[str], *, threads: int | None = None
     ) -> "TypingScore":
         """Simulates a translator who types the references with the help of `complete`."""
+        from chiasm._translate.completion import MOST_FORESTS
         from chiasm.eval.typing import TypingScore, typed
 
         require_list("sources", sources)
@@ -212,7 +213,7 @@ class Translator:
             return typed(pair[1].strip(), lambda prefix: completer(pair[0], prefix).text, tokenize)
 
         scores = map_in_order(
-            score, zip(sources, references, strict=True), min(thread_count(threads), 8)
+            score, zip(sources, references, strict=True), min(thread_count(threads), MOST_FORESTS)
         )
         return TypingScore._total(progress(scores, "Typing", len(sources)))
 

@@ -118,7 +118,8 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
     text = unit.text.text
     line = Line.read(partial(_analysed, pipeline, unit), 0, f"{name}:{unit.line}", text)
     [found], warnings = line.assessed(pipeline, assesses=least > 0 or not unit.is_line)
-    is_lost = not found.derivation and (has_words(text) or math.isinf(found.score))
+    plain = found._markup.text if found._markup else text
+    is_lost = not found.derivation and (has_words(plain) or math.isinf(found.score))
     is_written = unit.is_line or not (is_lost or line.segment is None)
     if is_written and line.segment and unit.is_string and (fault := _fault(pipeline, unit, found)):
         others = pipeline.nbest(line.segment, _RETRIES, unique=True)
@@ -155,10 +156,8 @@ def _fault(pipeline: Pipeline, unit: Unit, found: Translation) -> str:
     if not (is_correction or CHOICE.search(source)):
         if lost := lost_placeholders(source, target)[omits:]:
             return f"it lacks {lost[0]!r}"
-        marks = (
-            accelerator_of(pipeline.source.markup(source)),
-            accelerator_of(pipeline.target.markup(target)),
-        )
+        sides = (source, pipeline.source), (target, pipeline.target)
+        marks = [accelerator_of(with_directives(t, unit.syntaxes, p.markup)) for t, p in sides]
         if marks[1] and not marks[0]:
             return "it has an accelerator that its source lacks"
     sources = [source, *filter(None, [unit.twin])]

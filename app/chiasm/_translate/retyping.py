@@ -1,4 +1,4 @@
-"""Makes a translation start with the typed prefix to the letter: its tree, its text and its tags."""
+"""Makes a translation start with the typed prefix to the letter: its tree, text and tags."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -99,9 +99,8 @@ class Typed(NamedTuple):
         pieces = [own for own in (line.markup or Marked("")).pieces() if own.kind != "text"]
         fixed = [c.target.text for c in line.sentence.constraints] if line.sentence else []
         literals = [*(own.code for own in pieces), *(own for own in fixed if not own[:1].isalpha())]
-        text = plain = (
-            prefix + max(_rests(prefix, literals), default=(0, ""), key=lambda r: r[0])[1]
-        )
+        _, rest = max(_rests(prefix, literals), default=(0, ""))
+        text = plain = prefix + rest
         codes = Counter[str]()
         for piece in sorted(pieces, key=lambda piece: -len(piece.code)):
             if piece.code in plain:
@@ -116,26 +115,21 @@ class Typed(NamedTuple):
         return text[tokens[-1].start :] if tokens and tokens[-1].end == len(text) else ""
 
     def spliced(self, found: Translation) -> Translation:
-        """The first of its words are the typed ones, which get the typist's spelling and spacing."""
+        """Its first words are the typed ones, and get the typist's spelling and spacing."""
         assert found._target
-        typed, (text, tokens) = self.sentence, (found._target.text, found._target.tokens)
-        count, own = len(typed.tokens), [*typed.tokens]
+        typed, text, tokens = self.sentence, found._target.text, found._target.tokens
+        count = len(typed.tokens)
         start = tokens[count - 1].end if count else 0
-        if half := self.half_word:
-            start = (
-                min(tokens[count - 1].start + len(half), start)
-                if tokens[count - 1].word != own[-1].word
-                else start
-            )
-        elif typed.text:
+        if self.half_word and tokens[count - 1].word != typed.tokens[-1].word:
+            start = min(tokens[count - 1].start + len(self.half_word), start)
+        elif typed.text and not self.half_word:
             start = len(text) - len(text[start:].lstrip())
-        shift = len(typed.text) - start
-        own = [Token(t.word, o.start, o.end, t.parts) for t, o in zip(tokens, own, strict=False)]
-        if half:
+        shift, pairs = len(typed.text) - start, zip(tokens, typed.tokens, strict=False)
+        own = [Token(new.word, old.start, old.end, new.parts) for new, old in pairs]
+        if self.half_word:
             own[-1] = own[-1]._replace(end=tokens[count - 1].end + shift)
-        whole = Sentence(
-            typed.text + text[start:], [*own, *(t.shifted(shift) for t in tokens[count:])]
-        )
+        own += (token.shifted(shift) for token in tokens[count:])
+        whole = Sentence(typed.text + text[start:], own)
         return replace(found, text=whole.text, _target=whole)
 
     def written(self, found: Translation) -> str:

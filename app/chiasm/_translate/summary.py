@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
         if not (is_written and found.text):
             return cls(empty=1)
         is_matched = len(found.matches) >= max(len(found._sentences), 1)
-        was_copied = not found.derivation and any(map(str.isalpha, text))
+        was_copied = not (found.derivation or found._markup) and any(map(str.isalpha, text))
         return cls(is_matched, not is_matched, 0, bool(found.warnings) or was_copied)
 
 

@@ -52,7 +52,7 @@ PIECES = [
         ("I d", "o not want to sell my aunt's house."),
         ("I do not", " want to sell my aunt's house."),
         ("i  do not ", "want to sell my aunt's house."),
-        ("I really do not want to flog ", "my aunt's house."),
+        ("I really do not wish to ", "sell my aunt's house."),
         ("I do not want to sell my aunt's home", "."),
         ("I do not want to sell my aunt's house.", ""),
     ],

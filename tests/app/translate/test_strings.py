@@ -175,7 +175,7 @@ def test_a_kept_word_makes_no_shape_and_a_corpus_overrules_a_kind():
     ("source", "wanted"),
     [
         ("_Close the file", "ファイルを閉じる(_C)"),
-        ("&Open: Save", "開く: 保存(&O)"),
+        ("&Contents: Save", "目次: 保存(&C)"),
         ("Sa&ve", "保存(&V)"),
         ("~Save as...", "名前を付けて保存(~S)..."),
         ("&Open\tCtrl+O", "開く(&O)\tCtrl+O"),
@@ -187,6 +187,22 @@ def test_a_kept_word_makes_no_shape_and_a_corpus_overrules_a_kind():
 )
 def test_an_accelerator_takes_the_corpus_convention(trained, filled, source, wanted):
     assert filled(trained(LABELS.items()), [source]) == [wanted]
+
+
+def test_a_directive_or_a_lone_tag_does_not_leave_an_entry_empty(trained, filled):
+    model = trained([("~Open", "~Відкрити"), ("~Save", "~Зберегти"), ("~File", "~Файл")])
+    assert filled(model, ["~aFile", "<h3>"], "#, lisp-format\n") == ["~aФайл", "<h3>"]
+
+
+def test_a_token_that_is_masked_keeps_its_spelling(trained, filled):
+    model = trained([("-x is set", "-x est mis"), ("%s is set", "%s est mis")])
+    assert filled(model, ["-O is set."])[0].startswith("-O est mis")
+
+
+def test_an_ampersand_in_an_unknown_word_is_an_accelerator(trained):
+    model = trained([("&Open", "&Ouvrir"), ("&Save", "&Sauver"), ("&File", "&Fichier")])
+    texts = [model._pipeline.source.markup(own).text for own in ("V&ST", "LV&2", "R&D")]
+    assert texts == ["VST", "LV2", "R&D"]
 
 
 def test_an_accelerator_is_told_from_a_name(trained):

@@ -79,7 +79,8 @@ def evaluate(
         if not model:
             raise click.UsageError("--typing needs a model. Give -m MODEL.")
         texts = _read(hypotheses, references, None, None, model, encoding)
-        own = load(model).evaluate_typing(texts.hypotheses, texts.references[0], threads=threads)
+        wanted = [own or "" for own in texts.references[0]]
+        own = load(model).evaluate_typing(texts.hypotheses, wanted, threads=threads)
         shares = {"next_words": own.next_words, "keystrokes_saved": own.keystrokes_saved}
         options.write_lines([json.dumps(asdict(own) | shares) if as_json else str(own)], output)
         return

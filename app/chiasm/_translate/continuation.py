@@ -1,0 +1,129 @@
+"""Continues the typed words of one sentence.
+
+The next word is the one with the highest total probability in the forest, and the rest is the best
+derivation that has that word (Wuebker et al. 2016).
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from heapq import nlargest
+from threading import Lock
+
+from chiasm._translate.pipeline import Pipeline
+from chiasm._translate.proposals import Proposals
+from chiasm._translate.rendering import Candidate, candidates_in
+from chiasm._translate.retyping import retyped
+from chiasm._translate.search import Request, cube_pruning
+from chiasm.decoder.search.prefixes import END, TYPED, PrefixSearch
+from chiasm.grammar.extract.index import Index
+from chiasm.text.sentence_ends import break_strength
+
+# The language models judge this many of the next words.
+_JUDGED = 20
+# A word that only the corpus's vocabulary offers starts this many nats below the forest's best.
+_UNEXPECTED = 12.0
+# After punctuation, a sentence has ended unless going on is likelier by this many nats.
+_AFTER_MARK = 8.0
+
+
+class Dictionary:
+    """The corpora's target words, which finish a word that the forest does not expect."""
+
+    def __init__(self, indexes: Sequence[Index]) -> None:
+        self._counts = sum((index.texts[1].frequencies() for index in indexes), Counter[str]())
+        self._words = sorted(word for word in self._counts if word[0].isalnum())
+
+    def commonest(self, start: str) -> list[str]:
+        first, end = (bisect_left(self._words, own) for own in (start, f"{start}\U0010ffff"))
+        return nlargest(_JUDGED, self._words[first:end], self._counts.__getitem__)
+
+
+class Continuation:
+    """`half` is the last typed word as it is written, if that may be unfinished."""
+
+    def __init__(self, pipeline: Pipeline, search: PrefixSearch, dictionary: Dictionary) -> None:
+        self._target, self._search, self._dictionary = pipeline.target, search, dictionary
+        networks = (own for own in pipeline.search.rescorers.values() if isinstance(own, Proposals))
+        self._network, self._lock = next(networks, None), Lock()
+        self._last: tuple[Sequence[str], list[Candidate]] = (), []
+
+    def __call__(
+        self, words: Sequence[str], half: str, takes_all: bool
+    ) -> tuple[list[Candidate], Sequence[str]]:
+        """Its translation, if it has any, and the words that are left for the next sentence."""
+        if not self._search.forest:
+            return [], []
+        with self._lock:
+            for taken in () if takes_all else range(1, len(words)):
+                if self._has_ended(own := words[:taken]) and (found := self._whole(own, [TYPED])):
+                    return found, words[taken:]
+            return self._continued(words, half), []
+
+    def _has_ended(self, words: Sequence[str]) -> bool:
+        expected, margin = self._search.after(words), _AFTER_MARK * bool(break_strength(words[-1]))
+        return END in expected and expected[END] + margin >= max(expected.values())
+
+    def _continued(self, words: Sequence[str], half: str) -> list[Candidate]:
+        """A half-typed word is finished. If it is whole already, the next is chosen too."""
+        whole = [*words[:-1]] if half else [*words]
+        chosen = self._ranked(whole, words[-1], half)[:1] if half else []
+        if self._network and (found := self._proposed(self._network, whole, chosen, half)):
+            return found
+        if not half:  # After a space, running text goes on with a word that takes one.
+            ranked = self._ranked(whole)
+            chosen = [next((own for own in ranked if self._is_spaced(whole, own)), ranked[0])]
+        elif chosen == [words[-1]]:
+            chosen += self._ranked(words)[:1]
+        return self._best([word for word in whole + chosen if word != END])
+
+    def _ranked(self, words: Sequence[str], *starts: str) -> list[str]:
+        """The words that may come next, best first. With `starts`, the first is a word itself."""
+        expected = self._search.after(words)
+        if not words:
+            starts = (*starts, *map(str.lower, starts), *map(str.title, starts))
+        fitting = (word for word in expected if word.startswith(starts or ""))
+        chances = {
+            word: expected[word] for word in nlargest(_JUDGED, fitting, expected.__getitem__)
+        }
+        floor = max(expected.values()) - _UNEXPECTED
+        known = (word for own in dict.fromkeys(starts) for word in self._dictionary.commonest(own))
+        chances |= {word: max(chances.get(word, floor), floor) for word in (*starts[:1], *known)}
+        return sorted(chances, key=lambda word: (-chances[word] - self._search.fluency(word), word))
+
+    def _is_spaced(self, words: Sequence[str], word: str) -> bool:
+        is_free = word == END or not self._target.is_prose
+        return is_free or bool(self._target.render([*words[-3:], word]).gaps[-1])
+
+    def _best(self, words: Sequence[str]) -> list[Candidate]:
+        """Most keystrokes only confirm the word that was chosen at the last one."""
+        if self._last[0] != words:
+            self._last = words, self._found(self._request(words), words, [TYPED])
+        return self._last[1]
+
+    def _whole(self, words: Sequence[str], origins: Sequence[str]) -> list[Candidate]:
+        """The derivation of just these words, unless they leave much of the source out."""
+        request = self._request(words, is_whole=True)
+        return self._found(request, words, origins) if request.forest else []
+
+    def _proposed(
+        self, network: Proposals, typed: Sequence[str], chosen: Sequence[str], half: str
+    ) -> list[Candidate]:
+        """The network's completion is parsed as a longer prefix would be, and so has a tree."""
+        request = self._request([*typed, *chosen]).at_least(network.advisers)
+        if not (words := network.completed(request, cube_pruning(request), typed, chosen, half)):
+            return []
+        origins = [*[TYPED] * len(typed), "network"]
+        return self._whole(words, origins) or self._best(words[: len(typed) + 1])
+
+    def _request(self, words: Sequence[str], is_whole: bool = False) -> Request:
+        own = self._search
+        return Request(
+            own.segment, own.decoder, own.constrained(words, is_whole), self._target, 1, False
+        )
+
+    def _found(
+        self, request: Request, words: Sequence[str], origins: Sequence[str]
+    ) -> list[Candidate]:
+        found = candidates_in(cube_pruning(request), request.segment.sentence)
+        return [retyped(own, words, origins) for own in found]
