@@ -55,6 +55,7 @@ _MEANINGS = {
     "Transliterated": "unknown names that are respelled",
     "Transliteration": "log odds of each name's spelling, against the likeliest",
     "TwoGaps": "rules with two gaps",
+    "TypedOrder": "phrases that change places, to follow what was typed",
     "UnlinkedE": "target words with no link",
     "UnlinkedF": "source words with no link",
     "UpdateLM": "how much likelier the updates make the words",

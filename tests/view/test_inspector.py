@@ -10,6 +10,7 @@ import shutil
 import signal
 from collections import Counter
 from urllib.parse import urlencode, urlsplit
+from xml.etree import ElementTree
 
 import pytest
 import sacrebleu
@@ -20,7 +21,7 @@ import chiasm
 
 from support.paths import EXAMPLES
 from support.serving import running, serving
-from support.tiny import PETS_DEV, pets_model
+from support.tiny import PETS_DEV, example_lines, pets_model
 
 HOSTILE = ["<script>alert(1)</script>", "<img/src=x>", "&amp;", '"', "\\", "%s", "{{0}}", "(", "#"]
 RULES = """\
@@ -52,11 +53,12 @@ def browser(request):
 def page(browser, request):
     """Unless a test asks for `both_widths`, each browser has one."""
     width = getattr(request, "param", 375 if browser.browser_type.name == "firefox" else 1280)
-    page, errors = browser.new_page(viewport={"width": width, "height": 700}), []
+    context = browser.new_context(viewport={"width": width, "height": 700}, has_touch=width < 700)
+    page, errors = context.new_page(), []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))
     yield page
-    page.close()
+    context.close()
     assert not [error for error in errors if not error.startswith("Failed to load resource")]
 
 
@@ -100,7 +102,7 @@ def from_prose(prose):
 def visit(page, address, /, **state):
     fields = {name: v if isinstance(v, str) else json.dumps(v) for name, v in state.items()}
     page.goto(f"{address}#{urlencode(fields)}")
-    expect(page.get_by_role("button", name="Translate")).to_be_enabled()
+    expect(page.locator("#ask button")).to_be_enabled()
 
 
 def enter(page, selector, text):
@@ -110,6 +112,13 @@ def enter(page, selector, text):
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
+
+
+def touch(locator):
+    """A tap on a phone's width. Firefox gets a click, since its BiDi delivers no tap."""
+    page = locator.page
+    is_chromium = page.context.browser.browser_type.name == "chromium"
+    locator.tap() if is_chromium and page.viewport_size["width"] < 700 else locator.click()
 
 
 def numbers(locator):
@@ -128,7 +137,8 @@ def assert_uncovered(locator):
     expect(locator).to_be_in_viewport()
     assert locator.evaluate("""(element) => {
       const { x, y, width, height } = element.getBoundingClientRect();
-      return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+      const top = document.elementFromPoint(x + width / 2, y + height / 2);
+      return (element.closest('g') ?? element).contains(top);
     }""")
 
 
@@ -242,6 +252,10 @@ def test_what_is_opened_in_a_long_line_is_in_view(page, from_grammar):
     assert_uncovered(page.locator("#rules h2"))
     assert page.locator("#headline").bounding_box()["height"] <= 700 / 5 + 1
     assert page.evaluate("picture.scrollLeft") > 0
+    page.focus("g.node[tabindex='0']")
+    for key in "Home", "ArrowRight", "End", "ArrowUp", "ArrowLeft":
+        page.keyboard.press(key)
+        assert_uncovered(page.locator("g.node:focus rect"))
     page.get_by_label("Grid").check()
     expect(page.locator("g.guides")).to_have_count(1)
     page.evaluate("picture.scrollIntoView(); picture.scrollTo(1e5, 1e5)")
@@ -250,6 +264,22 @@ def test_what_is_opened_in_a_long_line_is_in_view(page, from_grammar):
     enter(page, "#source", "dort " * 60)
     expect(page.locator("#translation")).to_have_text("sleep " * 60)
     assert page.evaluate("picture.scrollLeft + picture.scrollTop") == 0
+
+
+@pytest.mark.parametrize("page", [375], indirect=True)
+def test_a_tapped_word_opens_its_rule(page, from_grammar):
+    """Chromium moves a tap to what takes the focus within the finger's reach."""
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("needs Chromium's touch screen")
+    visit(page, from_grammar, text="chapeau rouge ne dort pas " * 2)
+    send = page.context.new_cdp_session(page).send
+    for word in "pas", "dort", "rouge":
+        (target := page.locator("g.word", has_text=word).first).scroll_into_view_if_needed()
+        box = target.bounding_box()
+        centre = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind, points in ("Start", [centre | {"radiusX": 15, "radiusY": 15}]), ("End", []):
+            send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        expect(page.locator("#rules h2.title")).to_contain_text(word)
 
 
 def test_a_slow_stopped_and_restarted_server(page, grammar):
@@ -270,10 +300,13 @@ def test_a_slow_stopped_and_restarted_server(page, grammar):
         assert page.evaluate("location.hash") == "#text=dort"
         enter(page, "#source", "dort " * 201)
         expect(problem).to_have_text(re.compile("^[^{]*Send up to 200"))
+        expect(translation).to_be_hidden()
+        enter(page, "#source", "dort")
+        expect(translation).to_be_visible()
     enter(page, "#source", "ne dort pas")
     expect(problem).to_have_text(re.compile("^The server does not answer[^:]*trying.$"))
     expect(translation).to_have_text("sleep")
-    expect(translation).to_be_visible()
+    expect(page.get_by_text("This is an earlier answer")).to_be_visible()
     with running(*grammar, port=urlsplit(address).port):
         expect(translation).to_have_text("not sleep")
         expect(problem).to_be_empty()
@@ -337,6 +370,10 @@ def test_a_test_set(page, from_pets, pets, write):
     expect(page.locator(".line:visible")).to_have_count(28)
     page.reload()
     expect(page.locator(".line")).to_have_count(28)
+    page.locator("button.culprit", has_text=re.compile("^hibou → toaster")).click()
+    button(page, "Its training pairs").click()
+    teachers = ["un hibou", "a toaster", "un hibou mange", "a toaster eats"]
+    expect(page.locator("#entries [open] .examples div")).to_have_text(teachers)
 
 
 def test_the_numbers_are_pythons_and_the_notes_show(page, from_prose, prose):
@@ -368,9 +405,14 @@ def test_the_numbers_are_pythons_and_the_notes_show(page, from_prose, prose):
     page.get_by_role("tab", name="Weights").click()
     assert_usable(page)
 
-    enter(page, "#source", (EXAMPLES / "train.fr").read_text().splitlines()[0])
-    expect(page.locator("#notes")).to_contain_text("the corpus train, line 1 (train.en:1).")
+    enter(page, "#source", example_lines("fr")[0])
+    expect(page.locator("#notes")).to_contain_text("translation memory: train.en:1.")
+    stored = [example_lines(side)[0] for side in ("fr", "en")]
+    expect(page.locator("#notes small")).to_have_text(stored)
     expect(page.locator(".alternative .number:last-child").first).to_have_text("stored")
+    enter(page, "#source", " ".join(unknown := [f"zq{letter}k" for letter in "abcdefghijklmn"]))
+    listed = ", ".join(map(repr, unknown))
+    expect(page.locator(".warning")).to_have_text([f"14 words are unknown to the model: {listed}."])
 
 
 def test_words_that_look_like_code_stay_text(page, from_pets):
@@ -387,3 +429,123 @@ def test_words_that_look_like_code_stay_text(page, from_pets):
     expect(page.locator("#entries .examples div").first).to_have_text(text)
     assert page.locator("main script, main img").count() == 0
     assert_usable(page)
+
+
+def open_text(page, address, content):
+    visit(page, address, page="type")
+    file = {"name": "<b>.txt", "mimeType": "text/plain", "buffer": content.encode()}
+    page.set_input_files("#document-file", file)
+    expect(page.locator("#typed")).to_be_focused()
+    return page.locator("#typed"), page.locator("#ahead")
+
+
+def saved(page, name):
+    """The download's content. Firefox's own cannot be read over BiDi."""
+    page.evaluate("""() => { window.content = new Promise((keep) => {
+      URL.createObjectURL = (blob) => (keep(blob.text()), "#");
+      HTMLAnchorElement.prototype.click = () => {};
+    }) }""")
+    touch(button(page, name))
+    return page.evaluate("content")
+
+
+@both_widths
+def test_typing_a_text(page, from_grammar):
+    lines = ["😀 chapeau rouge ne dort pas", "", "<i> &amp; dort", "dort שלום עולם טוב"]
+    box, ahead = open_text(page, from_grammar, "\r\n".join(lines))
+    expect(ahead).to_have_text("😀 red hat not sleep")
+    page.keyboard.press("Tab")
+    expect(ahead).to_have_text("red hat not sleep")
+    touch(page.locator("#accept-word"))
+    page.keyboard.type("hat not d")
+    expect(box).to_have_value("😀 red hat not d")
+    expect(ahead).to_have_text("oze")
+    expect(page.locator("#typing-source mark")).to_have_text(["dort"])
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(ahead).to_have_text("<i> &amp; sleep")
+    touch(page.locator("#accept-rest"))
+    touch(page.locator("#confirm-line"))
+
+    expect(ahead).to_have_text("sleep שלום עולם טוב")
+    expect(box).to_have_css("direction", "rtl")
+    page.keyboard.insert_text("שלום ")
+    expect(page.locator("#behind")).to_have_text("שלום")
+    expect(ahead).not_to_be_empty()
+    before, after = page.locator("#behind").bounding_box(), ahead.bounding_box()
+    assert after["x"] + after["width"] == pytest.approx(before["x"], abs=1)
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    expect(page.locator("#accept-word")).to_be_focused()
+
+    page.reload()
+    expect(box).to_have_value("שלום ")
+    expect(page.locator("#document-name")).to_have_text("<b>.txt: 2 of 3 lines confirmed")
+    assert_usable(page)
+    targets = ["😀 red hat not doze", "", "<i> &amp; sleep", "שלום "]
+    assert saved(page, "Save as text").splitlines() == targets
+    segments = ElementTree.fromstring(saved(page, "Save as TMX")).iter("seg")
+    assert [segment.text for segment in segments] == [lines[0], targets[0], lines[2], targets[2]]
+
+
+def test_an_input_method_keeps_its_keys(page, from_grammar):
+    box, ahead = open_text(page, from_grammar, "dort 日本語の文章\nmot")
+    expect(ahead).to_have_text("sleep 日本語の文章")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(box).to_have_value(re.compile("^sleep 日本語?$"))
+    box.fill("")
+    expect(ahead).to_contain_text("sleep")
+    box.dispatch_event("compositionstart")
+    for key in "Tab", "ArrowDown", "Enter":
+        box.dispatch_event("keydown", {"key": key, "isComposing": True})
+    expect(box).to_have_value("")
+    page.keyboard.insert_text("do")
+    expect(ahead).to_be_empty()
+    box.dispatch_event("compositionend")
+    expect(ahead).to_contain_text("ze")
+
+
+def test_typing_in_two_tabs_with_a_slow_stopped_and_restarted_server(page, pets, tmp_path):
+    folder, problem = shutil.copytree(pets.path, tmp_path / "model"), page.locator("#problem")
+    source = "le lapin dort"
+    with running("-m", folder, "--editable") as (server, address):
+        box, ahead = open_text(page, address, f"{source}\nun lapin mange\nle chat")
+        expect(ahead).to_have_text("the lapin sleeps")
+        server.send_signal(signal.SIGSTOP)
+        try:
+            page.keyboard.type("the rabbit")
+            page.keyboard.press("Tab")
+            page.keyboard.type(" s")
+        finally:
+            server.send_signal(signal.SIGCONT)
+        expect(ahead).to_have_text("leeps")
+        expect(box).to_have_value("the rabbit s")
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        expect(ahead).to_have_text("a rabbit eats")
+
+        visit(other := page.context.new_page(), address, page="type", line=0)
+        expect(other.locator("#changes")).to_contain_text("the rabbit sleeps")
+        enter(other, "#typed", "the hare sleeps")
+        expect(other.locator("#changes")).to_contain_text("the hare sleeps")
+        expect(page.locator(".segment").first).to_contain_text("the hare sleepsconfirmed")
+        other.close()
+        page.bring_to_front()
+        touch(button(page, "Undo: The model stores “the rabbit sleeps”"))
+        expect(problem).to_contain_text("no longer has this correction")
+        assert chiasm.load(folder).corrections() == [(source, "the hare sleeps")]
+    enter(page, "#typed", "a hare eats")
+    touch(button(page, "Undo: The model stores “the hare sleeps”"))
+    expect(problem).to_contain_text("does not answer")
+    expect(page.locator(".segment").nth(1)).to_contain_text("not learned yet")
+    with running("-m", f"{folder}/.", "--editable", port=urlsplit(address).port):
+        expect(page.locator(".segment").nth(1)).to_contain_text("confirmed")
+        expect(problem).to_have_text(re.compile("^The server did not answer the edit. It is back"))
+        touch(page.get_by_text("Earlier edits"))
+        assert_usable(page)
+        touch(button(page, "Undo: The model stores “the hare sleeps”"))
+        expect(button(page, "Undo: The model stores “the rabbit sleeps”")).to_be_visible()
+        expect(problem).to_be_empty()
+    corrections = [(source, "the rabbit sleeps"), ("un lapin mange", "a hare eats")]
+    assert chiasm.load(folder).corrections() == corrections

@@ -11,7 +11,7 @@ const choose = (rank) => isShown("rank", "picture", "wanted") && update({ rank, 
 
 watch(["shown"], ({ shown }) => {
   const listed = shown?.svg ? shown.alternatives : [];
-  const best = listed.findIndex(({ gap }) => gap !== null);
+  const best = listed.findIndex(({ gap }) => gap === 0);
   const line = ({ edits, gap }, rank) => {
     const isDrawn = rank === shown.request.rank && !shown.request.wanted;
     return make("button.choice.alternative",

@@ -1,12 +1,12 @@
 // Talks to the server. docs/http-api.md describes the routes.
 
-import { state, watch } from "./state.js";
+import { same, state, update, watch } from "./state.js";
 import { cancel, work } from "./work.js";
 
 const RETRY_MS = 1000;
 const TOO_MANY_REQUESTS = 429;
 
-class Unavailable extends Error {}
+export class Unavailable extends Error {}
 
 export async function ask(route, body, signal) {
   const post = Object.keys(body).length > 0 && {
@@ -26,7 +26,7 @@ export async function ask(route, body, signal) {
   throw new (response.status === TOO_MANY_REQUESTS ? Unavailable : Error)(answer.error);
 }
 
-/** Asks until the server answers. It is for requests that change nothing. */
+/** Asks until the server answers. It is for requests that do no harm twice. */
 export async function askWithRetries(route, body, { signal, complain }) {
   for (let tries = 1; ; tries++) {
     try {
@@ -42,11 +42,18 @@ export async function askWithRetries(route, body, { signal, complain }) {
   }
 }
 
+/** Catches up with the model, which an edit, a command or a restart may have changed. */
+export async function refreshSystem(job, changes = {}) {
+  const system = await askWithRetries("system", {}, job);
+  const isNew = !same(system, state.system);
+  update({ ...changes, ...(isNew && { system, revision: state.revision + Boolean(state.system) }) });
+}
+
 /**
  * Keeps `area` in step with the state: `show(answer, request)` gets only the newest answer.
  *
- * Where `request()` is false, the answer is null. Nothing is asked until the system is known
- * and `isOpen()` is true.
+ * Where `request()` is false or is refused, the answer is null. Nothing is asked until the system
+ * is known and `isOpen()` is true.
  * It returns a test of whether the area shows the present state, by which stale clicks are dropped.
  */
 export function follow(route, area, { request, show, isOpen = () => true }) {
@@ -60,7 +67,8 @@ export function follow(route, area, { request, show, isOpen = () => true }) {
     if (!asked) return cancel(area);
     const [body, own] = [request(), asked];
     work(area, async (job) => {
-      const answer = await (body ? askWithRetries(route, body, job) : null);
+      const refused = (error) => job.complain(error.message) ?? null;
+      const answer = await (body ? askWithRetries(route, body, job).catch(refused) : null);
       job.signal.throwIfAborted();
       shown = own;
       area.classList.remove("stale");

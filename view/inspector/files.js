@@ -1,4 +1,4 @@
-// Reads a test set from the user's files. It stays in the browser, and is sent a few lines at a time.
+// Reads the user's files. They stay in the browser, and are sent a few lines at a time.
 
 const MAX_BYTES = 2 << 20;
 const MAX_LINES = 5000;
@@ -24,7 +24,7 @@ export async function readTestSet(sourceFile, referenceFiles) {
   return { name: sourceFile.name, lines };
 }
 
-async function readLines(file) {
+export async function readLines(file) {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is too large. ${LIMITS}`);
   const text = decoded(new Uint8Array(await file.arrayBuffer()));
   if (text === null || text.includes("\0")) throw new Error(`${file.name} is not UTF-8 text. Save it as that.`);

@@ -39,6 +39,12 @@ function choose(key) {
   if (state.only) byId("lines-title").scrollIntoView({ block: "center" });
 }
 
+function lookUp() {
+  const rule = state.only.slice("rule ".length);
+  update({ page: "sentence", tab: "lookup", phrase: rule.split(" ||| ")[0], rule, start: 0 });
+  byId("phrase").focus();
+}
+
 export function showFindings(results) {
   const scored = results.filter(({ error }) => !error);
   const mean = scored.reduce((sum, { chrf }) => sum + chrf, 0) / scored.length;
@@ -53,6 +59,7 @@ export function showFindings(results) {
   const listed = results.filter((line) => passes(line, state.only)).sort((a, b) => order(a) - order(b));
   fill(byId("lines"),
     state.only && make("p.row", make("span.quiet", "Only: ", make("bdi", KINDS[state.only] ?? state.only)),
+      state.only.startsWith("rule ") && make("button.link", { onclick: lookUp }, "Its training pairs"),
       make("button.link", { onclick: () => choose(state.only) }, "Show all")),
     pager("first", state.first, LISTED, listed.length, "Lines"),
     listed.slice(state.first, state.first + LISTED).map(row));

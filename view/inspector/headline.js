@@ -5,6 +5,8 @@ import { byId, fill, make, phrase } from "./dom.js";
 import { fixed } from "./numbers.js";
 import { watch } from "./state.js";
 
+const ABOUT_A_WORD = /^The word (.+) (?:is|seems to be) (unknown to the model|left untranslated)\.$/;
+
 watch(["shown"], ({ shown }) => {
   const drawn = drawnOf(shown);
   byId("welcome").hidden = Boolean(shown);
@@ -16,8 +18,8 @@ watch(["shown"], ({ shown }) => {
     ? standing(drawn, shown.request)
     : drawn ? "The sentence has no words to translate." : "The grammar has no derivation for this sentence.";
   fill(byId("notes"),
-    drawn?.matches.map((match) => make("p.note", origin(match))),
-    drawn?.warnings.map((warning) => make("p.note.warning", warning)));
+    drawn?.matches.map((match, at) => make("p.note", origin(match), storedPair(shown.stored[at]))),
+    drawn && merged(drawn.warnings).map((warning) => make("p.note.warning", warning)));
   fill(byId("pieces"),
     pieces("Source words split for the grammar", shown.splits, split),
     pieces("Target words made of parts", shown.target_splits, split),
@@ -40,10 +42,21 @@ function standing({ score, confidence, matches }, { wanted, rank, weights, gloss
 
 const origin = ({ corpus, line, origin }) => [
   "From the translation memory: ",
-  corpus ? ["the corpus ", make("bdi", corpus), `, line ${line}`] : "a stored correction",
-  origin && [" (", make("bdi", origin), ")"],
+  corpus ? make("bdi", origin ?? `the corpus ${corpus}, line ${line}`) : "a stored correction",
+  !corpus && origin && [" (", make("bdi", origin), ")"],
   ".",
-].flat();
+];
+
+const storedPair = (pair) => pair && [pair.source, pair.target].map((side) => make("small", { dir: "auto" }, side));
+
+/** The warnings that differ only in their word become one. */
+function merged(warnings) {
+  const parts = warnings.map((warning) => warning.match(ABOUT_A_WORD) ?? [warning]);
+  return [...Map.groupBy(parts, ([whole, , kind]) => kind ?? whole)].map(([kind, own]) =>
+    own.length > 1 && own[0][1]
+      ? `${own.length} words ${kind.startsWith("left") ? "seem to be" : "are"} ${kind}: ${own.map(([, word]) => word).join(", ")}.`
+      : own[0][0]);
+}
 
 const pieces = (title, items, write) => items.length > 0 && make("p", `${title}:`, items.map(write));
 

@@ -13,15 +13,17 @@ const area = byId("entries");
 onSubmit(byId("ask-phrase"), () => update({ phrase: byId("phrase").value }));
 watch(["phrase"], ({ phrase }) => (byId("phrase").value = phrase));
 follow("lookup", area, {
-  request: () => state.phrase && { ...settings(), phrase: state.phrase, start: state.start, k: LISTED },
+  request: () => state.phrase && { ...settings(), phrase: state.phrase, first: state.rule, start: state.start, k: LISTED },
   show: (answer, request) => (answer ? show(answer, request) : fill(area)),
   isOpen: () => state.tab === "lookup",
 });
 
-function show({ sought, recased, rules, total }, { start }) {
+function show({ sought, recased, also, rules, total }, { start }) {
   const side = ["“", make("bdi", sought), "”"];
   fill(area,
     recased && total > 0 && make("p.note", "No rule has the phrase in that case. These are the rules of ", side, "."),
+    also.map((other) => make("p.note", "The rules of ",
+      make("button.link", { onclick: () => update({ phrase: other }) }, make("bdi", other)), " follow these.")),
     pager("start", start, LISTED, total, "Rules"),
     rules.map(entry),
     rules[0]?.count > 0 && make("p.quiet", "A frequent phrase is counted in a sample."),

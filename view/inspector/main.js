@@ -10,27 +10,22 @@ import "./picture.js";
 import "./scores.js";
 import "./tabs.js";
 import "./testset.js";
+import "./typing.js";
 import "./weights.js";
-import { follow, askWithRetries } from "./api.js";
+import { follow, refreshSystem } from "./api.js";
 import { inspection } from "./derivation.js";
 import { byId, onSubmit, radios } from "./dom.js";
-import { same, state, update, watch } from "./state.js";
+import { state, update, watch } from "./state.js";
 import { work } from "./work.js";
 
 const source = byId("source");
 
-function askSystem() {
-  work(byId("sliders"), async (job) => {
-    const system = await askWithRetries("system", {}, job);
-    // A restarted server may have another model.
-    if (!same(system, state.system)) update({ system, revision: state.revision + Boolean(state.system) });
-  });
-}
+const askSystem = () => work(byId("sliders"), refreshSystem);
 
 function title({ page, text, drawn, rank, picture, weights }) {
   const notes = [
-    page === "set" ? "Test set" : text,
-    ...(page === "set" ? [] : [drawn && "as wanted", rank && `alternative ${rank + 1}`, picture === "grid" && "grid"]),
+    { sentence: text, set: "Test set", type: "Type" }[page],
+    ...(page === "sentence" ? [drawn && "as wanted", rank && `alternative ${rank + 1}`, picture === "grid" && "grid"] : []),
     Object.keys(weights).length && "your weights",
   ];
   return [...notes, "chiasm inspector"].filter(Boolean).join(" · ");
@@ -46,8 +41,7 @@ follow("inspect", byId("result"), {
 watch([], () => (document.title = title(state)));
 watch(["text"], ({ text }) => text && (source.value = text));
 watch(["page"], ({ page }) => {
-  byId("sentence").hidden = page !== "sentence";
-  byId("set").hidden = page !== "set";
+  for (const name of ["sentence", "set", "type"]) byId(name).hidden = page !== name;
 });
 radios(byId("pages"), "page");
 

@@ -21,7 +21,7 @@ const describe = (node) =>
 
 const isFresh = follow("node", panel, {
   request: () => isShown("picture") && nodeOf(state.node) && { ...state.shown.request, picture: "trees", node: state.node },
-  show: (answer, request) => answer && showOne(nodeOf(request.node), answer),
+  show: (answer, request) => request && (answer ? showOne(nodeOf(request.node), answer) : showAll(state.shown)),
 });
 watch(["shown", "node"], ({ shown, node }) => shown?.svg && !nodeOf(node) && showAll(shown));
 panel.addEventListener("keydown", ({ key }) => key === "Escape" && chooseNode(null));
@@ -75,17 +75,17 @@ const noPairs = ({ features }) =>
       : "None: this rule glues, copies, or was given as it is.";
 
 function rivals({ rivals, rivals_from }) {
-  if (!rivals.length) return make("p.quiet", "The search gave no other words for it.");
+  if (!rivals.length) return make("p.quiet", "None of the translations that the search kept has other words for just this span.");
   // A rival's gaps are grey, because they are none of the picture's nodes.
   const rival = (other) =>
     make("li", { title: other.translation },
       phrase(other.words.length ? other.words : ["ε"]),
       make("span.quiet", ruleText(other, ["var(--quiet)"])),
-      make("span.number", signed(-other.loss)));
+      make("span.number", other.loss === null ? "stored" : other.translation === rivals_from && !other.loss ? "best" : signed(-other.loss)));
   return [
     make("ul.rivals", rivals.map(rival)),
     make("p.quiet",
-      "Each number compares the best sentence that has those words here with the search's best",
-      state.system.rescores && " before neural rescoring", ": “", make("bdi", rivals_from), "”"),
+      "Each number compares the best sentence that has those words here with the search's best: “",
+      make("bdi", rivals_from), "”"),
   ];
 }

@@ -34,6 +34,8 @@ function draw({ svg, nodes, request }) {
     handle.setAttribute("role", "button");
     handle.tabIndex = place ? -1 : 0;
   }
+  // A browser moves a tap to the nearest thing that takes the focus, which must not be a word's node.
+  for (const word of drawing.querySelectorAll("g.word")) word.tabIndex = -1;
   slideAxes = request.picture === "grid" ? pinAxes(drawing) : null;
   if (request.text !== drawn?.text || request.picture !== drawn.picture) frame.scrollTo(0, 0);
   drawn = request;
@@ -52,11 +54,11 @@ function markChosen({ node }) {
   if (box.bottom > seen.bottom || box.top < seen.top) frame.scrollTop += box.top - seen.top - seen.height / 2;
 }
 
-function focusNode(node, preventScroll) {
+function focusNode(node) {
   if (!handleOf(node)) return;
   for (const handle of frame.querySelectorAll('[tabindex="0"]')) handle.tabIndex = -1;
   handleOf(node).tabIndex = 0;
-  handleOf(node).focus({ preventScroll });
+  handleOf(node).focus({ preventScroll: true });
 }
 
 /** Says whether the key is one that moves. */
@@ -71,7 +73,9 @@ function move(from, key) {
     Home: nodes[0].node,
     End: nodes.at(-1).node,
   };
-  focusNode(moves[key], false);
+  focusNode(moves[key]);
+  // A node's branches may be wider than the view, so its badge is what must show.
+  handleOf(moves[key])?.querySelector("rect").scrollIntoView({ block: "nearest", inline: "center" });
   return key in moves;
 }
 
@@ -89,7 +93,7 @@ function resize(fixedHeight) {
 }
 
 frame.addEventListener("click", ({ target }) => {
-  focusNode(nodeAt(target), true);
+  focusNode(nodeAt(target));
   chooseNode(nodeAt(target));
 });
 frame.addEventListener("keydown", (event) => {

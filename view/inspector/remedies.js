@@ -9,7 +9,7 @@ import { cancel, work } from "./work.js";
 
 const area = byId("remedies");
 const trials = byId("trials");
-// Each remedy that needs a trial, with the place for its effect.
+// The request for each remedy's trial, with the place for its effect.
 let effects = [];
 
 const isFresh = follow("remedies", area, {
@@ -24,7 +24,7 @@ function show(answer) {
   const remedies = answer?.remedies ?? [];
   effects = [];
   fill(area, remedies.length > 0 && [
-    make("h2", "What gives it ", make("span.quiet", "each was tried with this page's settings")),
+    make("h2", "What gives it ", make("span.quiet", "each was tried")),
     make("ul.remedies", remedies.map(item)),
   ]);
   tryOut();
@@ -32,8 +32,12 @@ function show(answer) {
 
 function item({ kind, advice, change, pairs, command }) {
   const effect = (change.weights || change.glossary) && make("p.quiet.effect");
-  if (effect) effects.push([change, effect]);
-  const isEdit = state.system.editable && (change.remove || change.forget || change.correct || change.weights);
+  // What a model can save was tried without the page's settings, so using it puts those back.
+  const canSave = state.system.model && (change.remove || change.forget || change.correct || change.weights);
+  const ground = canSave ? { weights: {}, pop_limit: null, glossary: {} } : settings();
+  if (effect) effects.push([{ ...ground, change }, effect]);
+  const isEdit = state.system.editable && canSave;
+  const isHiding = change.remove || change.forget;
   const isSetting = effect || change.pop_limit <= state.system.limits.pop_limit;
   // The button goes once its remedy works, so the focus moves to the way back.
   const act = (action) => async () => {
@@ -46,10 +50,10 @@ function item({ kind, advice, change, pairs, command }) {
     pairs.length > 0 && make("ul.examples", pairs.map(pair)),
     effect,
     make("p.row",
-      isSetting && make("button", { onclick: act(() => adopt(change)) }, "Use on this page"),
-      isEdit && make("button", { onclick: act(() => edit(change)) }, "Change the model")),
-    isEdit && change.remove && make("p.quiet", "This only hides the pairs, so they can come back. To erase them for good:"),
-    command && (!isEdit || change.remove) && make("code.command", command));
+      isSetting && make("button", { onclick: act(() => adopt(change, ground)) }, "Use on this page"),
+      isEdit && make("button", { onclick: act(() => edit(change, { weights: {}, pop_limit: null })) }, "Change the model")),
+    isEdit && isHiding && make("p.quiet", "This only hides the pairs, so they can come back. To erase them for good:"),
+    command && (!isEdit || isHiding) && make("code.command", command));
 }
 
 const pair = ({ corpus, line, source, target, rule }) =>
@@ -58,11 +62,11 @@ const pair = ({ corpus, line, source, target, rule }) =>
     make("div", { dir: "auto" }, target),
     make("small", make("bdi", `${corpus}:${line}`), ", for ", make("bdi", rule)));
 
-const adopt = ({ weights, glossary, pop_limit }) =>
+const adopt = ({ weights, glossary, pop_limit }, ground) =>
   update({
-    weights: { ...state.weights, ...weights },
-    glossary: { ...state.glossary, ...glossary },
-    pop_limit: pop_limit ?? state.pop_limit,
+    weights: { ...ground.weights, ...weights },
+    glossary: { ...ground.glossary, ...glossary },
+    pop_limit: pop_limit ?? ground.pop_limit,
   });
 
 /** A model without a development set is tried on the open test set. */
@@ -70,8 +74,8 @@ function tryOut() {
   const lines = state.testSet && !state.system.has_dev ? sample(state.testSet.lines) : [];
   for (const [, place] of effects) place.textContent = "Trying it on other sentences…";
   work(trials, async (job) => {
-    for (const [change, place] of effects) {
-      const { effect } = await askWithRetries("effect", { ...settings(), change, lines }, job);
+    for (const [request, place] of effects) {
+      const { effect } = await askWithRetries("effect", { ...request, lines }, job);
       const hint = lines.length || state.system.has_dev ? "" : " Open a test set to try it there.";
       place.textContent = effect + hint;
     }

@@ -4,12 +4,12 @@
 const DEFAULTS = {
   text: "", wanted: "", drawn: false, rank: 0, node: null, picture: "trees", tab: "alternatives",
   weights: {}, pop_limit: null, glossary: {}, phrase: "", start: 0,
-  page: "sentence", sort: "chrf", only: "", first: 0,
+  page: "sentence", sort: "chrf", only: "", first: 0, rule: "", line: null,
 };
 const CHOICES = {
   picture: ["trees", "grid"],
   tab: ["alternatives", "scores", "weights", "explain", "lookup"],
-  page: ["sentence", "set"],
+  page: ["sentence", "set", "type"],
   sort: ["chrf", "confidence", "kind", "line"],
 };
 // A change of any of the first fields puts the others back to their defaults.
@@ -18,14 +18,16 @@ const RESETS = [
   [["text", "wanted", "weights", "pop_limit", "glossary", "revision"], ["drawn"]],
   [["text", "drawn", "weights", "pop_limit", "glossary", "revision"], ["rank"]],
   [["text", "drawn", "rank", "weights", "pop_limit", "glossary", "revision"], ["node"]],
-  [["phrase"], ["start"]],
+  [["phrase"], ["start", "rule"]],
   [["sort", "only"], ["first"]],
 ];
 
 const watchers = [];
 
-/** `revision` counts the changes of the model, and `shown` is the answer that is drawn. */
-export let state = { ...fromAddress(), system: null, revision: 0, shown: null, testSet: null };
+/** `revision` counts the changes of the model, and `drafted` those of the typed `document`. `shown` is the answer that is drawn. */
+export let state = {
+  ...fromAddress(), system: null, revision: 0, shown: null, testSet: null, document: null, drafted: 0,
+};
 
 export const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
@@ -83,7 +85,7 @@ function fromAddress() {
 }
 
 addEventListener("popstate", () => {
-  state = { ...state, ...fromAddress() };
+  state = { ...state, ...fromAddress(), line: state.line };
   update({});
 });
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from chiasm._explain.explaining import explain
+from chiasm._explain.remedies.adviser import Written
 from chiasm._explain.remedies.pairs import pairs_behind
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.translation import Translation
@@ -33,7 +34,9 @@ class Blame(NamedTuple):
     text: tuple[str, ...] = ()
 
 
-def analysis(pipeline: Pipeline, source: str, references: Sequence[str]) -> dict[str, Any]:
+def analysis(
+    pipeline: Pipeline, source: str, references: Sequence[str], written: Written | None
+) -> dict[str, Any]:
     """It explains the closest reference. A pair that is too long for that has no `kind`."""
     if not (source.strip() and (references := list(filter(str.strip, references)))):
         raise InputError("The line lacks a source or a reference.")
@@ -49,11 +52,13 @@ def analysis(pipeline: Pipeline, source: str, references: Sequence[str]) -> dict
         "chrf": chrf,
         "confidence": output.confidence,
         "kind": kind,
-        "blame": [share._asdict() for share in blame(pipeline, output, reference)],
+        "blame": [share._asdict() for share in blame(pipeline, output, reference, written)],
     }
 
 
-def blame(pipeline: Pipeline, output: Translation, reference: str) -> Iterator[Blame]:
+def blame(
+    pipeline: Pipeline, output: Translation, reference: str, written: Written | None
+) -> Iterator[Blame]:
     """The pairs behind a rule share its words equally."""
     if not output.derivation:
         return
@@ -70,7 +75,8 @@ def blame(pipeline: Pipeline, output: Translation, reference: str) -> Iterator[B
         yield Blame("rule", str(node.rule).partition(" ||| ")[2], wrong, right)
         for p in (pairs := pairs_behind(pipeline, node, _MOST_PAIRS)):
             shares = wrong / len(pairs), right / len(pairs)
-            yield Blame("pair", f"{p.corpus}:{p.line}", *shares, (p.source, p.target))
+            text = written(p.corpus, p.line) if written else None
+            yield Blame("pair", f"{p.corpus}:{p.line}", *shares, text or (p.source, p.target))
 
 
 def _is_unknown(pipeline: Pipeline, node: Derivation) -> bool:

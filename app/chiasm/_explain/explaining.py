@@ -6,10 +6,11 @@ Spaces", add the third. The best derivation of a pair is exact whatever the pop 
 words are fixed, so the language model has nothing to prune.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from unicodedata import normalize
 
 from chiasm._explain.explanation import (
     TIE,
@@ -32,13 +33,15 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.table import table_of_rules
 from chiasm.text.glossary import has_form
-from chiasm.text.sentence import Sentence
+from chiasm.text.placeholders import is_placeholder
+from chiasm.text.sentence import PLACEHOLDER, Sentence
 
 # Parsing a pair with no span limit takes time in the fourth power of its length, or more.
 MAX_EXPLAINED_WORDS = 100
 
 _LIFTS: list[tuple[Limit, ...]] = [("table_limit",), ("max_span",), ("table_limit", "max_span")]
 _COPIED = "It differs only in placeholders or layout, which are copied from the source."
+_RECASED = "It differs only in capitals, which follow the source's and the corpus's."
 _MOVED = "Each of its derivations moves or adds a term, a placeholder, a number or a mark."
 _RESCORED = "It scores more than the output, but {} chose that."
 
@@ -46,10 +49,45 @@ _RESCORED = "It scores more than the output, but {} chose that."
 def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
     """The output and the wanted translation both come from `Pipeline.nbest`, and so compare."""
     pair = pipeline.prepare(wanting(pipeline, source, wanted))
+    why, given = _diagnosed(pipeline, pair, wanted), pair.sentence.words if pair.sentence else []
+    sides = {
+        "source": unmasked(why.source_words, given),
+        "target": unmasked(why.wanted_words, pipeline.target.words(wanted)),
+    }
+    obstacles = [replace(o, words=(*sides[o.side][slice(*o.span)],)) for o in why.obstacles]
+    return replace(
+        why, source_words=sides["source"], wanted_words=sides["target"], obstacles=obstacles
+    )
+
+
+def is_wanted(pipeline: Pipeline, found: Translation, wanted: str) -> bool:
+    """Whether the translation has the wanted text's tokens, and its capitals."""
+    ours, theirs = (
+        [
+            letter
+            for letter in normalize("NFC", pipeline.target.markup(text).text)
+            if letter.isupper()
+        ]
+        for text in (found.text, wanted)
+    )
+    return ours == theirs and pipeline.gives(found, wanted)
+
+
+def unmasked(words: Sequence[str], written: Iterable[str]) -> list[str]:
+    """The grammar's words, with the placeholders of the same text as it is written."""
+    is_masked = {*filter(is_placeholder, words)} == {PLACEHOLDER}
+    own = filter(is_placeholder, written if is_masked else ())
+    return [next(own, word) if word == PLACEHOLDER else word for word in words]
+
+
+def _diagnosed(pipeline: Pipeline, pair: Segment, wanted: str) -> Explanation:
     sentences = [pipeline.constrained(sentence) for sentence in pipeline.sentences(pair)]
     output = pipeline.translate(free := replace(pair, wanted=None))
+    if is_wanted(pipeline, output, wanted):
+        return Explanation("produced", _parsed(output), output.target_words, output, output)
     if pipeline.gives(output, wanted):
-        return Explanation("produced", _parsed(output), _grammar_words(output), output, output)
+        sides = _parsed(output), pipeline.target.analyse(wanted).written
+        return Explanation("overruled", *sides, output, _reason=_RECASED)
     words = [word for sentence in sentences for word in _wanted_words(sentence)]
     best = next(iter(pipeline.nbest(pair, 1)), None)
     source_words = _parsed(best) if best else [w for own in sentences for w in own.words]

@@ -26,10 +26,14 @@ _ESCAPE = re.compile(r"\\(?=\\*\[)")
 
 @dataclass(frozen=True)
 class Reading:
-    """A phrase as a rule's source side. It `is_recased` if its case is not the one typed."""
+    """A phrase as a rule's source side. It `is_recased` if its case is not the one typed.
+
+    `others` are the same words in the other cases that have rules.
+    """
 
     symbols: Sequence[Symbol]
     is_recased: bool
+    others: Sequence["Reading"] = ()
 
     def __str__(self) -> str:
         return " ".join(f"[{s.label}]" if isinstance(s, Nonterminal) else s for s in self.symbols)
@@ -54,10 +58,13 @@ def read_phrase(pipeline: Pipeline, phrase: str) -> Reading:
         raise InputError(f"The phrase has {len(usual)} words. Give one of 1 to {MAX_SYMBOLS}.")
     typed, *recased = (_symbols(phrase, labels, f) for f in (str.split, pipeline.parts, lowered))
     readings = [usual, typed, *recased] if source.has_characters else [typed, usual, *recased]
-    symbols = next((s for s in readings if s and rules_for(system, s)), usual)
+    known = [own for own in dict.fromkeys(map(tuple, readings)) if own and rules_for(system, own)]
+    symbols, *others = known or [(*usual,)]
     words = [symbol for symbol in symbols if isinstance(symbol, str)]
     is_recased = any(word not in phrase and word.lower() in phrase.lower() for word in words)
-    return Reading(symbols, is_recased)
+    folded = str(Reading(symbols, False)).lower()
+    cases = [own for own in (Reading(s, True) for s in others) if str(own).lower() == folded]
+    return Reading(symbols, is_recased, cases)
 
 
 def _symbols(phrase: str, labels: set[str], tokenize: Callable[[str], list[str]]) -> list[Symbol]:

@@ -15,7 +15,7 @@ from chiasm.decoder.rule_makers import INFLECTED
 from chiasm.decoder.system import System
 from chiasm.grammar.extract.examples import Example, examples_of
 from chiasm.grammar.extract.index import Index
-from chiasm.grammar.rule import Rule
+from chiasm.grammar.rule import Rule, Symbol
 from chiasm.learn.inflection import inflector_of
 from chiasm.text.encoded import spellings
 
@@ -50,7 +50,13 @@ class Provenance:
 
 
 def look_up(pipeline: Pipeline, phrase: str, examples: int) -> list[Provenance]:
-    system, source = pipeline.system, read_phrase(pipeline, phrase).symbols
+    """The rules for the phrase in another case come after those for its own."""
+    reading = read_phrase(pipeline, phrase)
+    sources = (own.symbols for own in (reading, *reading.others))
+    return [found for source in sources for found in _rules(pipeline.system, source, examples)]
+
+
+def _rules(system: System, source: Sequence[Symbol], examples: int) -> list[Provenance]:
     usable = set(rules_for(system, source))
     whole = replace(system, grammars=[replace(g, table_limit=None) for g in system.grammars])
     found = [

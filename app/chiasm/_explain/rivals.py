@@ -6,7 +6,7 @@ scores its Viterbi outside. Invariant: that forest's distinct k-best strings (Hu
 "Better k-best Parsing") are the span's wordings, and their scores are the max-marginals.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.forest.forest import Forest
 from chiasm.decoder.forest.semirings import VITERBI
+from chiasm.text.sentence import PLACEHOLDER
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,30 @@ def rivals(forest: Forest, chosen: Derivation, most: int) -> list[Rival]:
     nodes = np.flatnonzero(np.all(forest.spans == chosen.span, axis=1) & has_label)
     found = _wordings(forest, nodes, most + 1) if len(nodes) else ()
     return [r for r in found if r.node.words("target") != chosen.words("target")][:most]
+
+
+def listed_rivals(
+    roots: Iterable[Derivation | None], chosen: Derivation, is_whole: bool
+) -> dict[int, Derivation]:
+    """The rivals in an n-best list, each by the first rank that has it.
+
+    A node that `is_whole` stands for a sentence or a line, so any label will do.
+    """
+    firsts = dict[tuple[str, ...], tuple[int, Derivation]]()
+    for rank, root in enumerate(roots):
+        nodes = (node for node in (root.walk() if root else ()) if node.span == chosen.span)
+        if node := next((node for node in nodes if is_whole or node.label == chosen.label), None):
+            firsts.setdefault((*node.words("target"),), (rank, node))
+    firsts.pop((*chosen.words("target"),), None)
+    return dict(firsts.values())
+
+
+def with_placeholders(node: Derivation, chosen: Derivation) -> Derivation:
+    """A node of the forest with the placeholders of `chosen`, which has the same span."""
+    source, origins = chosen.words("source"), {j: i for i, j in node.links()}
+    words = enumerate(node.words("target"))
+    target = [source[origins[j]] if w == PLACEHOLDER and j in origins else w for j, w in words]
+    return node._respelled(source, target)
 
 
 def _wordings(forest: Forest, nodes: NDArray[np.int64], k: int) -> Iterator[Rival]:

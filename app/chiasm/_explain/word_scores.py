@@ -28,7 +28,8 @@ def word_scores(lm: Lm, root: Derivation) -> Iterator[WordScore]:
         rest = iter(models.word_scores(lm.model, chain.from_iterable(units)))
         scores = [*(sum(islice(rest, len(own))) for own in units), *rest]
         scale = lm.scale if not lm.condition or lm.condition(stored.words("source")) else 0
-        for word, node, score in zip([*words, "</s>"], writers, scores, strict=True):
+        written = [*sentence.words("target"), "</s>"]
+        for word, node, score in zip(written, writers, scores, strict=True):
             yield WordScore(word, node, scale * score)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from chiasm._model.erasing import erased, without_unused_words
 from chiasm._model.folder import Folder
+from chiasm._model.history import history_of, listed_corrections, without_edits_of
 from chiasm._model.removals import Place, Removals, readings
 from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import UpdateLayer, corrections_with_key
@@ -22,6 +23,7 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
     training = TrainingPairs(folder, [pair.source for pair in pairs])
     corrections, places = set[Entry](), set[Place]()
     corrected, shadowed = set[object](), set[Place]()
+    listed, former = {*listed_corrections(history_of(folder))}, set[Pair]()
     # Backwards, since `update` keeps the last of a file's translations of one source.
     for pair in reversed(pairs):
         # In a file a source alone is an unfinished row, and must not take all its pairs with it.
@@ -34,6 +36,10 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
             shadowed |= training.matching(pair) if pair.target else set()
         elif trained := training.matching(pair):
             places |= trained
+        elif kept := {
+            p for p in listed if p.source == pair.source and pair.target in ("", p.target)
+        }:
+            former |= kept  # Only an undo still has them.
         else:
             raise InputError(
                 f"{pair.origin}{': ' * bool(pair.origin)}The model has no pair with the source "
@@ -48,15 +54,17 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
     folder = without_corrections(folder, corrections) if corrections else folder
     if places:
         folder = erased(folder, places)
-    elif corrections and Removals.of(folder).erased:
+    elif (corrections or former) and Removals.of(folder).erased:
         folder = without_unused_words(folder)
-    return folder, len(corrections), len(places)
+    sources = [pair.source for pair in pairs if pair.target or not pair.origin]
+    sources += (entry.source for entry in corrections)
+    return without_edits_of(folder, sources, places), len(corrections) + len(former), len(places)
 
 
 def without_lines(folder: Folder, lines: Iterable[tuple[str, int]]) -> tuple[Folder, int, int]:
     """A line is a corpus and a number, as examples show it. Equal pairs elsewhere go too."""
     places = places_at(folder, lines)
-    return erased(folder, places), 0, len(places)
+    return without_edits_of(erased(folder, places), (), places), 0, len(places)
 
 
 def places_at(folder: Folder, lines: Iterable[tuple[str, int]]) -> set[Place]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,9 +16,10 @@ from chiasm import view
 from chiasm._api.model import Model
 from chiasm._server import requests
 from chiasm._server.answers import Answers
-from chiasm._server.edits import edit
+from chiasm._server.edits import edit, listed_edits
 from chiasm._server.served import Served
 from chiasm._server.shapes import Json
+from chiasm._server.working import while_connected
 from chiasm.base.errors import InputError
 from chiasm.base.json_text import json_text
 
@@ -55,12 +55,23 @@ def routes(served: Served, editable: bool) -> list[Route]:
     def edited(asked: requests.Edit) -> Json:
         if not (editable and isinstance(model := served.current(), Model)):
             raise HTTPException(403, "This server changes no model. Start it with --editable.")
-        return {"undo": edit(model, asked)}
+        try:
+            return {"undo": edit(model, asked)}
+        except OSError as error:
+            reason = f"{model.path} cannot be written: {error.strerror or error}."
+            raise HTTPException(507, f"{reason} Mend that, and make the edit again.") from error
+
+    def system(request: Request) -> Response:
+        current = served.current()
+        edits = listed_edits(current) if editable and isinstance(current, Model) else []
+        return JSONResponse(answers_of(current).system() | {"editable": editable, "edits": edits})
 
     return [
-        Route("/api/system", lambda _: JSONResponse(answers().system() | {"editable": editable})),
+        Route("/api/system", system),
         Route("/api/dev", lambda _: JSONResponse(answers().dev())),
         _post("/api/translate", requests.Translate, lambda asked: answers().translate(asked)),
+        _post("/api/complete", requests.Complete, lambda asked: answers().complete(asked)),
+        _post("/api/tmx", requests.Tmx, lambda asked: answers().tmx(asked), requests.MAX_TMX_BYTES),
         _post("/api/inspect", requests.Inspect, lambda asked: answers().inspect(asked)),
         _post("/api/node", requests.Node, lambda asked: answers().node(asked)),
         _post("/api/explain", requests.Explain, lambda asked: answers().explain(asked)),
@@ -74,7 +85,11 @@ def routes(served: Served, editable: bool) -> list[Route]:
 
 
 def _post(
-    path: str, shape: type[Asked], answer: Callable[[Asked], Json], is_own_page_only: bool = False
+    path: str,
+    shape: type[Asked],
+    answer: Callable[[Asked], Json],
+    most_bytes: int = requests.MAX_BYTES,
+    is_own_page_only: bool = False,
 ) -> Route:
     async def respond(request: Request) -> Response:
         if is_own_page_only and not _is_from_own_page(request.headers):
@@ -84,9 +99,9 @@ def _post(
         if media_type.strip().lower() != "application/json":
             raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")
         asked = shape.model_validate_json((await request.body()).removeprefix(b"\xef\xbb\xbf"))
-        return await run_in_threadpool(lambda: _DeepJSONResponse(answer(asked)))
+        return await while_connected(request, lambda: _DeepJSONResponse(answer(asked)))
 
-    return Route(path, respond, methods=["POST"])
+    return Route(path, respond, methods=["POST"], max_body_size=most_bytes)
 
 
 def _is_from_own_page(headers: Headers) -> bool:

@@ -13,7 +13,6 @@ from pydantic import (
     field_validator,
 )
 from pydantic_core import PydanticCustomError
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -24,6 +23,7 @@ from chiasm._api.translator import Translator
 from chiasm._server.guards import is_key
 from chiasm._server.served import Served
 from chiasm._server.shapes import Json
+from chiasm._server.working import while_connected
 from chiasm.base.errors import InputError
 from chiasm.text.languages import Languages, language_code
 
@@ -69,7 +69,7 @@ def routes(served: Sequence[Served], key: str | None) -> list[Route]:
             raise InputError("Please contact the server operator to get an API key")
         if key and not is_key(asked.api_key or "", key):
             raise HTTPException(403, "Invalid API key")
-        return await run_in_threadpool(lambda: Reply(_answer(asked, translators())))
+        return await while_connected(request, lambda: Reply(_answer(asked, translators())))
 
     _require_distinct(translators())
     return [

@@ -1,14 +1,15 @@
 """What a request may hold. Nothing in one is ever taken for the name of a file."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
+from chiasm._translate.completion import MAX_PREFIX_CHARACTERS, MAX_PREFIX_WORDS
 from chiasm.base.errors import InputError
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
 
-MAX_BYTES = 64 << 10
+MAX_BYTES, MAX_TMX_BYTES = 64 << 10, 16 << 20
 MAX_REQUEST_WORDS = 200
 MAX_K = 100
 MAX_REQUEST_POP_LIMIT = 2000
@@ -23,6 +24,8 @@ LIMITS = {
     "weight": MAX_WEIGHT,
     "examples": MAX_EXAMPLES,
     "batch": MAX_BATCH,
+    "prefix_words": MAX_PREFIX_WORDS,
+    "prefix_characters": MAX_PREFIX_CHARACTERS,
 }
 
 Weight = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, allow_inf_nan=False)]
@@ -48,6 +51,11 @@ class Translate(Request):
     unique: bool = False
 
 
+class Complete(Request):
+    source: str = Field(validation_alias=AliasChoices("source", "text"))
+    prefix: str = ""
+
+
 class Inspect(Translate):
     wanted: str | None = None
     rank: int = Field(0, ge=0, lt=MAX_K)
@@ -66,6 +74,7 @@ class Explain(Request):
 
 class Lookup(Request):
     phrase: str
+    first: str = ""
     start: int = Field(0, ge=0)
     k: int = Field(10, ge=1, le=MAX_K)
     examples: Examples = 3
@@ -85,6 +94,10 @@ class Effect(Request):
     lines: list[TestLine] = []
 
 
+class Tmx(_Strict):
+    pairs: list[tuple[str, str]]
+
+
 class Correction(_Strict):
     source: str
     target: str
@@ -102,11 +115,13 @@ class Edit(_Strict):
     remove: list[Place] = []
     restore: list[Place] = []
     weights: dict[str, Weight] = {}
+    undoes: dict[str, Any] | None = None
 
     @model_validator(mode="after")
     def _is_one_change(self) -> Self:
-        if sum(bool(value) for _, value in self) != 1:
-            raise ValueError(f"give one of {', '.join(type(self).model_fields)}")
+        changes = {name: value for name, value in self if name != "undoes"}
+        if sum(map(bool, changes.values())) != 1:
+            raise ValueError(f"give one of {', '.join(changes)}")
         return self
 
 

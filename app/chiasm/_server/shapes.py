@@ -6,9 +6,8 @@ from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from chiasm._explain import provenance
+from chiasm._explain import provenance, stored
 from chiasm._explain.provenance import Provenance
-from chiasm._explain.rivals import Rival
 from chiasm._explain.word_scores import word_scores
 from chiasm._translate.translation import Translation
 from chiasm.decoder.derivation import SIDES, Derivation
@@ -16,7 +15,7 @@ from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.system import System
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 from chiasm.text.markup import Marked
-from chiasm.text.sentence import Sentence
+from chiasm.text.sentence import PLACEHOLDER, Sentence
 from chiasm.view.lettering import subscripted
 from chiasm.view.nodes import Node, shown
 
@@ -82,19 +81,13 @@ def entry(found: Provenance) -> Json:
     return {**found.to_json(), **_sides(found.rule), "phrase": phrase}
 
 
-def rival(found: Rival, text: str) -> Json:
-    words = found.node.words("target")
-    return {**_sides(found.node.rule), "words": words, "translation": text, "loss": found.loss}
+def rival(node: Derivation, text: str, loss: float | None) -> Json:
+    return {**_sides(node.rule), "words": node.words("target"), "translation": text, "loss": loss}
 
 
-def alternatives(listed: Sequence[Translation]) -> list[Json]:
-    """A `gap` is from the search's best. A stored translation was not scored, and has none."""
-    searched = min(listed, key=lambda found: len(found.matches), default=Translation(""))
-    return [
-        _alternative(found, listed[0])
-        | {"gap": found.score - searched.score if found.matches == searched.matches else None}
-        for found in listed
-    ]
+def alternatives(listed: Sequence[Translation], best: Translation) -> list[Json]:
+    """`best` is the search's. The list may lack it, if a stored translation has its text."""
+    return [_alternative(found, listed[0]) | {"gap": stored.gap(found, best)} for found in listed]
 
 
 def _alternative(found: Translation, best: Translation) -> Json:
@@ -117,7 +110,7 @@ def _alternative(found: Translation, best: Translation) -> Json:
 
 def splits(side: Sentence | None) -> list[Json]:
     """The tokens that the derivation does not have as they are, each with its parts."""
-    tokens = {t.word: [*t.parts] for t in side.tokens} if side else {}
+    tokens = {t.word: [*t.parts] for t in side.tokens if PLACEHOLDER not in t.parts} if side else {}
     return [{"token": token, "parts": parts} for token, parts in tokens.items() if parts != [token]]
 
 

@@ -64,7 +64,6 @@ def test_a_sentence_has_the_same_rivals_in_a_paragraph(client):
 
     second = "Je vois le chat"
     assert of_last_node(f"{SENTENCE} {second}") == of_last_node(second) != []
-    assert ask(client, "node", text=f"{SENTENCE} {second}", node=0)["rivals"] == []
 
 
 def test_the_shares_of_any_alternative_add_up(client):

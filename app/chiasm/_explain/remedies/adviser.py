@@ -11,7 +11,7 @@ from chiasm._explain.remedies.pairs import removal
 from chiasm._explain.remedies.terms import glossary_entries, whole_entry, with_terms
 from chiasm._explain.remedies.trial import Trial
 from chiasm._explain.remedies.weights import weight_change
-from chiasm._explain.remedy import Remedy, command_for
+from chiasm._explain.remedy import Remedy, TrainingPair, command_for
 from chiasm._translate.memory.entries import Entry
 from chiasm._translate.memory.lookup import Layer
 from chiasm._translate.memory.store import Store
@@ -22,6 +22,8 @@ from chiasm.formats.parallel_text import Pair
 
 # Gives a source's stored correction, and the pipeline without it.
 Forgetting = Callable[[str], tuple[str, Pipeline] | None]
+# Gives the two sides of a corpus's line, as they were written.
+Written = Callable[[str, int], tuple[str, str] | None]
 
 
 class Adviser:
@@ -33,8 +35,9 @@ class Adviser:
         model: str | None = None,
         dev: tuple[Sequence[str], References] | None = None,
         forget: Forgetting | None = None,
+        written: Written | None = None,
     ) -> None:
-        self._forget = forget
+        self._forget, self.written = forget, written
         self._pipeline, self._model, self.dev = pipeline, model, dev
         self._trial = dev and Trial(pipeline, "the development set", *dev)
 
@@ -49,7 +52,18 @@ class Adviser:
         """They lack their effects, which take longer."""
         goal, model = Goal(self._pipeline, source, wanted), self._model
         found = [] if why.kind == "produced" else filter(None, _tried(goal, why, self._forget))
-        return [replace(r, command=model and command_for(r.change, model)) for r in found]
+        return [
+            replace(
+                remedy,
+                command=model and command_for(remedy.change, model),
+                pairs=list(map(self._as_written, remedy.pairs)),
+            )
+            for remedy in found
+        ]
+
+    def _as_written(self, pair: TrainingPair) -> TrainingPair:
+        sides = self.written(pair.corpus, pair.line) if self.written else None
+        return replace(pair, source=sides[0], target=sides[1]) if sides else pair
 
     def effect(
         self, change: Mapping[str, Any], threads: int | None, other: Trial | None = None

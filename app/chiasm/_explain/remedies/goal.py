@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from chiasm._explain.explaining import is_wanted
 from chiasm._translate.pipeline import Pipeline, Source
 from chiasm._translate.translation import Translation
 
@@ -13,7 +14,7 @@ class Goal:
     wanted: str
 
     def is_met(self, output: Translation) -> bool:
-        return self.pipeline.gives(output, self.wanted)
+        return is_wanted(self.pipeline, output, self.wanted)
 
     def is_met_by(self, changed: Pipeline) -> bool:
         return self.is_met(changed.translate(self.source))

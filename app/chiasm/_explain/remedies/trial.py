@@ -6,10 +6,10 @@ from functools import cache
 
 from sacrebleu.metrics.chrf import CHRF
 
+from chiasm._explain.cancelling import cancellable_map
 from chiasm._translate.pipeline import Pipeline
 from chiasm.base.errors import InputError
 from chiasm.base.progress import progress
-from chiasm.base.work import map_in_order
 from chiasm.eval.references import References, by_sentence, for_sacrebleu
 from chiasm.eval.statistics import sentence_chrf
 from chiasm.text.glossary import Glossary
@@ -41,7 +41,7 @@ class Trial:
         def both(number: int) -> tuple[str, str]:
             return self._before(number), _translated(changed, self._sources[number])
 
-        outputs = list(progress(map_in_order(both, tried, threads), "Trying it", len(tried)))
+        outputs = list(progress(cancellable_map(both, tried, threads), "Trying it", len(tried)))
         gains = [
             sentence_chrf(new, wanted[n]) - sentence_chrf(old, wanted[n])
             for n, (old, new) in zip(tried, outputs, strict=True)
