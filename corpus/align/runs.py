@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from chiasm.corpus.links import Links
 from chiasm.text.encoded import Text, spellings
 
-_SIGN = regex.compile(r"\p{Word_Break=Katakana}")
+SIGN = regex.compile(r"\p{Word_Break=Katakana}")
 # A longer run is not searched for its parts.
 _LONGEST_COMPOUND = 30
 
@@ -42,7 +42,7 @@ def by_words(align: Callable[[Text, Text], Links], source: Text, target: Text) -
 
 def _joined(text: Text) -> tuple[Text, NDArray[np.int32] | None]:
     """The text in words, and how many tokens each place in it has."""
-    if not (signs := {*filter(_SIGN.fullmatch, spellings(text.vocabulary))}):
+    if not (signs := {*filter(SIGN.fullmatch, spellings(text.vocabulary))}):
         return text, None
     groups = (groupby(sentence, signs.__contains__) for sentence in text.sentences())
     runs, sizes = (

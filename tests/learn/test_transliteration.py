@@ -1,6 +1,7 @@
 """Unknown names, and capitals that the corpus leaves in doubt. The text is model-written."""
 
 from itertools import product
+from operator import eq
 from random import Random
 
 import pytest
@@ -99,3 +100,30 @@ def test_a_word_seen_only_at_the_start_takes_the_case_of_its_source(tmp_path, no
     assert model.translate("Now open Tom").text == "Teraz otwórz Tomek"
     model = model.update(["Click remove"], ["Kliknij Usuń"])
     assert model.translate("Now remove file").text == f"Teraz Usuń {noun}"
+
+
+def test_any_unknown_word_is_respelled_where_the_corpus_has_loanwords_in_katakana(tmp_path):
+    syllables = map("".join, product("bdklmnrt", "aiou"))
+    signs = dict(
+        zip(
+            syllables,
+            "バビボブダヂドヅカキコクヤイヨユマミモムナニノヌラリロルタチトツ",
+            strict=True,
+        )
+    )
+
+    def respell(word):
+        return "".join(signs[word[at : at + 2]] for at in range(0, len(word), 2))
+
+    frames, loans = [("open {} now", "今{}を開く"), ("the {} stops", "{}が止まる")], names(400)[20:]
+    pairs = [
+        (source.format(word), target.format(respell(word)))
+        for word, (source, target) in product(map(str.lower, loans), frames)
+    ]
+    texts = write_sides(tmp_path, *zip(*pairs, strict=True))
+    model = chiasm.train(*texts, tmp_path / "m", source_lang="en", target_lang="ja", tune=False)
+    words = [name.lower() for name in NEW]
+    found = "".join(model.translate(f"open {word} now").text[1:-3] for word in words)
+    # The model of target characters may overrule a sign.
+    assert sum(map(eq, found, wanted := "".join(map(respell, words)))) >= 0.85 * len(wanted)
+    assert "BAKUMI" in model.translate("open BAKUMI now").text

@@ -77,9 +77,10 @@ class Model(Translator):
 
     def _adviser(self) -> "Adviser":
         from chiasm._explain.remedies.adviser import Adviser
+        from chiasm._model.written import WrittenPairs
 
-        dev = stored_development_set(self._folder)
-        return Adviser(self._pipeline, str(self.path), dev, self._without_correction)
+        dev, written = stored_development_set(self._folder), WrittenPairs(self._folder)
+        return Adviser(self._pipeline, str(self.path), dev, self._without_correction, written)
 
     def _without_correction(self, source: str) -> tuple[str, Pipeline] | None:
         """The source's correction, and the model as `remove` would leave it."""

@@ -49,6 +49,8 @@ _RESCORED = "It scores more than the output, but {} chose that."
 def explain(pipeline: Pipeline, source: Source, wanted: str) -> Explanation:
     """The output and the wanted translation both come from `Pipeline.nbest`, and so compare."""
     pair = pipeline.prepare(wanting(pipeline, source, wanted))
+    if pipeline.is_message(replace(pair, wanted=None)):
+        raise InputError("This message has several forms. Explain one of its sentences at a time.")
     why, given = _diagnosed(pipeline, pair, wanted), pair.sentence.words if pair.sentence else []
     sides = {
         "source": unmasked(why.source_words, given),

@@ -10,11 +10,9 @@ from chiasm._api.model import Model
 from chiasm._api.pictures import draw_grid, draw_tree
 from chiasm._api.translator import Translator
 from chiasm._explain.analysis import analysis
-from chiasm._explain.cancelling import cancellable_map
 from chiasm._explain.explaining import unmasked, wanting
 from chiasm._explain.phrases import read_phrase
 from chiasm._explain.provenance import Provenance, provenance
-from chiasm._explain.remedies.adviser import Adviser
 from chiasm._explain.remedies.terms import with_terms
 from chiasm._explain.remedies.trial import Trial
 from chiasm._explain.remedy import Kind
@@ -27,6 +25,7 @@ from chiasm._server.shapes import Json
 from chiasm._translate.completion import uncovered
 from chiasm._translate.rescorers import list_size
 from chiasm._translate.translation import Translation
+from chiasm.base.cancelling import cancellable_map
 from chiasm.base.errors import InputError
 from chiasm.decoder.derivation import SIDES, Derivation
 from chiasm.decoder.forest.forest import Forest
@@ -52,7 +51,7 @@ class Answers:
         self._adjusted = lru_cache(4)(self._adjust)
         self._listed = lru_cache(8)(_nbest)
         self._forest = lru_cache(2)(_forest)
-        self._adviser = lru_cache(2)(self._new_adviser)
+        self._adviser = lru_cache(2)(lambda own: own._adviser())
         self._search_best = lru_cache(2)(self._best_of_search)
 
     def system(self) -> Json:
@@ -73,7 +72,7 @@ class Answers:
     def complete(self, asked: requests.Complete) -> Json:
         _require_short_text(translator := self._translator(asked), asked.source)
         found = translator.complete(asked.source, asked.prefix)
-        text, spans = uncovered(found, asked.prefix)
+        text, spans = uncovered(found)
         return found.to_json() | {"source": text or asked.source, "uncovered": spans}
 
     def tmx(self, asked: requests.Tmx) -> Json:
@@ -215,10 +214,6 @@ class Answers:
     def _best_of_search(self, own: Translator, text: str, k: int, unique: bool) -> Translation:
         listed = self._listed(own, text, None, k, unique)
         return search_best(own._pipeline, text, listed[0]) if listed else Translation("")
-
-    def _new_adviser(self, own: Translator) -> Adviser:
-        (adviser := own._adviser()).written = self._written
-        return adviser
 
     def _translations(self, asked: requests.Translate, wanted: str | None) -> list[Translation]:
         return self._listed(self._translator(asked), asked.text, wanted, asked.k, asked.unique)

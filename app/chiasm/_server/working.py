@@ -7,8 +7,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from chiasm._explain.cancelling import watching
 from chiasm._native import Cancellation
+from chiasm.base.cancelling import watching
 
 
 async def while_connected(request: Request, work: Callable[[], Response]) -> Response:

@@ -53,7 +53,7 @@ class Completer:
         pipeline, (line, sentences) = self._pipeline, self._prepared(source)
         if not (prefix and sentences) or pipeline.stored(line) or pipeline.is_message(line):
             if (whole := pipeline.translate(line)).text.startswith(prefix):
-                return whole
+                return replace(whole, _typed=len(pipeline.target.markup(prefix).text))
             if not sentences or pipeline.is_message(line):
                 return Translation(prefix)
         typed = Typed.read(prefix, line, pipeline.target)
@@ -63,7 +63,9 @@ class Completer:
         [found] = best_joined(line.sentence, lists, 1, False, pipeline.target.sentence_gap)
         found = typed.spliced(found)
         found = with_markup(found, line.markup, pipeline.system.indexes, pipeline.target)
-        return replace(found, text=typed.written(found), _markup=None)
+        return replace(
+            found, text=typed.written(found), _markup=None, _typed=len(typed.sentence.text)
+        )
 
     def _sentences(self, source: str, typed: Typed) -> Iterator[list[Translation]]:
         """Each sentence takes typed words until its translation ends. The last takes all."""
@@ -90,15 +92,14 @@ class Completer:
             yield rendered(whole, text, pipeline.target) if len(found) == len(pieces) else []
 
 
-def uncovered(found: Translation, prefix: str) -> tuple[str, list[Span]]:
+def uncovered(found: Translation) -> tuple[str, list[Span]]:
     """The source without markup, and those of its words that only the completion translates."""
     if not (found._source and found._target and found.derivation):
         return "", []
-    rest = len(found.text) - len(prefix)
-    typed = sum(token.end <= len(found._target.text) - rest for token in found._target.tokens)
+    typed = sum(token.end <= found._typed for token in found._target.tokens)
     later = {i for i, j in found.links if j >= typed} - {i for i, j in found.links if j < typed}
-    linked, tokens, is_later = {i for i, _ in found.links}, found._source.tokens, bool(rest)
-    spans = list[Span]()
+    linked, tokens = {i for i, _ in found.links}, found._source.tokens
+    is_later, spans = typed < len(found._target.tokens), list[Span]()
     for at in reversed(range(len(tokens))):  # A word with no link goes with the one after it.
         is_later = at in later if at in linked else is_later
         spans += [(tokens[at].start, tokens[at].end)] * is_later

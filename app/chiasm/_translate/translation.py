@@ -44,6 +44,8 @@ class Translation:
     _markup: Marked | None = field(default=None, repr=False, compare=False)
     # The translations of the line's sentences, where those are to be assessed apart.
     _sentences: Sequence["Translation"] = field(default=(), repr=False, compare=False, kw_only=True)
+    # For a completion, how many characters of `_target` were typed.
+    _typed: int = field(default=0, repr=False, compare=False, kw_only=True)
     warnings: Sequence[str] = field(default=(), repr=False, compare=False, kw_only=True)
     # From 0 to 1: the chance that the translation is usable. None until it has been assessed.
     confidence: float | None = field(default=None, repr=False, compare=False, kw_only=True)

@@ -212,3 +212,8 @@ def test_command_line(run, write):
     assert "src:3: skipped" in listed.stderr
     counts = run("explain", *system, "--files", *files).stdout.split("\n\n")[0]
     assert [line.split()[-2] for line in counts.splitlines()] == ["1", "1", "1", "0", "1"]
+
+
+def test_a_message_with_several_forms_is_refused(model):
+    with pytest.raises(InputError, match="several forms"):
+        model.explain("{n, plural, one {un chat} other {# chats}}", "a cat")

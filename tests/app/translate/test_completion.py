@@ -123,8 +123,9 @@ def test_a_typist_may_join_two_sentences(model):
     assert found.text == "I see the dog, and Julie has a bicycle."
 
 
-def test_the_uncovered_words_are_those_of_the_rest(model):
-    text, spans = uncovered(model.complete(SOURCE, prefix := "I do not want to sell "), prefix)
+@pytest.mark.parametrize("source", [SOURCE, SOURCE.replace("la maison", "<b>la maison</b>")])
+def test_the_uncovered_words_are_those_of_the_rest(model, source):
+    text, spans = uncovered(model.complete(source, "I do not want to sell "))
     assert " ".join(text[i:j] for i, j in spans) == "la maison de ma tante ."
 
 

@@ -6,8 +6,8 @@ from functools import cache
 
 from sacrebleu.metrics.chrf import CHRF
 
-from chiasm._explain.cancelling import cancellable_map
 from chiasm._translate.pipeline import Pipeline
+from chiasm.base.cancelling import cancellable_map
 from chiasm.base.errors import InputError
 from chiasm.base.progress import progress
 from chiasm.eval.references import References, by_sentence, for_sacrebleu
