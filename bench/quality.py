@@ -119,19 +119,21 @@ def techniques(bench: Bench, preset: str) -> None:
                 for removal in list(REMOVALS.values())[kept:]:
                     removed.enter_context(removal())
                 seeds = SEEDS if presets.PRESETS["medium"][1].networks else SEEDS[:1]
-                runs = [_run(bench, corpus, seed) for seed in seeds]
+                runs = [trained_and_tested(bench, corpus, seed, "quality") for seed in seeds]
             dev, test, training, translating = map(statistics.mean, zip(*runs, strict=True))
             spread = statistics.stdev(run[0] for run in runs) if runs[1:] else 0
             scores = f"BLEU {dev:.2f} ± {spread:.2f} on dev, {test:.2f} on test"
             report(f"{name}, + {added}", f"{scores}; {training:.0f} + {translating:.1f} CPU s")
 
 
-def _run(bench: Bench, corpus: Corpus, seed: int) -> tuple[float, float, float, float]:
+def trained_and_tested(
+    bench: Bench, corpus: Corpus, seed: int, name: str, **options: Any
+) -> tuple[float, float, float, float]:
     """BLEU on the development and test sets, and the CPU seconds to train and to translate."""
     start, dev = time.process_time(), corpus.files(bench, "dev")
-    sides, folder = corpus.files(bench, "train"), bench.work / "quality"
+    sides, folder = corpus.files(bench, "train"), bench.work / name
     trained = chiasm.train(
-        *sides, folder, dev=dev, tokenized=corpus.tokenized, seed=seed, threads=1
+        *sides, folder, dev=dev, tokenized=corpus.tokenized, seed=seed, threads=1, **options
     )
     middle = time.process_time()
     output = [trained.translate(line).text for line in read_lines(corpus.files(bench, "test")[0])]

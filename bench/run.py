@@ -11,6 +11,7 @@ import documents
 import editing
 import growth
 import induction
+import labels
 import large
 import meaning
 import memory
@@ -63,13 +64,16 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=_absolute, help="the folder with data/ and fixed-model/")
-    parser.add_argument("--only", nargs="+", choices=["search", *PARTS], default=["search", *PARTS])
+    parser.add_argument(
+        "--only", nargs="+", choices=["search", "labels", *PARTS], default=["search", *PARTS]
+    )
     parser.add_argument("--preset", default="default", help="for `chiasm train`")
     parser.add_argument("--work", type=_absolute, default="build/bench", help="for models and plot")
     parser.add_argument("--baseline", type=_absolute, help="the Python of an earlier chiasm")
     parser.add_argument("--cdec", type=_absolute, help="a cdec binary, to run side by side")
     parser.add_argument("--moses2", type=_absolute, help="a Moses2 binary, to run side by side")
     parser.add_argument("--moses-ini", type=_absolute, help="the fixed model with binarised files")
+    parser.add_argument("--spacy", type=_absolute, help="a Python with spaCy, to parse for labels")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     bench = Bench(arguments.shared, arguments.work, arguments.baseline)
@@ -79,6 +83,8 @@ def main() -> None:
     for part in arguments.only:
         if part == "search":
             search.run(bench, search.Peers(arguments.cdec, arguments.moses2, arguments.moses_ini))
+        elif part == "labels":
+            labels.run(bench, arguments.spacy)
         else:
             PARTS[part](bench, arguments.preset)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from chiasm.base import notebook
 from chiasm.corpus.links import Link
-from chiasm.grammar.rule import Nonterminal, Rule, is_word
+from chiasm.grammar.rule import Nonterminal, Rule, is_word, labelled
 from chiasm.text.sentence import Span
 
 Side = Literal["source", "target"]
@@ -94,13 +94,24 @@ class Derivation:
                     rules[id(node)] = replace(rule, **changes, _stored=rule._stored or rule)
         return Derivation._of((rules[id(node)], node.span) for node in self.walk())
 
+    def _relabelled(self, labels: Sequence[str]) -> "Derivation":
+        """The same tree with these labels, which are in the order of `walk`."""
+        if [node.label for node in self.walk()] == labels:
+            return self
+        label_of = dict(zip(map(id, self.walk()), labels, strict=True))
+        rules = (
+            labelled(node.rule, [label_of[id(own)] for own in (node, *node.children)])
+            for node in self.walk()
+        )
+        return Derivation._of(zip(rules, (node.span for node in self.walk()), strict=True))
+
     def _words_from(self, origin: str) -> list[str]:
         """The target words of the rules with this origin."""
         leaves = ((node.rule, place) for node, place in self._leaves("target"))
         return [str(rule.target[place]) for rule, place in leaves if rule._origin == origin]
 
     def _as_stored(self) -> "Derivation":
-        """Undoes `_respelled`."""
+        """Undoes `_respelled` and `_relabelled`."""
         return Derivation._of((node.rule._stored or node.rule, node.span) for node in self.walk())
 
     def _target_spans(self) -> Iterator[tuple["Derivation", Span]]:

@@ -41,25 +41,27 @@ def system_from_files(
         if not len(table):
             log.warning(f"{name_of(path)} has no rules.")
     goal = goal.removeprefix("[").removesuffix("]")
-    is_whole = any(rewrites(table, goal) for table in tables)
+    features = [name for table in tables for name in spellings(table.names.features)]
+    has_goal = any(rewrites(table, goal) for table in tables)
+    # In a grammar that `extract` has labelled, S is only a clause.
+    is_whole = has_goal and not (goal == "S" and "LabelsGivenEF" in features)
     glue = not is_whole if glue is None else glue
     pass_through = not is_whole if pass_through is None else pass_through
-    if not is_whole and not (glue and any(rewrites(t, "X") or not len(t) for t in tables)):
-        remedy = "Name one with --goal, or let --glue join rules for [X]."
-        raise no_goal(goal, grammars, tables, remedy)
+    if not (has_goal or glue):
+        raise no_goal(goal, grammars, tables, "Name one with --goal, or let --glue join them.")
+    labels = dict.fromkeys(["X", *(name for t in tables for name in spellings(t.names.labels))])
     if max_span is None and not is_whole:
         max_span = MAX_SPAN
 
     names = ["LanguageModel" + (f"_{number}" if number else "") for number in range(len(lms))]
     models = [Lm(load_lm(p, lm_backend), n, f"{n}_OOV") for p, n in zip(lms, names, strict=True)]
-    features = [name for table in tables for name in spellings(table.names.features)]
     if given is None:
         given = default_weights(features, names)
     else:
         _check_names(given, [*features, *names, *BUILT_IN], names)
     return System(
         [Grammar(table, max_span, table_limit=table_limit) for table in tables]
-        + ([system.glue(goal)] if glue else []),
+        + ([system.glue(goal, labels)] if glue else []),
         given,
         models,
         pass_through=PassThrough() if pass_through else None,

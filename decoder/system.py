@@ -1,7 +1,7 @@
 """A system's grammars, language models, weights and search limits."""
 
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Literal
@@ -166,8 +166,11 @@ def require_within(name: str, value: int, most: int) -> None:
         raise InputError(f"The {name} is {value!r}. Give a whole number from 0 to {most:,}.")
 
 
-def glue(goal: str = "S", label: str = "X") -> Grammar:
-    """cdec's glue, which joins translated pieces from left to right."""
-    first, both = (Nonterminal(label, 0),), (Nonterminal(goal, 0), Nonterminal(label, 1))
-    rules = Rule(goal, first, first), Rule(goal, both, both, {"Glue": 1})
+def glue(goal: str = "S", labels: Iterable[str] = ("X",)) -> Grammar:
+    """cdec's glue, which joins translated pieces with these labels from left to right."""
+    rules = []
+    for label in labels:
+        first, both = (Nonterminal(label, 0),), (Nonterminal(goal, 0), Nonterminal(label, 1))
+        rules += [Rule(goal, first, first)] * (label != goal)
+        rules.append(Rule(goal, both, both, {"Glue": 1}))
     return Grammar(table_of_rules(rules), anchored=True)

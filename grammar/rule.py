@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Self
 
@@ -19,7 +19,9 @@ PlainRule = tuple[
     Sequence[Link],
 ]
 
-_LOOKS_LIKE_SYNTAX = re.compile(r"\\*(\|\|\||</?s>|\[[^,\[\]]+(,[-+]?[0-9]+)?\])")
+# As in grammar/io/syntax.hpp.
+_NONTERMINAL = r"\[([^,\[\]]+|([^,\[\]]|,(?=[-+/\\:._]|,[-+]?[0-9]+\]))+,[-+]?[0-9]+)\]"
+_LOOKS_LIKE_SYNTAX = re.compile(rf"\\*(\|\|\||</?s>|{_NONTERMINAL})")
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Rule:
     links: tuple[Link, ...] = ()
     # What made it: a grammar's origin or a rule maker's name, "join" or "memory".
     _origin: str = field(default="grammar", repr=False, compare=False)
-    # If the rule has been spelled with the user's words, this is the rule as the grammar has it.
+    # If it has been given the user's words or its labels, this is the rule as the grammar has it.
     _stored: "Rule | None" = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -103,6 +105,20 @@ def rule_line(rule: Rule) -> str:
 def child_labels(rule: Rule) -> list[str]:
     """The labels of its nonterminals, in source order."""
     return [symbol.label for symbol in rule.source if isinstance(symbol, Nonterminal)]
+
+
+def labelled(rule: Rule, labels: Sequence[str]) -> Rule:
+    """The rule with the first label on its left, and the others on its nonterminals."""
+    source, target = (
+        (
+            *(
+                replace(s, label=labels[1 + s.index]) if isinstance(s, Nonterminal) else s
+                for s in side
+            ),
+        )
+        for side in (rule.source, rule.target)
+    )
+    return replace(rule, lhs=labels[0], source=source, target=target, _stored=rule._stored or rule)
 
 
 def _item(symbol: Symbol) -> str | int:

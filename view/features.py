@@ -25,6 +25,8 @@ _MEANINGS = {
     "IsSingletonF": "rules whose source was seen once",
     "IsSingletonFE": "rules seen once",
     "JointModel": "log probability of the words with their linked source words",
+    "LabelMatch": "how well each node's labels suit the gap that it fills",
+    "LabelsGivenEF": "cost of each rule's labels, among those of its two sides",
     "LanguageModel": "log probability of the words: fluency",
     "LanguageModel_OOV": "words that the language model lacks",
     "LatticeCost": "score of the path through a lattice",

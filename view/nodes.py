@@ -149,7 +149,7 @@ def _is_glue(step: Derivation, goal: str) -> bool:
         rule.lhs == goal
         and rule.source == rule.target
         and all(isinstance(symbol, Nonterminal | Marker) for symbol in rule.source)
-        and is_goal in ([], [False], [True], [True, False])
+        and is_goal in ([], [False], [True], [True, False], [True, True])
     )
 
 

@@ -30,6 +30,7 @@ DEFAULT_WEIGHTS = {
     "LexFgivenE": -0.45,
     "IsSingletonF": -0.6,
     "IsSingletonFE": -1.0,
+    "LabelsGivenEF": -0.3,
     "LogProb": 1.0,
     "LatticeCost_0": 1.0,
 }

@@ -1,5 +1,5 @@
 #include "base/python.hpp"
-#include "decoder/search/kbest_list.hpp"
+#include "decoder/features/preferences.hpp"
 #include "grammar/plain_rule.hpp"
 
 namespace chiasm {
@@ -32,6 +32,22 @@ void bind_search(nb::module_& module) {
             return steps;
           },
           "rank"_a)
+      .def(
+          "labels",
+          [](const KBestList& self, std::size_t rank) {
+            return Preferences().labels(self.steps.at(rank));
+          },
+          "rank"_a)
+      .def(
+          "label_matches",
+          [](const KBestList& self, const std::vector<std::size_t>& ranks) {
+            Preferences preferences;
+            std::vector<double> matches;
+            for (std::size_t rank : ranks)
+              matches.push_back(preferences.match(self.steps.at(rank)));
+            return matches;
+          },
+          "ranks"_a, WithoutGil())
       .def(
           "aligned",
           [](const KBestList& self, const Vocabulary& source, const Vocabulary& target) {

@@ -90,4 +90,5 @@ class NBest:
         steps = self.kbest.steps(rank)
         (*_, root_values, _), *_ = steps[0]
         root_values.extend(rescored)
-        return Derivation._of((Rule._of(rule, origin), (i, j)) for rule, origin, i, j in steps)
+        root = Derivation._of((Rule._of(rule, origin), (i, j)) for rule, origin, i, j in steps)
+        return root._relabelled(self.kbest.labels(rank))

@@ -64,7 +64,9 @@ def bitext_arrays(corpus: AlignedCorpus) -> Arrays:
 
 def open_bitext(arrays: Arrays, limits: Limits) -> Bitext:
     words = Vocabulary(arrays["source_vocabulary"]), Vocabulary(arrays["target_vocabulary"])
-    return Bitext(*words, {name: a.view(np.uint8) for name, a in arrays.items()}, limits.native())
+    labels = Vocabulary(arrays["label_names"]) if "label_names" in arrays else Vocabulary()
+    named = {name: array.view(np.uint8) for name, array in arrays.items()}
+    return Bitext(*words, labels, named, limits.native())
 
 
 class _LexicalWeights:

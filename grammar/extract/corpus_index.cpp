@@ -43,7 +43,8 @@ CorpusIndex::CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const P
       max_rules_(max_rules),
       hidden_(std::move(hidden)),
       cache_(cache_bytes / 4 * 3),
-      anchors_(cache_bytes / 4) {}
+      anchors_(cache_bytes / 4),
+      labellings_(cache_bytes / 4) {}
 
 std::optional<Match> CorpusIndex::match(std::uint32_t, Symbols pattern) const {
   const ExtractionLimits& limits = bitext_->limits;
@@ -69,6 +70,20 @@ std::shared_ptr<const ExtractedRules> CorpusIndex::rules_of_core(Symbols core) c
   const auto found = entry(core);
   if (!found->rules.viable) return nullptr;
   return {found, &found->rules};
+}
+
+std::vector<Labelling> CorpusIndex::labellings(Symbols source, Symbols target) const {
+  if (bitext_->labels.table.empty()) return {};
+  const auto [core, edges] = core_of(source);
+  const Hash key = hash_range(core);
+  auto found = labellings_.find(key);
+  if (!found) {
+    Extractor extractor(bitext_->labels);
+    extractor.extract(bitext_->corpus, bitext_->limits, core, sample(core), 0);
+    found = labellings_.add(key, extractor.labellings());
+  }
+  const auto own = found->of(target, edges);
+  return {own.begin(), own.end()};
 }
 
 std::shared_ptr<const CorpusIndex::Entry> CorpusIndex::entry(Symbols core) const {

@@ -16,6 +16,7 @@ struct Bitext {
   Names names;
   AlignedCorpus corpus;
   ExtractionLimits limits;
+  SpanLabels labels;                  // It may have none.
   std::shared_ptr<const void> owner;  // Keeps the arrays alive.
 };
 
@@ -33,6 +34,8 @@ class CorpusIndex final : public RuleSource {
   std::vector<Occurrence> sample(Symbols core) const;
   // Null if no rule has this core, or a longer one that starts with it.
   std::shared_ptr<const ExtractedRules> rules_of_core(Symbols core) const;
+  // The search needs none of these, so they are extracted apart, for the few rules that it keeps.
+  std::vector<Labelling> labellings(Symbols source, Symbols target) const;
 
  private:
   struct Entry {
@@ -54,6 +57,7 @@ class CorpusIndex final : public RuleSource {
   const std::vector<Span> hidden_;  // The source sentences of removed pairs, in order.
   mutable Cache<Entry> cache_;
   mutable Cache<Anchor> anchors_;
+  mutable Cache<Labellings> labellings_;
 };
 
 }  // namespace chiasm

@@ -84,11 +84,9 @@ bool has_rules(const RuleSource& rules, Symbols pattern) {
   return match && match->has_rules;
 }
 
-// How many occurrences yield the rule, and those in the shortest sentences.
-std::pair<std::size_t, std::vector<Example>> find_examples(const CorpusIndex& index,
-                                                           const PlainSide& plain_source,
-                                                           const PlainSide& plain_target,
-                                                           std::size_t most) {
+// A rule's two sides in the index's own ids.
+auto sides_of(const CorpusIndex& index, const PlainSide& plain_source,
+              const PlainSide& plain_target) {
   std::vector<Symbol> source, target;
   for (const auto& symbol : plain_source) {
     const auto* word = std::get_if<std::string_view>(&symbol);
@@ -99,6 +97,27 @@ std::pair<std::size_t, std::vector<Example>> find_examples(const CorpusIndex& in
     target.push_back(word ? index.names().target_words.find(*word)
                           : nonterminal(std::get<int>(symbol)));
   }
+  return std::pair(source, target);
+}
+
+// The ids of each labelling's labels, and its count.
+auto find_labellings(const CorpusIndex& index, const PlainSide& plain_source,
+                     const PlainSide& plain_target) {
+  const auto [source, target] = sides_of(index, plain_source, plain_target);
+  std::vector<std::pair<std::vector<int>, std::uint32_t>> found;
+  if (!has_rules(index, source)) return found;
+  for (const auto& [rule, labels, count] : index.labellings(source, target)) {
+    found.push_back({{labels.begin(), labels.begin() + 1 + rank_of(source)}, count});
+  }
+  return found;
+}
+
+// How many occurrences yield the rule, and those in the shortest sentences.
+std::pair<std::size_t, std::vector<Example>> find_examples(const CorpusIndex& index,
+                                                           const PlainSide& plain_source,
+                                                           const PlainSide& plain_target,
+                                                           std::size_t most) {
+  const auto [source, target] = sides_of(index, plain_source, plain_target);
   if (!has_rules(index, source)) return {};
   auto instances = instances_of(index, source, target);
   std::ranges::stable_sort(instances, {}, [&](const Extractor::Instance& at) {
@@ -116,6 +135,7 @@ std::pair<std::size_t, std::vector<Example>> find_examples(const CorpusIndex& in
 void bind_examples(nb::module_& module) {
   module.def("find_examples", &find_examples, "index"_a, "source"_a, "target"_a, "most"_a,
              WithoutGil());
+  module.def("find_labellings", &find_labellings, "index"_a, "source"_a, "target"_a, WithoutGil());
 }
 
 }  // namespace chiasm

@@ -1,12 +1,17 @@
 """The training pairs that a rule was extracted from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chiasm._native import find_examples
+import numpy as np
+
+from chiasm._native import find_examples, find_labellings
 from chiasm.corpus.links import Link
 from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
+
+_READ_WORDS, _PHRASE_WORDS, _MOST_SPANS, _TYPICAL = 100_000, 4, 1000, 3
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,25 @@ def examples_of(rule: Rule, index: Index, most: int) -> tuple[int, list[Example]
     # Each of an index's alignments may give the same example.
     different = {(e.line or number, e.source.span): e for number, e in enumerate(examples)}
     return -(-count // times), list(different.values())[:most]
+
+
+def labellings_of(rule: Rule, index: Index) -> Counter[tuple[str, ...]]:
+    """How often the corpus labels the rule in each way: its left side, and then its gaps."""
+    names = index.rules.names.labels
+    found = find_labellings(index.rules, _plain(rule.source), _plain(rule.target))
+    return Counter({(*(names[own] for own in labels),): count for labels, count in found})
+
+
+def typical_phrases(label: str, index: Index) -> list[str]:
+    """The commonest short phrases with this label, near the start of the corpus."""
+    if not (labels := index.labels) or label == "X":
+        return []
+    text, table = index.texts[1], labels.table[:_READ_WORDS, :_PHRASE_WORDS]
+    starts, sizes = np.nonzero(table == labels.names.find(label))
+    is_kept = index.is_kept[text.starts.searchsorted(starts, "right") - 1]
+    spans = np.column_stack([starts, starts + sizes + 1])[is_kept][:_MOST_SPANS].tolist()
+    counts = Counter((*text.words[start:end].tolist(),) for start, end in spans)
+    return [" ".join(text.vocabulary[w] for w in own) for own, _ in counts.most_common(_TYPICAL)]
 
 
 def _marked(words: list[str], spans: list[tuple[int, int]]) -> MarkedSentence:

@@ -12,6 +12,7 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
 from chiasm.grammar.extract.index import Index
+from chiasm.grammar.extract.labels import SpanLabels
 from chiasm.text.encoded import Text
 
 # A pattern, and whether the task includes its whole subtree.
@@ -29,12 +30,14 @@ def extract(
     limits: Limits,
     only_for: Text | None = None,
     threads: int | None = None,
+    labels: SpanLabels | None = None,
 ) -> Iterator[str]:
     """Every rule of the corpus, or those that can apply to a text, in runs of whole lines.
 
     A first pass counts the target sides of all rules, so that a filter does not change p(f|e).
     """
-    bitext = open_bitext(bitext_arrays(AlignedCorpus(source, target, links)), limits)
+    arrays = bitext_arrays(AlignedCorpus(source, target, links))
+    bitext = open_bitext({**arrays, **(labels.arrays() if labels else {})}, limits)
     whole = PatternTree(source.words, None, limits.native())
     tasks = progress(_tasks(whole), "Counting rules", unit="pattern")
     totals = _summed(map_in_order(lambda task: whole.count_targets(bitext, *task), tasks, threads))

@@ -19,6 +19,12 @@ class NamedArrays {
     return corpus;
   }
 
+  SpanLabels labels(std::size_t names, std::size_t width) const {
+    const SpanLabels labels{get<std::uint16_t>("label_table"), width, get<float>("label_shares")};
+    require_intact(labels.table.size() % width == 0 && labels.shares.size() <= names);
+    return labels;
+  }
+
  private:
   template <class T>
   std::span<const T> get(const std::string& name, bool is_wanted = true) const {
@@ -62,14 +68,16 @@ void bind_index(nb::module_& module) {
       .def(
           "__init__",
           [](Bitext* self, Vocabulary source_vocabulary, Vocabulary target_vocabulary,
-             std::unordered_map<std::string, ArrayIn<std::uint8_t>> named,
+             Vocabulary labels, std::unordered_map<std::string, ArrayIn<std::uint8_t>> named,
              ExtractionLimits limits) {
             const auto arrays = std::make_shared<NamedArrays>(std::move(named));
-            new (self) Bitext{extracted_names(std::move(source_vocabulary),
-                                              std::move(target_vocabulary), limits.shapes),
-                              arrays->corpus(), limits, arrays};
+            const SpanLabels table = arrays->labels(labels.size(), limits.max_span);
+            new (self)
+                Bitext{extracted_names(std::move(source_vocabulary), std::move(target_vocabulary),
+                                       std::move(labels), limits.shapes),
+                       arrays->corpus(), limits, table, arrays};
           },
-          "source_vocabulary"_a, "target_vocabulary"_a, "arrays"_a, "limits"_a)
+          "source_vocabulary"_a, "target_vocabulary"_a, "labels"_a, "arrays"_a, "limits"_a)
       .def(
           "links_from",
           [](const Bitext& self, ArrayIn<Position> places) {

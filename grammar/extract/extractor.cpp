@@ -51,11 +51,13 @@ std::vector<Symbol> with_gaps(Symbols core, int edges) {
   return pattern;
 }
 
-Names extracted_names(Vocabulary source_words, Vocabulary target_words, bool shapes) {
-  Names names{std::move(source_words), std::move(target_words), {}, {}};
-  names.labels.add("X");
+Names extracted_names(Vocabulary source_words, Vocabulary target_words, Vocabulary labels,
+                      bool shapes) {
+  Names names{std::move(source_words), std::move(target_words), std::move(labels), {}};
+  require_intact(names.labels.add("X") == kLabelX);
   for (auto feature : kExtractedFeatures) names.features.add(feature);
   names.features.add("FgivenE");
+  if (!shapes && names.labels.size() > kLabelX + 1) names.features.add("LabelsGivenEF");
   if (!shapes) return names;
   for (auto feature : kShapeFeatures) names.features.add(feature);
   return names;
@@ -65,7 +67,7 @@ ExtractedRules Extractor::extract(const AlignedCorpus& corpus, const ExtractionL
                                   Symbols core, std::span<const Occurrence> occurrences,
                                   std::size_t max_rules) {
   corpus_ = corpus, limits_ = limits;
-  tally_of_target_.clear(), rules_.clear(), counts_.clear();
+  tally_of_target_.clear(), rules_.clear(), counts_.clear(), labellings_.clear();
   for (auto& tallies : tallies_) tallies.clear();
   ExtractedRules out;
   for (occurrence_ = 0; occurrence_ < occurrences.size(); ++occurrence_) {
@@ -75,6 +77,7 @@ ExtractedRules Extractor::extract(const AlignedCorpus& corpus, const ExtractionL
     write(edges, occurrences.size(), max_rules);
     out.starts[edges + 1] = counts_.size();
   }
+  sum_labellings();
   out.all = rules_.view(kFeatureIds), out.counts = counts_;
   return out;
 }
@@ -105,10 +108,11 @@ bool Extractor::visit(const Occurrence& occurrence, Symbols pattern) {
   try_rule(core, nullptr, nullptr, 0);
   if (!limits_.allow(size + 1, rank + 1)) return true;
 
-  // Among tight phrases a wider edge gap can only repeat the rule that the narrowest one gave.
+  // Among tight phrases a wider edge gap repeats the narrowest one's rule, but for its labels.
+  const bool one_is_enough = limits_.tight && labels_.table.empty();
   const auto try_each = [&](const std::vector<Phrase>& options, auto attempt) {
     return std::ranges::any_of(options,
-                               [&](const Phrase& gap) { return attempt(&gap) && limits_.tight; });
+                               [&](const Phrase& gap) { return attempt(&gap) && one_is_enough; });
   };
   find_edge_gaps(core, kLeftGap, left_gaps_);
   find_edge_gaps(core, kRightGap, right_gaps_);
@@ -189,14 +193,36 @@ void Extractor::count(const Instance& instance, int edges) {
       },
       [&](int gap) { target = combine(target, nonterminal(gap)); });
 
+  const Hash rule = combine(target, edges);
+  if (!labels_.table.empty()) {
+    // Until they are summed, `count` says which occurrence this is.
+    Labelling own{rule, {labels_.of(instance.target)}, occurrence_};
+    for (int i = 0; i < instance.rank; ++i) own.labels[i + 1] = labels_.of(instance.target_gaps[i]);
+    labellings_.push_back(own);
+  }
   auto& tallies = tallies_[edges];
-  const auto [place, is_new] = tally_of_target_.try_emplace(combine(target, edges), tallies.size());
+  const auto [place, is_new] = tally_of_target_.try_emplace(rule, tallies.size());
   if (is_new) return tallies.push_back({instance, source_cost_, target_cost, 1, occurrence_});
   Tally& tally = tallies[place];
   tally.count += std::exchange(tally.last_occurrence, occurrence_) != occurrence_;
   if (source_cost_ + target_cost < tally.source_cost + tally.target_cost) {
     tally = {instance, source_cost_, target_cost, tally.count, occurrence_};
   }
+}
+
+void Extractor::sum_labellings() {
+  std::ranges::sort(labellings_);
+  std::size_t size = 0;
+  for (Labelling own :
+       std::ranges::subrange(labellings_.begin(), std::ranges::unique(labellings_).begin())) {
+    Labelling* last = size ? &labellings_[size - 1] : nullptr;
+    if (last && last->rule == own.rule && last->labels == own.labels) {
+      ++last->count;
+    } else {
+      labellings_[size++] = {own.rule, own.labels, 1};
+    }
+  }
+  labellings_.resize(size);
 }
 
 void Extractor::write(int edges, std::size_t occurrences, std::size_t max_rules) {

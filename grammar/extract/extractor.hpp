@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/flat_map.hpp"
-#include "grammar/extract/aligned_corpus.hpp"
+#include "grammar/extract/labels.hpp"
 
 namespace chiasm {
 
@@ -48,13 +48,17 @@ inline constexpr std::array kExtractedFeatures{"EgivenF",      "EgivenFCoherent"
 // Only a pass over the whole corpus can give this one.
 inline constexpr FeatureId kFgivenE = kFirstWord + kExtractedFeatures.size();
 
+// A labelled rule of a grammar file has this one, in the place of the first of the next.
+inline constexpr FeatureId kLabelsGivenEF = kFgivenE + 1;
+
 // The values that may follow: a rule's unlinked words on each side, whether it moves a gap, 1 for
 // any rule, whether it has two gaps, and whether it was seen at most twice.
 inline constexpr std::array kShapeFeatures{"UnlinkedF", "UnlinkedE", "Reordering",
                                            "Rules",     "TwoGaps",   "IsRareFE"};
 
-// With the label X, and the features above numbered from kFirstWord.
-Names extracted_names(Vocabulary source_words, Vocabulary target_words, bool shapes);
+// With the features above, numbered from kFirstWord. The first of the labels is X.
+Names extracted_names(Vocabulary source_words, Vocabulary target_words, Vocabulary labels,
+                      bool shapes);
 
 // A view of the rules of one core, those with the same edges side by side.
 struct ExtractedRules {
@@ -77,11 +81,16 @@ class Extractor {
     std::array<Span, kMaxGaps> source_gaps, target_gaps;
   };
 
+  // Given labels, it finds each rule's labellings too.
+  explicit Extractor(SpanLabels labels = {}) : labels_(labels) {}
+
   // Keeps the `max_rules` most frequent rules of each pattern. Valid until the next call.
   ExtractedRules extract(const AlignedCorpus& corpus, const ExtractionLimits& limits, Symbols core,
                          std::span<const Occurrence> occurrences, std::size_t max_rules = SIZE_MAX);
   // Where a rule of the last `extract` was found, by its place among those with its edges.
   const Instance& instance(int edges, std::size_t rule) const { return tallies_[edges][rule].best; }
+  // Of the last `extract`. An occurrence counts once for each different labelling that it yields.
+  Labellings labellings() const { return {labellings_}; }
 
  private:
   // A source phrase with its projection.
@@ -100,11 +109,13 @@ class Extractor {
   bool try_rule(const Phrase& core, const Phrase* left, const Phrase* right, int edges);
   void loosen(Instance instance, int boundary, int edges);
   void count(const Instance& instance, int edges);
+  void sum_labellings();
   void write(int edges, std::size_t occurrences, std::size_t max_rules);
   void write_shape(const Tally& tally);
   void write_target_and_links(const Instance& instance);
   bool is_phrase(const Phrase& phrase) const;
 
+  const SpanLabels labels_;
   AlignedCorpus corpus_;
   ExtractionLimits limits_;
 
@@ -115,6 +126,7 @@ class Extractor {
   std::array<std::vector<Tally>, kEdgeCases> tallies_;
   RuleBuffer rules_;
   std::vector<std::uint32_t> counts_;
+  std::vector<Labelling> labellings_;
 };
 
 }  // namespace chiasm

@@ -15,14 +15,13 @@ void for_each_rule(const PatternTree& tree, const Pattern& pattern, const Extrac
     if (rules.size() == 0 || !tree.has_room(pattern, edges)) continue;
     const auto source = with_gaps(pattern.core, edges);
     for (std::size_t i = 0; i < rules.size(); ++i) {
-      visit(rules.rule(i, source), extracted.counts[extracted.starts[edges] + i]);
+      visit(rules.rule(i, source), extracted.counts[extracted.starts[edges] + i], edges);
     }
   }
 }
 
 template <class Visit>
-void extract_branch(const Bitext& bitext, Branch branch, Visit visit) {
-  Extractor extractor;
+void extract_branch(const Bitext& bitext, Branch branch, Extractor& extractor, Visit visit) {
   branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
     const auto extracted =
         extractor.extract(bitext.corpus, bitext.limits, pattern.core, pattern.in_text);
@@ -44,7 +43,8 @@ std::pair<std::vector<Hash>, std::vector<std::uint32_t>> count_targets(const Bit
                                                                        Branch branch) {
   std::vector<Hash> targets;
   std::vector<std::uint32_t> counts;
-  extract_branch(bitext, branch, [&](const Rule& rule, std::uint32_t count) {
+  Extractor extractor;
+  extract_branch(bitext, branch, extractor, [&](const Rule& rule, std::uint32_t count, int) {
     targets.push_back(hash_target(rule.target));
     counts.push_back(count);
   });
@@ -53,19 +53,33 @@ std::pair<std::vector<Hash>, std::vector<std::uint32_t>> count_targets(const Bit
 
 std::string write_extracted(const Bitext& bitext, Branch branch, TargetCounts totals) {
   const RuleWriter writer(bitext.names, Syntax::kCdec);
+  Extractor extractor(bitext.labels);
+  std::vector<Symbol> source;
   std::string text;
   std::vector<FeatureId> features;
   std::vector<float> values;
-  extract_branch(bitext, branch, [&](Rule rule, std::uint32_t count) {
+  extract_branch(bitext, branch, extractor, [&](Rule rule, std::uint32_t count, int edges) {
     const auto found = std::ranges::lower_bound(totals.targets, hash_target(rule.target));
     const float total = totals.counts[found - totals.targets.begin()];
     features.assign(rule.features.begin(), rule.features.end());
     values.assign(rule.values.begin(), rule.values.end());
     features.insert(features.begin() + 1, kFgivenE);
     values.insert(values.begin() + 1, std::log10(total / count));
-    rule.features = features;
-    rule.values = values;
-    writer.write(rule, text);
+    const auto labellings = extractor.labellings().of(rule.target, edges);
+    if (!labellings.empty()) features.push_back(kLabelsGivenEF), values.push_back(0);
+    source.assign(rule.source.begin(), rule.source.end());
+    rule.source = source, rule.features = features, rule.values = values;
+    if (labellings.empty()) writer.write(rule, text);
+    float all = 0;
+    for (const Labelling& own : labellings) all += own.count;
+    for (const Labelling& own : labellings) {
+      auto label = own.labels.begin();
+      rule.lhs = *label++;
+      for (Symbol& symbol : source)
+        symbol = is_nonterminal(symbol) ? nonterminal(*label++) : symbol;
+      values.back() = std::log10(all / own.count);
+      writer.write(rule, text);
+    }
   });
   return text;
 }
@@ -77,7 +91,7 @@ std::string write_indexed(const CorpusIndex& index, Branch branch) {
     const auto extracted = index.rules_of_core(pattern.core);
     if (!extracted) return false;
     for_each_rule(branch.tree, pattern, *extracted,
-                  [&](const Rule& rule, std::uint32_t) { writer.write(rule, text); });
+                  [&](const Rule& rule, std::uint32_t, int) { writer.write(rule, text); });
     return true;
   });
   return text;

@@ -25,7 +25,8 @@ struct TargetCounts {
   std::span<const std::uint32_t> counts;
 };
 
-// The rules from all occurrences, with FgivenE added to their features.
+// The rules from all occurrences, with FgivenE added to their features. If the bitext has labels,
+// a rule comes once for each labelling, with the same features and LabelsGivenEF.
 std::string write_extracted(const Bitext& bitext, Branch branch, TargetCounts totals);
 
 // The rules that the index would give the parser. The tree may be over any text.

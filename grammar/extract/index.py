@@ -22,6 +22,7 @@ from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
 from chiasm.grammar.extract.compact import compact_arrays
+from chiasm.grammar.extract.labels import SpanLabels
 from chiasm.text.encoded import Text
 
 # Version 2 may have the compact layout.
@@ -82,6 +83,7 @@ class Index:
         more_links: Sequence[Links] = (),
         is_compact: bool = False,
         threads: Workers = 1,
+        labels: SpanLabels | None = None,
     ) -> Self:
         """Builds an index. `lines` has each pair's line in its file, since some may be skipped.
 
@@ -91,6 +93,7 @@ class Index:
         lines = None if lines is None else np.tile(lines, 1 + len(more_links))
         arrays = dict(compact_arrays(corpus) if is_compact else bitext_arrays(corpus))
         arrays["suffixes"] = _suffixes(corpus.source, limits.max_symbols, threads)
+        arrays |= labels.narrowed(limits.max_span).arrays() if labels else {}
         return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
 
     @classmethod
@@ -120,6 +123,12 @@ class Index:
     def is_kept(self) -> NDArray[np.bool_]:
         """False for each pair that is hidden."""
         return ~np.isin(self._lines, list(self.hidden))
+
+    @property
+    def labels(self) -> SpanLabels | None:
+        if (table := self.arrays.get("label_table")) is None:
+            return None
+        return SpanLabels(self.rules.names.labels, table.reshape(-1, self.limits.max_span))
 
     def place_of(self, position: int) -> tuple[str, int] | tuple[()]:
         """The corpus and the line at this position of the source text, if lines were recorded."""
@@ -216,7 +225,8 @@ class Index:
         corpus, *others = (own.select(chosen) for own in self._corpora())
         named = self.limits, self.sampling, self.name, self.lines[chosen]
         links, is_compact = [other.links for other in others], "link_bases" in self.arrays
-        return self.of(corpus.compacted(), *named, links, is_compact, threads=None)
+        labels = self.labels and self.labels.select(self.texts[1].part(slice(0, self.size)), chosen)
+        return self.of(corpus.compacted(), *named, links, is_compact, None, labels)
 
     def _corpora(self) -> Iterator[AlignedCorpus]:
         """The corpus with each of its alignments."""

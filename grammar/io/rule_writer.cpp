@@ -66,7 +66,7 @@ void RuleWriter::write_moses(const Rule& rule, std::string& out) const {
 std::string_view RuleWriter::label(LabelId id) const {
   const std::string_view text = spelling(names_.labels, id);
   const std::string bracketed = std::string("[").append(text).append("]");
-  const auto read_back = parse_bracketed(bracketed, syntax_);
+  const auto read_back = parse_bracketed(bracketed, syntax_, true);
   if (!read_back || read_back->label != text) {
     throw InputError("That syntax has no way to write the label " + bracketed + ". Rename it.");
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/python.hpp"
+#include "learn/induce/mixture.hpp"
 #include "learn/induce/sampler.hpp"
 
 namespace chiasm::induction {
@@ -105,6 +106,19 @@ void bind_sampler(nb::module_& module) {
       });
 }
 
+void bind_mixture(nb::module_& module) {
+  nb::class_<Mixture>(module, "Mixture")
+      .def(nb::init<int, int, int, float, float>(), "phrases"_a, "contexts"_a, "labels"_a,
+           "phrase_prior"_a, "context_prior"_a)
+      .def(
+          "sample",
+          [](const Mixture& self, const Ints& edges, int sweeps, Hash seed) {
+            return to_numpy(
+                without_gil([&] { return self.sample(view_as<Edge>(edges), sweeps, seed); }));
+          },
+          "edges"_a, "sweeps"_a, "seed"_a);
+}
+
 }  // namespace
 }  // namespace chiasm::induction
 
@@ -113,6 +127,7 @@ namespace chiasm {
 void bind_induction(nb::module_& module) {
   induction::bind_space(module);
   induction::bind_sampler(module);
+  induction::bind_mixture(module);
 }
 
 }  // namespace chiasm

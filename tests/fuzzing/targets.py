@@ -16,8 +16,10 @@ from chiasm.base.disk import checksum
 from chiasm.base.files import read_lines
 from chiasm.corpus.links import Links
 from chiasm.corpus.parallel import read_parallel
+from chiasm.corpus.parses import constituents
 from chiasm.formats.documents.document import Source, read_document
 from chiasm.formats.documents.document import Target as Translated
+from chiasm.grammar.extract.labels import syntactic_labels
 from chiasm.lm.models import load_lm, word_scores
 from chiasm.text.encoded import Text
 
@@ -44,6 +46,11 @@ ARPA = """\
 \\3-grams:\n-0.1\t<s> the black\n-0.05\tthe black cat\n\n\\end\\\n"""
 WEIGHTS = "# Tuned\nPhraseModel_0 1\nLanguageModel=0.5\nGlue\t-1e-1\nPassThrough: -9 # low\n"
 LINKS = "0-0 1-2 1-1\n0-0\n\n"
+TREES = [
+    "( (S (NP-SBJ (A x) (, y))\n  (VP (-NONE- *) (B z))) )\n(ROOT (A x))\n",
+    "# text\n1-2\txy\t_\t_\t_\t_\t_\n1\tx\t_\tA\t_\t_\t2\n2\ty\t_\tB\t_\t_\t0\n"
+    "3\tz\t_\t_\tC\t_\t2\n\n1\tx\t_\tA\t_\t_\t0\n",
+]
 LATTICES = [
     "((('le',-0.1,1),('l\\'',-2.3,2),),(('chat',0,1),('*EPS*',-1,1),),(('noir',0,0.5,1),),)",
     "((('chat',{'a':1,'b':-2},1),),((\"noir\",0,1),('*EPS*',0,1)))",
@@ -107,6 +114,9 @@ def all_targets(folder):
     earlier = shutil.copytree(STORED / "v2/catalogue", folder / "v2/model")
     for role in "memory", "removed.json", "update0_pairs":
         targets[f"model-earlier-{role}"] = _model_target(earlier, role)
+    (folder / "labelled").mkdir()
+    labelled = tiny_model(folder / "labelled", 6, preset="fast", labels=3)
+    targets["model-labelled"] = _model_target(labelled.path, "index")
     (folder / "large").mkdir()
     with as_if_large():
         targets["model-compact"] = _model_target(
@@ -174,6 +184,7 @@ def _system_targets(folder):
         "plf": (LATTICES, use_lattice),
         "links": ([LINKS], use_links),
         "links-gold": (["0-0 1?2 1-1\n0-0\n\n"], lambda: chiasm.evaluate_links(links, path)),
+        "trees": (TREES, lambda: syntactic_labels(target, constituents(path, target, "text"), 3)),
         "weights": ([WEIGHTS], lambda: _search(Translator.from_grammar(grammar, path, lm))),
         "glossary": (GLOSSARIES, lambda: system.with_options(glossary=path).nbest(SENTENCE, 2)),
         "forest": (

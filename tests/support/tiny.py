@@ -53,12 +53,14 @@ def tiny_transformer(epochs, width=8):
         yield
 
 
-def tiny_model(folder, pairs, threads=1, preset="best"):
+def tiny_model(folder, pairs, threads=1, preset="best", **options):
     """Trained on the first examples, and updated with the next two."""
     sides = example_lines("fr"), example_lines("en")
     texts = write_sides(folder, *(lines[:pairs] for lines in sides))
     with small_networks():
-        model = chiasm.train(*texts, folder / "model", tune=False, preset=preset, threads=threads)
+        model = chiasm.train(
+            *texts, folder / "model", tune=False, preset=preset, threads=threads, **options
+        )
     return model.update(*(lines[pairs : pairs + 2] for lines in sides), threads=threads)
 
 

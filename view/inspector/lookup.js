@@ -3,7 +3,7 @@
 import { follow } from "./api.js";
 import { byId, fill, make, onSubmit, pager } from "./dom.js";
 import { signed } from "./numbers.js";
-import { exampleList, ruleText, seen } from "./rules.js";
+import { exampleList, labelList, ruleText, seen } from "./rules.js";
 import { settings, state, update, watch } from "./state.js";
 
 const LISTED = 20;
@@ -42,5 +42,5 @@ function entry(rule, place) {
     make("span.number", { title: "Score, without the language model" }, signed(rule.score)),
   ];
   if (!rule.count) return make("div.entry", heading);
-  return make("details", { open: !place }, make("summary.entry", heading), exampleList(rule.examples));
+  return make("details", { open: !place }, make("summary.entry", heading), exampleList(rule.examples), labelList(rule));
 }

@@ -6,7 +6,7 @@ import { byId, fill, make, phrase } from "./dom.js";
 import { nodeOf } from "./highlight.js";
 import { bar, featureLedger, fixed, largest, signed } from "./numbers.js";
 import { chooseNode } from "./picture.js";
-import { exampleList, ruleText, seen } from "./rules.js";
+import { exampleList, labelList, ruleText, seen } from "./rules.js";
 import { state, update, watch } from "./state.js";
 
 const panel = byId("rules");
@@ -58,6 +58,7 @@ function showOne(node, answer) {
     heading,
     make("h3", "Training pairs ", answer.count > 0 && make("span.quiet", seen(answer.count))),
     answer.examples.length ? exampleList(answer.examples, gapColours(node)) : make("p.quiet", noPairs(answer)),
+    answer.labellings && [make("h3", "Labels"), labelList(answer)],
     hasWords && make("button.link", { onclick: lookUp }, "Other rules with this source side"),
     make("h3", "Rivals for this span"),
     rivals(answer),

@@ -21,6 +21,13 @@ export const exampleList = (examples, colours = GAP_COLOURS) =>
     make("li", marked(source, colours), marked(target, colours),
       corpus && make("small", make("bdi", `${corpus}:${line}`)))));
 
+/** In a labelled model: the rule's commonest labelled forms, and what each label is like. */
+export const labelList = ({ labellings, typical }) =>
+  labellings && make("ul.examples",
+    Object.entries(labellings).map(([rule, count]) => make("li", make("bdi", rule), make("small", seen(count)))),
+    Object.entries(typical).map(([label, phrases]) =>
+      make("li", make("div", make("b", label), " is like: ", make("bdi", phrases.join(" · "))))));
+
 function marked({ words, span: [start, end], gaps }, colours) {
   const inside = [];
   for (let at = start; at < end; ) {

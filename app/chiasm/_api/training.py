@@ -27,6 +27,8 @@ def train(
     tokenized: bool = False,
     unit: Unit = "word",
     alignments: StrPath | None = None,
+    trees: StrPath | None = None,
+    labels: int | None = None,
     induce: bool = False,
     rules: Rules = "extracted",
     mono: Sequence[StrPath] = (),
@@ -51,6 +53,7 @@ def train(
     `corpora` are more pairs, each with weights of its own. With `exact_matches`, a training
     sentence gets its stored translation; that is the default for PO, XLIFF and TMX.
     `unit` says on which sides the tokens are characters, and `preset` how much time to spend.
+    `trees` has a parse of each target sentence to label the rules; `labels` induces that many.
     `induce` infers a grammar in place of aligning words; `rules` can keep its own, and implies it.
     `neural` adds a Transformer. `neural_minutes` is the time for all of training, and implies it.
     So does `pretrained`, the name or folder of a Hugging Face translator for it to start from.
@@ -65,7 +68,7 @@ def train(
     if isinstance(corpora, str):
         raise InputError("`corpora` must be a list of corpora, not one string.")
     every = [[source] if target is None else [source, target], *map(listed, corpora)]
-    files = Files(every, listed(dev) if dev and tune else (), alignments, listed(mono), lm)
+    files = Files(every, listed(dev) if dev and tune else (), alignments, listed(mono), lm, trees)
     languages, induce = (source_lang, target_lang), induce or rules != "extracted"
     if neural_minutes is None and (neural or pretrained is not None):
         neural_minutes = NEURAL_MINUTES
@@ -84,6 +87,7 @@ def train(
         metric=metric,
         neural_minutes=neural_minutes,
         pretrained=None if pretrained is None else str(pretrained),
+        labels=labels,
     )
     with within_budget(memory), working(threads, scheduler) as workers:
         train_model(Path(output), options, drop_updates, workers)

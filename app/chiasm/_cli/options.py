@@ -34,6 +34,10 @@ metric = click.option(
 seed = click.option(
     "--seed", type=whole(0), metavar="N", default=0, help="Seeds the random draws.  [default: 0]"
 )
+trees = click.option(
+    "--trees", metavar="FILE", help="Label the rules from the target's Penn or CoNLL-U trees."
+)
+labels = click.option("--labels", type=int, metavar="N", help="Induce this many labels instead.")
 
 
 def write_lines(lines: Iterable[str], path: str) -> None:

@@ -97,7 +97,7 @@ def open_config(
     system = System(
         [Grammar(table, max_span) for table in tables]
         + [Grammar(table, anchored=True) for table in glues]
-        + ([glue(goal, label)] if has_glue else []),
+        + ([glue(goal, [label])] if has_glue else []),
         weights,
         [Lm(load_lm(path, lm_backend), name, f"{name}_OOV") for name, path in lm_paths.items()],
         counts,

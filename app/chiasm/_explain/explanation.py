@@ -7,6 +7,7 @@ from typing import Any, Literal
 from chiasm._explain.obstacles import Obstacle
 from chiasm._explain.remedy import Remedy
 from chiasm._translate.translation import Translation
+from chiasm.view.brackets import brackets
 from chiasm.view.columns import columns
 from chiasm.view.features import meaning
 
@@ -149,6 +150,11 @@ class Explanation:
         if self.rival and self.rival.target_words != self.output.target_words:
             sentences.append((other := "rival", " ".join(self.rival.target_words)))
         yield columns(sentences, "<<")
+        found = ("wanted", self.wanted), (other, self.rival or self.output)
+        trees = [(name, own.derivation) for name, own in found if own and own.derivation]
+        rules = (node.rule for _, root in trees for node in root.walk())
+        if any(rule._stored and rule._stored.lhs != rule.lhs for rule in rules):
+            yield columns([(name, brackets(root, "target")) for name, root in trees], "<<")
         if self.obstacles:
             yield columns(list(map(_obstacle_row, self.obstacles)), "<<<<")
         if self.differences:

@@ -52,7 +52,12 @@ def read_phrase(pipeline: Pipeline, phrase: str) -> Reading:
     def lowered(piece: str) -> list[str]:
         return tokenized(piece.lower())
 
-    labels = {label for g in system.grammars for label in spellings(g.rules.names.labels)}
+    # An index's labels are only preferences, so a gap with any of them is an X.
+    labels = {
+        label: "X" if grammar.index else label
+        for grammar in system.grammars[::-1]
+        for label in spellings(grammar.rules.names.labels)
+    }
     usual = _symbols(phrase, labels, tokenized)
     if not 1 <= len(usual) <= MAX_SYMBOLS:
         raise InputError(f"The phrase has {len(usual)} words. Give one of 1 to {MAX_SYMBOLS}.")
@@ -67,11 +72,13 @@ def read_phrase(pipeline: Pipeline, phrase: str) -> Reading:
     return Reading(symbols, is_recased, cases)
 
 
-def _symbols(phrase: str, labels: set[str], tokenize: Callable[[str], list[str]]) -> list[Symbol]:
+def _symbols(
+    phrase: str, labels: dict[str, str], tokenize: Callable[[str], list[str]]
+) -> list[Symbol]:
     """A nonterminal is `[X]`, `[X,1]`, or `X₁` as pictures have it. `\\[X]` is text."""
     names = "|".join(map(re.escape, labels))
     gap = re.compile(rf"(?<!\\)\[([^\s,\[\]]+)(?:,\d+)?\]|(?<!\S)({names})[₀-₉]+(?!\S)")
-    by_case = {label.lower(): label for label in labels} | {label: label for label in labels}
+    by_case = {name.lower(): label for name, label in labels.items()} | labels
     symbols, done = list[Symbol](), 0
     for index, found in enumerate(gap.finditer(phrase)):
         label = found[1] or found[2]

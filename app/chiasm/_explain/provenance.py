@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from chiasm._explain.phrases import read_phrase, rules_for
@@ -13,11 +13,13 @@ from chiasm.decoder.derivation import Derivation
 from chiasm.decoder.features.weights import weighted
 from chiasm.decoder.rule_makers import INFLECTED
 from chiasm.decoder.system import System
-from chiasm.grammar.extract.examples import Example, examples_of
+from chiasm.grammar.extract.examples import Example, examples_of, labellings_of, typical_phrases
 from chiasm.grammar.extract.index import Index
-from chiasm.grammar.rule import Rule, Symbol
+from chiasm.grammar.rule import Rule, Symbol, labelled
 from chiasm.learn.inflection import inflector_of
 from chiasm.text.encoded import spellings
+
+_LABELLINGS = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class Provenance:
     `count` is how many occurrences the rule was extracted from, and `examples` are the shortest.
     A rule from a grammar file, or one that glues or copies, has none. An inflected rule has the
     pairs that taught its stem and its affix. A rule that is not `usable` lies past the table limit.
+
+    In a labelled model, `labellings` has the rule's commonest labelled forms, with their counts,
+    and `typical` has typical phrases for each of their labels and the rule's own.
     """
 
     rule: Rule
@@ -35,6 +40,8 @@ class Provenance:
     count: int
     examples: Sequence[Example]
     usable: bool = True
+    labellings: Mapping[str, int] = field(default_factory=dict)
+    typical: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -46,7 +53,7 @@ class Provenance:
                 {k: v for k, v in asdict(e).items() if v is not None} for e in self.examples
             ],
             "usable": self.usable,
-        }
+        } | ({"labellings": self.labellings, "typical": self.typical} if self.labellings else {})
 
 
 def look_up(pipeline: Pipeline, phrase: str, examples: int) -> list[Provenance]:
@@ -86,12 +93,23 @@ def provenance(
     if examples < 0:
         raise InputError(f"The number of examples is {examples}. Give 0 or more.")
     stored = rule._stored or rule
-    sources = [examples_of(stored, index, examples) for index in _origins(system, rule)]
+    indexes = [*_origins(system, rule)]
+    sources = [examples_of(stored, index, examples) for index in indexes]
     count, found = sum(n for n, _ in sources), [e for _, shortest in sources for e in shortest]
     if INFLECTED in rule.features:
         found = [*_inflection_examples(system, stored)]
     fired = {name: value for name, value in features.items() if value}
-    return Provenance(rule, fired, weighted(system.weights, fired), count, found[:examples])
+    own = Provenance(rule, fired, weighted(system.weights, fired), count, found[:examples])
+    return _with_labels(own, indexes[0]) if indexes and indexes[0].labels else own
+
+
+def _with_labels(found: Provenance, index: Index) -> Provenance:
+    rule = found.rule
+    ways = labellings_of(rule._stored or rule, index).most_common(_LABELLINGS)
+    names = dict.fromkeys([rule.lhs, *(name for labels, _ in ways for name in labels)])
+    typical = {name: phrases for name in names if (phrases := typical_phrases(name, index))}
+    counts = {str(labelled(rule, labels)): -(-n // index.alignments) for labels, n in ways}
+    return replace(found, labellings=counts, typical=typical)
 
 
 def _inflection_examples(system: System, rule: Rule) -> Iterator[Example]:

@@ -42,10 +42,14 @@ def listed_rivals(
 
     A node that `is_whole` stands for a sentence or a line, so any label will do.
     """
+
+    def label(node: Derivation) -> str:
+        return (node.rule._stored or node.rule).lhs
+
     firsts = dict[tuple[str, ...], tuple[int, Derivation]]()
     for rank, root in enumerate(roots):
         nodes = (node for node in (root.walk() if root else ()) if node.span == chosen.span)
-        if node := next((node for node in nodes if is_whole or node.label == chosen.label), None):
+        if node := next((node for node in nodes if is_whole or label(node) == label(chosen)), None):
             firsts.setdefault((*node.words("target"),), (rank, node))
     firsts.pop((*chosen.words("target"),), None)
     return dict(firsts.values())

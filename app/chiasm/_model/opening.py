@@ -13,6 +13,7 @@ from chiasm._translate.confidence import DEFAULTS
 from chiasm._translate.memory.lookup import Layer, Memory
 from chiasm._translate.memory.store import Store
 from chiasm._translate.pipeline import Description, Pipeline
+from chiasm._translate.rescorers import Features, label_features
 from chiasm._translate.search import Search
 from chiasm.base.errors import MALFORMED, InputError, damaged
 from chiasm.base.output import MANIFEST
@@ -51,6 +52,8 @@ def assembled(
     require_within("shortlist", limits["shortlist"], MAX_NBEST)
     parts = SearchParts(limits["shortlist"], [corpus.index for corpus in corpora], text)
     parts.lms += (lm for corpus in corpora for lm in corpus.lms)
+    if any(index.labels for index in parts.indexes):
+        parts.rescorers["labels"] = Features(label_features, parts.list_size)
     for component in components:
         component.add_to(parts)
     limited = partial(Grammar, max_span=limits["max_span"], table_limit=limits["table_limit"])

@@ -24,7 +24,7 @@ from chiasm._model.components import (
 from chiasm._model.corpora import Corpus, writers_of
 from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
-from chiasm._train.presets import preset_for, starting_weights
+from chiasm._train.presets import LABEL_WEIGHTS, preset_for, starting_weights
 from chiasm._train.run import Run
 from chiasm.base.errors import log
 from chiasm.corpus.align.aligner import realigned
@@ -36,6 +36,7 @@ from chiasm.decoder.features.faithfulness import Faithfulness
 from chiasm.decoder.features.sequences import Units, text_of_units
 from chiasm.grammar.extract.bitext import Limits
 from chiasm.grammar.extract.index import Index
+from chiasm.learn.induce.labels import induced_labels
 from chiasm.learn.induce.phrases import Usage
 from chiasm.learn.induce.scoring import scored_table
 from chiasm.learn.inflection import Inflections
@@ -80,6 +81,11 @@ class Builder:
             corpora = [with_tied_placeholders(own, inputs.texts) for own in corpora]
         self.corpus, self._alignments = corpora[0], [own.links for own in corpora[1:]]
         self._graphones = learn_graphones(self.corpus) if self._has_words else None
+        self._labels = inputs.labels
+        if options.labels:
+            log.info(f"Inducing {options.labels} labels")
+            sizes = options.labels, self.preset.max_span
+            self._labels = induced_labels(corpus.target, *sizes, options.seed)
         self.metric = options.metric or "chrf++"
 
     @property
@@ -108,7 +114,8 @@ class Builder:
     def starting_weights(self, built: Built) -> dict[str, float]:
         names = [name for name, _ in self._inputs.corpora]
         weights = partial(starting_weights, built.components, has_lms=not self._inputs.lm)
-        return weights(names[1:]) | weights([own.name for own in built.corpora[1:] if own.lm])
+        own = weights(names[1:]) | weights([own.name for own in built.corpora[1:] if own.lm])
+        return own | (LABEL_WEIGHTS if self._labels else {})
 
     def writers(self, built: Built) -> dict[str, Writer]:
         """A KenLM model is copied from its file."""
@@ -160,8 +167,12 @@ class Builder:
         limits = Limits(preset.max_span, symbols, tight=preset.tight, shapes=True)
         name, lines = inputs.corpora[number][0], inputs.lines[... if chosen is None else chosen]
         more = [links if chosen is None else links.select(chosen) for links in self._alignments]
+        labels = self._labels
+        labels = (
+            labels.select(self.corpus.target, chosen) if labels and chosen is not None else labels
+        )
         index = Index.of(
-            corpus, limits, preset.sampling, name, lines, more, is_compact, run.workers
+            corpus, limits, preset.sampling, name, lines, more, is_compact, run.workers, labels
         )
         return Corpus(number, index, lm)
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from chiasm._model.removals import hashes_of
 from chiasm._native import LanguageModel, Vocabulary
 from chiasm._train.options import Options
+from chiasm._train.presets import Preset
 from chiasm._train.run import Run
 from chiasm._translate.memory.entries import Entry
 from chiasm._translate.memory.store import Store
@@ -27,9 +28,11 @@ from chiasm.corpus.cleaning import CHARACTER_LIMITS, usable_pairs
 from chiasm.corpus.drift import warn_of_drift
 from chiasm.corpus.links import Links
 from chiasm.corpus.parallel import SideLines, read_parallel, read_sentences, zipped
+from chiasm.corpus.parses import constituents
 from chiasm.formats.dictionary import is_word_list
 from chiasm.formats.entries import is_catalogue
 from chiasm.formats.parallel_text import Pair
+from chiasm.grammar.extract.labels import SpanLabels, syntactic_labels
 from chiasm.lm.models import load_lm
 from chiasm.text.conventions import Conventions, words_in
 from chiasm.text.encoded import Text, matching, spellings
@@ -60,6 +63,7 @@ class Inputs:
     links: Links | None
     mono: Text
     lm: LanguageModel | None
+    labels: SpanLabels | None
 
     @cached_property
     def word_lists(self) -> list[int]:
@@ -129,6 +133,10 @@ def read_inputs(run: Run) -> Inputs:
     check = partial(_usable, options, read.languages)
     usable = np.concatenate(list(map(check, read.texts, read.names)))
     texts, links = (source.select(usable), target.select(usable)), links and links.select(usable)
+    labels = None
+    if files.trees:
+        trees = constituents(files.trees, target, read.names[0][1], options.encoding)
+        labels = syntactic_labels(target, trees, Preset.max_span).select(target, usable)
     sizes = [len(source) for source, _ in read.texts]
     owners = np.repeat(np.arange(len(sizes)), sizes)[usable]
     numbers = np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes])[usable]
@@ -143,7 +151,7 @@ def read_inputs(run: Run) -> Inputs:
         )
         preprocessors = before, after
     return Inputs(
-        read.languages, preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm
+        read.languages, preprocessors, texts, corpora, owners, numbers, dev, links, mono, lm, labels
     )
 
 

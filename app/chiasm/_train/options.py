@@ -18,6 +18,7 @@ from chiasm.base.files import StrPath, walk
 from chiasm.corpus.parallel import holds_memory
 from chiasm.eval.statistics import MetricName
 from chiasm.formats.pairs import files_of
+from chiasm.learn.induce.labels import require_one_source_of_labels
 from chiasm.text.languages import Languages
 
 NEURAL_MINUTES = 45
@@ -36,6 +37,7 @@ class Files:
     alignments: StrPath | None
     mono: Sequence[StrPath]
     lm: StrPath | None
+    trees: StrPath | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Options:
     neural_minutes: float | None
     # The name or the folder of the model that the Transformer starts from.
     pretrained: str | None
+    # How many labels to induce.
+    labels: int | None = None
     # The hashes of the pairs that were removed from the earlier model.
     removed: Sequence[str] = ()
 
@@ -85,6 +89,11 @@ class Options:
             raise InputError(
                 "--alignments and induced rules go with one corpus. Leave out --corpus."
             )
+        require_one_source_of_labels(self.files.trees, self.labels)
+        if self.files.trees and self.files.corpora[1:]:
+            raise InputError("--trees goes with one corpus. Leave out --corpus.")
+        if self.rules == "induced" and (self.files.trees or self.labels):
+            raise InputError("Only extracted rules get labels. Leave out --rules induced.")
         if self.induce and self.unit != "word":
             raise InputError(f"Induction works on words. Leave out --unit {self.unit}.")
         if self.files.lm and self.files.mono:

@@ -154,6 +154,7 @@ _WEIGHTS = {
     # It is small, so that markup chooses among derivations and seldom changes the words.
     "TaggedConstituent": 0.02,
 }
+LABEL_WEIGHTS = {"LabelMatch": 0.2}
 _LM_FEATURES = "LanguageModel", "LanguageModel_OOV"
 _RULE_WEIGHTS = {
     "EgivenF": -0.15,

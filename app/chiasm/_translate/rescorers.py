@@ -50,6 +50,11 @@ def _weighted(search: Search) -> dict[str, Features | Proposals]:
     return {n: own for n, own in search.rescorers.items() if isinstance(own, Features | Proposals)}
 
 
+def label_features(request: Request, nbest: NBest) -> Columns:
+    """decoder/features/preferences.hpp has the method."""
+    return {"LabelMatch": nbest.kbest.label_matches(nbest.ranks)}
+
+
 def users_features(function: RerankingFunction, request: Request, nbest: NBest) -> Columns:
     answers = list(function(tuple(request.rendered(nbest))))
     if len(answers) != len(nbest) or not all(isinstance(a, Mapping) for a in answers):

@@ -11,6 +11,8 @@ from chiasm.grammar.extract.bitext import LONGEST_SPAN, MOST_NONTERMINALS, Limit
 @click.argument("source", metavar="SRC")
 @click.argument("target", metavar="TGT")
 @click.argument("links", metavar="LINKS")
+@options.trees
+@options.labels
 @click.option("--tight", is_flag=True, help="Phrases start and end with linked words.")
 @click.option("--phrases-only", is_flag=True, help="No nonterminals.")
 @click.option("--for", "only_for", metavar="FILE", help="Only rules that can apply to this text.")
@@ -37,6 +39,7 @@ from chiasm.grammar.extract.bitext import LONGEST_SPAN, MOST_NONTERMINALS, Limit
     show_default=True,
     help="Gaps in a rule.",
 )
+@options.seed
 @options.encoding
 @options.threads
 @options.output

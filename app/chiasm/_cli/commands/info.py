@@ -40,6 +40,9 @@ def _lines(described: Mapping[str, Any]) -> Iterator[str]:
     if described["removed_pairs"]:
         hidden = f", of which {n:,} only hidden" if (n := described["hidden_pairs"]) else ""
         yield f"{'Removed':<10}{described['removed_pairs']:,} pairs{hidden}"
+    if labels := described["labels"]:
+        yield "\nThe commonest labels, with typical phrases"
+        yield from (f"  {name:<20}{' · '.join(own)}".rstrip() for name, own in labels.items())
     yield "\nWeights"
     yield from (f"  {name:<30}{weight:>z14.4f}" for name, weight in described["weights"].items())
     yield "\nFiles, in bytes"

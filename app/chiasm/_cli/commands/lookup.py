@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterator
+from itertools import chain
 
 import click
 
@@ -51,7 +52,9 @@ def lookup(
         json.dumps(entry.to_json(), ensure_ascii=False) if as_json else "\n".join(_lines(entry))
         for entry in found[: top or None]
     )
-    options.write_lines(shown, output)
+    typical = {k: v for entry in found[: top or None] for k, v in entry.typical.items()}
+    legend = (f"[{label}] is like: {' · '.join(phrases)}" for label, phrases in typical.items())
+    options.write_lines(shown if as_json else chain(shown, legend), output)
 
 
 def _lines(entry: Provenance) -> Iterator[str]:
@@ -59,6 +62,7 @@ def _lines(entry: Provenance) -> Iterator[str]:
     notes += ["from an update"] * ("UpdateRule" in entry.features)
     notes += ["past the table limit"] * (not entry.usable)
     yield f"{entry.rule}    ({', '.join(notes)})"
+    yield from (f"  as {rule}    ({count}×)" for rule, count in entry.labellings.items())
     for example in entry.examples:
         place = f"    ({example.corpus}:{example.line})" if example.corpus else ""
         yield f"    {example.source}{place}\n    {example.target}\n"

@@ -77,6 +77,8 @@ class _Train(click.Command):
     help="Whether tokens are words or characters, on both sides or on one.",
 )
 @click.option("--alignments", metavar="FILE", help="Use these `i-j` links of the tokens.")
+@options.trees
+@options.labels
 @click.option("--induce", is_flag=True, help="Infer a grammar, and take the links from that.")
 @click.option(
     "--rules",
