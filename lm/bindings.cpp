@@ -43,6 +43,14 @@ void bind_models(nb::module_& module) {
             new (self) NgramTable(vocabulary, view_as<Ngram>(slots), std::move(name));
           },
           "vocabulary"_a, "slots"_a.noconvert(), "name"_a, nb::keep_alive<1, 2>(),
+          nb::keep_alive<1, 3>())
+      .def(
+          "__init__",
+          [](NgramTable* self, const Vocabulary& vocabulary, Bytes slots, std::size_t slot_bytes,
+             QuantisedSlots::Widths widths, std::string name) {
+            new (self) NgramTable(vocabulary, QuantisedSlots(view(slots), slot_bytes, widths), std::move(name));
+          },
+          "vocabulary"_a, "slots"_a.noconvert(), "slot_bytes"_a, "widths"_a, "name"_a, nb::keep_alive<1, 2>(),
           nb::keep_alive<1, 3>());
 
   nb::class_<LazyModel, LanguageModel>(module, "LazyModel")
@@ -87,6 +95,8 @@ void bind_arpa(nb::module_& module) {
 }  // namespace
 
 void bind_lm(nb::module_& module) {
+  module.attr("SCORE_STEP") = kScoreStep;
+  module.attr("LOWEST_SCORE") = kLowestScore;
   module.attr("HIGHEST_ORDER") = kHighestOrder;
   bind_models(module);
   bind_arpa(module);

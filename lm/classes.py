@@ -49,7 +49,7 @@ class ClassModel(_native.ClassModel):
         names = Vocabulary()
         names.add_all([str(number) for number in range(FIRST_WORD, FIRST_WORD + classes)])
         classed = Text(names, class_of[text.words])
-        ngrams = estimate(classed, order, threads=threads, prunes=prunes)
+        ngrams = estimate(classed, order, threads=threads, prunes=prunes).quantised()
 
         counts = text.counts()
         rarest = counts[FIRST_WORD:][counts[FIRST_WORD:] > 0].min()

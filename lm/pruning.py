@@ -38,7 +38,7 @@ def without_ngrams_of(table: NgramTable, gone: Text, kept: Text) -> NgramTable:
     ngrams["followers"] = ngrams["extends_left"] = 0  # The table sets these.
     vocabulary.add_all([words[word] for word in range(FIRST_WORD, len(words)) if stays[word + 1]])
     counts = np.bincount(ngrams["order"], minlength=table.order + 1)[1:].tolist()
-    return NgramTable.of(Ngrams(vocabulary, counts, lambda: ngrams))
+    return NgramTable.of(Ngrams(vocabulary, counts, lambda: ngrams)).like(table)
 
 
 def _occurring(table: NgramTable, among: Places, text: Text) -> Places:

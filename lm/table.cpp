@@ -7,39 +7,36 @@
 #include "lm/fragments.hpp"
 
 namespace chiasm {
+namespace {
 
-NgramTable::NgramTable(const Vocabulary& vocabulary, std::span<const Ngram> slots, std::string name)
-    : vocabulary_(vocabulary),
-      slots_(slots),
-      first_hashed_(unigram_of(vocabulary.size())),
-      name_(std::move(name)) {
+Scored checked(const auto& store, Scored scored) {
+  if (!std::isfinite(scored.log_prob)) store.damaged();
+  return scored;
+}
+
+}  // namespace
+
+template <class Slots>
+HashedNgrams<Slots>::HashedNgrams(Slots slots, WordId vocabulary_size, std::string name)
+    : slots_(slots), first_hashed_(unigram_of(vocabulary_size)), name_(std::move(name)) {
   if (slots.size() <= first_hashed_) damaged();
 }
 
-Scored NgramTable::fragment(WordId word) const {
-  if (at(unigram_of(word)).order != 1) damaged();
-  return checked(score_unigram(*this, unigram_of(word)));
-}
-
-State NgramTable::sentence_start() const {
-  return {.closed = true, .right = fragment(kSentenceStart).state.right};
-}
-
-Scored NgramTable::join(State first, State second) const {
-  return checked(Join<NgramTable>::of(*this, first, second));
-}
-
-const Ngram& NgramTable::at(NgramId id) const {
+template <class Slots>
+[[gnu::always_inline]] inline Ngram HashedNgrams<Slots>::at(NgramId id) const {
   if (id >= slots_.size()) damaged();
   return slots_[id];
 }
 
-const Ngram& NgramTable::shorter(NgramId id, const Ngram& ngram) const {
-  if (at(id).order + 1 != ngram.order) damaged();  // So no chain of links is a cycle.
-  return slots_[id];
+template <class Slots>
+[[gnu::always_inline]] inline Ngram HashedNgrams<Slots>::shorter(NgramId id, const Ngram& ngram) const {
+  const Ngram found = at(id);
+  if (found.order + 1 != ngram.order) damaged();  // So no chain of links is a cycle.
+  return found;
 }
 
-NgramId NgramTable::find(NgramId id, const Ngram& ngram, WordId word) const {
+template <class Slots>
+NgramId HashedNgrams<Slots>::find(NgramId id, const Ngram& ngram, WordId word) const {
   if (!(ngram.followers & follower_bit(word))) return kEmptyNgram;
   const auto home_of = [&](NgramId context) {
     return first_hashed_ + home_slot(context, word, slots_.size() - first_hashed_);
@@ -47,14 +44,13 @@ NgramId NgramTable::find(NgramId id, const Ngram& ngram, WordId word) const {
   const NgramId home = home_of(id);
   if (ngram.order > 1) {
     // A long n-gram may lie far from home, or be absent and so lead to a search from the suffix.
-    constexpr std::size_t kAhead = 5;
-    prefetch(slots_, home, home + kAhead);
-    prefetch(slots_, ngram.suffix);
-    prefetch(slots_, home_of(ngram.suffix));
+    for (NgramId soon : {home, home + 2, home + 5, ngram.suffix, home_of(ngram.suffix)}) {
+      if (soon < slots_.size()) prefetch(address_of(slots_, soon));
+    }
   }
   NgramId slot = home;
   do {
-    const Ngram& found = slots_[slot];
+    const Ngram found = slots_[slot];
     if (found.context == id && found.word == word) return slot;
     if (found.order == 0 || found.order > ngram.order + 1) return kEmptyNgram;
     if (++slot == slots_.size()) slot = first_hashed_;
@@ -62,12 +58,35 @@ NgramId NgramTable::find(NgramId id, const Ngram& ngram, WordId word) const {
   damaged();  // A whole table has a free slot.
 }
 
-Scored NgramTable::checked(Scored scored) const {
-  if (!std::isfinite(scored.log_prob)) damaged();
-  return scored;
+template <class Slots>
+void HashedNgrams<Slots>::damaged() const {
+  throw damaged_model(name_);
 }
 
-void NgramTable::damaged() const { throw damaged_model(name_); }
+NgramTable::NgramTable(const Vocabulary& vocabulary, PlainSlots slots, std::string name)
+    : vocabulary_(vocabulary), store_(HashedNgrams(slots, vocabulary.size(), std::move(name))) {}
+
+NgramTable::NgramTable(const Vocabulary& vocabulary, QuantisedSlots slots, std::string name)
+    : vocabulary_(vocabulary), store_(HashedNgrams(slots, vocabulary.size(), std::move(name))) {}
+
+Scored NgramTable::fragment(WordId word) const {
+  const auto score = [&](const auto& store) {
+    if (store.at(unigram_of(word)).order != 1) store.damaged();
+    return checked(store, score_unigram(store, unigram_of(word)));
+  };
+  return std::visit(score, store_);
+}
+
+State NgramTable::sentence_start() const {
+  return {.closed = true, .right = fragment(kSentenceStart).state.right};
+}
+
+Scored NgramTable::join(State first, State second) const {
+  const auto score = [&]<class Store>(const Store& store) {
+    return checked(store, Join<Store>::of(store, first, second));
+  };
+  return std::visit(score, store_);
+}
 
 void fill_slots(std::span<const Ngram> ngrams, NgramId first_id, int order, WordId vocabulary_size,
                 std::span<NgramId> slot_of, std::span<Ngram> slots) {

@@ -7,35 +7,46 @@
 
 #include <span>
 #include <string>
+#include <variant>
 
-#include "lm/ngram.hpp"
+#include "lm/slots.hpp"
 
 namespace chiasm {
+
+// `Slots` is one of the layouts of slots.hpp.
+template <class Slots>
+class HashedNgrams {
+ public:
+  HashedNgrams(Slots slots, WordId vocabulary_size, std::string name);
+
+  // The store that fragments.hpp asks for.
+  Ngram at(NgramId id) const;
+  Ngram shorter(NgramId id, const Ngram& ngram) const;
+  NgramId find(NgramId id, const Ngram& ngram, WordId word) const;
+
+  [[noreturn]] void damaged() const;
+
+ private:
+  Slots slots_;
+  NgramId first_hashed_;
+  std::string name_;
+};
 
 class NgramTable : public LanguageModel {
  public:
   // Borrows the vocabulary and the slots. Slots are checked as they are read, so that opening
   // touches none; `name` is for the message if one is damaged.
-  NgramTable(const Vocabulary& vocabulary, std::span<const Ngram> slots, std::string name);
+  NgramTable(const Vocabulary& vocabulary, PlainSlots slots, std::string name);
+  NgramTable(const Vocabulary& vocabulary, QuantisedSlots slots, std::string name);
 
   WordId word_id(std::string_view word) const override { return vocabulary_.find(word); }
   Scored fragment(WordId word) const override;
   State sentence_start() const override;
   Scored join(State first, State second) const override;
 
-  // The store that fragments.hpp asks for.
-  const Ngram& at(NgramId id) const;
-  const Ngram& shorter(NgramId id, const Ngram& ngram) const;
-  NgramId find(NgramId id, const Ngram& ngram, WordId word) const;
-
  private:
-  Scored checked(Scored scored) const;
-  [[noreturn]] void damaged() const;
-
   const Vocabulary& vocabulary_;
-  std::span<const Ngram> slots_;
-  NgramId first_hashed_;
-  std::string name_;
+  std::variant<HashedNgrams<PlainSlots>, HashedNgrams<QuantisedSlots>> store_;
 };
 
 // Copies those of `ngrams` that have this order into a table's `slots`, which start as zeros and

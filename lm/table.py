@@ -1,5 +1,7 @@
 """The query table, and the packed file that holds it."""
 
+from dataclasses import replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -11,8 +13,10 @@ from chiasm.base.progress import progress
 from chiasm.base.spilling import require_budget, spilled
 from chiasm.lm.arpa import names_arpa, write_arpa
 from chiasm.lm.ngrams import NGRAM, Ngrams
+from chiasm.lm.quantised import QuantisedSlots
 
-_FORMAT = ArrayFormat("packed language model", version=1, checksummed=True)
+# Version 2 is quantised.
+_FORMAT = ArrayFormat("packed language model", version=2, checksummed=True)
 # The share of the hash slots that is used. table.hpp says why it can be this high.
 _LOAD = 0.8
 
@@ -20,9 +24,11 @@ _LOAD = 0.8
 class NgramTable(_native.NgramTable):
     """chiasm's own language model. Make one with `of` or `load`."""
 
-    def __init__(self, slots: Ngrams) -> None:
-        super().__init__(slots.vocabulary, slots.array().view(np.uint8), slots.name)
-        self.ngrams = slots
+    def __init__(self, slots: Ngrams, quantised: QuantisedSlots | None = None) -> None:
+        """`slots.array` is called only if there are no `quantised` slots."""
+        arrays = quantised or (slots.array().view(np.uint8),)
+        super().__init__(slots.vocabulary, *arrays, slots.name)
+        self.ngrams, self._quantised = slots, quantised
 
     @classmethod
     def of(cls, ngrams: Ngrams) -> Self:
@@ -43,10 +49,22 @@ class NgramTable(_native.NgramTable):
             require_types(arrays, {"slots": np.uint8})
             vocabulary = _native.Vocabulary(arrays["words"])
             counts = [int(count) for count in meta["counts"]]
-            slots = arrays["slots"].view(NGRAM)
             if len(vocabulary) != counts[0]:
                 raise ValueError("words are missing")
+            if "widths" in meta:
+                small = QuantisedSlots.checked(arrays["slots"], meta["widths"])
+                return cls(Ngrams(vocabulary, counts, cache(small.widened), name_of(path)), small)
+            slots = arrays["slots"].view(NGRAM)
         return cls(Ngrams(vocabulary, counts, lambda: slots, name_of(path)))
+
+    def quantised(self) -> Self:
+        """The table in half the bytes. A score moves by up to 0.002, and none is below -14."""
+        small = QuantisedSlots.of(self.ngrams)
+        return type(self)(replace(self.ngrams, array=cache(small.widened)), small)
+
+    def like(self, other: "NgramTable") -> Self:
+        """This table in the other's layout."""
+        return self.quantised() if other._quantised else self
 
     @property
     def order(self) -> int:
@@ -56,9 +74,10 @@ class NgramTable(_native.NgramTable):
         """Saves ARPA if the name ends in `.arpa`, `.arpa.gz` or `.arpa.xz`, else a packed file."""
         if names_arpa(path):
             write_arpa(self.ngrams, path)
+            return
+        arrays, counts = {"words": self.ngrams.vocabulary.to_array()}, {"counts": self.ngrams.counts}
+        if small := self._quantised:
+            _FORMAT.save(path, arrays | {"slots": small.data}, counts | {"widths": small.widths})
         else:
-            arrays = {
-                "words": self.ngrams.vocabulary.to_array(),
-                "slots": self.ngrams.array().view(np.uint8),
-            }
-            _FORMAT.save(path, arrays, {"counts": self.ngrams.counts})
+            slots = self.ngrams.array().view(np.uint8)
+            replace(_FORMAT, version=1).save(path, arrays | {"slots": slots}, counts)

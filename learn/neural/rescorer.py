@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,7 +23,8 @@ from chiasm.text.encoded import Text, ids_in, spellings
 # Log probabilities favour short translations. This count of words makes up for it.
 LENGTH = "NeuralLength"
 
-_FORMAT = ArrayFormat("set of neural networks", version=1)
+# Version 2 has matrices of 8 bits, each with a row of scales.
+_FORMAT = ArrayFormat("set of neural networks", version=2)
 _MOST_WORDS = 15_000
 # The networks learn from at most this many words, which bounds their memory.
 _CORPUS_WORDS = 5_000_000
@@ -93,20 +94,21 @@ class NeuralFeatures:
         return {name: column[nbest.ranks] for name, column in values.items()}
 
     def save(self, path: StrPath) -> None:
-        arrays = {"source": self.source.to_array(), "target": self.target.to_array()}
-        matrices = {
-            f"{name}.{part}": matrix
-            for name, network in self.networks.items()
-            for part, matrix in vars(network).items()
-        }
-        _FORMAT.save(path, arrays | matrices, {"networks": list(self.networks)})
+        arrays: dict[str, Any] = {"source": self.source.to_array(), "target": self.target.to_array()}
+        for name, network in self.networks.items():
+            for part, matrix in vars(network).items():
+                scales = np.maximum(np.abs(matrix).max(0, keepdims=True), 1e-20) / 127
+                arrays[f"{name}.{part}"] = np.rint(matrix / scales).astype(np.int8)
+                arrays[f"{name}.{part}.scales"] = scales
+        _FORMAT.save(path, arrays, {"networks": list(self.networks)})
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
-            require_types(arrays, {"*.*": np.float32}, ndim=2)
+            matrices = {n: own * arrays.get(f"{n}.scales", 1) for n, own in arrays.items() if "." in n}
+            require_types(matrices, {"*": np.float32}, ndim=2)
             networks = {
-                name: Network(*(arrays[f"{name}.{part.name}"] for part in fields(Network)))
+                name: Network(*(matrices[f"{name}.{part.name}"] for part in fields(Network)))
                 for name in meta["networks"]
             }
             if networks.keys() - VIEWS:

@@ -111,6 +111,6 @@ def as_if_large():
     """Any corpus gets the settings of a large one."""
     with (
         patch.multiple("chiasm._train.presets", _SMALL_WORDS=0, _MEDIUM_WORDS=0),
-        patch("chiasm._train.building._LEAST_COMPACT", 0),
+        patch("chiasm._train.building._LEAST_PRUNED", 0),
     ):
         yield

@@ -36,6 +36,6 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     dev = len(inputs.dev[0]) if inputs.dev else held_out
     preset = preset_for(options.preset, inputs.texts, options.characters)
     # Characters, like pruning, give few different n-grams.
-    each = _WORD_BYTES if preset.is_compact or options.characters[1] else _UNPRUNED_WORD_BYTES
+    each = _WORD_BYTES if preset.prunes or options.characters[1] else _UNPRUNED_WORD_BYTES
     require_budget(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
     require_disk_space(_SPILLED_WORD_BYTES * words)

@@ -57,7 +57,7 @@ _LM_ORDER, _CHARACTER_LM_ORDER, _CLASS_ORDER = 4, 7, 6
 _CLASS_WORDS, _PRUNED_CLASS_WORDS = 3_000_000, 8_000_000
 _NEAREST_SHARE = 0.4
 # Beside a large corpus, one with fewer words keeps all its n-grams.
-_LEAST_COMPACT = 1_000_000
+_LEAST_PRUNED = 1_000_000
 
 
 class Built(NamedTuple):
@@ -156,11 +156,11 @@ class Builder:
         corpus, lm = self._selected(chosen), None if number else inputs.lm
         corpus = corpus.compacted() if inputs.corpora[1:] else corpus
         preset, run = self.preset, self.run
-        is_compact = preset.is_compact and len(corpus.target.words) > _LEAST_COMPACT
+        prunes = preset.prunes and len(corpus.target.words) > _LEAST_PRUNED
         if not (inputs.lm or number in inputs.word_lists):
             order = _CHARACTER_LM_ORDER if run.options.characters[1] else _LM_ORDER
             text = corpus.target if number else corpus.target + inputs.mono
-            lm = estimate(text, order, threads=run.workers, prunes=is_compact)
+            lm = estimate(text, order, threads=run.workers, prunes=prunes).quantised()
         # Compound splitting lengthens the source, so the limit on a rule's symbols grows too.
         growth = len(self.corpus.source.words) / len(inputs.texts[0].words)
         symbols = min(round(preset.max_symbols * growth), _MOST_SYMBOLS)
@@ -172,7 +172,7 @@ class Builder:
             labels.select(self.corpus.target, chosen) if labels and chosen is not None else labels
         )
         index = Index.of(
-            corpus, limits, preset.sampling, name, lines, more, is_compact, run.workers, labels
+            corpus, limits, preset.sampling, name, lines, more, True, run.workers, labels
         )
         return Corpus(number, index, lm)
 
@@ -182,13 +182,13 @@ class Builder:
             words = chain.from_iterable(map(self._inputs.preprocessors[1].words, dev[1]))
             corpus = corpus.select(select_in_domain(corpus.target, words, _NEAREST_SHARE))
         text, order = text_of_units(units, corpus), self.preset.sequences[units]
-        return estimate(text, order, threads=self.run.workers)
+        return estimate(text, order, threads=self.run.workers).quantised()
 
     def _selected(self, chosen: Chosen) -> AlignedCorpus:
         return self.corpus if chosen is None else self.corpus.select(chosen)
 
     def _classes(self, text: Text) -> ClassModel:
-        prunes = self.preset.is_compact
+        prunes = self.preset.prunes
         text = text.select(text.even_sample(_PRUNED_CLASS_WORDS if prunes else _CLASS_WORDS))
         vocabulary = np.count_nonzero(np.bincount(text.words))
         return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.workers, prunes)

@@ -41,8 +41,8 @@ class Preset:
     realigns: bool = False
     # Whether tuning for chrF gives each target word a bias.
     biases_words: bool = False
-    # Whether the language models are pruned, and the index compact.
-    is_compact: bool = False
+    # Whether the language models are pruned.
+    prunes: bool = False
 
 
 _FAST = Preset(
@@ -89,14 +89,14 @@ PRESETS: dict[str, tuple[Preset, Preset, Preset]] = {
     # A large corpus has seen long phrases, so rules keep more symbols and need no loose edges. The
     # networks would gain as much as the class model's larger sample, in ten times as long.
     "large": (
-        replace(_FAST, is_compact=True),
+        replace(_FAST, prunes=True),
         replace(
             _FAST,
             max_symbols=7,
             sampling=Sampling(50, 300, 12),
             pop_limit=20,
             passes=5,
-            is_compact=True,
+            prunes=True,
         ),
         replace(_BEST, max_symbols=7, sampling=Sampling(100, 600)),
     ),
@@ -154,7 +154,7 @@ _WEIGHTS = {
     # It is small, so that markup chooses among derivations and seldom changes the words.
     "TaggedConstituent": 0.02,
 }
-LABEL_WEIGHTS = {"LabelMatch": 0.2}
+LABEL_WEIGHTS = {"LabelMatch": 0.3}
 _LM_FEATURES = "LanguageModel", "LanguageModel_OOV"
 _RULE_WEIGHTS = {
     "EgivenF": -0.15,

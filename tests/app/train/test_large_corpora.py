@@ -233,7 +233,7 @@ def test_no_preset_spends_more_than_the_next(kind):
         sizes = preset.max_span, preset.max_symbols, *vars(preset.sampling).values()
         search = preset.pop_limit, preset.passes, preset.list_size, -preset.beam
         parts = preset.classes, len(preset.sequences), preset.realigns, preset.biases_words
-        loose = not preset.tight, not preset.is_compact
+        loose = not preset.tight, not preset.prunes
         return *sizes, *search, *parts, *loose, len(networks.views), networks.epochs, networks.draws
 
     for values in zip(*map(efforts, presets.PRESETS[kind]), strict=True):
