@@ -1,6 +1,5 @@
-"""How cost grows with the corpus, with a sentence's length and with the number of lines."""
+"""How cost grows with the corpus, and with a sentence's length."""
 
-import random
 from itertools import islice
 
 from measure import Bench, report, write_lines
@@ -10,7 +9,6 @@ from chiasm.base.files import read_lines
 
 PAIRS = 64_000, 200_000, 644_112
 LENGTHS = 10, 25, 50, 100, 200
-LINES = 10_000, 100_000
 WORDS = 4000
 
 
@@ -38,12 +36,3 @@ def input_size(bench: Bench, preset: str) -> None:
         lines = (" ".join(words[start : start + length]) for start in range(0, WORDS, length))
         cost, _ = translate(bench, model, write_lines(bench.work / "lengths.de", lines))
         report(f"{WORDS:,} words in lines of {length}", cost.cpu)
-
-    # Halves of different sentences, so that no line repeats and the caches keep filling.
-    sentences, draw = [line.split() for line in read_lines(data / "train.de")], random.Random(0)
-    for count in LINES:
-        pairs = (draw.sample(sentences, 2) for _ in range(count))
-        lines = (" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in pairs)
-        text = write_lines(bench.work / "many.de", lines)
-        cost, _ = translate(bench, model, text, 2, "--pop-limit", 10)
-        report(f"{count:,} lines, two threads", cost.wall)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import catalogues
+import commands
 import completion
 import desktop
 import documents
@@ -25,7 +26,10 @@ from measure import Bench, report
 import text
 
 PARTS = {
+    "commands": commands.run,
+    "server": commands.server,
     "multi30k": systems.multi30k,
+    "raw-multi30k": systems.raw_multi30k,
     "europarl": systems.europarl,
     "budget": large.budget,
     "tenfold": large.tenfold,

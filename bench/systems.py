@@ -1,8 +1,10 @@
 """Whole systems: training, translating, starting up, and threads."""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from measure import Argument, Bench, Cost, chiasm, report, write_lines
@@ -18,6 +20,24 @@ def multi30k(bench: Bench, preset: str) -> None:
     (one, output), (two, other) = (translate(bench, model, data / "test.de", n) for n in (1, 2))
     same = "the same" if output.read_bytes() == other.read_bytes() else "DIFFERENT"
     report("two threads against one", f"{one.wall_seconds / two.wall_seconds:.2f} times; {same}")
+
+
+def raw_multi30k(bench: Bench, preset: str) -> None:
+    """Also the commands whose speed is a goal."""
+    data, model = bench.shared / "data/multi30k/raw", bench.work / f"raw-{preset}"
+    corpus = data / "train.de", data / "train.en", "--dev", data / "dev.de", data / "dev.en"
+    _compare(
+        bench, model, [*corpus, "--preset", preset], data / "test.de", data / "test.en", rounds=5
+    )
+    sides, output = [data.with_name("tok") / f"train.{n}" for n in ("de", "en")], bench.work / "out"
+    chiasm("align", *sides, output=(links := bench.work / "links"))
+    tokenizing, extracting = [], []
+    for python, own in _models(bench, model).items():
+        run = partial(chiasm, output=output, python=python)
+        tokenizing.append(run("tokenize", "-m", own, corpus[0]).cpu)
+        extracting.append(run("extract", *sides, links, "-o", os.devnull).wall)
+    report("tokenize -m", *tokenizing)
+    report("extract", *extracting)
 
 
 def europarl(bench: Bench, preset: str) -> None:
@@ -41,9 +61,7 @@ def _compare(
     rounds: int,
 ) -> None:
     """Each release trains its own model. They take turns, so a busy minute slows them alike."""
-    models = {sys.executable: model, bench.baseline: model.with_name(f"{model.name}-baseline")}
-    models = {python: models[python] for python in bench.releases.values()}
-    trained = []
+    models, trained = _models(bench, model), []
     for python, own in models.items():
         cost = train(bench, own, *training, python=python)
         trained.append(f"{cost.wall}; {sum(f.stat().st_size for f in own.iterdir()) / 1e6:.0f} MB")
@@ -64,6 +82,11 @@ def _compare(
                 f"BLEU {bleu(bench, out, reference, *scoring):.2f}; {c.cpu}" for c, out in least
             )
             report(f"translate {text.name}", *scores)
+
+
+def _models(bench: Bench, model: Path) -> dict[Argument, Path]:
+    models = model, model.with_name(f"{model.name}-baseline")
+    return dict(zip(bench.releases.values(), models, strict=False))
 
 
 def train(

@@ -48,10 +48,11 @@ void bind_models(nb::module_& module) {
           "__init__",
           [](NgramTable* self, const Vocabulary& vocabulary, Bytes slots, std::size_t slot_bytes,
              QuantisedSlots::Widths widths, std::string name) {
-            new (self) NgramTable(vocabulary, QuantisedSlots(view(slots), slot_bytes, widths), std::move(name));
+            new (self) NgramTable(vocabulary, QuantisedSlots(view(slots), slot_bytes, widths),
+                                  std::move(name));
           },
-          "vocabulary"_a, "slots"_a.noconvert(), "slot_bytes"_a, "widths"_a, "name"_a, nb::keep_alive<1, 2>(),
-          nb::keep_alive<1, 3>());
+          "vocabulary"_a, "slots"_a.noconvert(), "slot_bytes"_a, "widths"_a, "name"_a,
+          nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>());
 
   nb::class_<LazyModel, LanguageModel>(module, "LazyModel")
       .def(nb::init<int, LazyModel::LookUp>(), "order"_a, "look_up"_a)

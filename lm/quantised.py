@@ -56,7 +56,9 @@ class QuantisedSlots(NamedTuple):
             rows = np.pad(packed[part], padding).view(np.uint64).T
             for name, word, shift, width in _fields(self.widths):
                 column = (rows[word] >> shift | rows[word + 1] << 1 << 63 - shift) & 2**width - 1
-                slots[name][part] = column * SCORE_STEP + LOWEST_SCORE if name in _SCORES else column
+                slots[name][part] = (
+                    column * SCORE_STEP + LOWEST_SCORE if name in _SCORES else column
+                )
         return slots
 
 

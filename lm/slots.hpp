@@ -41,8 +41,14 @@ class QuantisedSlots {
       return static_cast<std::uint32_t>(bits >> fields_[number].shift & fields_[number].mask);
     };
     const auto score = [&](int number) { return int(field(number)) * kScoreStep + kLowestScore; };
-    return {field(0), WordId(field(1)), field(2), score(3), score(4),
-            std::uint16_t(field(5)), std::uint8_t(field(6)), std::uint8_t(field(7))};
+    return {field(0),
+            WordId(field(1)),
+            field(2),
+            score(3),
+            score(4),
+            std::uint16_t(field(5)),
+            std::uint8_t(field(6)),
+            std::uint8_t(field(7))};
   }
 
  private:

@@ -29,7 +29,8 @@ template <class Slots>
 }
 
 template <class Slots>
-[[gnu::always_inline]] inline Ngram HashedNgrams<Slots>::shorter(NgramId id, const Ngram& ngram) const {
+[[gnu::always_inline]] inline Ngram HashedNgrams<Slots>::shorter(NgramId id,
+                                                                 const Ngram& ngram) const {
   const Ngram found = at(id);
   if (found.order + 1 != ngram.order) damaged();  // So no chain of links is a cycle.
   return found;

@@ -75,7 +75,10 @@ class NgramTable(_native.NgramTable):
         if names_arpa(path):
             write_arpa(self.ngrams, path)
             return
-        arrays, counts = {"words": self.ngrams.vocabulary.to_array()}, {"counts": self.ngrams.counts}
+        arrays, counts = (
+            {"words": self.ngrams.vocabulary.to_array()},
+            {"counts": self.ngrams.counts},
+        )
         if small := self._quantised:
             _FORMAT.save(path, arrays | {"slots": small.data}, counts | {"widths": small.widths})
         else:

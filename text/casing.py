@@ -1,7 +1,7 @@
 """Truecasing: a word that opens a sentence is written as it usually is inside one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, count
 from typing import Self
 
 import numpy as np
@@ -101,7 +101,8 @@ class Casing:
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
         """Inside a sentence, only a form that was never seen gives way to the usual one."""
-        result = [t if t in self._known else self.usual_form(t) for t in tokens]
+        known = self._known
+        result = [t if t in known else self.usual_form(t) for t in tokens]
         for at in sentence_openings(tokens):
             result[at] = self._opening_form(tokens[at])
         return result
@@ -111,11 +112,7 @@ class Casing:
         result, first = list(tokens), 0 if style.starts_with_capital else 1
         for at in style.lower:
             result[at] = self._lower(tokens[at])
-        starts = (
-            [*islice(sentence_openings(tokens), first, None), *style.titled]
-            if self.capitals
-            else []
-        )
+        starts = [*sentence_openings(tokens)[first:], *style.titled] if self.capitals else []
         for at in starts:
             if at < len(tokens) and not tokens[at][1:2].isupper():  # iPhone
                 result[at] = self._dotted(tokens[at][0]).title() + tokens[at][1:]
@@ -141,19 +138,19 @@ def _lower_with_dotless_i(word: str) -> str:
 
 
 def _is_word(token: str) -> bool:
-    return any(map(str.isalnum, token)) or is_placeholder(token)
+    return token.isalnum() or any(map(str.isalnum, token)) or is_placeholder(token)
 
 
-def sentence_openings(tokens: Sequence[str]) -> Iterator[int]:
+def sentence_openings(tokens: Sequence[str]) -> list[int]:
     """The line's first word, and each word straight after the end of a sentence.
 
     A quotation mark after the end leaves it in doubt: “Stop!” said Kim.
     """
-    is_first = True
-    for at, token in enumerate(tokens):
-        if (is_first or tokens[at - 1] in _SENTENCE_ENDS) and _is_word(token):
-            is_first = False
-            yield at
+    first = next(compress(count(), map(_is_word, tokens)), None)
+    if first is None:
+        return []
+    later = compress(count(first + 1), map(_SENTENCE_ENDS.__contains__, tokens[first:-1]))
+    return [first, *(at for at in later if _is_word(tokens[at]))]
 
 
 def _opening_finder(words: Sequence[str]) -> Callable[[Text], NDArray[np.int64]]:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from itertools import permutations
 from typing import Self
 
@@ -22,7 +22,10 @@ class Endings:
     def __init__(self, words: Iterable[str], longest: int) -> None:
         # Spelled backwards and sorted, the words with one ending are neighbours.
         self._backwards, self._longest = sorted(word[::-1] for word in words), longest
-        self.alternate, self._stems = cache(self._alternate), cache(self._stems_before)
+        self.alternate, self._stems = (
+            lru_cache(1 << 14)(self._alternate),
+            lru_cache(1 << 12)(self._stems_before),
+        )
 
     def _alternate(self, first: str, second: str) -> bool:
         fewer, more = sorted(map(self._stems, (first, second)), key=len)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise, permutations
+from itertools import accumulate, chain, pairwise, permutations, repeat
 from typing import Any, Self
 
 import regex
@@ -14,7 +14,7 @@ from chiasm.text.placeholders import is_placeholder, is_whole, placeholders
 from chiasm.text.segmentation import UNSPACED, Segmenter
 from chiasm.text.sentence import Span
 
-_CACHED_CHUNKS = 1 << 18
+_CACHED_CHUNKS = 1 << 16
 # Marks and invisible characters belong to the sign before them. A zero-width space parts words.
 _MARKS = r"[\p{M}\p{Cf}--\u200b]*+"
 _SIGN = rf"(?:[\p{{L}}\p{{Nd}}--[{UNSPACED}]]{_MARKS})"
@@ -90,12 +90,20 @@ class Orthography:
             for i, j in self._cached_split(line[start:end], code)
         ]
 
+    def tokens(self, line: str, code: str) -> list[str]:
+        """The text of each of the `spans`."""
+        return [*chain.from_iterable(map(self._cached_tokens, chunks_of(line, code), repeat(code)))]
+
     def split(self, chunk: str, code: str) -> list[str]:
         return [chunk[start:end] for start, end in self._split(chunk, code)]
 
     @cached_property
     def _cached_split(self) -> Any:
         return lru_cache(_CACHED_CHUNKS)(self._split)
+
+    @cached_property
+    def _cached_tokens(self) -> Any:
+        return lru_cache(_CACHED_CHUNKS)(self.split)
 
     def _split(self, chunk: str, code: str) -> list[Span]:
         if (chunk.isascii() and chunk.isalnum()) or is_whole(chunk, code):

@@ -124,7 +124,9 @@ _NUMBERS = rf"{_NUMBER}(?:\p{{Bidi_Control}}*+[-–.,:/'’_=×]?{_NUMBER})*+"
 _CODE_SIGNS = rf"{{%@$#<`&\\/\[~_*|^\t\x1b{OBJECTS}"
 _MAY_HOLD_CODE = re.compile(
     rf"[-+(:;.{_CODE_SIGNS}](?:(?<=[{_CODE_SIGNS}])|(?<=-)-|(?<=\()\)|(?<=[:;])-?[()DP]"
-    r"|(?<=\S\.)[a-z]|(?<=WWW\.)|(?<=:)\S|(?<=\w\+)|(?<=-)(?:[A-Z]|\w\w?\b))"
+    r"|(?<=\S\.)[a-z]|(?<=WWW\.)|(?<=:)\S|(?<=\w\+)"
+    # A hyphen starts an option, or follows the last letters of a shortcut's modifier.
+    r"|(?:(?<=-)(?<![^\W_]-)|(?<=(?i:trl|rol|alt|tgr|ift|cmd|and|ion|eta|per|win)-))(?:[A-Z]|\w\w?\b))"
 )
 _OWN_SHAPE = re.compile(rf"[{SIGILS}][{SIGILS}(]*[A-Za-z][\w.-]*[{SIGILS})\]}}>]*", re.ASCII)
 _ARGUMENT_NUMBER = re.compile(r"%\d+\$")

@@ -12,8 +12,8 @@ from chiasm.text.conventions import Conventions
 from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.markup import Marked, parse_markup
 from chiasm.text.placeholders import is_whole
-from chiasm.text.sentence import PLACEHOLDER, Sentence, Span, Token
-from chiasm.text.style import Style
+from chiasm.text.sentence import PLACEHOLDER, Sentence, Span, new_token
+from chiasm.text.style import PLAIN, Style
 
 # Splits a compound into the words that the grammar knows.
 PartsOf = Callable[[str], list[str]]
@@ -21,7 +21,6 @@ PartsOf = Callable[[str], list[str]]
 # The token for a space, where characters are the unit. No character can be taken for it.
 SPACE = "<sp>"
 
-_PLAIN = Style()
 _NOT_SPACE = re.compile(r"\S+")
 _GRAPHEME = regex.compile(r"\s+|\X")
 
@@ -59,7 +58,7 @@ class Preprocessor:
         if len(written) > 1 and text.isupper():
             written = [self.usual_case(word) for word in written]
         words = zip(self.truecase(written), spans, strict=True)
-        tokens = [Token(word, *span, (*parts_of(self.unit(word)),)) for word, span in words]
+        tokens = [new_token((w, *span, (*parts_of(self.unit(w)),))) for w, span in words]
         return Sentence(text, tokens, is_cased=self.has_capitals)
 
     def usual_case(self, word: str) -> str:
@@ -110,7 +109,7 @@ class Preprocessor:
         """Spells the tokens as the training text does."""
         return list(tokens)
 
-    def render(self, words: Sequence[str], style: Style = _PLAIN) -> Sentence:
+    def render(self, words: Sequence[str], style: Style = PLAIN) -> Sentence:
         """Writes the words as running text."""
         spelled, gaps = self._written(words, style)
         return Sentence.of(words, gaps, spelled)

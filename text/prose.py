@@ -1,12 +1,14 @@
 """The preprocessor of raw text. All that it knows of a language, it learns from the corpus."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict
 from functools import partial
-from itertools import pairwise
+from itertools import compress, count, pairwise
+from operator import add, ne
 from typing import Any, Self
 
 import numpy as np
@@ -24,12 +26,13 @@ from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Sentence, Span
 from chiasm.text.sentence_ends import may_be_ordinal
 from chiasm.text.spacing import Spacing
-from chiasm.text.style import Style
+from chiasm.text.style import PLAIN, Style
 
 # After one of these marks a token is written as it stands, with no space before it or with one.
 JOINED, SPACED = "￭", "▁"
 
 _SAMPLE_LINES = 4000
+_SPECIAL = re.compile(f"[ {JOINED}{SPACED}]")
 _SPACES = regex.compile(r"\s+")
 # The two joiners are part of the spelling in some scripts.
 _IGNORABLE = regex.compile(r"(?V1)[\p{Cf}--[\u200c\u200d]]")
@@ -64,10 +67,13 @@ class RawText(Preprocessor):
         return new
 
     def _spelled(self, words: Sequence[str], style: Style) -> list[str]:
-        styled = [word if word == "'" else word.replace("'", self._apostrophe) for word in words]
+        mark = self._apostrophe
+        styled = words if mark == "'" else [w if w == "'" else w.replace("'", mark) for w in words]
         cased = self._casing.recase(styled, style)
-        pairs = zip(words, cased, strict=True)
-        return [old if old in style.exact or is_placeholder(old) else new for old, new in pairs]
+        for at in compress(count(), map(ne, words, cased)):
+            if words[at] in style.exact or is_placeholder(words[at]):
+                cased[at] = words[at]
+        return cased
 
 
 class Prose(RawText):
@@ -143,8 +149,9 @@ class Prose(RawText):
         }
 
     def words(self, line: str) -> list[str]:
-        spans = self._orthography.spans(text := self.markup(line).text, self.conventions.code)
-        return self.truecase([text[start:end] for start, end in spans])
+        return self.truecase(
+            self._orthography.tokens(self.markup(line).text, self.conventions.code)
+        )
 
     def tokenize(self, text: str) -> list[Span]:
         return self._spans(text, self.conventions.code)
@@ -162,10 +169,16 @@ class Prose(RawText):
         return spans
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
-        return self._casing.truecase(list(map(_standard, tokens)))
+        return self._casing.truecase([t if t.isascii() else _standard(t) for t in tokens])
 
     def reversible(self, line: str) -> list[str]:
         """A token that would not be written as the line has it keeps its spelling, after a mark."""
+        if not ("\u200b" in line or line.isupper()):
+            # Most lines need no mark, and that can be seen without the tokens' places.
+            words = self.truecase(self._orthography.tokens(line, self.conventions.code))
+            spelled, gaps = self._written(words, PLAIN)
+            if "".join(map(add, gaps, spelled)) == line and not _SPECIAL.search("".join(words)):
+                return words
         sentence = self.analyse(line)
         tokens, forms, before = sentence.words, _marked_forms(sentence), None
         while tokens != before:  # A marked token may be spaced differently from its word.
@@ -196,7 +209,7 @@ class Prose(RawText):
     def _written(self, words: Sequence[str], style: Style) -> tuple[Iterable[str], Iterable[str]]:
         """No capital follows the period of what may be an ordinal: der 3. große Hund."""
         spelled = self._spelled(words, style)
-        for at in range(2, len(words)):
+        for at in range(2, len(words)) if "." in words[:-1] else ():
             if words[at - 1] == "." and may_be_ordinal(words[at - 2]) and at not in style.upper:
                 spelled[at] = words[at][:1] + spelled[at][1:]
         return spelled, self._spacing.between(words, style.gaps, style.sides)
@@ -224,8 +237,8 @@ class _Sample:
 
 def commoner_apostrophe(text: Text) -> str:
     counts = Counter[str]()
-    for word, count in text.frequencies().items():
-        counts.update({mark: count for mark in "'’" if mark in word and word != mark})
+    for word, times in text.frequencies().items():
+        counts.update({mark: times for mark in "'’" if mark in word and word != mark})
     return max("'’", key=counts.__getitem__)
 
 

@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, chain, islice, pairwise, repeat
+from operator import add, sub
 from typing import NamedTuple, Self
 
 # The grammar sees every placeholder as this one word, so a rule for one serves them all.
@@ -26,7 +27,7 @@ class Token(NamedTuple):
 
 
 # Twice as fast as the constructor, which counts when tuning renders its n-best lists.
-_new_token = partial(tuple.__new__, Token)
+new_token = partial(tuple.__new__, Token)
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,13 @@ class Sentence:
         spellings: Iterable[str] | None = None,
     ) -> Self:
         """Writes each word after its space. By default, single spaces part the words."""
-        text, tokens, words = "", list[Token](), list(words)
-        spaces = repeat(" ") if spaces is None else spaces
-        for word, space, spelled in zip(words, spaces, spellings or words, strict=False):
-            end = len(text := text + space + spelled if tokens else spelled)
-            tokens.append(_new_token((word, end - len(spelled), end, (word,))))
-        return cls(text, tokens)
+        words = list(words)
+        written = list(spellings) if spellings else words
+        gaps = chain([""], islice(repeat(" ") if spaces is None else spaces, 1, None))
+        pieces = list(map(add, gaps, written))
+        ends = list(accumulate(map(len, pieces)))
+        fields = zip(words, map(sub, ends, map(len, written)), ends, zip(words), strict=False)
+        return cls("".join(pieces), list(map(new_token, fields)))
 
     @property
     def words(self) -> list[str]:

@@ -1,14 +1,15 @@
 """What stands between two tokens, learned from a corpus for each pair of their shapes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
-from typing import Self
+from itertools import pairwise, starmap
+from typing import Any, Self
 
 import regex
 
+from chiasm.base.lazy import cached_property
 from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.segmentation import UNSPACED
@@ -49,16 +50,25 @@ class Spacing:
         self, words: Sequence[str], copied: Mapping[int, str], sides: Mapping[int, int]
     ) -> list[str]:
         """The gap before each word. It is the source's, in `copied`, if the corpus allows that."""
-        gaps = [""]
-        for place, (left, right) in enumerate(shapes(words, sides), 1):
-            usual, own = self.gaps.get(f"{left} {right}", ()), copied.get(place)
+        pairs = shapes(words, sides)
+        gaps = ["", *starmap(self._usual_gap, pairs)]
+        for place, own in copied.items():
+            left, right = pairs[place - 1]
+            usual = self.gaps.get(f"{left} {right}", ())
             # A placeholder may be part of a word, and a tag may have cut one in two.
-            is_affixed = {left, right} <= {WORD, "0", PLACEHOLDER}
-            if own is not None and (is_affixed or not usual or _plain(own) in usual):
-                gaps.append(_plain(own))
-            else:
-                gaps.append(usual[0] if usual else self._backed_off(left, right))
+            if {left, right} <= {WORD, "0", PLACEHOLDER} or not usual or _plain(own) in usual:
+                gaps[place] = _plain(own)
         return gaps
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Spacing, (self.gaps,)
+
+    @cached_property
+    def _usual_gap(self) -> Callable[[str, str], str]:
+        def gap(left: str, right: str) -> str:
+            return (self.gaps.get(f"{left} {right}") or [self._backed_off(left, right)])[0]
+
+        return lru_cache(1 << 12)(gap)
 
     def _backed_off(self, left: str, right: str) -> str:
         """Two tokens touch if either would touch a word."""
@@ -77,7 +87,8 @@ def shapes(words: Sequence[str], sides: Mapping[int, int] = {}) -> list[tuple[st
     `sides` has 1 for each mark that is known to open, and -1 for each that closes.
     """
     edges, unclosed = list(map(_edges, words)), list[int]()
-    for at, word in enumerate(words):
+    has_marks = sides or not CLOSING_QUOTES.keys().isdisjoint(words)
+    for at, word in enumerate(words) if has_marks else ():
         if at in sides and (word in CLOSING_QUOTES or word == "’"):
             edges[at] = (word + "<>"[sides[at] < 0],) * 2
         elif unclosed and word in CLOSING_QUOTES[words[unclosed[-1]]]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count, filterfalse
 
 from chiasm.base.lazy import cached_property
 from chiasm.text.marks import MARKS, is_quotation_mark, side_of
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.sentence import Constraint, Sentence
 from chiasm.text.spacing import shapes
+
+_STOPS = frozenset(".,")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,9 @@ class Style:
     sides: Mapping[int, int] = field(default_factory=dict)
     # These words start a sentence inside marks.
     titled: Collection[int] = ()
+
+
+PLAIN = Style()
 
 
 class Habits:
@@ -47,8 +53,8 @@ class Habits:
     ) -> Style:
         """`links` joins the source's tokens to the words. Only case and symbols need them."""
         source, in_capitals = self._source, self._in_capitals
-        has_symbols = not all(word.isalpha() or word in (".", ",") for word in words)
-        doubtful = {j for j, word in enumerate(words) if word in self._openers}
+        has_symbols = not _STOPS.issuperset(filterfalse(str.isalpha, words))
+        doubtful = {*compress(count(), map(self._openers.__contains__, words))}
         if not (in_capitals or has_symbols or doubtful):
             return Style(exact, self._is_capitalised)
         linked = links()

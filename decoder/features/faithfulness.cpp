@@ -6,6 +6,19 @@
 #include <cmath>
 
 namespace chiasm {
+namespace {
+
+// A binary search with no branch to mispredict. Null if the stem is not there.
+const Faithfulness::Partner* find(std::span<const Faithfulness::Partner> partners,
+                                  std::int32_t stem) {
+  const Faithfulness::Partner* first = partners.data();
+  for (std::size_t size = partners.size(); size > 1; size -= size / 2) {
+    first += (first[size / 2].stem <= stem) * (size / 2);
+  }
+  return !partners.empty() && first->stem == stem ? first : nullptr;
+}
+
+}  // namespace
 
 FaithfulnessView::FaithfulnessView(const Faithfulness& tables, const Names& names)
     : tables_(tables),
@@ -38,8 +51,8 @@ FaithfulnessView::Costs FaithfulnessView::operator()(const Rule& rule, bool trus
     for (std::size_t j = 0; j < rule.target.size(); ++j) {
       if (rule.target[j] < kFirstWord) continue;
       const std::int32_t stem = forms_[rule.target[j]].stem;
-      const auto found = std::ranges::lower_bound(partners, stem, {}, &Faithfulness::Partner::stem);
-      if (found == partners.end() || found->stem != stem) continue;
+      const Faithfulness::Partner* found = find(partners, stem);
+      if (!found) continue;
       translated[i] += found->translates, accounted[j] += found->accounts;
     }
     // Squared, so that a rarer translation costs far less than none.

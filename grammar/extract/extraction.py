@@ -1,6 +1,7 @@
 """Writes whole grammars in cdec's syntax, in the same order whatever the number of threads."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,11 @@ from chiasm.grammar.extract.index import Index
 from chiasm.grammar.extract.labels import SpanLabels
 from chiasm.text.encoded import Text
 
-# A pattern, and whether the task includes its whole subtree.
-_Task = tuple[Pattern, bool]
+# Patterns, each with whether the task includes its whole subtree.
+_Task = list[tuple[Pattern, bool]]
 _Counts = tuple[NDArray[np.uint64], NDArray[np.uint32]]
 
-# A more frequent pattern is split up, which bounds the text that one task holds.
+# A more frequent pattern is split up, which bounds the text that one task holds. Rarer ones share one.
 _TASK_OCCURRENCES = 500
 
 
@@ -31,7 +32,7 @@ def extract(
     only_for: Text | None = None,
     threads: int | None = None,
     labels: SpanLabels | None = None,
-) -> Iterator[str]:
+) -> Iterator[bytes]:
     """Every rule of the corpus, or those that can apply to a text, in runs of whole lines.
 
     A first pass counts the target sides of all rules, so that a filter does not change p(f|e).
@@ -39,13 +40,13 @@ def extract(
     arrays = bitext_arrays(AlignedCorpus(source, target, links))
     bitext = open_bitext({**arrays, **(labels.arrays() if labels else {})}, limits)
     whole = PatternTree(source.words, None, limits.native())
-    tasks = progress(_tasks(whole), "Counting rules", unit="pattern")
-    totals = _summed(map_in_order(lambda task: whole.count_targets(bitext, *task), tasks, threads))
+    tasks = progress(_tasks(whole), "Counting rules", unit="batch")
+    totals = _hashed(*_summed(map_in_order(partial(whole.count_targets, bitext), tasks, threads)))
 
     wanted = None if only_for is None else only_for.renumbered(source.vocabulary.find)
     tree = PatternTree(source.words, wanted, limits.native())
-    tasks = progress(_tasks(tree), "Writing rules", unit="pattern")
-    return map_in_order(lambda task: tree.write_extracted(bitext, *task, *totals), tasks, threads)
+    tasks = progress(_tasks(tree), "Writing rules", unit="batch")
+    return map_in_order(lambda task: tree.write_extracted(bitext, task, *totals), tasks, threads)
 
 
 def indexed_rules(
@@ -57,18 +58,30 @@ def indexed_rules(
         index.arrays["source_words"] if only_for is None else only_for.renumbered(vocabulary.find)
     )
     tree = PatternTree(words, None, index.limits.native())
-    tasks = progress(_tasks(tree), "Writing rules", unit="pattern")
-    return map_in_order(lambda task: tree.write_indexed(index.rules, *task), tasks, threads)
+    tasks = progress(_tasks(tree), "Writing rules", unit="batch")
+    return map_in_order(partial(tree.write_indexed, index.rules), tasks, threads)
 
 
 def _tasks(tree: PatternTree) -> Iterator[_Task]:
-    stack = tree.children(Pattern())[::-1]
+    stack, task, size = tree.children(Pattern())[::-1], _Task(), 0
     while stack:
         pattern = stack.pop()
-        is_small = len(pattern) <= _TASK_OCCURRENCES
-        yield pattern, is_small
+        task.append((pattern, is_small := len(pattern) <= _TASK_OCCURRENCES))
         if not is_small:
             stack += tree.children(pattern)[::-1]
+        if (size := size + len(pattern)) >= _TASK_OCCURRENCES or not stack:
+            yield task
+            task, size = [], 0
+
+
+def _hashed(keys: NDArray[np.uint64], counts: NDArray[np.uint32]) -> tuple[NDArray[np.uint64], int]:
+    """The slots and the shift of grammar_text.hpp's TargetCounts."""
+    keys, counts = keys[counts > 1], counts[counts > 1]
+    bits, ranks = len(keys).bit_length() + 1, np.arange(len(keys))
+    places = np.maximum.accumulate((keys >> 64 - bits).astype(np.int64) - ranks) + ranks
+    slots = np.full((places.max(initial=1 << bits) + 2, 2), np.iinfo(np.uint64).max, np.uint64)
+    slots[places, 0], slots[places, 1] = keys, counts
+    return slots, 64 - bits
 
 
 def _summed(parts: Iterable[_Counts]) -> _Counts:

@@ -109,6 +109,7 @@ void bind_index(nb::module_& module) {
 }
 
 void bind_pattern_tree(nb::module_& module) {
+  using Task = decltype(Branches::patterns);
   nb::class_<Pattern>(module, "Pattern").def(nb::init<>()).def("__len__", [](const Pattern& self) {
     return self.in_text.size();
   });
@@ -126,25 +127,29 @@ void bind_pattern_tree(nb::module_& module) {
       .def("children", &PatternTree::children, "pattern"_a, WithoutGil())
       .def(
           "count_targets",
-          [](const PatternTree& self, const Bitext& bitext, const Pattern& pattern, bool deep) {
+          [](const PatternTree& self, const Bitext& bitext, const Task& task) {
             auto [targets, counts] =
-                without_gil([&] { return count_targets(bitext, {self, pattern, deep}); });
+                without_gil([&] { return count_targets(bitext, {self, task}); });
             return std::pair(to_numpy(std::move(targets)), to_numpy(std::move(counts)));
           },
-          "bitext"_a, "pattern"_a, "deep"_a)
+          "bitext"_a, "task"_a)
       .def(
           "write_extracted",
-          [](const PatternTree& self, const Bitext& bitext, const Pattern& pattern, bool deep,
-             const ArrayIn<Hash>& targets, const ArrayIn<std::uint32_t>& counts) {
-            return write_extracted(bitext, {self, pattern, deep}, {view(targets), view(counts)});
+          [](const PatternTree& self, const Bitext& bitext, const Task& task,
+             const ArrayIn<Hash>& slots, int shift) {
+            const std::string text = without_gil([&] {
+              return write_extracted(bitext, {self, task},
+                                     {view_as<std::pair<Hash, std::uint64_t>>(slots), shift});
+            });
+            return nb::bytes(text.data(), text.size());
           },
-          "bitext"_a, "pattern"_a, "deep"_a, "targets"_a, "counts"_a, WithoutGil())
+          "bitext"_a, "task"_a, "slots"_a, "shift"_a)
       .def(
           "write_indexed",
-          [](const PatternTree& self, const CorpusIndex& index, const Pattern& pattern, bool deep) {
-            return write_indexed(index, {self, pattern, deep});
+          [](const PatternTree& self, const CorpusIndex& index, const Task& task) {
+            return write_indexed(index, {self, task});
           },
-          "index"_a, "pattern"_a, "deep"_a, WithoutGil());
+          "index"_a, "task"_a, WithoutGil());
 }
 
 }  // namespace

@@ -11,15 +11,15 @@ namespace {
 // Visits each position of a span that lies in no gap, and each gap by its number, left to right.
 template <class OnWord, class OnGap>
 void walk(Span span, std::span<const Span> gaps, OnWord on_word, OnGap on_gap) {
-  for (Position position = span.begin; position < span.end;) {
-    const auto gap = std::ranges::find(gaps, position, &Span::begin);
-    if (gap == gaps.end()) {
-      on_word(position++);
-    } else {
-      on_gap(gap - gaps.begin());
-      position = gap->end;
-    }
+  static_assert(kMaxGaps == 2);
+  const std::size_t swapped = gaps.size() == 2 && gaps[1].begin < gaps[0].begin;
+  Position position = span.begin;
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    for (; position < gaps[i ^ swapped].begin; ++position) on_word(position);
+    on_gap(i ^ swapped);
+    position = gaps[i ^ swapped].end;
   }
+  for (; position < span.end; ++position) on_word(position);
 }
 
 template <class OnWord>
@@ -105,24 +105,21 @@ bool Extractor::visit(const Occurrence& occurrence, Symbols pattern) {
   source_cost_ = 0;
   for_each_word(core.source, gaps,
                 [&](Position i) { source_cost_ += corpus_.source.lexical_cost(i); });
+  for (auto& spans : counted_) spans.clear();
   try_rule(core, nullptr, nullptr, 0);
   if (!limits_.allow(size + 1, rank + 1)) return true;
 
-  // Among tight phrases a wider edge gap repeats the narrowest one's rule, but for its labels.
-  const bool one_is_enough = limits_.tight && labels_.table.empty();
-  const auto try_each = [&](const std::vector<Phrase>& options, auto attempt) {
-    return std::ranges::any_of(options,
-                               [&](const Phrase& gap) { return attempt(&gap) && one_is_enough; });
-  };
   find_edge_gaps(core, kLeftGap, left_gaps_);
   find_edge_gaps(core, kRightGap, right_gaps_);
-  try_each(left_gaps_, [&](auto left) { return try_rule(core, left, nullptr, kLeftGap); });
-  try_each(right_gaps_, [&](auto right) { return try_rule(core, nullptr, right, kRightGap); });
+  for (const Phrase& left : left_gaps_) try_rule(core, &left, nullptr, kLeftGap);
+  for (const Phrase& right : right_gaps_) try_rule(core, nullptr, &right, kRightGap);
   if (!limits_.allow(size + 2, rank + 2)) return true;
-  try_each(left_gaps_, [&](auto left) {
-    return try_each(right_gaps_,
-                    [&](auto right) { return try_rule(core, left, right, kLeftGap | kRightGap); });
-  });
+  for (const Phrase& left : left_gaps_) {
+    for (const Phrase& right : right_gaps_) {
+      if (right.source.end - left.source.begin > limits_.max_span) break;
+      try_rule(core, &left, &right, kLeftGap | kRightGap);
+    }
+  }
   return true;
 }
 
@@ -142,11 +139,12 @@ void Extractor::find_edge_gaps(const Phrase& core, int edge, std::vector<Phrase>
 }
 
 // Counts the rule that the core makes with these edge gaps, if together they are a phrase.
-bool Extractor::try_rule(const Phrase& core, const Phrase* left, const Phrase* right, int edges) {
+void Extractor::try_rule(const Phrase& core, const Phrase* left, const Phrase* right, int edges) {
   Phrase whole = core;
   if (left) whole = {{left->source.begin, whole.source.end}, whole.target + left->target};
   if (right) whole = {{whole.source.begin, right->source.end}, whole.target + right->target};
-  if (whole.source.size() > limits_.max_span || !is_phrase(whole)) return false;
+  if (repeats(whole.target.span, edges) || !is_phrase(whole)) return;
+  if (labels_.table.empty()) counted_[edges].push_back(whole.target.span);
 
   Instance instance{whole.source, whole.target.span, 0, {}, {}};
   const auto add_gap = [&](const Phrase& gap) {
@@ -161,7 +159,22 @@ bool Extractor::try_rule(const Phrase& core, const Phrase* left, const Phrase* r
   } else {
     loosen(instance, 0, edges);
   }
-  return true;
+}
+
+// Wider edge gaps give the rules that narrower ones gave, unless they reach other unlinked words.
+bool Extractor::repeats(Span target, int edges) const {
+  const auto is_new = [&](Position own, Position earlier, Position beyond) {
+    return own != earlier && !limits_.tight && is_unlinked_target(beyond);
+  };
+  return std::ranges::any_of(counted_[edges], [&](Span earlier) {
+    return target.begin <= earlier.begin && earlier.end <= target.end &&
+           !is_new(target.begin, earlier.begin, target.begin - 1) &&
+           !is_new(target.end, earlier.end, target.end);
+  });
+}
+
+bool Extractor::is_unlinked_target(Position position) const {
+  return corpus_.target.is_word(position) && !corpus_.target.is_linked(position);
 }
 
 // Counts every way to move the target boundaries outwards over unlinked words. They are numbered
@@ -173,7 +186,7 @@ void Extractor::loosen(Instance instance, int boundary, int edges) {
   while (span.size() <= limits_.max_span) {
     loosen(instance, boundary + 1, edges);
     const Position next = leftwards ? span.begin - 1 : span.end;
-    if (!corpus_.target.is_word(next) || corpus_.target.is_linked(next)) return;
+    if (!is_unlinked_target(next)) return;
     if (is_gap && (!instance.target.contains(next) || instance.target_gaps[0].contains(next))) {
       return;
     }
@@ -188,10 +201,10 @@ void Extractor::count(const Instance& instance, int edges) {
   walk(
       instance.target, std::span(instance.target_gaps).first(instance.rank),
       [&](Position j) {
-        target = combine(target, corpus_.target.words[j]);
+        target = with_symbol(target, corpus_.target.words[j]);
         target_cost += corpus_.target.lexical_cost(j);
       },
-      [&](int gap) { target = combine(target, nonterminal(gap)); });
+      [&](int gap) { target = with_symbol(target, nonterminal(gap)); });
 
   const Hash rule = combine(target, edges);
   if (!labels_.table.empty()) {

@@ -106,7 +106,9 @@ class Extractor {
 
   bool visit(const Occurrence& occurrence, Symbols core);
   void find_edge_gaps(const Phrase& core, int edge, std::vector<Phrase>& gaps) const;
-  bool try_rule(const Phrase& core, const Phrase* left, const Phrase* right, int edges);
+  void try_rule(const Phrase& core, const Phrase* left, const Phrase* right, int edges);
+  bool repeats(Span target, int edges) const;
+  bool is_unlinked_target(Position position) const;
   void loosen(Instance instance, int boundary, int edges);
   void count(const Instance& instance, int edges);
   void sum_labellings();
@@ -122,6 +124,8 @@ class Extractor {
   std::uint32_t occurrence_ = 0;
   float source_cost_ = 0;
   std::vector<Phrase> inner_gaps_, left_gaps_, right_gaps_;
+  // The target spans of this occurrence's rules. Labels tell all apart, so then there are none.
+  std::array<std::vector<Span>, kEdgeCases> counted_;
   FlatMap<std::uint32_t> tally_of_target_;
   std::array<std::vector<Tally>, kEdgeCases> tallies_;
   RuleBuffer rules_;

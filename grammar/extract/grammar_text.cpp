@@ -21,11 +21,12 @@ void for_each_rule(const PatternTree& tree, const Pattern& pattern, const Extrac
 }
 
 template <class Visit>
-void extract_branch(const Bitext& bitext, Branch branch, Extractor& extractor, Visit visit) {
-  branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
+void extract_all(const Bitext& bitext, const Branches& branches, Extractor& extractor,
+                 Visit visit) {
+  branches.walk([&](const Pattern& pattern) {
     const auto extracted =
         extractor.extract(bitext.corpus, bitext.limits, pattern.core, pattern.in_text);
-    for_each_rule(branch.tree, pattern, extracted, visit);
+    for_each_rule(branches.tree, pattern, extracted, visit);
     return extracted.viable;
   });
 }
@@ -39,28 +40,33 @@ Hash hash_target(Symbols target) {
 
 }  // namespace
 
+std::uint64_t TargetCounts::of(Hash target) const {
+  const auto* slot = &slots[target >> shift];
+  while (slot->first < target) ++slot;
+  return slot->first == target ? slot->second : 1;
+}
+
 std::pair<std::vector<Hash>, std::vector<std::uint32_t>> count_targets(const Bitext& bitext,
-                                                                       Branch branch) {
+                                                                       const Branches& branches) {
   std::vector<Hash> targets;
   std::vector<std::uint32_t> counts;
   Extractor extractor;
-  extract_branch(bitext, branch, extractor, [&](const Rule& rule, std::uint32_t count, int) {
+  extract_all(bitext, branches, extractor, [&](const Rule& rule, std::uint32_t count, int) {
     targets.push_back(hash_target(rule.target));
     counts.push_back(count);
   });
   return {std::move(targets), std::move(counts)};
 }
 
-std::string write_extracted(const Bitext& bitext, Branch branch, TargetCounts totals) {
+std::string write_extracted(const Bitext& bitext, const Branches& branches, TargetCounts totals) {
   const RuleWriter writer(bitext.names, Syntax::kCdec);
   Extractor extractor(bitext.labels);
   std::vector<Symbol> source;
   std::string text;
   std::vector<FeatureId> features;
   std::vector<float> values;
-  extract_branch(bitext, branch, extractor, [&](Rule rule, std::uint32_t count, int edges) {
-    const auto found = std::ranges::lower_bound(totals.targets, hash_target(rule.target));
-    const float total = totals.counts[found - totals.targets.begin()];
+  extract_all(bitext, branches, extractor, [&](Rule rule, std::uint32_t count, int edges) {
+    const float total = totals.of(hash_target(rule.target));
     features.assign(rule.features.begin(), rule.features.end());
     values.assign(rule.values.begin(), rule.values.end());
     features.insert(features.begin() + 1, kFgivenE);
@@ -84,13 +90,13 @@ std::string write_extracted(const Bitext& bitext, Branch branch, TargetCounts to
   return text;
 }
 
-std::string write_indexed(const CorpusIndex& index, Branch branch) {
+std::string write_indexed(const CorpusIndex& index, const Branches& branches) {
   const RuleWriter writer(index.names(), Syntax::kCdec);
   std::string text;
-  branch.tree.walk(branch.pattern, branch.deep, [&](const Pattern& pattern) {
+  branches.walk([&](const Pattern& pattern) {
     const auto extracted = index.rules_of_core(pattern.core);
     if (!extracted) return false;
-    for_each_rule(branch.tree, pattern, *extracted,
+    for_each_rule(branches.tree, pattern, *extracted,
                   [&](const Rule& rule, std::uint32_t, int) { writer.write(rule, text); });
     return true;
   });

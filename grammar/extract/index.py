@@ -28,7 +28,7 @@ from chiasm.text.encoded import Text
 # Version 2 may have the compact layout.
 _FORMAT = ArrayFormat("corpus index", version=2)
 _DAMAGED = "The model's index is damaged. Train again."
-_CACHE_BYTES = 320 << 20
+_CACHE_BYTES = 160 << 20
 # The suffixes are sorted in up to this many parts, each of which scans the text.
 _SORTED_PARTS, _LEAST_PART = 16, 1000
 _TYPES = {"*_words": np.int32, "*_tokens": np.uint32, "link_targets": np.uint32}

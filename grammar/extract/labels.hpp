@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "base/hash.hpp"
 #include "grammar/extract/aligned_corpus.hpp"
@@ -31,10 +32,15 @@ struct Labelling {
   auto operator<=>(const Labelling&) const = default;
 };
 
+// It takes one multiplication, where `combine` takes two.
+inline Hash with_symbol(Hash hash, Symbol symbol) {
+  return (std::rotl(hash, 29) ^ static_cast<std::uint32_t>(symbol)) * kGoldenRatio;
+}
+
 // Tells a rule from the others of its core.
 inline Hash hash_in_core(Symbols target, int edges) {
   Hash hash = 0;
-  for (Symbol symbol : target) hash = combine(hash, symbol);
+  for (Symbol symbol : target) hash = with_symbol(hash, symbol);
   return combine(hash, edges);
 }
 

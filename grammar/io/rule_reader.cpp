@@ -56,7 +56,7 @@ RuleReader::Tokens RuleReader::field(std::size_t number) const {
 
 void RuleReader::read_hiero_sides() {
   const Syntax syntax = options_.syntax;
-  const auto lhs = field(0).size() == 1 ? parse_bracketed(field(0)[0], syntax, true) : std::nullopt;
+  const auto lhs = field(0).size() == 1 ? parse_bracketed(field(0)[0], syntax) : std::nullopt;
   if (!lhs) {
     fail(
         "the first field is not one label such as [X]. If this is a Moses table, name that "

@@ -1,6 +1,10 @@
 #include "grammar/io/rule_writer.hpp"
 
+#include <array>
+#include <bit>
 #include <cmath>
+
+#include "base/hash.hpp"
 
 namespace chiasm {
 namespace {
@@ -8,8 +12,18 @@ namespace {
 // The exponential of a larger value would soon overflow a double.
 constexpr double kLargestExponent = 700;
 
-// Adding 0 turns -0 into 0.
-void append_value(std::string& out, float value) { append_number(out, value + 0.0f); }
+// Most values come from small counts and so recur, and copying a spelling is quicker than finding
+// it.
+void append_value(std::string& out, float value) {
+  constexpr int kBits = 10;
+  thread_local std::array<std::pair<float, std::string>, 1 << kBits> recent;
+  auto& [own, digits] = recent[home_slot(std::bit_cast<std::uint32_t>(value), kBits)];
+  if (digits.empty() || own != value) {
+    digits.clear();
+    append_number(digits, own = value + 0.0f);  // Adding 0 turns -0 into 0.
+  }
+  out += digits;
+}
 
 // Where the source nonterminal that a target symbol is paired with stands.
 std::size_t partner_of(Symbol symbol, Symbols source) {
@@ -65,8 +79,9 @@ void RuleWriter::write_moses(const Rule& rule, std::string& out) const {
 
 std::string_view RuleWriter::label(LabelId id) const {
   const std::string_view text = spelling(names_.labels, id);
+  if (text == "X") return text;
   const std::string bracketed = std::string("[").append(text).append("]");
-  const auto read_back = parse_bracketed(bracketed, syntax_, true);
+  const auto read_back = parse_bracketed(bracketed, syntax_);
   if (!read_back || read_back->label != text) {
     throw InputError("That syntax has no way to write the label " + bracketed + ". Rename it.");
   }

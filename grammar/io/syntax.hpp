@@ -29,21 +29,18 @@ inline bool has_only_comma_tags(std::string_view label) {
   return true;
 }
 
-// Empty if the token is a word. In cdec's syntax a label with a comma needs an index, unless it
-// `is_lhs`, where no word can stand.
-inline std::optional<Bracketed> parse_bracketed(std::string_view token, Syntax syntax,
-                                                bool is_lhs = false) {
+// Empty if the token is a word.
+inline std::optional<Bracketed> parse_bracketed(std::string_view token, Syntax syntax) {
   if (token.size() < 3 || token.front() != '[' || token.back() != ']') return std::nullopt;
   Bracketed result{token.substr(1, token.size() - 2), std::nullopt};
   if (const auto comma = result.label.rfind(','); comma != token.npos && comma > 0) {
     result.index = parse_number<int>(result.label.substr(comma + 1));
     if (result.index) result.label = result.label.substr(0, comma);
   }
-  if (syntax != Syntax::kCdec) return result;
-  const bool commas_fit = result.index || is_lhs ? has_only_comma_tags(result.label)
-                                                 : result.label.find(',') == token.npos;
-  return commas_fit && result.label.find_first_of("[]") == token.npos ? std::optional(result)
-                                                                      : std::nullopt;
+  const bool plain_label =
+      result.label.find_first_of("[]") == token.npos && has_only_comma_tags(result.label);
+  if (syntax == Syntax::kCdec && !plain_label) return std::nullopt;
+  return result;
 }
 
 // The `is_syntax` predicate for the escaping in base/fields.hpp.

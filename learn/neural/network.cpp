@@ -1,7 +1,9 @@
 #include "learn/neural/network.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/flat_map.hpp"
 #include "base/hash.hpp"
@@ -14,15 +16,31 @@ CHIASM_VECTORISED void add(std::span<float> sum, std::span<const float> row, flo
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += times * row[i];
 }
 
+// Adds a weighted sum of rows. A strip of the sums stays in registers while the rows pass.
+CHIASM_VECTORISED void add_rows(std::span<float> sum, Rows<const float> rows, const float* times) {
+  constexpr std::size_t kStrip = 64;
+  std::size_t done = 0;
+  for (; done + kStrip <= sum.size(); done += kStrip) {
+    std::array<float, kStrip> strip{};
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      for (std::size_t i = 0; i < kStrip; ++i) strip[i] += times[row] * rows[row][done + i];
+    }
+    for (std::size_t i = 0; i < kStrip; ++i) sum[done + i] += strip[i];
+  }
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    for (std::size_t i = done; i < sum.size(); ++i) sum[i] += times[row] * rows[row][i];
+  }
+}
+
 // The order of the sum is spelled out, since std::transform_reduce's differs between libraries.
-float dot(std::span<const float> first, std::span<const float> second) {
-  const auto term = [&](std::size_t i) { return first[i] * second[i]; };
-  float sum = 0;
+CHIASM_VECTORISED float dot(std::span<const float> first, std::span<const float> second) {
+  std::array<float, 16> lanes{};
   std::size_t i = 0;
-  for (; i + 4 <= first.size(); i += 4)
-    sum += (term(i) + term(i + 1)) + (term(i + 2) + term(i + 3));
-  for (; i < first.size(); ++i) sum += term(i);
-  return sum;
+  for (; i + lanes.size() <= first.size(); i += lanes.size()) {
+    for (std::size_t j = 0; j < lanes.size(); ++j) lanes[j] += first[i + j] * second[i + j];
+  }
+  for (; i < first.size(); ++i) lanes[0] += first[i] * second[i];
+  return std::accumulate(lanes.begin(), lanes.end(), 0.0f);
 }
 
 }  // namespace
@@ -53,9 +71,8 @@ std::vector<float> log_probs(const Network& network, Rows<const std::int32_t> co
     const auto [sum, is_new] = effects.try_emplace(pair_key(place, word));
     if (!is_new) return sum;
     sum.resize(hidden.width);
-    for (std::size_t i = 0; i < vectors.width; ++i) {
-      add(sum, hidden[place * vectors.width + i], vectors[word][i]);
-    }
+    const Rows<const float> own{hidden[place * vectors.width].data(), vectors.width, hidden.width};
+    add_rows(sum, own, vectors[word].data());
     return sum;
   };
 

@@ -53,18 +53,25 @@ class Network:
 
     @classmethod
     def fit(
-        cls, examples: Examples, inputs: int, outputs: int, draws: int, random: np.random.Generator
+        cls,
+        examples: Examples,
+        inputs: int,
+        outputs: int,
+        draws: int,
+        random: np.random.Generator,
+        width: float = 1,
     ) -> Self:
         """Learns from `draws` examples. Ids are below `inputs` in contexts, else `outputs`."""
 
         def normal(scale: float, *shape: int) -> Floats:
             return np.float32(scale) * random.standard_normal(shape, np.float32)
 
-        width = examples.contexts.shape[1] * _VECTOR_SIZE
+        vector_size, units = round(width * _VECTOR_SIZE), round(width * _UNITS)
+        joined = examples.contexts.shape[1] * vector_size
         matrices = (
-            normal(0.1, inputs, _VECTOR_SIZE),
-            normal(width**-0.5, width + 1, _UNITS),
-            normal(0.01, outputs, _UNITS),
+            normal(0.1, inputs, vector_size),
+            normal(joined**-0.5, joined + 1, units),
+            normal(0.01, outputs, units),
         )
         network = cls(*matrices)
         counts = np.bincount(examples.words, minlength=outputs) + 0.1

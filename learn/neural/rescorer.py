@@ -37,6 +37,8 @@ class Schedule:
     views: Sequence[str]
     epochs: int
     draws: int
+    # The networks' layers have this share of their full width.
+    width: float = 1
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class NeuralFeatures:
 
         def fit(name: str) -> Network:
             random = np.random.default_rng([seed, *name.encode()])
-            return Network.fit(examples[name], 2 * size, size, draws, random)
+            return Network.fit(examples[name], 2 * size, size, draws, random, settings.width)
 
         # Each network has one thread, since the rounding of BLAS depends on how many it uses.
         with threadpool_limits(1, "blas"):
@@ -94,7 +96,10 @@ class NeuralFeatures:
         return {name: column[nbest.ranks] for name, column in values.items()}
 
     def save(self, path: StrPath) -> None:
-        arrays: dict[str, Any] = {"source": self.source.to_array(), "target": self.target.to_array()}
+        arrays: dict[str, Any] = {
+            "source": self.source.to_array(),
+            "target": self.target.to_array(),
+        }
         for name, network in self.networks.items():
             for part, matrix in vars(network).items():
                 scales = np.maximum(np.abs(matrix).max(0, keepdims=True), 1e-20) / 127
@@ -105,7 +110,9 @@ class NeuralFeatures:
     @classmethod
     def load(cls, path: StrPath) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
-            matrices = {n: own * arrays.get(f"{n}.scales", 1) for n, own in arrays.items() if "." in n}
+            matrices = {
+                n: own * arrays.get(f"{n}.scales", 1) for n, own in arrays.items() if "." in n
+            }
             require_types(matrices, {"*": np.float32}, ndim=2)
             networks = {
                 name: Network(*(matrices[f"{name}.{part.name}"] for part in fields(Network)))

@@ -50,4 +50,4 @@ def extract(
         spans = syntactic_labels(targets, constituents(trees, targets, target, encoding), max_span)
     with writing(output) as file:
         for block in extraction.extract(sources, targets, aligned, limits, wanted, threads, spans):
-            file.write(block.encode())
+            file.write(block)

@@ -93,8 +93,8 @@ class Translator:
     ) -> "Translator":
         """A system for tokenised text, from text or packed files.
 
-        A grammar with rules for the goal is used as it is. Any other gets glue, pass-through rules
-        and a span limit of 10. `max_span=0` lifts the limit.
+        A grammar with rules for the goal is used as it is, unless `extract` labelled it. Any other
+        gets glue, pass-through rules and a span limit of 10. `max_span=0` lifts the limit.
         """
         rules = {"goal": goal, "glue": glue, "pass_through": pass_through}
         limits = {"max_span": max_span, "table_limit": table_limit}

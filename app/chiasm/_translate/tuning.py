@@ -34,6 +34,7 @@ def tuned(
     workers: Workers,
     passes: int = PASSES,
     biased: Collection[str] = (),
+    k: int = LIST_SIZE,
 ) -> tuple[Pipeline, dict[MetricName, float]]:
     """Also gives BLEU and the named metric, as `evaluate` does. The `biased` words get biases.
 
@@ -64,7 +65,7 @@ def tuned(
     proposing = {name: own for name, own in search.rescorers.items() if isinstance(own, Proposals)}
     if passes:
         start = weights | (starting_weights(biased) if biased else {})
-        searching = partial(lists, replace(pipeline, search=first_pass(search)), LIST_SIZE)
+        searching = partial(lists, replace(pipeline, search=first_pass(search)), min(k, LIST_SIZE))
         weights, searched = tune(searching, metrics[name], start, passes)
         if size := list_size(plain := search.with_rescorers(dict.fromkeys(proposing))):
             found = lists(replace(pipeline, search=plain), size, weights)

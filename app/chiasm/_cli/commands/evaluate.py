@@ -35,7 +35,7 @@ from chiasm.view.report import ScoredTexts, report_page
     help="BLEU's tokeniser; none for text that is already tokenised.  "
     "[default: 13a; with -m and a script without spaces, zh or char]",
 )
-@click.option("--lowercase", is_flag=True, help="Ignore case in BLEU and chrF, as TER does.")
+@click.option("--lowercase", is_flag=True, help="Ignore case, as TER always does.")
 @click.option("--baseline", metavar="HYP", help="Compare with this, by the paired bootstrap.")
 @click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
 @click.option("--source", metavar="FILE", help="The source text, for a report without -m.")
