@@ -44,11 +44,13 @@ def system_from_files(
     features = [name for table in tables for name in spellings(table.names.features)]
     has_goal = any(rewrites(table, goal) for table in tables)
     # In a grammar that `extract` has labelled, S is only a clause.
-    is_whole = has_goal and not (goal == "S" and "LabelsGivenEF" in features)
-    glue = not is_whole if glue is None else glue
+    is_labelled = "LabelsGivenEF" in features
+    is_whole = has_goal and not (goal == "S" and is_labelled)
+    if glue is None:  # A grammar with none of these more likely has its goal under another name.
+        glue = not is_whole and (is_labelled or any(rewrites(t, "X") or not len(t) for t in tables))
     pass_through = not is_whole if pass_through is None else pass_through
     if not (has_goal or glue):
-        raise no_goal(goal, grammars, tables, "Name one with --goal, or let --glue join them.")
+        raise no_goal(goal, grammars, tables, "Name one with --goal, or give --glue to join them.")
     labels = dict.fromkeys(["X", *(name for t in tables for name in spellings(t.names.labels))])
     if max_span is None and not is_whole:
         max_span = MAX_SPAN

@@ -118,7 +118,7 @@ def _spellings(lines: Sequence[str]) -> dict[str, str | None]:
             curly=sum(bool(_CURLY.search(line)) for line in lines),
         ),
         "accents": commoner(
-            composed=sum(not unicodedata.is_normalized("NFD", line) for line in lines),
             decomposed=sum(not unicodedata.is_normalized("NFC", line) for line in lines),
+            composed=sum(not unicodedata.is_normalized("NFD", line) for line in lines),
         ),
     }

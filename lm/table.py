@@ -26,8 +26,10 @@ class NgramTable(_native.NgramTable):
 
     def __init__(self, slots: Ngrams, quantised: QuantisedSlots | None = None) -> None:
         """`slots.array` is called only if there are no `quantised` slots."""
-        arrays = quantised or (slots.array().view(np.uint8),)
-        super().__init__(slots.vocabulary, *arrays, slots.name)
+        if quantised:
+            super().__init__(slots.vocabulary, *quantised, slots.name)
+        else:
+            super().__init__(slots.vocabulary, slots.array().view(np.uint8), slots.name)
         self.ngrams, self._quantised = slots, quantised
 
     @classmethod

@@ -53,7 +53,7 @@ class Habits:
     ) -> Style:
         """`links` joins the source's tokens to the words. Only case and symbols need them."""
         source, in_capitals = self._source, self._in_capitals
-        has_symbols = not _STOPS.issuperset(filterfalse(str.isalpha, words))
+        has_symbols = not {*filterfalse(str.isalpha, words)} <= _STOPS
         doubtful = {*compress(count(), map(self._openers.__contains__, words))}
         if not (in_capitals or has_symbols or doubtful):
             return Style(exact, self._is_capitalised)

@@ -17,12 +17,12 @@ def compact_arrays(corpus: AlignedCorpus) -> Arrays:
     for side in "source", "target":
         tokens = arrays[f"{side}_tokens"].view(TOKEN)
         bases = gathered([tokens["links_before"][::WORDS_PER_BASE]], np.uint32)
-        if np.diff(bases, append=len(corpus.links.pairs)).max() > np.iinfo(np.uint8).max:
+        if np.diff(bases, append=len(corpus.links.pairs)).max(initial=0) > np.iinfo(np.uint8).max:
             return arrays
         blocks = (_narrowed(tokens[block]) for block in slices(len(tokens)))
         compact |= {f"{side}_tokens": gathered(blocks, np.uint8), f"{side}_bases": bases}
     # A link may lie as many target sentences beyond its base as the base has source words.
-    if corpus.target.lengths.max() >= np.iinfo(np.uint16).max // (2 * WORDS_PER_BASE):
+    if corpus.target.lengths.max(initial=0) >= np.iinfo(np.uint16).max // (2 * WORDS_PER_BASE):
         return arrays
     places = np.arange(0, len(corpus.source.words), WORDS_PER_BASE)
     starts = (

@@ -20,7 +20,7 @@ from chiasm.text.encoded import Text
 _Task = list[tuple[Pattern, bool]]
 _Counts = tuple[NDArray[np.uint64], NDArray[np.uint32]]
 
-# A more frequent pattern is split up, which bounds the text that one task holds. Rarer ones share one.
+# More frequent patterns are split up, which bounds a task's text. Rarer ones share a task.
 _TASK_OCCURRENCES = 500
 
 

@@ -82,7 +82,9 @@ std::string_view RuleWriter::label(LabelId id) const {
   if (text == "X") return text;
   const std::string bracketed = std::string("[").append(text).append("]");
   const auto read_back = parse_bracketed(bracketed, syntax_);
-  if (!read_back || read_back->label != text) {
+  // cdec itself reads no comma in a label.
+  const bool has_comma = syntax_ == Syntax::kCdec && text.find(',') != text.npos;
+  if (!read_back || read_back->label != text || has_comma) {
     throw InputError("That syntax has no way to write the label " + bracketed + ". Rename it.");
   }
   return text;

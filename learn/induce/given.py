@@ -114,6 +114,6 @@ def _tables(path: StrPath) -> list[RuleTable]:
     table = load_grammar(path)
     if rewrites(table, "S"):
         return [table]
-    if not len(table):
-        raise no_goal("S", [path], [table], "Add some rules.")
-    return [table, cast(RuleTable, glue("S", spellings(table.names.labels)).rules)]
+    if not rewrites(table, "X"):
+        raise no_goal("S", [path], [table], "Add rules for [S], or for [X], which glue joins.")
+    return [table, cast(RuleTable, glue().rules)]

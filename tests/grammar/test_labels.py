@@ -168,7 +168,7 @@ def test_many_bad_trees_are_refused(spans, trees, cause):
 
 def test_glue_joins_any_label_however_it_is_spelled(write):
     rules = "[NP+,] ||| a ||| x ,\n[VP] ||| b [NP+,] ||| [NP+,,1] y\n[,] ||| c ||| [1,2,3]\n"
-    found = Translator.from_grammar(write("grammar", rules)).translate("c b a a")
+    found = Translator.from_grammar(write("grammar", rules), glue=True).translate("c b a a")
     assert found.text == "[1,2,3] x , y x ,"
     assert {node.label for node in found.derivation.walk()} == {"S", "VP", "NP+,", ","}
 

@@ -53,7 +53,7 @@ def test_the_model_is_a_distribution_and_survives_saving(tmp_path):
         # The rest is what the n-grams keep for a class that they have never seen.
         classes = [str(class_of[text.vocabulary.find(word)]) for word in history]
         unseen = word_scores(made.ngrams, [*classes, "none"])[-2]
-        assert total + 10**unseen == pytest.approx(1)
+        assert total + 10**unseen == pytest.approx(1, abs=0.01)  # The scores are quantised.
 
 
 def test_an_unknown_word_scores_as_one_seen_once():

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import pairwise, takewhile
-from pathlib import Path
 from typing import Any
 
 import click
@@ -78,7 +77,7 @@ def _all_values(command: click.Command, args: list[str], parent: click.Context) 
 
 def is_folder(output: str, paths: Sequence[str]) -> bool:
     """Whether an output that may be a file or a folder is a folder, given what is to go there."""
-    has_folder = any(Path(own).is_dir() for own in (output, *paths))
+    has_folder = any(map(os.path.isdir, (output, *paths)))
     return has_folder or len(paths) > 1 or output.endswith(("/", os.sep))
 
 

@@ -17,7 +17,7 @@ from chiasm._train.inputs import Inputs
 from chiasm._train.options import Options
 from chiasm._translate.memory.store import Store
 from chiasm._translate.pipeline import Description, Pipeline
-from chiasm._translate.tuning import tuned
+from chiasm._translate.tuning import Effort, tuned
 from chiasm.base.errors import log
 from chiasm.base.work import is_cluster
 from chiasm.corpus.selection import strangest_runs
@@ -31,7 +31,6 @@ Sides = tuple[Preprocessor, Preprocessor]
 MOST_HELD_OUT = 1000
 # With fewer sentences, tuning overfits and does worse than the default weights.
 _LEAST_HELD_OUT = 50
-_LEAST_LIST = 50
 
 
 @dataclass(frozen=True)
@@ -133,15 +132,8 @@ def _tuned(pipeline: Pipeline, builder: Builder, dev: Dev, earlier: Fitted | Non
     )
     log.info(f"Tuning on {size:,} sentences")
     sources, options = [*map(pipeline.read, dev.sources)], (builder.metric, builder.run.workers)
-    search = (0, []) if earlier else (builder.preset.passes, builder.biased_words())
-    pipeline, scores = tuned(
-        pipeline,
-        sources,
-        [dev.references],
-        *options,
-        *search,
-        max(builder.preset.list_size, _LEAST_LIST),
-    )
+    search = (Effort(0), []) if earlier else (builder.preset.tuning, builder.biased_words())
+    pipeline, scores = tuned(pipeline, sources, [dev.references], *options, *search)
     record = {f"dev_{name}": round(score, 2) for name, score in scores.items()}
     biases = {word: bias for word, bias in pipeline.system.word_biases.items() if bias}
     learned = dict(pipeline.system.weights), biases, dict(pipeline.confidence)

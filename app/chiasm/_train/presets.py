@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from chiasm._model.components import Component
+from chiasm._translate.tuning import Effort
 from chiasm.corpus.align.monotone import looks_like_spellings
 from chiasm.corpus.checks import TextPair
 from chiasm.decoder.features.sequences import Units
@@ -30,7 +31,7 @@ class Preset:
     sampling: Sampling = field(default_factory=Sampling)
     pop_limit: int = 100
     beam: float = 0
-    passes: int = 4
+    tuning: Effort = Effort(4)  # noqa: RUF009
     classes: bool = False
     # The order of each n-gram model of other units than words.
     sequences: Mapping[Units, int] = field(default_factory=dict)
@@ -45,6 +46,7 @@ class Preset:
     prunes: bool = False
 
 
+_QUICK, _SAMPLED = Effort(3, 50), Effort(4, 50, 1000)
 _FAST = Preset(
     True, 10, 4, Sampling(50, 300, 8), pop_limit=10, beam=0.5, classes=True, list_size=50
 )
@@ -56,12 +58,12 @@ _DEFAULT = replace(
     pop_limit=30,
     networks=Schedule(["NeuralBackward", "NeuralInverse"], 3, 4_000_000),
 )
-# With this much text, the larger settings of `_DEFAULT` gain about 0.1 chrF++, in 1.4 times as long.
+# With this much text, the larger settings of `_DEFAULT` gain only about 0.1 chrF++.
 _MEDIUM = replace(
     _DEFAULT,
     max_span=10,
     sampling=Sampling(60, 400, 10),
-    passes=3,
+    tuning=_QUICK,
     networks=Schedule(["NeuralBackward", "NeuralInverse"], 2, 3_000_000, width=2 / 3),
     list_size=30,
 )
@@ -69,7 +71,7 @@ _BEST = Preset(
     tight=False,
     pop_limit=200,
     beam=0.5,
-    passes=8,
+    tuning=Effort(8),
     classes=True,
     sequences={"pairs": 4},
     networks=Schedule([*VIEWS], 5, 20_000_000),
@@ -86,29 +88,33 @@ PRESETS: dict[str, tuple[Preset, Preset, Preset]] = {
     "tiny": (
         _TINY,
         replace(_TINY, **_SPARSE),
-        replace(_TINY, **_SPARSE, tight=False, passes=8, realigns=True),
+        replace(_TINY, **_SPARSE, tight=False, tuning=Effort(8), realigns=True),
     ),
     "small": (
         replace(_FAST, **_WIDE, max_span=12, sampling=_DEFAULT.sampling),
         replace(_DEFAULT, **_WIDE, **_SPARSE, list_size=100),
         replace(_BEST, **_WIDE, **_SPARSE, realigns=True),
     ),
-    "medium": (replace(_FAST, passes=3, list_size=30), _MEDIUM, _BEST),
+    "medium": (replace(_FAST, tuning=_QUICK, list_size=30), _MEDIUM, _BEST),
     # A large corpus has seen long phrases, so rules keep more symbols and need no loose edges. The
     # networks would gain as much as the class model's larger sample, in ten times as long.
     "large": (
-        replace(_FAST, passes=3, prunes=True),
+        replace(_FAST, sampling=Sampling(40, 150, 8), tuning=_SAMPLED, prunes=True),
         replace(
             _FAST,
-            max_symbols=7,
-            sampling=Sampling(50, 300, 12),
-            pop_limit=20,
-            passes=3,
+            max_symbols=6,
+            sampling=Sampling(40, 150, 8),
+            pop_limit=30,
+            tuning=_SAMPLED,
             prunes=True,
         ),
         replace(_BEST, max_symbols=7, sampling=Sampling(100, 600)),
     ),
-    "few characters": (_LETTERS, _LETTERS, replace(_LETTERS, tight=False, pop_limit=200, passes=8)),
+    "few characters": (
+        _LETTERS,
+        _LETTERS,
+        replace(_LETTERS, tight=False, pop_limit=200, tuning=Effort(8)),
+    ),
     "characters": (
         replace(_LETTERS, classes=True),
         replace(_LETTERS, classes=True, tight=False, networks=Schedule([*VIEWS], 15, 1_000_000)),

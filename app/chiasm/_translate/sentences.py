@@ -98,19 +98,25 @@ def joined_pieces(pieces: Sequence[Candidate]) -> Candidate:
 
 def joined(parts: Sequence[Hypothesis | Translation]) -> Hypothesis:
     """Puts the derivations in order under one rule, which has no features."""
-    children: list[Derivation] = []
-    features: dict[str, float] = {}
+
+    def root() -> Derivation:
+        children: list[Derivation] = []
+        for part in parts:
+            assert part.derivation
+            offset, nodes = children[-1].span[1] if children else 0, part.derivation.walk()
+            steps = ((n.rule, (n.span[0] + offset, n.span[1] + offset)) for n in nodes)
+            children.append(Derivation._of(steps))
+        slots = tuple(Nonterminal(child.label, index) for index, child in enumerate(children))
+        rule = Rule(children[0].label, slots, slots, _origin="join")
+        return Derivation(rule, (0, children[-1].span[1]), (*children,))
+
+    # A translation's words are not needed, and reading them would build its tree.
+    features, words = dict[str, float](), list[str]()
     for part in parts:
-        assert part.derivation
-        offset = children[-1].span[1] if children else 0
-        steps = ((n.rule, (n.span[0] + offset, n.span[1] + offset)) for n in part.derivation.walk())
-        children.append(Derivation._of(steps))
+        words += part.words if isinstance(part, Hypothesis) else ()
         for name, value in part.features.items():
             features[name] = features.get(name, 0.0) + value
-    slots = tuple(Nonterminal(child.label, index) for index, child in enumerate(children))
-    rule = Rule(children[0].label, slots, slots, _origin="join")
-    root = Derivation(rule, (0, children[-1].span[1]), (*children,))
-    return Hypothesis((*root.words("target"),), sum(part.score for part in parts), features, root)
+    return Hypothesis((*words,), sum(p.score for p in parts), features, Derivation._deferred(root))
 
 
 def best_joined(

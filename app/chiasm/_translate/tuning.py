@@ -1,9 +1,10 @@
 """Tunes a pipeline on its own n-best lists: its weights, and then its confidence."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from chiasm._translate.calibration import USABLE_CHRF, Example, regression
 from chiasm._translate.pipeline import Pipeline
@@ -26,19 +27,29 @@ R = TypeVar("R")
 _Line = tuple[Segment, Sequence[str]]
 
 
+class Effort(NamedTuple):
+    """For the search's weights: the most passes, the size of a list, and the most lines."""
+
+    passes: int = PASSES
+    k: int = LIST_SIZE
+    lines: int | None = None
+
+
+_FULL_EFFORT = Effort()
+
+
 def tuned(
     pipeline: Pipeline,
     sources: Sequence[Segment],
     references: References,
     name: MetricName,
     workers: Workers,
-    passes: int = PASSES,
+    effort: Effort = _FULL_EFFORT,
     biased: Collection[str] = (),
-    k: int = LIST_SIZE,
 ) -> tuple[Pipeline, dict[MetricName, float]]:
     """Also gives BLEU and the named metric, as `evaluate` does. The `biased` words get biases.
 
-    With no `passes`, only a Transformer's weights are tuned.
+    With no passes, only a Transformer's weights are tuned.
     """
     every = list(zip(sources, by_sentence(references), strict=True))
     # A line with no reference would tune the system to say less.
@@ -55,18 +66,24 @@ def tuned(
     def over(lines: Sequence[_Line], work: Callable[[_Line], R]) -> Iterator[R]:
         return iter(progress(map_in_order(work, lines, workers), "Translating", len(lines)))
 
-    def lists(own: Pipeline, k: int, weights: Mapping[str, float]) -> Iterator[Candidates]:
+    def lists(
+        own: Pipeline, k: int, weights: Mapping[str, float], step: int = 1
+    ) -> Iterator[Candidates]:
         return over(
-            lines, partial(_listed, _with_weights(own, weights), metrics[name], k, bool(biased))
+            lines[::step],
+            partial(_listed, _with_weights(own, weights), metrics[name], k, bool(biased)),
         )
 
     # The search's weights come first, since it must find a good n-best list on its own.
     weights, search = {**pipeline.system.weights}, pipeline.search
     proposing = {name: own for name, own in search.rescorers.items() if isinstance(own, Proposals)}
-    if passes:
+    if effort.passes:
+        step = math.ceil(len(lines) / (effort.lines or len(lines)))
         start = weights | (starting_weights(biased) if biased else {})
-        searching = partial(lists, replace(pipeline, search=first_pass(search)), min(k, LIST_SIZE))
-        weights, searched = tune(searching, metrics[name], start, passes)
+        searching = partial(
+            lists, replace(pipeline, search=first_pass(search)), effort.k, step=step
+        )
+        weights, searched = tune(searching, metrics[name], start, effort.passes)
         if size := list_size(plain := search.with_rescorers(dict.fromkeys(proposing))):
             found = lists(replace(pipeline, search=plain), size, weights)
             weights = tune_rescoring(found, metrics[name], weights, lambda own: own not in searched)

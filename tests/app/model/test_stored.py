@@ -40,6 +40,7 @@ MODELS = {
     "transformer": (40, {"neural": True}),
     "compact": (60, {}),
     "inflected": (150, {}),
+    "labelled": (30, {"labels": 4}),
 }
 # These pairs are model-written. They give the raw model a compound and some literals.
 MORE_PAIRS = [
@@ -210,7 +211,8 @@ def store_model(folder, name, work):
         options = {**options, "corpora": [work / "more.tsv"]}
     if name != "raw":
         texts = write_sides(work, *zip(*pairs, strict=True))
-        with tiny_transformer(epochs=40), as_if_large() if name == "compact" else nullcontext():
+        size = {"compact": as_if_large, "labelled": small_networks}.get(name, nullcontext)
+        with tiny_transformer(epochs=40), size():
             chiasm.train(*texts, folder / name, tune=False, **options)
         return model_answers(folder / name, work)
     texts = write_sides(work, *zip(*pairs, *MORE_PAIRS, strict=True))

@@ -53,7 +53,7 @@ def networks_of(model):
 
 
 @pytest.mark.parametrize(
-    ("small", "large", "sample"), [(1201, 1201, 300), (1200, 1200, 100), (0, 1199, 50)]
+    ("small", "large", "sample"), [(1201, 1201, 300), (1200, 1200, 60), (0, 1199, 40)]
 )
 def test_rules_come_from_a_smaller_sample(small, large, sample, train):
     with patch.multiple(presets, _TINY_WORDS=small, _SMALL_WORDS=0, _MEDIUM_WORDS=large):
@@ -157,9 +157,9 @@ def test_networks_learn_from_evenly_spaced_pairs(bound, train, monkeypatch):
         monkeypatch.setitem(presets.PRESETS, "small", [fewer] * 3)
     fit, seen = neural.Network.fit, []
 
-    def noted(examples, inputs, outputs, draws, random):
+    def noted(examples, inputs, outputs, draws, *rest):
         seen.append(draws)
-        return fit(examples, inputs, outputs, draws, random)
+        return fit(examples, inputs, outputs, draws, *rest)
 
     monkeypatch.setattr(neural.Network, "fit", noted)
     with small_networks():
@@ -231,7 +231,7 @@ def test_no_preset_spends_more_than_the_next(kind):
     def efforts(preset):
         networks = preset.networks or neural.Schedule([], 0, 0)
         sizes = preset.max_span, preset.max_symbols, *vars(preset.sampling).values()
-        search = preset.pop_limit, preset.passes, preset.list_size, -preset.beam
+        search = preset.pop_limit, *preset.tuning[:2], preset.list_size, -preset.beam
         parts = preset.classes, len(preset.sequences), preset.realigns, preset.biases_words
         loose = not preset.tight, not preset.prunes
         return *sizes, *search, *parts, *loose, len(networks.views), networks.epochs, networks.draws
