@@ -24,6 +24,7 @@ from chiasm.text.encoded import Text, only_words, spellings
 from chiasm.text.endings import Alternations, Endings
 from chiasm.text.splitting import Splitter
 
+# Version 2 says whether to check endings before a split, and may list the affixes that alternate.
 _FORMAT = ArrayFormat("table of word parts", version=2)
 
 # A word seen this often stays whole, and may be a part of others.

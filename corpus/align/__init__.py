@@ -1,1 +1,1 @@
-"""Word alignment."""
+"""Alignment of words, and of a document's sentences."""

@@ -38,7 +38,9 @@ from chiasm.text.compounds import CompoundSplitter
 from chiasm.text.preprocessor import PartsOf, Preprocessor, unsplit
 from chiasm.text.splitting import CodePoints, Splitter
 
-# Version 3 lists each file with an XXH3 checksum, and earlier ones with SHA-256.
+# Version 2 may have learned spacing, several corpora, a memory, sequence models, word biases and
+# transliteration. Version 3 may have conventions, labels, and tables of faithfulness, inflections
+# and separators. It has every setting, hashes in place of removed pairs, and XXH3 for SHA-256.
 VERSION = 3
 # The folder in which `train` keeps its stages until the model is finished.
 STAGES = "unfinished"

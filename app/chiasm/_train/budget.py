@@ -1,14 +1,17 @@
 """Refuses a `--memory` that is too small, before the long work."""
 
+from pathlib import Path
+
 from chiasm._train.fitting import MOST_HELD_OUT
 from chiasm._train.inputs import Inputs
-from chiasm._train.options import Options
+from chiasm._train.options import MOST_NEURAL_WORDS, Options
 from chiasm._train.presets import preset_for
-from chiasm.base.errors import log
 from chiasm.base.files import name_of, walk
 from chiasm.base.spilling import has_budget, require_budget, require_disk_space
+from chiasm.corpus.align.monotone import looks_like_spellings
 from chiasm.corpus.parallel import are_documents
 from chiasm.formats.pairs import files_of
+from chiasm.lm.arpa import names_arpa
 
 # All as measured on Europarl. The bytes in memory for each target word are mostly those of the
 # largest language model, which is packed whole.
@@ -16,7 +19,11 @@ _WORD_BYTES, _UNPRUNED_WORD_BYTES = 12, 50
 _SPILLED_WORD_BYTES = 50
 _DEV_PAIR_BYTES = 150_000
 # The bytes in memory for each byte of a file that is read whole.
-_FILE_BYTES = 6
+_FILE_BYTES, _ARPA_BYTES = 6, 2
+# These steps cannot spill. They hold bytes for each target word, and for each meeting of a source
+# word with a target word of its pair. A Transformer's libraries and batches take a fixed amount.
+_INDUCED_WORD_BYTES, _INDUCED_MEETING_BYTES, _SPELLED_MEETING_BYTES = 1000, 60, 100
+_NEURAL_BYTES, _NEURAL_WORD_BYTES = 700 << 20, 200
 
 
 def require_budget_for_files(options: Options) -> None:
@@ -26,8 +33,8 @@ def require_budget_for_files(options: Options) -> None:
             read = [own for path in files for own in (walk if files[1:] else files_of)(path)]
             size = sum(own.stat().st_size for own in read if own.is_file())
             require_budget(_FILE_BYTES * size, f"Reading {name_of(files[0])} whole, as pairs,")
-    if has_budget() and (options.induce or options.neural_minutes is not None):
-        log.warning("--memory does not bound the steps of --induce and --neural.")
+    if (lm := options.files.lm) and has_budget() and Path(lm).is_file() and names_arpa(lm):
+        require_budget(_ARPA_BYTES * Path(lm).stat().st_size, f"Reading {name_of(lm)}")
 
 
 def require_budget_for_text(inputs: Inputs, options: Options) -> None:
@@ -37,5 +44,14 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     preset = preset_for(options.preset, inputs.texts, options.characters)
     # Characters, like pruning, give few different n-grams.
     each = _WORD_BYTES if preset.prunes or options.characters[1] else _UNPRUNED_WORD_BYTES
-    require_budget(each * words + _DEV_PAIR_BYTES * dev, f"Training on {words:,} words")
+    needs = [each * words + _DEV_PAIR_BYTES * dev]
+    source, target = inputs.texts
+    meetings = int(source.lengths @ target.lengths)
+    if options.induce:
+        needs.append(_INDUCED_WORD_BYTES * len(target.words) + _INDUCED_MEETING_BYTES * meetings)
+    if options.characters[0] and has_budget() and looks_like_spellings(source, target):
+        needs.append(_SPELLED_MEETING_BYTES * meetings)
+    if options.neural_minutes is not None:  # The grammar is still open then.
+        needs[0] += _NEURAL_BYTES + _NEURAL_WORD_BYTES * min(len(target.words), MOST_NEURAL_WORDS)
+    require_budget(max(needs), f"Training on {words:,} words")
     require_disk_space(_SPILLED_WORD_BYTES * words)

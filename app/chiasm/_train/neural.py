@@ -8,6 +8,7 @@ from typing import TypeVar
 from chiasm._model.components import Transformer
 from chiasm._train.building import Chosen
 from chiasm._train.inputs import Inputs
+from chiasm._train.options import MOST_NEURAL_WORDS
 from chiasm._train.run import Run
 from chiasm.base.errors import log
 from chiasm.learn.neural.transformer.ensemble import Transformers
@@ -24,8 +25,6 @@ _Pair = tuple[Sequence[str], Sequence[str]]
 _Pairs = Sequence[_Pair]
 
 _LEAST_WORDS = 100_000
-# A CPU could not train on more words than this, and the limit bounds the RAM used.
-_MOST_WORDS = 10_000_000
 # A network is judged on this many pairs at most, and on one in 20 of a small corpus.
 _JUDGED, _HELD_OUT_STEP = 300, 20
 # A network that knows a language foretells far more than this share of its pieces.
@@ -77,7 +76,7 @@ class NeuralStage:
     def _pairs(self, chosen: Chosen, dev: Sequence[tuple[str, str]]) -> tuple[_Pairs, _Pairs]:
         """Those to learn from, and those on which the networks are judged."""
         texts = [own if chosen is None else own.select(chosen) for own in self._inputs.texts]
-        sample, text = texts[1].even_sample(_MOST_WORDS), self._inputs.preprocessors
+        sample, text = texts[1].even_sample(MOST_NEURAL_WORDS), self._inputs.preprocessors
         source, target = (own.select(sample).sentences() for own in texts)
         pairs = list(zip(source, target, strict=True))
         if dev:

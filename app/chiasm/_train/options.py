@@ -22,6 +22,8 @@ from chiasm.learn.induce.labels import require_one_source_of_labels
 from chiasm.text.languages import Languages
 
 NEURAL_MINUTES = 45
+# A CPU could not train on more words than this, and the limit bounds the RAM used.
+MOST_NEURAL_WORDS = 10_000_000
 
 Unit = Literal["word", "char", "source-char", "target-char"]
 # Where a model's rules come from: Hiero's extraction over the links, the induced grammar, or both.

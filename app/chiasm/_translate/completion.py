@@ -112,7 +112,9 @@ def _starts(stored: Sequence[str], typed: Sequence[str], half: str, is_last: boo
         return not is_last and [*typed[: len(stored)]] == [*stored]
     *whole, last = typed or [""]
     own = stored[len(whole)] if typed else ""
-    return whole == [*stored[: len(whole)]] and (own.startswith(last) if half else own == last)
+    return whole == [*stored[: len(whole)]] and (
+        own.lower().startswith(last.lower()) if half else own == last
+    )
 
 
 def _require_short(size: int, most: int, unit: str) -> None:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from heapq import nlargest
 from threading import Lock
+from unicodedata import normalize
 
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.proposals import Proposals
@@ -25,6 +26,9 @@ _JUDGED = 20
 _UNEXPECTED = 12.0
 # After punctuation, a sentence has ended unless going on is likelier by this many nats.
 _AFTER_MARK = 8.0
+_FINAL_MARKS = {".", "!", "?", "...", "…", "。", "！", "？"}
+# After a space, a word that takes none is chosen if it is likelier by this many nats.
+_UNSPACED_LEAD = 6.0
 
 
 class Dictionary:
@@ -58,7 +62,8 @@ class Continuation:
             for taken in () if takes_all else range(1, len(words)):
                 if self._has_ended(own := words[:taken]) and (found := self._whole(own, [TYPED])):
                     return found, words[taken:]
-            return self._continued(words, half), []
+            is_final = words[-1] in _FINAL_MARKS and self._has_ended(words)
+            return (is_final and self._whole(words, [TYPED])) or self._continued(words, half), []
 
     def _has_ended(self, words: Sequence[str]) -> bool:
         expected, margin = self._search.after(words), _AFTER_MARK * bool(break_strength(words[-1]))
@@ -67,21 +72,23 @@ class Continuation:
     def _continued(self, words: Sequence[str], half: str) -> list[Candidate]:
         """A half-typed word is finished. If it is whole already, the next is chosen too."""
         whole = [*words[:-1]] if half else [*words]
-        chosen = self._ranked(whole, words[-1], half)[:1] if half else []
+        chosen = [*self._ranked(whole, words[-1], half)][:1] if half else []
         if self._network and (found := self._proposed(self._network, whole, chosen, half)):
             return found
         if not half:  # After a space, running text goes on with a word that takes one.
             ranked = self._ranked(whole)
-            chosen = [next((own for own in ranked if self._is_spaced(whole, own)), ranked[0])]
+            least = max(ranked.values()) - _UNSPACED_LEAD
+            spaced = (w for w in ranked if ranked[w] >= least and self._is_spaced(whole, w))
+            chosen = [next(spaced, next(iter(ranked)))]
         elif chosen == [words[-1]]:
-            chosen += self._ranked(words)[:1]
+            chosen.append(next(iter(self._ranked(words))))
         return self._best([word for word in whole + chosen if word != END])
 
-    def _ranked(self, words: Sequence[str], *starts: str) -> list[str]:
-        """The words that may come next, best first. With `starts`, the first is a word itself."""
+    def _ranked(self, words: Sequence[str], *starts: str) -> dict[str, float]:
+        """Each next word's score, best first. With `starts`, the first is a word itself."""
         expected = self._search.after(words)
-        if not words:
-            starts = (*starts, *map(str.lower, starts), *map(str.title, starts))
+        plain = [normalize("NFC", start).replace("’", "'") for start in starts]
+        starts = (*starts, *plain, *map(str.lower, plain), *map(str.title, plain))
         fitting = (word for word in expected if word.startswith(starts or ""))
         chances = {
             word: expected[word] for word in nlargest(_JUDGED, fitting, expected.__getitem__)
@@ -89,7 +96,8 @@ class Continuation:
         floor = max(expected.values()) - _UNEXPECTED
         known = (word for own in dict.fromkeys(starts) for word in self._dictionary.commonest(own))
         chances |= {word: max(chances.get(word, floor), floor) for word in (*starts[:1], *known)}
-        return sorted(chances, key=lambda word: (-chances[word] - self._search.fluency(word), word))
+        scores = {word: chance + self._search.fluency(word) for word, chance in chances.items()}
+        return dict(sorted(scores.items(), key=lambda own: (-own[1], own[0])))
 
     def _is_spaced(self, words: Sequence[str], word: str) -> bool:
         is_free = word == END or not self._target.is_prose

@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple, Self
+from unicodedata import normalize
 
 from chiasm._native import TYPED_EDITS, TYPED_WORDS
 from chiasm._translate.rendering import Candidate
@@ -99,14 +100,18 @@ class Typed(NamedTuple):
         pieces = [own for own in (line.markup or Marked("")).pieces() if own.kind != "text"]
         fixed = [c.target.text for c in line.sentence.constraints] if line.sentence else []
         literals = [*(own.code for own in pieces), *(own for own in fixed if not own[:1].isalpha())]
-        _, rest = max(_rests(prefix, literals), default=(0, ""))
+        _, rest = max(_rests(prefix, literals), key=lambda own: own[0], default=(0, ""))
         text = plain = prefix + rest
         codes = Counter[str]()
         for piece in sorted(pieces, key=lambda piece: -len(piece.code)):
             if piece.code in plain:
                 plain = plain.replace(piece.code, piece.text, 1)
                 codes[piece.code] += 1
-        return cls(text, target.analyse(plain), codes)
+        # Only the letter after an apostrophe shows which word it belongs to.
+        is_open = target.is_prose and plain[-2:-1].isalpha() and plain[-1] in "'’"
+        spans = target.tokenize(plain + "a" * is_open)
+        spans = [(start, min(end, len(plain))) for start, end in spans if start < len(plain)]
+        return cls(text, target.analyse(plain, spans=spans), codes)
 
     @property
     def half_word(self) -> str:
@@ -121,7 +126,7 @@ class Typed(NamedTuple):
         count = len(typed.tokens)
         start = tokens[count - 1].end if count else 0
         if self.half_word and tokens[count - 1].word != typed.tokens[-1].word:
-            start = min(tokens[count - 1].start + len(self.half_word), start)
+            start = min(tokens[count - 1].start + len(normalize("NFC", self.half_word)), start)
         elif typed.text and not self.half_word:
             start = len(text) - len(text[start:].lstrip())
         shift, pairs = len(typed.text) - start, zip(tokens, typed.tokens, strict=False)
@@ -154,7 +159,9 @@ def _rests(prefix: str, literals: Sequence[str]) -> Iterator[tuple[int, str]]:
     """How much of each literal ends the prefix, and the rest. A number must start a word."""
     for own in literals:
         for size in range(1, len(own)) if prefix.count(own) < literals.count(own) else ():
-            is_inner = own[0].isalnum() and prefix[-size - 1 : -size].isalnum()
+            is_inner = (own[0].isalnum() or own[:size] == "%") and prefix[
+                -size - 1 : -size
+            ].isalnum()
             is_finished = any(prefix.endswith(other) for other in literals if len(other) >= size)
             if prefix.endswith(own[:size]) and not (is_inner or is_finished):
                 yield size, own[size:]

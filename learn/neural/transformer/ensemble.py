@@ -30,6 +30,7 @@ from chiasm.learn.neural.transformer.network import Graphs, Network
 from chiasm.learn.neural.transformer.pieces import MOST_PIECES, Pieces
 from chiasm.learn.neural.transformer.wording import STAND_IN
 
+# Version 1 is a safetensors file, and version 2 has ONNX graphs.
 _FORMAT = ArrayFormat("Transformer", version=2)
 _SIDES, _SETTINGS = ("source", "target"), ("is_pretrained", "accuracy", "stand_in")
 

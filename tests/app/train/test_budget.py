@@ -160,3 +160,13 @@ def test_without_a_budget_a_run_resumes_after_a_full_tmpdir(texts, spills, run, 
     with patch.object(tempfile, "TemporaryFile", side_effect=OSError(errno.ENOSPC, "Full")):
         assert "(TMPDIR): cannot be written" in run(*train, status=2).stderr
     assert "Resuming with the links" in run(*train).stderr
+
+
+@pytest.mark.parametrize("option", ["--induce", "--neural"])
+def test_a_step_that_cannot_spill_must_fit(option, texts, run, tmp_path):
+    if option == "--neural":
+        pytest.importorskip("torch")
+    plain = "train", *texts, "--no-tune", "--memory", "301M", "--preset", "fast"
+    with patch("chiasm._train.budget._INDUCED_WORD_BYTES", 10_000):
+        run(*plain, "-o", tmp_path / "plain")
+        assert "Give --memory" in run(*plain, option, "-o", tmp_path / "m", status=2).stderr

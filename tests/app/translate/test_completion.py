@@ -148,3 +148,25 @@ def test_the_commands(run, model, write):
     files = map(write, ("a.fr", "a.en"), map("\n".join, sides))
     score = json.loads(run("evaluate", "-m", model.path, *files, "--typing", "--json").stdout)
     assert 70 < score["next_words"] <= 100 and 50 < score["keystrokes_saved"] < 100
+
+
+@pytest.mark.parametrize(
+    ("source", "prefix", "expected"),
+    [
+        ("JE NE VEUX PAS TRAVAILLER.", "I DO NOT W", "I DO NOT WANT TO WORK."),
+        ("Je ne veux pas travailler.", "I do not Wa", "I do not Want to work."),
+        ("Il regarde le film.", "He is watching the film!", "He is watching the film!"),
+        ("Il regarde le film.", "He is watching the film ", "He is watching the film ."),
+        (SOURCE, "I do not want to sell my aunt’", "I do not want to sell my aunt’s house."),
+    ],
+)
+def test_what_typists_really_type(model, source, prefix, expected):
+    assert model.complete(source, prefix).text == expected
+
+
+def test_an_elision_and_a_decomposed_accent_are_continued(tmp_path):
+    french = chiasm.train(EXAMPLES / "train.en", EXAMPLES / "train.fr", tmp_path, tune=False)
+    assert french.complete("I have not found the book.", "Je n'").text.startswith("Je n'ai ")
+    assert (
+        french.complete("She is very tired.", "Elle est tre\u0300").text.split()[2] == "tre\u0300s"
+    )

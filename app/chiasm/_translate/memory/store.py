@@ -22,6 +22,7 @@ from chiasm.formats.parallel_text import Context
 from chiasm.text.placeholders import numbers
 from chiasm.text.plurals import plural_forms
 
+# Version 2 holds corrections too, and each pair's plural form and origin.
 FORMAT = ArrayFormat("translation memory", version=2)
 
 _BLOCK_ENTRIES, _CACHED_BLOCKS = 64, 256
