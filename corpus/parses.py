@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from unicodedata import normalize
 
 import regex
@@ -15,15 +15,17 @@ from chiasm.base.progress import progress
 from chiasm.formats.trees import Tree, read_trees
 from chiasm.text.encoded import Text
 from chiasm.text.preprocessor import SPACE
-from chiasm.text.sentence import PLACEHOLDER, Span
+from chiasm.text.sentence import Span
 
 # More sentences without a tree than both of these are refused.
 _FEW, _FEW_SHARE = 3, 0.1
 # A sentence's tree may lie this many trees from its place, since some may be missing or extra.
 _REACH = 20
-# Stands for a placeholder, which may be any text.
-_ANY = "\0"
+# `train` takes these out of its text, and a parser may have seen them.
+_MARKUP = regex.compile(r"</?[a-z][^<>]*>|\\[nrt]")
 _QUOTES = regex.compile("``|''|[“”„«»]")
+# Turkish has other capitals for its i and ı.
+_ALIKE = str.maketrans("’ı", "'i", "\u0307")
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{N}]+")
 
 
@@ -38,7 +40,7 @@ def constituents(
             empty += 1
             yield {}
             continue
-        spelled = [_ANY if token == PLACEHOLDER else _plain(token) for token in tokens]
+        spelled = [*map(_plain, tokens)]
         steps = (step for n in range(_REACH + empty) for step in (n, ~n))
         found = (_matched(spelled, trees, place + step) for step in steps)
         if match := next(filter(None, found), None):
@@ -55,7 +57,7 @@ def constituents(
         yield match[1] if match else {}
     if faults:
         log.warning(f"{faults[0]}. {len(faults):,} of {sentences:,} sentences get no labels.")
-    elif extra := trees[place]:
+    elif extra := trees[place + empty]:
         log.warning(f"{name_of(path)}:{extra.line}: the trees from here on have no sentence.")
 
 
@@ -92,10 +94,11 @@ def _matched(
     while (tree := trees[place]) and tree.words:
         shift, place = len(words), place + 1
         spans |= {(shift + i, shift + j): tag for (i, j), tag in tree.constituents.items()}
-        words += map(_plain, tree.words)
+        own = [*map(_plain, tree.words)]
+        words += own if wanted.startswith(_letters(words + own)) else _without_markup(own)
         if (letters := _letters(words)) == wanted or not wanted.startswith(letters):
             break
-    if not words or (letters != wanted and _ANY not in tokens):
+    if not words or letters != wanted:
         return None
     if (offsets := _offsets("".join(words), "".join(tokens))) is None:
         return None
@@ -107,17 +110,23 @@ def _matched(
 
 
 def _offsets(parsed: str, ours: str) -> Sequence[int] | None:
-    """Our offset for each of the parser's, or -1. Only punctuation and placeholders may differ."""
+    """Our offset for each of the parser's, or -1. Only punctuation may differ."""
     if parsed == ours:
         return range(len(ours) + 1)
     offsets = [-1] * (len(parsed) + 1)
     for tag, i, end_i, j, end_j in SequenceMatcher(None, parsed, ours, False).get_opcodes():
         if tag == "equal":
             offsets[i:end_i] = range(j, end_j)
-        elif _letters([parsed[i:end_i], ours[j:end_j]]) and _ANY not in ours[j:end_j]:
+        elif _letters([parsed[i:end_i], ours[j:end_j]]):
             return None
         offsets[i], offsets[end_i] = j, end_j
     return offsets
+
+
+def _without_markup(words: Sequence[str]) -> list[str]:
+    blanked = _MARKUP.sub(lambda code: " " * len(code[0]), "".join(words))
+    edges = pairwise(accumulate(map(len, words), initial=0))
+    return [blanked[start:end].replace(" ", "") for start, end in edges]
 
 
 def _letters(words: Sequence[str]) -> str:
@@ -127,5 +136,5 @@ def _letters(words: Sequence[str]) -> str:
 @lru_cache(1 << 16)
 def _plain(word: str) -> str:
     """Undoes what parsers and tokenisers do to a word."""
-    folded = normalize("NFKC", html.unescape(word)).casefold().replace("’", "'")
+    folded = normalize("NFKC", html.unescape(word)).casefold().translate(_ALIKE)
     return "".join(_QUOTES.sub('"', folded).replace(SPACE, "").split())

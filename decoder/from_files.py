@@ -42,14 +42,15 @@ def system_from_files(
             log.warning(f"{name_of(path)} has no rules.")
     goal = goal.removeprefix("[").removesuffix("]")
     features = [name for table in tables for name in spellings(table.names.features)]
-    has_goal = any(rewrites(table, goal) for table in tables)
-    # In a grammar that `extract` has labelled, S is only a clause.
+    # In a grammar that `extract` has labelled, S is only a clause, which glue must not make.
     is_labelled = "LabelsGivenEF" in features
-    is_whole = has_goal and not (goal == "S" and is_labelled)
+    if is_labelled and goal == "S" and glue is not False:
+        goal = "GOAL"
+    is_whole = any(rewrites(table, goal) for table in tables)
     if glue is None:  # A grammar with none of these more likely has its goal under another name.
         glue = not is_whole and (is_labelled or any(rewrites(t, "X") or not len(t) for t in tables))
     pass_through = not is_whole if pass_through is None else pass_through
-    if not (has_goal or glue):
+    if not (is_whole or glue):
         raise no_goal(goal, grammars, tables, "Name one with --goal, or give --glue to join them.")
     labels = dict.fromkeys(["X", *(name for t in tables for name in spellings(t.names.labels))])
     if max_span is None and not is_whole:

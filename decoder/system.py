@@ -74,6 +74,11 @@ class Grammar:
     # Whether a linked word counts as translated, whatever the system's `faithfulness` has learned.
     trusts_links: bool = False
 
+    @property
+    def labels(self) -> list[str]:
+        """Those of its rules in the search. An index's other labels are only preferences."""
+        return ["X"] if self.index else spellings(self.rules.names.labels)
+
 
 @dataclass(frozen=True)
 class Lm:
@@ -143,8 +148,7 @@ class System:
         """The labels under which a rule for single words can join any derivation."""
         if self.pass_through:
             return list(self.pass_through.labels)
-        names = (grammar.rules.names.labels for grammar in self.grammars if not grammar.anchored)
-        return sorted({label for labels in names for label in spellings(labels)})
+        return sorted({label for g in self.grammars if not g.anchored for label in g.labels})
 
     def covers(self, words: Sequence[str]) -> bool:
         """Whether some grammar has a rule whose source is just these words."""

@@ -16,6 +16,7 @@ _Parsed = tuple[list[str], dict[Span, str]]
 _TOO_DEEP = f"is nested deeper than {MAX_DEPTH}"
 _WRAPPERS = "", "ROOT", "TOP", "VROOT", "S1"
 _ESCAPES = dict(zip(["-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"], "()[]{}", strict=True))
+_ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE | re.ASCII)
 # The function and the index of NP-SBJ-1 or NP=2.
 _FUNCTION = re.compile(r"(?<=^[^-=])([^-=]*)[-=].+")
 # The first seven columns. The library would spend most of its time on one named `feats`.
@@ -78,7 +79,7 @@ def _penn(text: str) -> _Parsed:
         start, tag = len(words), _FUNCTION.sub(r"\1", node.label())
         for child in node if tag != "-NONE-" else ():
             if isinstance(child, str):
-                words.append(_ESCAPES.get(child, child))
+                words.append(_ESCAPE.sub(lambda code: _ESCAPES[code[0].upper()], child))
             else:
                 visit(child, depth + 1)
         if len(words) > start and tag not in _WRAPPERS:

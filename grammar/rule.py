@@ -20,7 +20,8 @@ PlainRule = tuple[
 ]
 
 # As in grammar/io/syntax.hpp.
-_NONTERMINAL = r"\[([^,\[\]]|,(?=[-+/\\:._]|(,[-+]?[0-9]+)?\]))+(,[-+]?[0-9]+)?\]"
+_COMMA_TAG = r"(?<=[-+/\\:._$\[]),(?=[-+/\\:._$]|(,[-+]?[0-9]+)?\])"
+_NONTERMINAL = rf"\[([^,\[\]]|{_COMMA_TAG})+(,[-+]?[0-9]+)?\]"
 _LOOKS_LIKE_SYNTAX = re.compile(rf"\\*(\|\|\||</?s>|{_NONTERMINAL})")
 
 

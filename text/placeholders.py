@@ -122,11 +122,12 @@ _NUMBERS = rf"{_NUMBER}(?:\p{{Bidi_Control}}*+[-–.,:/'’_=×]?{_NUMBER})*+"
 # The patterns above are slow to compile and to run, so a quick test comes first. It reads every
 # line of a corpus, and `re` skips quickly to a pattern that starts with a set of characters.
 _CODE_SIGNS = rf"{{%@$#<`&\\/\[~_*|^\t\x1b{OBJECTS}"
+_MODIFIER_ENDS = "|".join(name[-3:] for name in re.findall(r"\w+", _MODIFIER))
 _MAY_HOLD_CODE = re.compile(
     rf"[-+(:;.{_CODE_SIGNS}](?:(?<=[{_CODE_SIGNS}])|(?<=-)-|(?<=\()\)|(?<=[:;])-?[()DP]"
     r"|(?<=\S\.)[a-z]|(?<=WWW\.)|(?<=:)\S|(?<=\w\+)"
     # A hyphen starts an option, or follows the last letters of a shortcut's modifier.
-    r"|(?:(?<=-)(?<![^\W_]-)|(?<=(?i:trl|rol|alt|tgr|ift|cmd|and|ion|eta|per|win)-))(?:[A-Z]|\w\w?\b))"
+    r"|(?:(?<=-)(?<![^\W_]-)|(?<=(?i:" + _MODIFIER_ENDS + r")-))(?:[A-Z]|\w\w?\b))"
 )
 _OWN_SHAPE = re.compile(rf"[{SIGILS}][{SIGILS}(]*[A-Za-z][\w.-]*[{SIGILS})\]}}>]*", re.ASCII)
 _ARGUMENT_NUMBER = re.compile(r"%\d+\$")

@@ -22,9 +22,11 @@ struct Bracketed {
 
 // Whether each comma is a tag, as in `NP+,` or `,+CC`, and not a word's own, as in `1,2`.
 inline bool has_only_comma_tags(std::string_view label) {
-  for (std::size_t i = 0; i + 1 < label.size(); ++i) {
-    if (label[i] == ',' && std::string_view("+/\\:._-").find(label[i + 1]) == label.npos)
-      return false;
+  const auto is_edge = [&](std::size_t i) {
+    return i >= label.size() || std::string_view("+/\\:._-$").find(label[i]) != label.npos;
+  };
+  for (std::size_t i = 0; i < label.size(); ++i) {
+    if (label[i] == ',' && !(is_edge(i - 1) && is_edge(i + 1))) return false;
   }
   return true;
 }

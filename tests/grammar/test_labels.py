@@ -115,7 +115,12 @@ def test_penn_trees_as_parsers_write_them(spans, written):
             {(0, 3): "S", (0, 1): "A", (1, 2): "B", (2, 3): "C"},
         ),
         ("(S (A a) (B --) (C b))", "a — b", {(0, 3): "S", (0, 1): "A", (1, 2): "B", (2, 3): "C"}),
-        ("(S (A see) (B %s))", "see {}", {(0, 2): "S", (0, 1): "A", (1, 2): "B"}),
+        (
+            "(S (A see) (B <) (B b) (B >) (C it</b>))",
+            "see it",
+            {(0, 2): "S", (0, 1): "A", (1, 2): "C"},
+        ),
+        ("(S (A Işık) (B :-rrb-))", "ışık :)", {(0, 2): "S", (0, 1): "A", (1, 2): "B"}),
         ("(A a)\n(B b)", "a b", {(0, 1): "A", (1, 2): "B"}),
     ],
 )
@@ -167,9 +172,9 @@ def test_many_bad_trees_are_refused(spans, trees, cause):
 
 
 def test_glue_joins_any_label_however_it_is_spelled(write):
-    rules = "[NP+,] ||| a ||| x ,\n[VP] ||| b [NP+,] ||| [NP+,,1] y\n[,] ||| c ||| [1,2,3]\n"
+    rules = "[NP+,] ||| a ||| x ,\n[VP] ||| b [NP+,] ||| [NP+,,1] y\n[,] ||| c ||| [1,2,3] [1,]\n"
     found = Translator.from_grammar(write("grammar", rules), glue=True).translate("c b a a")
-    assert found.text == "[1,2,3] x , y x ,"
+    assert found.text == "[1,2,3] [1,] x , y x ,"
     assert {node.label for node in found.derivation.walk()} == {"S", "VP", "NP+,", ","}
 
 
@@ -179,6 +184,7 @@ def test_an_extracted_grammar_gets_glue_though_it_has_clauses(write, tmp_path):
     chiasm.extract(*files, tmp_path / "grammar", trees=trees)
     found = Translator.from_grammar(tmp_path / "grammar").translate("zz le chat dort . chat")
     assert found.text == "zz the cat sleeps . cat"
+    assert found.derivation.label == "GOAL"
 
 
 WORDS = {tag: [f"{tag.lower()}{n}" for n in range(6)] for tag in ("D", "N", "V", "P")}
@@ -252,9 +258,12 @@ def test_labels_are_shown_and_described(labelled, run):
     shown = run("tree", "-m", labelled.path, input=line).stdout, str(labelled.explain(line, wanted))
     assert labels and all(label in text for label, text in product(labels, shown))
 
+    assert labelled.explain(line, "d1 other").kind == "unreachable"
+    assert labelled._pipeline.system.grammars[0].labels == ["X"]
+
     [entry] = [own for own in labelled.lookup("N2") if own.rule.target == ("n2",)]
     label = next(iter(entry.labellings)).split("]")[0][1:]
-    assert sum(entry.labellings.values()) <= entry.count
+    assert 0.5 < sum(entry.labellings.values()) <= 1
     assert all(phrase.split()[-1] in WORDS["N"] for phrase in entry.typical[label])
     assert f"[{label}] is like: " in run("lookup", "-m", labelled.path, "N2").stdout
     assert labelled.lookup(f"D1 [{label}]") == labelled.lookup("D1 [X]") != []

@@ -24,7 +24,7 @@ export const exampleList = (examples, colours = GAP_COLOURS) =>
 /** In a labelled model: the rule's commonest labelled forms, and what each label is like. */
 export const labelList = ({ labellings, typical }) =>
   labellings && make("ul.examples",
-    Object.entries(labellings).map(([rule, count]) => make("li", make("bdi", rule), make("small", seen(count)))),
+    Object.entries(labellings).map(([rule, share]) => make("li", make("bdi", rule), make("small", `${Math.round(100 * share)}%`))),
     Object.entries(typical).map(([label, phrases]) =>
       make("li", make("div", make("b", label), " is like: ", make("bdi", phrases.join(" · "))))));
 

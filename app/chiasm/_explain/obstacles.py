@@ -21,7 +21,6 @@ from chiasm.decoder.segment import Segment
 from chiasm.decoder.system import Grammar, System
 from chiasm.grammar.rule import Nonterminal, Rule
 from chiasm.grammar.table import table_of_rules
-from chiasm.text.encoded import spellings
 from chiasm.text.sentence import Span
 
 Cause = Literal["unknown", "no_rule", "cut", "misplaced"]
@@ -93,7 +92,7 @@ def _offered(decoder: Decoder, source: Segment) -> Vocabulary:
 
 def _with_repairs(system: System, source: Segment, wanted: Sequence[str]) -> Segment:
     grammars = [g for g in (*system.grammars, *source.grammars) if not g.anchored]
-    labels = {label for g in grammars for label in spellings(g.rules.names.labels)}
+    labels = {label for g in grammars for label in g.labels}
     labels = labels.union(system.word_labels)
     so_far = Nonterminal(_GOAL, 0)
     pieces = [(so_far, Nonterminal(label, 1)) for label in sorted(labels)]

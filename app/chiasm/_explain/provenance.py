@@ -30,7 +30,7 @@ class Provenance:
     A rule from a grammar file, or one that glues or copies, has none. An inflected rule has the
     pairs that taught its stem and its affix. A rule that is not `usable` lies past the table limit.
 
-    In a labelled model, `labellings` has the rule's commonest labelled forms, with their counts,
+    In a labelled model, `labellings` has the rule's commonest labelled forms, with their shares,
     and `typical` has typical phrases for each of their labels and the rule's own.
     """
 
@@ -40,7 +40,7 @@ class Provenance:
     count: int
     examples: Sequence[Example]
     usable: bool = True
-    labellings: Mapping[str, int] = field(default_factory=dict)
+    labellings: Mapping[str, float] = field(default_factory=dict)
     typical: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
@@ -105,11 +105,11 @@ def provenance(
 
 def _with_labels(found: Provenance, index: Index) -> Provenance:
     rule = found.rule
-    ways = labellings_of(rule._stored or rule, index).most_common(_LABELLINGS)
+    ways = (every := labellings_of(rule._stored or rule, index)).most_common(_LABELLINGS)
     names = dict.fromkeys([rule.lhs, *(name for labels, _ in ways for name in labels)])
     typical = {name: phrases for name in names if (phrases := typical_phrases(name, index))}
-    counts = {str(labelled(rule, labels)): -(-n // index.alignments) for labels, n in ways}
-    return replace(found, labellings=counts, typical=typical)
+    shares = {str(labelled(rule, labels)): n / every.total() for labels, n in ways}
+    return replace(found, labellings=shares, typical=typical)
 
 
 def _inflection_examples(system: System, rule: Rule) -> Iterator[Example]:

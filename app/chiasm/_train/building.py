@@ -172,7 +172,15 @@ class Builder:
             labels.select(self.corpus.target, chosen) if labels and chosen is not None else labels
         )
         index = Index.of(
-            corpus, limits, preset.sampling, name, lines, more, True, run.workers, labels
+            corpus,
+            limits,
+            preset.sampling,
+            name,
+            lines,
+            more,
+            is_compact=True,
+            threads=run.workers,
+            labels=labels,
         )
         return Corpus(number, index, lm)
 

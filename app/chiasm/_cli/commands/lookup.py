@@ -62,7 +62,7 @@ def _lines(entry: Provenance) -> Iterator[str]:
     notes += ["from an update"] * ("UpdateRule" in entry.features)
     notes += ["past the table limit"] * (not entry.usable)
     yield f"{entry.rule}    ({', '.join(notes)})"
-    yield from (f"  as {rule}    ({count}×)" for rule, count in entry.labellings.items())
+    yield from (f"  as {rule}    ({share:.0%})" for rule, share in entry.labellings.items())
     for example in entry.examples:
         place = f"    ({example.corpus}:{example.line})" if example.corpus else ""
         yield f"    {example.source}{place}\n    {example.target}\n"
