@@ -6,7 +6,7 @@ each source word causes a stem with a chance of its own, and a stem may also app
 Invariant: a stem that one word explains gives the other words of its pair next to no credit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -151,19 +151,22 @@ def _expected_counts(
 ) -> PairTable:
     """How often each word causes each stem, by EM. A stem's `leak` is its chance with no cause."""
     leaks = 0.3 * stems / size
+    # A chance that has reached 0 stays there, so each iteration keeps fewer meetings.
+    meetings: Iterator[NDArray[np.integer]]
+    meetings = (_meetings(source.numbers, target.numbers) for source, target in bags)
     for _ in range(_ITERATIONS):
-        caused, leaked = PairTable(), np.zeros(len(stems))
-        for source, target in bags:
-            i, j = met = _meetings(source.numbers, target.numbers)
-            own = chances.find(source.ids[i], target.ids[j])
-            (i, j), own = met[:, own > 0], own[own > 0]
+        caused, leaked, kept = PairTable(), np.zeros(len(stems)), []
+        for (source, target), (i, j) in zip(bags, meetings, strict=True):
+            alive = np.flatnonzero(own := chances.find(source.ids[i], target.ids[j]))
+            i, j, own = i[alive], j[alive], own[alive]
+            kept.append(np.array([i, j], np.int32))
             absent = np.exp(np.bincount(j, np.log1p(-own), len(target.ids)))
             present = 1 - absent * (1 - leaks[target.ids])
             caused.add(source.ids[i], target.ids[j], (own / present[j]).astype(np.float32))
             np.add.at(leaked, target.ids, leaks[target.ids] / present)
         f, e, counts = caused.to_arrays()
         chances = _table(f, e, np.minimum(counts / (sources[f] + 1), 0.995))
-        leaks = np.minimum(leaked / size + 1e-7, 0.9)
+        leaks, meetings = np.minimum(leaked / size + 1e-7, 0.9), iter(kept)
     return caused
 
 

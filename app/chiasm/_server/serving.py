@@ -43,6 +43,8 @@ def serve(
         raise InputError(
             f"Cannot listen on {name}:{port}: {error}. Choose another port or host."
         ) from error
+    # asyncio turns Nagle's algorithm off only if the protocol is named. It delays answers by 40 ms.
+    listener = socket.socket(proto=socket.IPPROTO_TCP, fileno=listener.detach())
     with listener, suppress(KeyboardInterrupt):
         log.info(
             f"The inspector is at http://{name}:{listener.getsockname()[1]}/ (Ctrl-C stops it)"

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -232,6 +233,14 @@ def test_what_stops_it_from_starting(client, model, run, monkeypatch):
     assert "Choose another port" in taken.stderr
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "pip install 'chiasm[serve]'" in run("serve", "-m", model.path, status=2).stderr
+
+
+def test_answers_are_sent_at_once(model, monkeypatch):
+    """asyncio sets TCP_NODELAY on a connection only if its listener names the protocol."""
+    protocols = []
+    monkeypatch.setattr("uvicorn.Server.run", lambda _, own: protocols.append(own[0].proto))
+    chiasm.serve(model, port=0)
+    assert protocols == [socket.IPPROTO_TCP]
 
 
 def in_process(app, method, path, **options):
