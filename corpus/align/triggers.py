@@ -6,9 +6,9 @@ each source word causes a stem with a chance of its own, and a stem may also app
 Invariant: a stem that one word explains gives the other words of its pair next to no credit.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,7 +152,7 @@ def _expected_counts(
     """How often each word causes each stem, by EM. A stem's `leak` is its chance with no cause."""
     leaks = 0.3 * stems / size
     # A chance that has reached 0 stays there, so each iteration keeps fewer meetings.
-    meetings: Iterator[NDArray[np.integer]]
+    meetings: Iterable[NDArray[Any]]
     meetings = (_meetings(source.numbers, target.numbers) for source, target in bags)
     for _ in range(_ITERATIONS):
         caused, leaked, kept = PairTable(), np.zeros(len(stems)), []
@@ -166,7 +166,7 @@ def _expected_counts(
             np.add.at(leaked, target.ids, leaks[target.ids] / present)
         f, e, counts = caused.to_arrays()
         chances = _table(f, e, np.minimum(counts / (sources[f] + 1), 0.995))
-        leaks, meetings = np.minimum(leaked / size + 1e-7, 0.9), iter(kept)
+        leaks, meetings = np.minimum(leaked / size + 1e-7, 0.9), kept
     return caused
 
 

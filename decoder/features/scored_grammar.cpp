@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "grammar/intact_rule.hpp"
 
 namespace chiasm {
@@ -26,6 +27,15 @@ double sum_of_words(const Rule& rule, const std::vector<double>& value_of_word) 
 int leading_nonterminal(Symbols target) {
   const auto first = std::ranges::find_if_not(target, is_marker);
   return first != target.end() && is_nonterminal(*first) ? number_of(*first) : -1;
+}
+
+// A table's rules lie in several arrays, whose cache misses can overlap.
+void prefetch_parts(const RuleArrays& rules) {
+  if (rules.size() == 0) return;
+  const RuleHead &first = rules.heads.front(), &last = rules.heads.back();
+  prefetch(rules.targets, first.target, last.target);
+  prefetch(rules.values, first.values, last.values);
+  prefetch(rules.links, first.links, last.links);
 }
 
 // Divides the options by left-hand side.
@@ -131,6 +141,7 @@ const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern, Gro
 
 const RuleGroup& ScoredGrammar::make_group(const RuleSet& set, Symbols pattern, Arena& arena,
                                            Caches caches) const {
+  prefetch_parts(set.rules);
   const RuleArrays rules = set.owner ? set.rules.copy_to(arena) : set.rules;
   RuleGroup& group = arena.add(RuleGroup{this, arena.copy(pattern), rules, set.owner != nullptr});
   const int rank = rank_of(pattern);

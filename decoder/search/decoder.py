@@ -19,7 +19,7 @@ from chiasm.grammar.rule import PlainRule, Rule
 from chiasm.grammar.table import table_of_rules
 from chiasm.text.sentence import Sentence
 
-_CACHE_BYTES = 12 << 20
+_CACHE_BYTES = 24 << 20
 # Each set of conditions has a decoder, with caches of its own.
 _MOST_VARIANTS = 8
 _ANY_SPAN = 1 << 30

@@ -7,7 +7,7 @@ weights, so the default coefficients serve any system.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import NamedTuple, Self
@@ -134,8 +134,12 @@ class Assessor:
             return [at for at in unknown if MARKED_WORD not in rules[at].features]
         if not (copying := self._system.pass_through) or copying.feature not in found.features:
             return []
-        nodes = [node for node, _ in found.derivation._leaves("source")]
-        return [at for at in _searched(found) if nodes[at].rule._origin == "copy"]
+        written = {*(found._target.words if found._target else found.target_words)}
+
+        def is_copied(word: str) -> bool:
+            return word + copying.suffix in written and not self._system.covers([word])
+
+        return [*_searched(found, is_copied)]
 
     def _dropped(self, found: Translation) -> list[int]:
         """The words that the corpus usually translates, with no trace in the output."""
@@ -188,13 +192,14 @@ def _parts(found: Translation) -> list[str]:
     return found._source.parts if found._source else found.source_words
 
 
-def _searched(found: Translation) -> dict[int, str]:
+def _searched(found: Translation, is_wanted: Callable[[str], bool] = bool) -> dict[int, str]:
     """The source's words by their places, without those that a constraint accounts for."""
     fixed, words = found._source.fixed_parts() if found._source else (), enumerate(_parts(found))
     return {
         at: word
         for at, word in words
         if at not in fixed
+        and is_wanted(word)
         and (word.isalpha() or (any(map(str.isalpha, word)) and not is_placeholder(word)))
     }
 
