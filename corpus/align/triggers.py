@@ -152,7 +152,7 @@ def _expected_counts(
     """How often each word causes each stem, by EM. A stem's `leak` is its chance with no cause."""
     leaks = 0.3 * stems / size
     # A chance that has reached 0 stays there, so each iteration keeps fewer meetings.
-    meetings: Iterable[NDArray[Any]]
+    meetings: Iterable[Any]
     meetings = (_meetings(source.numbers, target.numbers) for source, target in bags)
     for _ in range(_ITERATIONS):
         caused, leaked, kept = PairTable(), np.zeros(len(stems)), []
