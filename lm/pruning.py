@@ -53,7 +53,7 @@ def _occurring(table: NgramTable, among: Places, text: Text) -> Places:
     keys, among, is_found = np.append(keys[order], -1), among[order], np.zeros(len(among), bool)
     for block in text.blocks():
         # No n-gram goes on from a sentence's end, so each walk stops there.
-        words = np.append(np.insert(block.words, block.starts[:-1], SENTENCE_START), SENTENCE_START)
+        words = np.insert(block.words, block.starts, SENTENCE_START)
         ends, contexts = np.arange(len(words) - 1), np.zeros(len(words) - 1, np.int64)
         while len(ends):
             sought = contexts << 32 | words[ends]

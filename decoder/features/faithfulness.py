@@ -75,7 +75,7 @@ class Faithfulness(_native.Faithfulness):
         caused = np.minimum(caused * found.stem_counts / (found.stem_counts + 0.5), 1)
         costs = _information(found.stem_counts, found.size) * caused**2
         tables = {
-            "needs": _rows(_NEED, firsts, *(np.append(column, 0) for column in needs)),
+            "needs": _rows(_NEED, firsts, *(np.pad(column, (0, 1)) for column in needs)),
             "partners": _rows(_PARTNER, e[kept], translates[kept], accounts[kept]),
             "forms": _rows(_FORM, found.stem_of, costs[found.stem_of]),
         }

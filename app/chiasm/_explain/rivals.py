@@ -68,7 +68,7 @@ def _wordings(forest: Forest, nodes: NDArray[np.int64], k: int) -> Iterator[Riva
     best, kept = float(forest.inside(VITERBI)[-1]), arrays.starts[-2]
     rooted = replace(
         arrays,
-        starts=np.append(arrays.starts[:-1], kept + len(nodes)).astype(np.int32),
+        starts=np.append(arrays.starts[:-1], [kept + len(nodes)]).astype(np.int32),
         tails=np.vstack([arrays.tails[:kept], [(node, -1) for node in nodes]]).astype(np.int32),
         scores=np.append(arrays.scores[:kept], outside),
         rules=np.append(arrays.rules[:kept], np.full(len(nodes), -1)).astype(np.int32),

@@ -1,5 +1,6 @@
 """Training into a model's folder keeps the pairs that were added, and none of the weights."""
 
+import gc
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -87,6 +88,7 @@ def test_only_the_option_drops_added_pairs(train):
 
 def test_a_damaged_model_can_be_trained_again_with_its_pairs(train):
     path = train().update([*ADDED], [*ADDED.values()]).path
+    gc.collect()  # Windows cannot write to a file that a model still has mapped.
     next(path.glob("index-*")).write_text("damaged")
     next(path.glob("update0_lm-*")).unlink()
     assert answers(train()) == ADDED
