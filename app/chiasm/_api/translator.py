@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from chiasm._explain.explanation import Explanation
     from chiasm._explain.provenance import Provenance
     from chiasm._explain.remedies.adviser import Adviser
-    from chiasm._translate.completion import Completer
+    from chiasm._translate.completion.completer import Completer
     from chiasm.decoder.forest.forest import Forest
     from chiasm.decoder.forest.pairs import Parse
     from chiasm.eval.statistics import MetricName
@@ -193,7 +193,7 @@ class Translator:
 
     @cached_property
     def _completer(self) -> "Completer":
-        from chiasm._translate.completion import Completer
+        from chiasm._translate.completion.completer import Completer
 
         return Completer(self._pipeline)
 
@@ -201,7 +201,7 @@ class Translator:
         self, sources: Sequence[str], references: Sequence[str], *, threads: int | None = None
     ) -> "TypingScore":
         """Simulates a translator who types the references with the help of `complete`."""
-        from chiasm._translate.completion import MOST_FORESTS
+        from chiasm._translate.completion.completer import MOST_FORESTS
         from chiasm.eval.typing import TypingScore, typed
 
         require_list("sources", sources)

@@ -22,7 +22,7 @@ from chiasm._explain.word_scores import sentences_in
 from chiasm._model.written import WrittenPairs
 from chiasm._server import requests, shapes
 from chiasm._server.shapes import Json
-from chiasm._translate.completion import uncovered
+from chiasm._translate.completion.completer import uncovered
 from chiasm._translate.rescorers import list_size
 from chiasm._translate.translation import Translation
 from chiasm.base.cancelling import cancellable_map

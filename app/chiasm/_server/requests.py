@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
-from chiasm._translate.completion import MAX_PREFIX_CHARACTERS, MAX_PREFIX_WORDS
+from chiasm._translate.completion.completer import MAX_PREFIX_CHARACTERS, MAX_PREFIX_WORDS
 from chiasm.base.errors import InputError
 from chiasm.formats.parallel_text import NO_CONTEXT, Context
 

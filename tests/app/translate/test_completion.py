@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import chiasm
-from chiasm._translate.completion import uncovered
+from chiasm._translate.completion.completer import uncovered
 from chiasm.eval.typing import TypingScore, typed
 from chiasm.text.preprocessor import Preprocessor
 

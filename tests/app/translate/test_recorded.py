@@ -175,6 +175,7 @@ def arithmetic():
     values = np.arange(1, 4097) / 97
     functions = math.exp, math.log, math.log10, math.log1p
     results = [np.array(list(map(function, values))) for function in functions]
+    results.append(np.array([sum([0.1] * 10)]))  # Python 3.12 sums more exactly.
     for x in values, values.astype(np.float32):
         matrix = x.reshape(-1, 32)
         results += [np.exp(x), np.log(x), np.log10(x), matrix @ x[:32], matrix.T @ matrix, x @ x]

@@ -11,10 +11,10 @@ from heapq import nlargest
 from threading import Lock
 from unicodedata import normalize
 
+from chiasm._translate.completion.retyping import retyped
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.proposals import Proposals
 from chiasm._translate.rendering import Candidate, candidates_in
-from chiasm._translate.retyping import retyped
 from chiasm._translate.search import Request, cube_pruning
 from chiasm.decoder.search.prefixes import END, TYPED, PrefixSearch
 from chiasm.grammar.extract.index import Index

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from chiasm._translate.continuation import Continuation, Dictionary
+from chiasm._translate.completion.continuation import Continuation, Dictionary
+from chiasm._translate.completion.retyping import Typed
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.rendering import Candidate, rendered
-from chiasm._translate.retyping import Typed
 from chiasm._translate.sentences import best_joined, joined_pieces
 from chiasm._translate.tags import with_markup
 from chiasm._translate.translation import Translation, no_translation

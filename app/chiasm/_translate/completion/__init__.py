@@ -1,0 +1,1 @@
+"""Completes a translation that somebody has begun to type."""
