@@ -146,6 +146,8 @@ def sentence_openings(tokens: Sequence[str]) -> list[int]:
 
     A quotation mark after the end leaves it in doubt: “Stop!” said Kim.
     """
+    if tokens and tokens[0].isalnum() and _SENTENCE_ENDS.isdisjoint(tokens[:-1]):
+        return [0]
     first = next(compress(count(), map(_is_word, tokens)), None)
     if first is None:
         return []

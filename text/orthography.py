@@ -15,6 +15,8 @@ from chiasm.text.segmentation import UNSPACED, Segmenter
 from chiasm.text.sentence import Span
 
 _CACHED_CHUNKS = 1 << 16
+# No earlier character is in UNSPACED.
+_FIRST_HAN = "\u2e80"
 # Marks and invisible characters belong to the sign before them. A zero-width space parts words.
 _MARKS = r"[\p{M}\p{Cf}--\u200b]*+"
 _SIGN = rf"(?:[\p{{L}}\p{{Nd}}--[{UNSPACED}]]{_MARKS})"
@@ -106,7 +108,10 @@ class Orthography:
         return lru_cache(_CACHED_CHUNKS)(self.split)
 
     def _split(self, chunk: str, code: str) -> list[Span]:
-        if (chunk.isascii() and chunk.isalnum()) or is_whole(chunk, code):
+        is_plain = (
+            chunk.isalnum() if chunk.isascii() else chunk.isalpha() and max(chunk) < _FIRST_HAN
+        )
+        if is_plain or is_whole(chunk, code):
             return [(0, len(chunk))]
         spans: list[Span] = []
         for token in self._token.finditer(chunk):

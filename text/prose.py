@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress, count, pairwise
 from operator import add, ne
 from typing import Any, Self
@@ -169,7 +169,7 @@ class Prose(RawText):
         return spans
 
     def truecase(self, tokens: Sequence[str]) -> list[str]:
-        return self._casing.truecase([t if t.isascii() else _standard(t) for t in tokens])
+        return self._casing.truecase(list(map(_standard, tokens)))
 
     def reversible(self, line: str) -> list[str]:
         """A token that would not be written as the line has it keeps its spelling, after a mark."""
@@ -247,6 +247,7 @@ def _chunks(conventions: Conventions, words: Container[str], line: str) -> list[
     return chunks_of(text, conventions.code)
 
 
+@lru_cache(1 << 16)
 def _standard(token: str) -> str:
     """Spells look-alikes one way. A lone ’ is left alone, since it may close a quotation."""
     if token.isascii() or token == "’" or is_placeholder(token):
