@@ -64,9 +64,11 @@ def typical_phrases(label: str, index: Index) -> list[str]:
     """The commonest short phrases with this label, near the start of the corpus."""
     if not (labels := index.labels) or label == "X":
         return []
-    text, table = index.texts[1], labels.table[:_READ_WORDS, :_PHRASE_WORDS]
+    text = index.texts[1]
+    table = labels.table[: min(_READ_WORDS, text.starts[-1]), :_PHRASE_WORDS]
+    is_kept = np.resize(index.is_kept, len(text))
     starts, sizes = np.nonzero(table == labels.names.find(label))
-    is_kept = index.is_kept[text.starts.searchsorted(starts, "right") - 1]
+    is_kept = is_kept[text.starts.searchsorted(starts, "right") - 1]
     spans = np.column_stack([starts, starts + sizes + 1])[is_kept][:_MOST_SPANS].tolist()
     counts = Counter((*text.words[start:end].tolist(),) for start, end in spans)
     return [" ".join(text.vocabulary[w] for w in own) for own, _ in counts.most_common(_TYPICAL)]
