@@ -14,6 +14,7 @@ from chiasm.base.files import StrPath, name_of
 from chiasm.base.progress import progress
 from chiasm.formats.trees import Tree, read_trees
 from chiasm.text.encoded import Text
+from chiasm.text.placeholders import ESCAPED_BREAK
 from chiasm.text.preprocessor import SPACE
 from chiasm.text.sentence import Span
 
@@ -22,7 +23,7 @@ _FEW, _FEW_SHARE = 3, 0.1
 # A sentence's tree may lie this many trees from its place, since some may be missing or extra.
 _REACH = 20
 # `train` takes these out of its text, and a parser may have seen them.
-_MARKUP = regex.compile(r"</?[a-z][^<>]*>|\\[nrt]")
+_MARKUP = regex.compile(f"</?[a-z][^<>]*>|{ESCAPED_BREAK}")
 _QUOTES = regex.compile("``|''|[“”„«»]")
 # Turkish has other capitals for its i and ı.
 _ALIKE = str.maketrans("’ı", "'i", "\u0307")

@@ -110,15 +110,13 @@ def child_labels(rule: Rule) -> list[str]:
 
 def labelled(rule: Rule, labels: Sequence[str]) -> Rule:
     """The rule with the first label on its left, and the others on its nonterminals."""
-    source, target = (
-        (
-            *(
-                replace(s, label=labels[1 + s.index]) if isinstance(s, Nonterminal) else s
-                for s in side
-            ),
-        )
-        for side in (rule.source, rule.target)
-    )
+
+    def relabelled(symbol: Symbol) -> Symbol:
+        if isinstance(symbol, Nonterminal):
+            return replace(symbol, label=labels[1 + symbol.index])
+        return symbol
+
+    source, target = (tuple(map(relabelled, side)) for side in (rule.source, rule.target))
     return replace(rule, lhs=labels[0], source=source, target=target, _stored=rule._stored or rule)
 
 

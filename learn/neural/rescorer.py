@@ -111,7 +111,9 @@ class NeuralFeatures:
     def load(cls, path: StrPath) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
             matrices = {
-                n: own * arrays.get(f"{n}.scales", 1) for n, own in arrays.items() if "." in n
+                name: own * arrays[f"{name}.scales"] if f"{name}.scales" in arrays else own
+                for name, own in arrays.items()
+                if "." in name
             }
             require_types(matrices, {"*": np.float32}, ndim=2)
             networks = {

@@ -46,7 +46,7 @@ class Preset:
     prunes: bool = False
 
 
-_QUICK, _SAMPLED = Effort(3, 50), Effort(4, 50, 1000)
+_QUICK = Effort(3, 50)
 _FAST = Preset(
     True, 10, 4, Sampling(50, 300, 8), pop_limit=10, beam=0.5, classes=True, list_size=50
 )
@@ -67,6 +67,7 @@ _MEDIUM = replace(
     networks=Schedule(["NeuralBackward", "NeuralInverse"], 2, 3_000_000, width=2 / 3),
     list_size=30,
 )
+_LARGE = replace(_FAST, sampling=Sampling(40, 150, 8), tuning=Effort(4, 50, 1000), prunes=True)
 _BEST = Preset(
     tight=False,
     pop_limit=200,
@@ -99,15 +100,8 @@ PRESETS: dict[str, tuple[Preset, Preset, Preset]] = {
     # A large corpus has seen long phrases, so rules keep more symbols and need no loose edges. The
     # networks would gain as much as the class model's larger sample, in ten times as long.
     "large": (
-        replace(_FAST, sampling=Sampling(40, 150, 8), tuning=_SAMPLED, prunes=True),
-        replace(
-            _FAST,
-            max_symbols=6,
-            sampling=Sampling(40, 150, 8),
-            pop_limit=30,
-            tuning=_SAMPLED,
-            prunes=True,
-        ),
+        _LARGE,
+        replace(_LARGE, max_symbols=6, pop_limit=30),
         replace(_BEST, max_symbols=7, sampling=Sampling(100, 600)),
     ),
     "few characters": (

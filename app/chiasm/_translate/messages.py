@@ -31,12 +31,12 @@ def translated_message(
         return Translation(text, warnings=[f"Left untranslated: {error}"])
     if not (parsed := [sentence for sentence in found if sentence.derivation]):
         return Translation(text)
-    whole = joined(parsed)
+    score, features, root = joined(parsed)
     return Translation(
         written,
-        whole.score,
-        whole.features,
-        whole.derivation,
+        score,
+        features,
+        root,
         _sentences=found,
         warnings=[*dict.fromkeys(warning for own in found for warning in own.warnings)],
         matches=[match for sentence in found for match in sentence.matches],

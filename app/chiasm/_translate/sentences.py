@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 from chiasm._translate.rendering import Candidate
 from chiasm._translate.translation import Translation
@@ -88,7 +88,8 @@ def split_long(segment: Segment, size: int) -> Iterator[Segment]:
 
 
 def joined_pieces(pieces: Sequence[Candidate]) -> Candidate:
-    whole = joined([piece.hypothesis for piece in pieces])
+    words = chain.from_iterable(piece.hypothesis.words for piece in pieces)
+    whole = Hypothesis((*words,), *joined([piece.hypothesis for piece in pieces]))
     starts = accumulate((len(piece.hypothesis.words) for piece in pieces), initial=0)
     forms = [
         (n + at, form) for n, own in zip(starts, pieces, strict=False) for at, form in own.forms
@@ -96,8 +97,10 @@ def joined_pieces(pieces: Sequence[Candidate]) -> Candidate:
     return Candidate(whole, any(piece.truncated for piece in pieces), whole.derivation.links, forms)
 
 
-def joined(parts: Sequence[Hypothesis | Translation]) -> Hypothesis:
-    """Puts the derivations in order under one rule, which has no features."""
+def joined(
+    parts: Sequence[Hypothesis | Translation],
+) -> tuple[float, dict[str, float], Derivation]:
+    """The summed scores and features, and the derivations under one rule, which has no features."""
 
     def root() -> Derivation:
         children: list[Derivation] = []
@@ -110,13 +113,11 @@ def joined(parts: Sequence[Hypothesis | Translation]) -> Hypothesis:
         rule = Rule(children[0].label, slots, slots, _origin="join")
         return Derivation(rule, (0, children[-1].span[1]), (*children,))
 
-    # A translation's words are not needed, and reading them would build its tree.
-    features, words = dict[str, float](), list[str]()
+    features: dict[str, float] = {}
     for part in parts:
-        words += part.words if isinstance(part, Hypothesis) else ()
         for name, value in part.features.items():
             features[name] = features.get(name, 0.0) + value
-    return Hypothesis((*words,), sum(p.score for p in parts), features, Derivation._deferred(root))
+    return sum(part.score for part in parts), features, Derivation._deferred(root)
 
 
 def best_joined(
@@ -165,11 +166,11 @@ def _laid_out(line: Sentence, parts: Sequence[Translation], space: str) -> Trans
         targets += (token.shifted(len(text)) for token in target.tokens)
         text, done = text + target.text, sources[-1].end
     text += line.text[done:]
-    whole = joined(parts) if parts[1:] else parts[0]
+    first = parts[0]
+    whole = joined(parts) if parts[1:] else (first.score, first.features, first.derivation)
     sides = replace(line, tokens=sources), Sentence(text, targets)
     truncated = any(part.truncated for part in parts)
-    scored = whole.score, whole.features, whole.derivation, truncated
     warnings = [warning for part in parts for warning in part.warnings]
     matches = [match for part in parts for match in part.matches]
-    found = Translation(text, *scored, *sides, warnings=warnings, matches=matches)
+    found = Translation(text, *whole, truncated, *sides, warnings=warnings, matches=matches)
     return replace(found, _sentences=parts) if parts[1:] or matches else found

@@ -159,9 +159,8 @@ def _rests(prefix: str, literals: Sequence[str]) -> Iterator[tuple[int, str]]:
     """How much of each literal ends the prefix, and the rest. A number must start a word."""
     for own in literals:
         for size in range(1, len(own)) if prefix.count(own) < literals.count(own) else ():
-            is_inner = (own[0].isalnum() or own[:size] == "%") and prefix[
-                -size - 1 : -size
-            ].isalnum()
+            is_wordlike = own[0].isalnum() or own[:size] == "%"
+            is_inner = is_wordlike and prefix[-size - 1 : -size].isalnum()
             is_finished = any(prefix.endswith(other) for other in literals if len(other) >= size)
             if prefix.endswith(own[:size]) and not (is_inner or is_finished):
                 yield size, own[size:]
