@@ -69,11 +69,7 @@ class Text:
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """Where each sentence starts in `words`, and last the size of `words`."""
-        ends = (
-            block.start + 1 + np.flatnonzero(self.words[block] == SENTENCE_END)
-            for block in slices(len(self.words))
-        )
-        return gathered(chain([np.zeros(1)], ends), np.int64)
+        return sentence_starts(self.words[block] for block in slices(len(self.words)))
 
     @property
     def lengths(self) -> NDArray[np.int64]:
@@ -197,6 +193,18 @@ class Text:
         parts = ((self.part(cut), chosen[cut]) for cut in self.cuts())
         blocks = (part.words[np.repeat(own, part.lengths + 1)] for part, own in parts)
         return type(self)(self.vocabulary, gathered(blocks, np.int32))
+
+
+def sentence_starts(blocks: Iterable[NDArray[np.int32]]) -> NDArray[np.int64]:
+    """Where each sentence starts in these blocks of words, and last where the text ends."""
+
+    def ends() -> Iterator[NDArray[np.int64]]:
+        start = 1
+        for block in blocks:
+            yield start + np.flatnonzero(block == SENTENCE_END)
+            start += len(block)
+
+    return gathered(chain([np.zeros(1)], ends()), np.int64)
 
 
 def matching(*named: tuple[StrPath, Text]) -> list[Text]:

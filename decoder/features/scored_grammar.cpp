@@ -12,14 +12,9 @@ namespace {
 // Most patterns have fewer rules than this, come once, and are scored as fast as they are found.
 constexpr std::size_t kWorthCaching = 6;
 
-int unknown_words(const Rule& rule, const std::vector<WordId>& id_of_word) {
-  return std::ranges::count_if(rule.target, [&](Symbol symbol) {
-    return symbol >= kFirstWord && id_of_word[symbol] == kUnknown;
-  });
-}
-
-double sum_of_words(const Rule& rule, const std::vector<double>& value_of_word) {
-  double sum = 0;
+template <class Value>
+double sum_of_words(const Rule& rule, const std::vector<Value>& value_of_word) {
+  decltype(Value() + 0) sum = 0;
   for (Symbol symbol : rule.target) sum += symbol >= kFirstWord ? value_of_word[symbol] : 0;
   return sum;
 }
@@ -94,12 +89,12 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
   for (const auto& name : own_names_) own_.push_back(weighted(name));
   for (const auto& count : settings_.counts) counts_.push_back(weighted(count.name));
   for (const LmFeature& lm : scorer_->lms) {
-    const bool has_words = lm.sequence == Sequence::kWords;
-    std::vector<WordId> id_of_word(has_words * names().target_words.size(), kUnknown);
-    for (WordId word = kFirstWord; word < std::ssize(id_of_word); ++word) {
-      id_of_word[word] = lm.model->word_id(names().target_words[word]);
+    lms_.push_back({scorer_->weight(lm), weighted(lm.unknown_name), {}, {}});
+    for (WordId word = 0; lm.sequence == Sequence::kWords && word < names().target_words.size(); ++word) {
+      const WordId id = word < kFirstWord ? kUnknown : lm.model->word_id(names().target_words[word]);
+      lms_.back().is_unknown.push_back(id == kUnknown);
+      lms_.back().fragments.push_back(lm.model->fragment(id));
     }
-    lms_.push_back({scorer_->weight(lm), weighted(lm.unknown_name), std::move(id_of_word)});
   }
   if (scorer_->faithfulness) faithfulness_.emplace(*scorer_->faithfulness, names());
   dropped_ = weighted("Dropped"), invented_ = weighted("Invented");
@@ -116,7 +111,7 @@ void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
   for (std::size_t i = 0; i < counts_.size(); ++i)
     visit(counts_[i], settings_.counts[i].value(rule));
   for (const LmView& lm : lms_) {
-    if (!lm.unknown.name.empty()) visit(lm.unknown, unknown_words(rule, lm.id_of_word));
+    if (!lm.unknown.name.empty()) visit(lm.unknown, sum_of_words(rule, lm.is_unknown));
   }
   if (faithfulness_) {
     const auto [dropped, invented] = (*faithfulness_)(rule, settings_.trusts_links);
@@ -181,7 +176,7 @@ Scored ScoredGrammar::fragment(std::size_t lm, const Rule& rule, std::size_t pla
                                JoinCache& cache) const {
   switch (scorer_->lms[lm].sequence) {
     case Sequence::kWords:
-      return cache.model().fragment(lms_[lm].id_of_word[rule.target[place]]);
+      return lms_[lm].fragments[rule.target[place]];
     case Sequence::kCharacters:
       return characters_at(rule, place, names(), cache);
     default:

@@ -132,7 +132,9 @@ class ScoredGrammar {
   struct LmView {
     double weight;
     Feature unknown;
-    std::vector<WordId> id_of_word;
+    // By target word.
+    std::vector<char> is_unknown;
+    std::vector<Scored> fragments;
   };
 
   const RuleGroup& make_group(const RuleSet& set, Symbols pattern, Arena& arena,

@@ -7,7 +7,7 @@ namespace {
 
 // A rule's first word is estimated with no context, which it will have in the end. Without this
 // allowance, in log10, the coarse model would favour derivations with few rules.
-constexpr double kContextGain = 1;
+constexpr double kContextGain = 0.7;
 // The coarse model errs too, so only this share of a regret counts.
 constexpr float kRegretShare = 0.7f;
 

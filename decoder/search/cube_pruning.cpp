@@ -81,7 +81,7 @@ class CubePruner {
   // only under the first rule, and the second only at the start of both (Gesmundo and Henderson
   // 2010, "Faster Cube Pruning"). A cell that is expected to fall well below `floor` is not scored.
   void push_neighbours(Cell cell, double score, double floor) {
-    const double slack = score - floor + unit_;
+    const double slack = score - floor + unit_ / 2;
     const auto push = [&](Cell next) {
       const Candidate candidate = hypotheses_.propose(next);
       if (hypotheses_.score(candidate) >= floor) heap_.push(candidate);

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/packed_numbers.hpp"
 #include "base/span.hpp"
 #include "grammar/rule.hpp"
 
@@ -25,7 +26,7 @@ struct Token {
   float lexical_cost;          // This word's term in a lexical weight, as -log10.
 };
 
-// A large corpus has the *compact* layout, which keeps only the low bits of a count or a position.
+// A model has the *compact* layout, which keeps only the low bits of a count or a position.
 // Each run of kWordsPerBase words has a *base*, a whole number that is at most a little lower.
 struct CompactToken {
   std::uint8_t links_before, cost_steps;
@@ -33,25 +34,37 @@ struct CompactToken {
 inline constexpr Position kWordsPerBase = 16;
 inline constexpr float kCostStep = 1.0f / 32;
 
-template <class Low>
-std::uint32_t widened(Low low, std::uint32_t base) {
-  return base + static_cast<Low>(low - base);
+inline std::uint32_t widened(std::uint32_t low, std::uint32_t mask, std::uint32_t base) {
+  return base + ((low - base) & mask);
 }
+
+// A text whose ids lie in the high bits of their cells. Unless `shift` is 0, a cell starts with its
+// CompactToken, and an id of over 16 bits takes the high bits of `cost_steps`.
+struct Words {
+  std::span<const WordId> cells;
+  unsigned shift = 0;
+
+  std::size_t size() const { return cells.size(); }
+  WordId operator[](Position position) const { return std::uint32_t(cells[position]) >> shift; }
+};
 
 // It has `tokens`, or else `compact_tokens` and their `bases`.
 struct CorpusSide {
-  std::span<const WordId> words;
+  Words words;
   std::span<const Token> tokens{};
   std::span<const CompactToken> compact_tokens{};
   std::span<const std::uint32_t> bases{};
 
+  const CompactToken& compact_token(std::size_t position) const {
+    return compact_tokens[position << (words.shift > 0)];
+  }
   std::uint32_t links_before(Position position) const {
     if (bases.empty()) return tokens[position].links_before;
-    return widened(compact_tokens[position].links_before, bases[position / kWordsPerBase]);
+    return widened(compact_token(position).links_before, 255, bases[position / kWordsPerBase]);
   }
   float lexical_cost(Position position) const {
-    return bases.empty() ? tokens[position].lexical_cost
-                         : kCostStep * compact_tokens[position].cost_steps;
+    if (bases.empty()) return tokens[position].lexical_cost;
+    return kCostStep * std::uint8_t(compact_token(position).cost_steps << (16 - words.shift) % 16);
   }
 
   std::uint32_t links_in(Span span) const {
@@ -66,22 +79,21 @@ struct CorpusSide {
 
 struct AlignedCorpus {
   CorpusSide source, target;
-  // In the order of their source words. The compact ones have bases by source position.
-  std::span<const Position> link_targets;
-  std::span<const std::uint16_t> compact_targets;
+  // In the order of their source words. The compact layout has bases by source position.
+  PackedNumbers link_targets;
   std::span<const Position> link_bases;
 
   // The target end of a link. `from` is its source word, or an earlier one of the same sentence.
   Position target_of(std::uint32_t link, Position from) const {
-    if (link_bases.empty()) return link_targets[link];
-    return widened(compact_targets[link], link_bases[from / kWordsPerBase]);
+    const Position base = link_bases.empty() ? 0 : link_bases[from / kWordsPerBase];
+    return widened(link_targets[link], link_targets.mask(), base);
   }
 
   // The span lies inside one sentence.
   void for_each_target(Span span, auto visit) const {
     const std::uint32_t first = source.links_before(span.begin),
                         end = source.links_before(span.end);
-    require_intact(first <= end && end <= link_targets.size() + compact_targets.size());
+    require_intact(first <= end && end <= link_targets.size());
     for (std::uint32_t link = first; link < end; ++link) visit(target_of(link, span.begin));
   }
 

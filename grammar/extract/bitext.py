@@ -30,6 +30,8 @@ class Limits:
     tight: bool = False
     # Whether rules get the features of their shape too.
     shapes: bool = False
+    # As `max_symbols`, for a rule with two nonterminals.
+    max_binary_symbols: int = LONGEST_SPAN
 
     def __post_init__(self) -> None:
         sizes = self.max_span, self.max_symbols
@@ -62,11 +64,11 @@ def bitext_arrays(corpus: AlignedCorpus) -> Arrays:
     }
 
 
-def open_bitext(arrays: Arrays, limits: Limits) -> Bitext:
+def open_bitext(arrays: Arrays, limits: Limits, widths: dict[str, int] | None = None) -> Bitext:
     words = Vocabulary(arrays["source_vocabulary"]), Vocabulary(arrays["target_vocabulary"])
     labels = Vocabulary(arrays["label_names"]) if "label_names" in arrays else Vocabulary()
     named = {name: array.view(np.uint8) for name, array in arrays.items()}
-    return Bitext(*words, labels, named, limits.native())
+    return Bitext(*words, labels, named, widths or {}, limits.native())
 
 
 class _LexicalWeights:

@@ -8,9 +8,9 @@ namespace {
 void prefetch_words(const CorpusSide& side, Span span) {
   constexpr Position kMargin = 3;  // Most gaps at the edges are no wider.
   const Position first = span.begin - kMargin, last = span.end + kMargin;
-  prefetch(side.words, first, last);
+  prefetch(side.words.cells, first, last);
   prefetch(side.tokens, first, last);
-  prefetch(side.compact_tokens, span.begin);
+  if (side.words.shift == 0) prefetch(side.compact_tokens, span.begin);
   prefetch(side.bases, span.begin / kWordsPerBase);
 }
 
@@ -19,14 +19,12 @@ void prefetch_words(const CorpusSide& side, Span span) {
 void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occurrences) {
   for (const Occurrence& at : occurrences) prefetch_words(corpus.source, at.span);
   for (const Occurrence& at : occurrences) {
-    const std::uint32_t link = corpus.source.links_before(at.span.begin);
-    prefetch(corpus.link_targets, link - 3, link + at.span.size() + 3);
-    prefetch(corpus.compact_targets, link);
+    corpus.link_targets.prefetch(corpus.source.links_before(at.span.begin));
     prefetch(corpus.link_bases, at.span.begin / kWordsPerBase);
   }
   for (const Occurrence& at : occurrences) {
     const std::uint32_t link = corpus.source.links_before(at.span.begin);
-    if (link >= corpus.link_targets.size() + corpus.compact_targets.size()) continue;
+    if (link >= corpus.link_targets.size()) continue;
     const Position first = corpus.target_of(link, at.span.begin);
     prefetch_words(corpus.target, {first, first + at.span.size()});
   }
@@ -34,7 +32,7 @@ void prefetch_pairs(const AlignedCorpus& corpus, std::span<const Occurrence> occ
 
 }  // namespace
 
-CorpusIndex::CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const Position> suffixes,
+CorpusIndex::CorpusIndex(std::shared_ptr<const Bitext> bitext, PackedNumbers suffixes,
                          Sampling sampling, std::size_t max_rules, std::size_t cache_bytes,
                          std::vector<Span> hidden)
     : bitext_(std::move(bitext)),
@@ -94,7 +92,7 @@ std::shared_ptr<const CorpusIndex::Entry> CorpusIndex::entry(Symbols core) const
   prefetch_pairs(bitext_->corpus, occurrences);
   thread_local Extractor extractor;
   return cache_.add(
-      key, {chunks.size() == 1 ? chunks[0].places : std::span<const Position>(),
+      key, {chunks.size() == 1 ? chunks[0].places : PackedNumbers(),
             extractor.extract(bitext_->corpus, bitext_->limits, core, occurrences, max_rules_)});
 }
 

@@ -22,15 +22,15 @@ struct Bitext {
 
 class CorpusIndex final : public RuleSource {
  public:
-  CorpusIndex(std::shared_ptr<const Bitext> bitext, std::span<const Position> suffixes,
-              Sampling sampling, std::size_t max_rules, std::size_t cache_bytes,
-              std::vector<Span> hidden);
+  CorpusIndex(std::shared_ptr<const Bitext> bitext, PackedNumbers suffixes, Sampling sampling,
+              std::size_t max_rules, std::size_t cache_bytes, std::vector<Span> hidden);
 
   const Names& names() const override { return bitext_->names; }
   std::optional<Match> match(std::uint32_t cursor, Symbols pattern) const override;
   RuleSet rules(std::uint32_t cursor, Symbols pattern) const override;
 
   const Bitext& bitext() const { return *bitext_; }
+  const SuffixArray& suffix_array() const { return suffix_array_; }
   std::vector<Occurrence> sample(Symbols core) const;
   // Null if no rule has this core, or a longer one that starts with it.
   std::shared_ptr<const ExtractedRules> rules_of_core(Symbols core) const;
@@ -39,7 +39,7 @@ class CorpusIndex final : public RuleSource {
 
  private:
   struct Entry {
-    std::span<const Position> places;  // Only a core with no gap has these.
+    PackedNumbers places;  // Only a core with no gap has these.
     ExtractedRules rules;
 
     const Entry& copy_to(Arena& arena) const;

@@ -50,8 +50,9 @@ Marked marked(const CorpusSide& side, const Vocabulary& words, Span span,
     return Pair(s.begin - sentence.begin, s.end - sentence.begin);
   };
   Marked result{{}, {within(span)}};
-  for (WordId word : slice(side.words, sentence.begin, sentence.end)) {
-    result.first.push_back(spelling(words, word));
+  require_intact(sentence.end <= side.words.size());
+  for (Position at = sentence.begin; at < sentence.end; ++at) {
+    result.first.push_back(spelling(words, side.words[at]));
   }
   for (Span gap : gaps) result.second.push_back(within(gap));
   return result;

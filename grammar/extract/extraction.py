@@ -54,9 +54,7 @@ def indexed_rules(
 ) -> Iterator[str]:
     """The rules that the index gives the parser: all, or those that can apply to a text."""
     vocabulary = index.rules.names.source_words
-    words = (
-        index.arrays["source_words"] if only_for is None else only_for.renumbered(vocabulary.find)
-    )
+    words = index.texts[0].words if only_for is None else only_for.renumbered(vocabulary.find)
     tree = PatternTree(words, None, index.limits.native())
     tasks = progress(_tasks(tree), "Writing rules", unit="batch")
     return map_in_order(partial(tree.write_indexed, index.rules), tasks, threads)

@@ -5,16 +5,22 @@
 namespace chiasm {
 namespace {
 
+// The bits of a number in each named array, where they are fewer than 32.
+using Widths = std::unordered_map<std::string, unsigned>;
+
 // The arrays of bitext.py, or of compact.py, by their names. One that is absent is empty.
 class NamedArrays {
  public:
-  explicit NamedArrays(std::unordered_map<std::string, ArrayIn<std::uint8_t>> arrays)
-      : arrays_(std::move(arrays)), is_compact_(arrays_.contains("link_bases")) {}
+  NamedArrays(std::unordered_map<std::string, ArrayIn<std::uint8_t>> arrays, Widths widths)
+      : arrays_(std::move(arrays)),
+        widths_(std::move(widths)),
+        is_compact_(arrays_.contains("link_bases")) {}
 
   AlignedCorpus corpus() const {
-    const AlignedCorpus corpus{
-        side("source"), side("target"), get<Position>("link_targets", !is_compact_),
-        get<std::uint16_t>("link_targets", is_compact_), get<Position>("link_bases")};
+    const AlignedCorpus corpus{side("source"),
+                               side("target"),
+                               {get<std::uint8_t>("link_targets"), width("link_targets", 8)},
+                               get<Position>("link_bases")};
     require_intact(corpus.link_bases.size() == corpus.source.bases.size());
     return corpus;
   }
@@ -32,19 +38,30 @@ class NamedArrays {
     return is_wanted && found != arrays_.end() ? view_as<T>(found->second) : std::span<const T>();
   }
 
+  unsigned width(const std::string& name, unsigned least) const {
+    const auto found = widths_.find(name);
+    const unsigned bits = found == widths_.end() ? 32 : found->second;
+    require_intact(least <= bits && bits <= 32);
+    return bits;
+  }
+
   CorpusSide side(const std::string& name) const {
-    const CorpusSide side{get<WordId>(name + "_words"), get<Token>(name + "_tokens", !is_compact_),
-                          get<CompactToken>(name + "_tokens", is_compact_),
-                          get<std::uint32_t>(name + "_bases", is_compact_)};
-    const std::size_t size = side.words.size();
-    require_intact(size == side.tokens.size() + side.compact_tokens.size() &&
+    const Words words{get<WordId>(name + "_words"), 32 - width(name + "_words", 16)};
+    const CorpusSide side{
+        words, get<Token>(name + "_tokens", !is_compact_),
+        get<CompactToken>(name + (words.shift ? "_words" : "_tokens"), is_compact_),
+        get<std::uint32_t>(name + "_bases", is_compact_)};
+    const std::size_t size = words.size();
+    require_intact(size << (words.shift > 0) == side.tokens.size() + side.compact_tokens.size() &&
+                   (is_compact_ || words.shift == 0) &&
                    side.bases.size() ==
                        is_compact_ * ((size + kWordsPerBase - 1) / kWordsPerBase) &&
-                   (size == 0 || side.words.back() == kSentenceEnd));
+                   (size == 0 || words[size - 1] == kSentenceEnd));
     return side;
   }
 
   std::unordered_map<std::string, ArrayIn<std::uint8_t>> arrays_;
+  Widths widths_;
   bool is_compact_;
 };
 
@@ -61,23 +78,24 @@ std::vector<std::array<Position, 2>> links_from(const Bitext& bitext,
 
 void bind_index(nb::module_& module) {
   nb::class_<ExtractionLimits>(module, "ExtractionLimits")
-      .def(nb::init<Position, int, int, bool, bool>(), "max_span"_a, "max_symbols"_a,
-           "max_nonterminals"_a, "tight"_a, "shapes"_a);
+      .def(nb::init<Position, int, int, bool, bool, int>(), "max_span"_a, "max_symbols"_a,
+           "max_nonterminals"_a, "tight"_a, "shapes"_a, "max_binary_symbols"_a);
 
   nb::class_<Bitext>(module, "Bitext")
       .def(
           "__init__",
           [](Bitext* self, Vocabulary source_vocabulary, Vocabulary target_vocabulary,
              Vocabulary labels, std::unordered_map<std::string, ArrayIn<std::uint8_t>> named,
-             ExtractionLimits limits) {
-            const auto arrays = std::make_shared<NamedArrays>(std::move(named));
+             Widths widths, ExtractionLimits limits) {
+            const auto arrays = std::make_shared<NamedArrays>(std::move(named), std::move(widths));
             const SpanLabels table = arrays->labels(labels.size(), limits.max_span);
             new (self)
                 Bitext{extracted_names(std::move(source_vocabulary), std::move(target_vocabulary),
                                        std::move(labels), limits.shapes),
                        arrays->corpus(), limits, table, arrays};
           },
-          "source_vocabulary"_a, "target_vocabulary"_a, "labels"_a, "arrays"_a, "limits"_a)
+          "source_vocabulary"_a, "target_vocabulary"_a, "labels"_a, "arrays"_a, "widths"_a,
+          "limits"_a)
       .def(
           "links_from",
           [](const Bitext& self, ArrayIn<Position> places) {
@@ -88,6 +106,12 @@ void bind_index(nb::module_& module) {
   module.attr("COST_STEP") = kCostStep;
 
   module.def(
+      "pack_numbers",
+      [](ArrayIn<std::uint32_t> numbers, unsigned width) {
+        return to_numpy(PackedNumbers::pack(view(numbers), width));
+      },
+      "numbers"_a, "width"_a);
+  module.def(
       "sort_suffixes",
       [](ArrayIn<WordId> words, int depth, WordId first, WordId end) {
         return to_numpy(without_gil([&] { return sort_suffixes(view(words), depth, first, end); }));
@@ -97,15 +121,28 @@ void bind_index(nb::module_& module) {
   nb::class_<CorpusIndex, RuleSource>(module, "CorpusIndex")
       .def(
           "__init__",
-          [](CorpusIndex* self, std::shared_ptr<const Bitext> bitext, ArrayIn<Position> suffixes,
-             std::size_t sample_size, std::size_t max_tries, std::size_t max_rules,
-             std::size_t cache_bytes, ArrayIn<Position> hidden) {
+          [](CorpusIndex* self, std::shared_ptr<const Bitext> bitext,
+             ArrayIn<std::uint8_t> suffixes, unsigned width, std::size_t sample_size,
+             std::size_t max_tries, std::size_t max_rules, std::size_t cache_bytes,
+             ArrayIn<Position> hidden) {
+            require_intact(8 <= width && width <= 32);
             const auto spans = view_as<Span>(hidden);
-            new (self) CorpusIndex(std::move(bitext), view(suffixes), {sample_size, max_tries},
-                                   max_rules, cache_bytes, {spans.begin(), spans.end()});
+            new (self)
+                CorpusIndex(std::move(bitext), {view(suffixes), width}, {sample_size, max_tries},
+                            max_rules, cache_bytes, {spans.begin(), spans.end()});
           },
-          "bitext"_a, "suffixes"_a.noconvert(), "sample_size"_a, "max_tries"_a, "max_rules"_a,
-          "cache_bytes"_a, "hidden"_a, nb::keep_alive<1, 3>());
+          "bitext"_a, "suffixes"_a.noconvert(), "width"_a, "sample_size"_a, "max_tries"_a,
+          "max_rules"_a, "cache_bytes"_a, "hidden"_a, nb::keep_alive<1, 3>())
+      .def(
+          "places",
+          [](const CorpusIndex& self, WordId word, std::size_t most) {
+            const PackedNumbers all = self.suffix_array().find({&word, 1});
+            std::vector<Position> places;
+            for (std::size_t i = 0; i < all.size(); i += all.size() / most + 1)
+              places.push_back(all[i]);
+            return to_numpy(std::move(places));
+          },
+          "word"_a, "most"_a);
 }
 
 void bind_pattern_tree(nb::module_& module) {

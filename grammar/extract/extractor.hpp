@@ -16,11 +16,13 @@ struct ExtractionLimits {
   Position max_span;  // Words that a rule covers, on either side.
   int max_symbols;    // Source words and nonterminals.
   int max_nonterminals;
-  bool tight;   // Whether phrases must start and end with linked words.
-  bool shapes;  // Whether rules get kShapeFeatures too.
+  bool tight;              // Whether phrases must start and end with linked words.
+  bool shapes;             // Whether rules get kShapeFeatures too.
+  int max_binary_symbols;  // As `max_symbols`, for a rule with two nonterminals.
 
   bool allow(int symbols, int nonterminals) const {
-    return symbols <= max_symbols && nonterminals <= max_nonterminals;
+    return symbols <= max_symbols && nonterminals <= max_nonterminals &&
+           (nonterminals < 2 || symbols <= max_binary_symbols);
   }
 };
 

@@ -1,6 +1,5 @@
 """The corpus index: an aligned corpus with a suffix array, which serves as a grammar."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -16,23 +15,21 @@ from chiasm.base.arrays import ArrayFormat, Arrays, require_types
 from chiasm.base.errors import malformed_as
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
-from chiasm.base.spilling import budget_share, gathered
+from chiasm.base.spilling import budget_share, gathered, slices
 from chiasm.base.work import Workers, map_in_waves
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
 from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
-from chiasm.grammar.extract.compact import compact_arrays
+from chiasm.grammar.extract.compact import Widths, compact_arrays
 from chiasm.grammar.extract.labels import SpanLabels
-from chiasm.text.encoded import Text
+from chiasm.text.encoded import Text, sentence_starts
 
-# Version 2 may have the compact layout.
-_FORMAT = ArrayFormat("corpus index", version=2)
+# Version 2 may have the compact layout, and version 3 has `widths` and `max_binary_symbols`.
+_FORMAT = ArrayFormat("corpus index", version=3)
 _DAMAGED = "The model's index is damaged. Train again."
 _CACHE_BYTES = 160 << 20
 # The suffixes are sorted in up to this many parts, each of which scans the text.
 _SORTED_PARTS, _LEAST_PART = 16, 1000
-_TYPES = {"*_words": np.int32, "*_tokens": np.uint32, "link_targets": np.uint32}
-_COMPACT_TYPES = _TYPES | {"*_tokens": np.uint8, "link_targets": np.uint16, "*_bases": np.uint32}
 
 
 @dataclass(frozen=True)
@@ -57,14 +54,16 @@ class Index:
         sampling: Sampling,
         name: str | None = None,
         hidden: Collection[int] = (),
+        widths: Widths | None = None,
     ) -> None:
         self.arrays, self.limits, self.sampling = arrays, limits, sampling
-        self.name, self.hidden = name, hidden
+        self.name, self.hidden, self.widths = name, hidden, widths or {}
         spans = [self._span(n) for n in np.flatnonzero(~self.is_kept).tolist()] if hidden else []
-        self._bitext = open_bitext(arrays, limits)
+        self._bitext = open_bitext(arrays, limits, self.widths)
         self.rules = CorpusIndex(
             self._bitext,
-            arrays["suffixes"],
+            arrays["suffixes"].view(np.uint8),
+            self.widths.get("suffixes", 32),
             sampling.occurrences,
             sampling.tries,
             sampling.rules,
@@ -91,20 +90,24 @@ class Index:
         """
         corpus = sum((replace(corpus, links=links) for links in more_links), corpus)
         lines = None if lines is None else np.tile(lines, 1 + len(more_links))
-        arrays = dict(compact_arrays(corpus) if is_compact else bitext_arrays(corpus))
+        arrays = dict(bitext_arrays(corpus))
         arrays["suffixes"] = _suffixes(corpus.source, limits.max_symbols, threads)
         arrays |= labels.narrowed(limits.max_span).arrays() if labels else {}
-        return cls(arrays if lines is None else arrays | {"lines": lines}, limits, sampling, name)
+        arrays |= {} if lines is None else {"lines": lines}
+        stored, widths = compact_arrays(corpus, arrays) if is_compact else (arrays, None)
+        return cls(stored, limits, sampling, name, (), widths)
 
     @classmethod
     def load(cls, path: StrPath, name: str | None = None, hidden: Collection[int] = ()) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
-            require_types(arrays, _COMPACT_TYPES if "link_bases" in arrays else _TYPES)
-            return cls(arrays, Limits(**meta["limits"]), Sampling(**meta["sampling"]), name, hidden)
+            require_types(arrays, {"*_words": np.int32, "*_bases": np.uint32})
+            widths = meta.get("widths", {"link_targets": 8 * arrays["link_targets"].itemsize})
+            limits, sampling = Limits(**meta["limits"]), Sampling(**meta["sampling"])
+            return cls(arrays, limits, sampling, name, hidden, widths)
 
     def save(self, path: StrPath) -> None:
         meta = {"limits": asdict(self.limits), "sampling": asdict(self.sampling)}
-        _FORMAT.save(path, self.arrays, meta)
+        _FORMAT.save(path, self.arrays, meta | {"widths": self.widths})
 
     @property
     def size(self) -> int:
@@ -136,14 +139,13 @@ class Index:
 
     def line_at(self, position: int) -> int:
         """The line of the pair that has this position of the source text."""
-        return int(self._lines[self.texts[0].starts.searchsorted(position, "right") - 1])
+        return int(self._lines[self._starts[0].searchsorted(position, "right") - 1])
 
     def lines_with(self, source: Sequence[str]) -> list[int]:
         """The lines whose source is just these words."""
-        text = self.texts[0]
-        starts = text.starts[:-1][text.lengths == len(source)]
-        for offset, word in enumerate(source):
-            starts = starts[text.words[starts + offset] == text.vocabulary.find(word)]
+        starts = self._starts[0][:-1][np.diff(self._starts[0]) == len(source) + 1]
+        for offset, word in enumerate(map(self.rules.names.source_words.find, source)):
+            starts = starts[self._words("source", starts + offset) == word]
         return sorted(set(map(self.line_at, starts.tolist())))
 
     def pair(self, line: int) -> tuple[list[str], list[str], list[Link]] | None:
@@ -151,10 +153,13 @@ class Index:
         if (number := int(self.lines.searchsorted(line))) == self.size:
             return None
         with malformed_as(_DAMAGED):
-            (start, end), (source, target) = self._span(number), self.texts
-            rows = self.links_from(np.arange(start, end)) - (start, target.starts[number])
+            (start, end), target = self._span(number), self._span(number, 1)
+            rows = self.links_from(np.arange(start, end)) - (start, target[0])
             links = [(i, j) for i, j in rows.tolist()]
-            words = source.sentence(number), target.sentence(number)
+            words = (
+                self._spelled("source", slice(start, end)),
+                self._spelled("target", slice(*target)),
+            )
             if not all(0 <= j < len(words[1]) for _, j in links):
                 raise ValueError("a link leaves its pair")
         return (*words, links) if self._lines[number] == line else None
@@ -165,12 +170,14 @@ class Index:
 
     def linked_words(self, word: str, most: int) -> list[list[str]]:
         """The target words of each of a sample of the word's occurrences."""
-        names, target = self.rules.names, self.arrays["target_words"]
         with malformed_as(_DAMAGED):
             places = self._places(word, most)
             found: dict[int, list[str]] = {place: [] for place in places.tolist()}
-            for place, linked in self.links_from(places).tolist():
-                found[place].append(names.target_words[target.item(linked)])
+            sources, targets = self.links_from(places).T
+            for place, linked in zip(
+                sources.tolist(), self._spelled("target", targets), strict=True
+            ):
+                found[place].append(linked)
         return list(found.values())
 
     def dice(self, word: str, most: int) -> dict[str, float]:
@@ -195,19 +202,31 @@ class Index:
         return [pair[:2] for line in sorted(lines - {*self.hidden}) if (pair := self.pair(line))]
 
     def _places(self, word: str, most: int) -> NDArray[np.uint32]:
-        suffixes, source = self.arrays["suffixes"], self.arrays["source_words"]
-        if not (number := self.rules.names.source_words.find(word)):
-            return suffixes[:0]
-        first, last = (bisect_left(suffixes, n, key=source.item) for n in (number, number + 1))
-        return suffixes[first : last : (last - first) // most + 1]
+        return self.rules.places(self.rules.names.source_words.find(word), most)
 
-    def _span(self, number: int) -> tuple[int, int]:
-        start, end = self.texts[0].starts[number : number + 2].tolist()
+    def _span(self, number: int, side: int = 0) -> tuple[int, int]:
+        start, end = self._starts[side][number : number + 2].tolist()
         return start, end - 1
+
+    def _words(self, side: str, places: slice | NDArray[np.integer]) -> NDArray[np.int32]:
+        cells = self.arrays[f"{side}_words"][places].view(np.uint32)
+        return (cells >> 32 - self.widths.get(f"{side}_words", 32)).view(np.int32)
+
+    def _spelled(self, side: str, places: slice | NDArray[np.integer]) -> list[str]:
+        vocabulary = getattr(self.rules.names, f"{side}_words")
+        return [vocabulary[word] for word in self._words(side, places).tolist()]
+
+    def _blocks(self, side: str) -> Iterator[NDArray[np.int32]]:
+        return (self._words(side, block) for block in slices(len(self.arrays[f"{side}_words"])))
+
+    @cached_property
+    def _starts(self) -> list[NDArray[np.int64]]:
+        """As the `starts` of `texts`, which would unpack the whole corpus."""
+        return [sentence_starts(self._blocks(side)) for side in ("source", "target")]
 
     @cached_property
     def _lines(self) -> NDArray[np.uint32]:
-        counted = np.arange(1, len(self.texts[0]) + 1, dtype=np.uint32)
+        counted = np.arange(1, len(self._starts[0]), dtype=np.uint32)
         return lines if len(lines := self.arrays.get("lines", counted)) == len(counted) else counted
 
     @cached_property
@@ -237,14 +256,15 @@ class Index:
 
     def _text(self, side: str) -> Text:
         vocabulary = Vocabulary(self.arrays[f"{side}_vocabulary"])
-        words = self.arrays[f"{side}_words"]
+        words = gathered(self._blocks(side), np.int32)
         if not np.all((words >= SENTENCE_END) & (words < len(vocabulary))):
             raise ValueError("a word is out of range")
         return Text(vocabulary, words)
 
     def _links(self, source: Text, target: Text) -> Links:
         ends = self.links_from(np.arange(len(source.words)))
-        if len(ends) != len(self.arrays["link_targets"]) or len(source) != len(target):
+        stored = 8 * self.arrays["link_targets"].nbytes // self.widths.get("link_targets", 32)
+        if len(ends) != stored or len(source) != len(target):
             raise ValueError("the links are miscounted")
         numbers = source.starts.searchsorted(ends[:, 0], "right") - 1
         pairs = ends - np.column_stack([source.starts[numbers], target.starts[numbers]])

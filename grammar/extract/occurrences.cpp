@@ -14,7 +14,7 @@ constexpr std::size_t kAhead = 16;
 
 // Up to `count` of the chunk's places. The golden step visits each place once, and spreads any
 // prefix of the visits evenly.
-std::vector<Position> scattered(std::span<const WordId> text, Chunk chunk, std::size_t count) {
+std::vector<Position> scattered(Words text, Chunk chunk, std::size_t count) {
   const std::size_t all = chunk.places.size();
   auto step = static_cast<std::size_t>(all * 0.6180339887498949);
   while (std::gcd(step, all) != 1) ++step;
@@ -30,7 +30,7 @@ std::vector<Position> scattered(std::span<const WordId> text, Chunk chunk, std::
 
 // Places the other chunks around one that is fixed: those to its right, then those to its left.
 struct Matcher {
-  std::span<const WordId> words;
+  Words words;
   std::span<const Chunk> chunks;
   Position max_span;
   std::vector<Occurrence> found;
@@ -96,15 +96,14 @@ std::vector<Position> likely_places(std::span<const Chunk> chunks, std::size_t a
 
 }  // namespace
 
-Anchor::Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries,
-               Arena& arena)
+Anchor::Anchor(Words text, Chunk chunk, Position max_span, std::size_t tries, Arena& arena)
     : places(arena.copy<const Position>(scattered(text, chunk, tries))),
       before(places.size(), arena),
       after(places.size(), arena) {
   const Position size = chunk.words.size();
   for (std::size_t i = 0; i < places.size(); ++i) {
     const Position coming = places[std::min(i + kAhead, places.size() - 1)];
-    prefetch(text, coming - max_span, coming + max_span);
+    prefetch(text.cells, coming - max_span, coming + max_span);
     const Position begin = places[i], end = begin + size;
     // A word beside the chunk can only be in a gap.
     for (Position p = begin; p-- > end - std::min(end, max_span) && text[p] != kSentenceEnd;) {
@@ -123,8 +122,8 @@ const Anchor& Anchor::copy_to(Arena& arena) const {
   return copy;
 }
 
-std::vector<Occurrence> sample_occurrences(std::span<const WordId> text, Chunk chunk,
-                                           Position max_span, Sampling sampling) {
+std::vector<Occurrence> sample_occurrences(Words text, Chunk chunk, Position max_span,
+                                           Sampling sampling) {
   const Position size = chunk.words.size();
   if (size > max_span) return {};
   auto places = scattered(text, chunk, std::min(sampling.size, sampling.tries));
@@ -135,10 +134,9 @@ std::vector<Occurrence> sample_occurrences(std::span<const WordId> text, Chunk c
   return found;
 }
 
-std::vector<Occurrence> sample_occurrences(std::span<const WordId> text,
-                                           std::span<const Chunk> chunks, std::size_t anchored,
-                                           const Anchor& anchor, Position max_span,
-                                           std::size_t size) {
+std::vector<Occurrence> sample_occurrences(Words text, std::span<const Chunk> chunks,
+                                           std::size_t anchored, const Anchor& anchor,
+                                           Position max_span, std::size_t size) {
   const auto likely = likely_places(chunks, anchored, anchor);
   const Position width = chunks[anchored].words.size();
   const Position left = anchored > 0 ? max_span / 2 : 0;
@@ -147,7 +145,7 @@ std::vector<Occurrence> sample_occurrences(std::span<const WordId> text,
   matcher.found.reserve(std::min(size, likely.size()) + kAhead);
   for (std::size_t i = 0, fetched = 0; i < likely.size() && matcher.found.size() < size; ++i) {
     for (; fetched < std::min(i + kAhead, likely.size()); ++fetched) {
-      prefetch(text, likely[fetched] - left, likely[fetched] + right);
+      prefetch(text.cells, likely[fetched] - left, likely[fetched] + right);
     }
     matcher.complete({{likely[i], likely[i] + width}}, anchored, anchored);
   }

@@ -19,7 +19,7 @@ struct Sampling {
 // A run of words between a pattern's gaps, and all the places where it starts.
 struct Chunk {
   Symbols words;
-  std::span<const Position> places;
+  PackedNumbers places;
 };
 
 // The places of a chunk that are tried, in order, with the words in reach before and after each.
@@ -28,20 +28,18 @@ struct Anchor {
   std::span<const Position> places;
   Signatures before, after;
 
-  Anchor(std::span<const WordId> text, Chunk chunk, Position max_span, std::size_t tries,
-         Arena& arena);
+  Anchor(Words text, Chunk chunk, Position max_span, std::size_t tries, Arena& arena);
   const Anchor& copy_to(Arena& arena) const;
 };
 
 // Samples a pattern with no gap.
-std::vector<Occurrence> sample_occurrences(std::span<const WordId> text, Chunk chunk,
-                                           Position max_span, Sampling sampling);
+std::vector<Occurrence> sample_occurrences(Words text, Chunk chunk, Position max_span,
+                                           Sampling sampling);
 
 // Samples a pattern of two or more chunks, none empty, with a word or more between them and
 // `max_span` in all. `anchor` belongs to the chunk numbered `anchored`.
-std::vector<Occurrence> sample_occurrences(std::span<const WordId> text,
-                                           std::span<const Chunk> chunks, std::size_t anchored,
-                                           const Anchor& anchor, Position max_span,
-                                           std::size_t size);
+std::vector<Occurrence> sample_occurrences(Words text, std::span<const Chunk> chunks,
+                                           std::size_t anchored, const Anchor& anchor,
+                                           Position max_span, std::size_t size);
 
 }  // namespace chiasm

@@ -55,7 +55,7 @@ std::vector<Pattern> PatternTree::children(const Pattern& pattern) const {
 }
 
 bool PatternTree::has_room(const Pattern& pattern, int edges) const {
-  const CorpusSide side{filter.value_or(text)};
+  const CorpusSide side{{filter.value_or(text)}};
   const bool left = edges & kLeftGap, right = edges & kRightGap;
   return std::ranges::any_of(filter ? pattern.in_filter : pattern.in_text, [&](const auto& at) {
     return at.span.size() + left + right <= limits.max_span &&

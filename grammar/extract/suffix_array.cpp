@@ -1,17 +1,11 @@
 #include "grammar/extract/suffix_array.hpp"
 
+#include <ranges>
+
 #include "base/hash.hpp"
 
 namespace chiasm {
 namespace {
-
-// Up to `depth` words from a position, through the end of its sentence at most.
-Symbols prefix_at(std::span<const WordId> words, Position position, std::size_t depth) {
-  require_intact(position < words.size());
-  const auto rest = words.subspan(position, std::min(depth, words.size() - position));
-  const auto end = std::ranges::find(rest, kSentenceEnd);
-  return end == rest.end() ? rest : rest.first(end - rest.begin() + 1);
-}
 
 // Sorts suffixes that agree on their first `sorted` words, a word at a time. Packing that word
 // beside the position keeps the sort itself away from the text.
@@ -42,10 +36,19 @@ std::vector<Position> sort_suffixes(std::span<const WordId> words, int depth, Wo
   return {keyed.begin(), keyed.end()};
 }
 
-std::span<const Position> SuffixArray::find(Symbols run) const {
-  const auto prefix = [&](Position position) { return prefix_at(words, position, run.size()); };
-  const auto less = [](Symbols a, Symbols b) { return std::ranges::lexicographical_compare(a, b); };
-  return std::ranges::equal_range(suffixes, run, less, prefix);
+PackedNumbers SuffixArray::find(Symbols run) const {
+  // The text ends with kSentenceEnd, which is in no run, so a comparison stops inside it.
+  const auto order = [&](std::size_t rank) {
+    Position position = suffixes[rank];
+    for (Symbol word : run) {
+      require_intact(position < words.size());
+      if (const WordId own = words[position++]; own != word) return own < word ? -1 : 1;
+    }
+    return 0;
+  };
+  const auto ranks = std::views::iota(Position{0}, Position(suffixes.size()));
+  const auto found = std::ranges::equal_range(ranks, 0, {}, order);
+  return suffixes.range(found.begin() - ranks.begin(), found.end() - ranks.begin());
 }
 
 }  // namespace chiasm

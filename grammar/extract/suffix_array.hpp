@@ -13,11 +13,11 @@ std::vector<Position> sort_suffixes(std::span<const WordId> words, int depth, Wo
                                     WordId end);
 
 struct SuffixArray {
-  std::span<const WordId> words;
-  std::span<const Position> suffixes;
+  Words words;
+  PackedNumbers suffixes;
 
   // Where a run of words, no longer than the array's depth, starts in the text.
-  std::span<const Position> find(Symbols run) const;
+  PackedNumbers find(Symbols run) const;
 };
 
 }  // namespace chiasm

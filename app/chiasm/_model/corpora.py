@@ -4,17 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
 from chiasm._model.components import Component
 from chiasm._model.folder import Folder, Writer
 from chiasm._model.migration import read_memory
 from chiasm._model.removals import Removals
-from chiasm._native import LanguageModel
+from chiasm._native import SENTENCE_END, LanguageModel
 from chiasm._translate.memory.store import Store
 from chiasm.decoder.system import Lm
 from chiasm.grammar.extract.index import Index
 from chiasm.lm.models import load_lm
 from chiasm.lm.table import NgramTable
-from chiasm.text.encoded import Text
+from chiasm.text.encoded import Text, spellings
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,31 @@ def corpus_store(folder: Folder) -> Store | None:
 
 def source_tokens(folder: Folder, corpora: Sequence[Corpus]) -> list[Text]:
     """Each corpus's source in whole tokens. Its index has compounds split."""
-    if "tokens" in folder.files:
-        folder.verify("tokens")
-        return Text.load(folder.file("tokens")).split(corpus.index.size for corpus in corpora)
-    return [corpus.index.texts[0].part(slice(0, corpus.index.size)) for corpus in corpora]
+    texts = [corpus.index.texts[0].part(slice(0, corpus.index.size)) for corpus in corpora]
+    if "tokens" not in folder.files:
+        return texts
+    folder.verify("tokens")
+    stored = Text.load(folder.file("tokens")).split(map(len, texts))
+    return [*map(_filled, stored, texts)]
+
+
+def tokens_writer(tokens: Text, parts: Text) -> Writer:
+    """A sentence with no split word is left empty, since the index has it."""
+
+    def sums(text: Text) -> NDArray[np.uint64]:
+        words = map(str.encode, spellings(text.vocabulary, first=0))
+        return text.sums(np.array([*map(xxh3_64_intdigest, words)], np.uint64))
+
+    is_split = sums(tokens) != sums(parts)
+    split, ends = tokens.select(is_split).compacted(), np.flatnonzero(~is_split)
+    words = np.insert(split.words, split.starts[ends - np.arange(len(ends))], SENTENCE_END)
+    return Text(split.vocabulary, words).save
+
+
+def _filled(stored: Text, parts: Text) -> Text:
+    is_own = stored.lengths > 0
+    both = stored.select(is_own) + parts.select(~is_own)
+    is_own = np.repeat(is_own, np.where(is_own, stored.lengths, parts.lengths) + 1)
+    words = np.empty_like(both.words)
+    words[is_own], words[~is_own] = np.split(both.words, [np.count_nonzero(is_own)])
+    return Text(both.vocabulary, words)

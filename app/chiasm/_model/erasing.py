@@ -13,7 +13,7 @@ from operator import add
 import numpy as np
 
 from chiasm._model.components import COMPONENTS, Erasure, Networks, components_in
-from chiasm._model.corpora import Corpus, corpus_store, source_tokens, writers_of
+from chiasm._model.corpora import Corpus, corpus_store, source_tokens, tokens_writer, writers_of
 from chiasm._model.development import development_writers, stored_development_set
 from chiasm._model.folder import Folder, Writer, discard_stages
 from chiasm._model.removals import Place, Removals, hashes_of
@@ -106,7 +106,9 @@ def _text_writers(folder: Folder, tokens: Text, kept: AlignedCorpus) -> dict[str
     if isinstance(splitter := folder.splitter(), CompoundSplitter):
         splitter = splitter.with_only_words({*sources, *spellings(kept.source.vocabulary)})
         writers["parts"] = splitter.save
-    return writers | ({"tokens": tokens.save} if "tokens" in folder.files else {})
+    return writers | (
+        {"tokens": tokens_writer(tokens, kept.source)} if "tokens" in folder.files else {}
+    )
 
 
 def _pair_writers(folder: Folder, places: Collection[Place]) -> dict[str, Writer]:

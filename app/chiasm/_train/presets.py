@@ -10,6 +10,7 @@ from chiasm.corpus.align.monotone import looks_like_spellings
 from chiasm.corpus.checks import TextPair
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.rule_makers import PINNED, PINNED_WEIGHT
+from chiasm.grammar.extract.bitext import LONGEST_SPAN
 from chiasm.grammar.extract.index import Sampling
 from chiasm.learn.neural.contexts import VIEWS
 from chiasm.learn.neural.rescorer import Schedule
@@ -29,6 +30,8 @@ class Preset:
     max_span: int = 15
     max_symbols: int = 5
     sampling: Sampling = field(default_factory=Sampling)
+    # The most source symbols of a rule with two gaps.
+    max_binary_symbols: int = LONGEST_SPAN
     pop_limit: int = 100
     beam: float = 0
     tuning: Effort = Effort(4)  # noqa: RUF009
@@ -67,7 +70,13 @@ _MEDIUM = replace(
     networks=Schedule(["NeuralBackward", "NeuralInverse"], 2, 3_000_000, width=2 / 3),
     list_size=30,
 )
-_LARGE = replace(_FAST, sampling=Sampling(40, 150, 8), tuning=Effort(4, 50, 1000), prunes=True)
+_LARGE = replace(
+    _FAST,
+    max_binary_symbols=4,
+    sampling=Sampling(40, 150, 8),
+    tuning=Effort(4, 50, 1000),
+    prunes=True,
+)
 _BEST = Preset(
     tight=False,
     pop_limit=200,

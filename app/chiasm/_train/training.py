@@ -9,6 +9,7 @@ from traceback import clear_frames
 from typing import TYPE_CHECKING, Any
 
 from chiasm._model.components import require_neural_extra
+from chiasm._model.corpora import tokens_writer
 from chiasm._model.development import development_writers
 from chiasm._model.folder import Folder, Writer, require_place_for_model
 from chiasm._train.budget import require_budget_for_files, require_budget_for_text
@@ -116,7 +117,7 @@ def _learn(
     if isinstance(splitter, CompoundSplitter):
         writers["parts"] = splitter.save
     if splitter:
-        writers["tokens"] = tokens.save
+        writers["tokens"] = tokens_writer(tokens, source)
     if dev:
         writers |= development_writers(dev.sources, [dev.references])
     if options.keeps_memory:

@@ -50,7 +50,9 @@ def without(pipeline: Pipeline, pairs: Iterable[TrainingPair]) -> Pipeline:
         lines |= {line for corpus, line in named if corpus == old.name}
         if not (old.name and lines):  # An update's index has no name.
             return old
-        return Index(old.arrays, old.limits, old.sampling, old.name, {*old.hidden, *lines})
+        return Index(
+            old.arrays, old.limits, old.sampling, old.name, {*old.hidden, *lines}, old.widths
+        )
 
     grammars = [
         replace(g, rules=reduced(g.index).rules, index=reduced(g.index)) if g.index else g
