@@ -29,9 +29,13 @@ _TABLES = {"needs": _NEED, "partners": _PARTNER, "forms": _FORM}
 
 # A stem translates a word in full if it has this share of the chance of the word's likeliest.
 _FULL_SHARE = 0.25
-# A word accounts for a stem in full if it has this chance of it, or causes this share of its uses.
+# A word accounts for a stem in full if its chance of it is this much above any pair's, or if it
+# causes this share of its uses.
 _FULL_CHANCE, _FULL_USES = 0.05, 0.1
 _MOST_INFORMATION = 3
+# A stem is sure if words with this chance of it cause these shares of its uses. It has this much
+# information at least, since a negation is common and still changes the meaning.
+_SURE_CHANCE, _SURE_USES, _SURE_INFORMATION = 0.5, (0.6, 0.8), 2
 # A word must be this common to need two partners, as `can't` may.
 _LEAST_FOR_TWO = 10
 # A sure word is translated this much more often than by chance, in this many pairs. Losing one
@@ -64,7 +68,7 @@ class Faithfulness(_native.Faithfulness):
         strengths, by_chance = chances / likeliest[f], found.stem_counts[e] / found.size
         translates = np.minimum(strengths / _FULL_SHARE, 1) * _conveyed(found, strengths == 1)
         uses = chances * found.source_counts[f] / found.stem_counts[e]
-        accounts = np.minimum(np.maximum(chances / _FULL_CHANCE, uses / _FULL_USES), 1)
+        accounts = np.maximum((chances - by_chance) / _FULL_CHANCE, uses / _FULL_USES).clip(max=1)
         kept = (translates > 0.1) | (accounts > 0.2)
         firsts = f[kept].searchsorted(np.arange(len(likeliest) + 1))
         partners, *prices = _needs(found, translates, by_chance * translates * strengths)
@@ -73,7 +77,9 @@ class Faithfulness(_native.Faithfulness):
         needs = partners, *np.multiply(prices, shares)
         caused = np.bincount(e, uses * accounts, len(found.stem_counts))
         caused = np.minimum(caused * found.stem_counts / (found.stem_counts + 0.5), 1)
-        costs = _information(found.stem_counts, found.size) * caused**2
+        sure_uses = np.bincount(e, uses * (chances > _SURE_CHANCE), len(caused))
+        least = np.interp(sure_uses, _SURE_USES, (0, _SURE_INFORMATION))
+        costs = np.maximum(_information(found.stem_counts, found.size), least) * caused**2
         tables = {
             "needs": _rows(_NEED, firsts, *(np.pad(column, (0, 1)) for column in needs)),
             "partners": _rows(_PARTNER, e[kept], translates[kept], accounts[kept]),

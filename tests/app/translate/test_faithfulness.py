@@ -112,3 +112,21 @@ def test_a_han_character_costs_less_than_a_word():
         AlignedCorpus(*sides, Links.of([[(0, 0)]] * len(pairs)))
     )
     assert 0 < costs.of_loss("不") < costs.of_loss("nicht") / 5
+
+
+def test_a_word_that_often_stands_beside_a_common_negation_does_not_bring_it(write, tmp_path):
+    rng, pairs = Random(0), []
+    for number in range(600):
+        noun, verb, negation = rng.choice(NOUNS), rng.choice(VERBS), number % 3 == 0
+        pairs.append((f"{noun} {'nicht ' * negation}{verb}", f"{noun}o {'not ' * negation}{verb}o"))
+    for number in range(60):
+        noun, verb = rng.choice(NOUNS), rng.choice(VERBS)
+        modal = rng.choice(["can", "could", "may", "might", "would", "able"])
+        negation = "nicht " * (number % 20 < 8)
+        target = f"not {verb}o" if number % 20 == 8 else f"{'not ' * bool(negation)}{modal} {verb}o"
+        pairs.append((f"{noun} konnte {negation}{verb}", f"{noun}o {target}"))
+    path = write("pairs.tsv", "".join(f"{f}\t{e}\n" for f, e in pairs))
+    model = chiasm.train(path, output=tmp_path / "m", tokenized=True, tune=False, threads=1)
+    for negation in "", "nicht ":
+        found = model.translate_all([f"{n} konnte {negation}{v}" for n in NOUNS for v in VERBS])
+        assert {"not" in own.target_words for own in found} == {bool(negation)}
