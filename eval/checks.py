@@ -12,7 +12,10 @@ from chiasm.eval.references import References, first_references, require_referen
 # Alphabets with no spaces between words. Unicode's class SA has Thai, Lao, Khmer and Myanmar.
 UNSPACED_ALPHABETS = r"\p{Line_Break=SA}\p{Tibetan}\p{Javanese}\p{Balinese}\p{Yi}"
 _UNSPACED_LETTER = regex.compile(f"[{UNSPACED_ALPHABETS}]")
-_CJK_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{6}")
+_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+# A short string, such as a menu's, counts if it has no space at all.
+_CJK_CLAUSE = regex.compile(rf"{_CJK}{{6}}|^(?=\S*+$).*?{_CJK}{{2}}")
+_NOT_CHINESE = regex.compile(rf"[\p{{Hiragana}}\p{{Katakana}}{UNSPACED_ALPHABETS}]")
 # Words in those scripts average five characters, so spaces this far apart separate phrases.
 _LEAST_PHRASE_LENGTH = 10
 _CURLY, _STRAIGHT = regex.compile(r"\w’\w"), regex.compile(r"\w'\w")
@@ -77,11 +80,12 @@ def _warn_of_tokenization(
         )
 
 
-def bleu_tokenizer(references: References, language: str | None) -> str:
-    """The one of sacreBLEU's that suits a model's references."""
-    if not lacks_spaces(first_references(references)):
+def bleu_tokenizer(references: References, language: str | None = None) -> str:
+    """The one of sacreBLEU's that suits the references. With no `language`, their script tells."""
+    if not lacks_spaces(lines := first_references(references)):
         return "13a"
-    return "zh" if language == "zh" else "char"
+    is_chinese = 2 * sum(bool(_NOT_CHINESE.search(line)) for line in lines) < len(lines)
+    return "zh" if language == "zh" or (is_chinese and not language) else "char"
 
 
 def lacks_spaces(lines: Sequence[str]) -> bool:

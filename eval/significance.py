@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from chiasm.eval.checks import check_shape, warn_of_unfair_scores
+from chiasm.eval.checks import bleu_tokenizer, check_shape, warn_of_unfair_scores
 from chiasm.eval.metrics import (
     TITLES,
     Scores,
@@ -61,12 +61,13 @@ class Bootstrap:
         self,
         systems: Sequence[Sequence[str]],
         references: References,
-        tokenize: str,
+        tokenize: str | None,
         lowercase: bool,
         seed: int,
     ) -> None:
         for lines in systems:
             check_shape(lines, references)
+        tokenize = bleu_tokenizer(references) if tokenize is None else tokenize
         self.lowercase, self._signatures = lowercase, signatures(references, tokenize, lowercase)
         self._tokenize = Tokens(tokenize)
         warn_of_unfair_scores(systems[0], references, tokenize)
@@ -101,13 +102,13 @@ def evaluate(
     hypotheses: Sequence[str],
     references: References,
     *,
-    tokenize: str = "13a",
+    tokenize: str | None = None,
     lowercase: bool = False,
 ) -> Scores:
     """Scores translations against one or more sets of references, each as long as `hypotheses`.
 
-    `tokenize` names BLEU's tokeniser. `lowercase` ignores case, which TER always does.
-    A reference that is blank or None is left out.
+    `tokenize` names BLEU's tokeniser: by default 13a, or zh or char for a script without spaces.
+    `lowercase` ignores case, which TER always does. A reference that is blank or None is left out.
     """
     bootstrap = Bootstrap([hypotheses], references, tokenize, lowercase, seed=0)
     warn_of_drifting_references(hypotheses, "the hypotheses", references)
@@ -119,7 +120,7 @@ def compare(
     baseline: Sequence[str],
     references: References,
     *,
-    tokenize: str = "13a",
+    tokenize: str | None = None,
     lowercase: bool = False,
     seed: int = 0,
 ) -> Comparison:

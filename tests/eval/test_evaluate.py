@@ -6,6 +6,7 @@ import pytest
 import sacrebleu
 from sacrebleu.significance import PairedTest
 
+import chiasm
 from chiasm.base.errors import InputError
 from chiasm.eval.metrics import TOKENIZERS
 from chiasm.eval.significance import compare, evaluate
@@ -113,10 +114,29 @@ def test_tokenised_input_warns_once(run, write):
     assert run("evaluate", *files, "--tokenize", "none").stderr == ""
 
 
-def test_chinese_needs_its_tokeniser(run, write):
+@pytest.mark.parametrize(
+    ("ours", "theirs", "name"),
+    [
+        ("我们都喜欢上海。", "我们都喜欢北京。", "zh"),
+        ("打开文件夹", "打开文件", "zh"),
+        ("私は猫が好きです。", "私は犬が好きです。", "char"),
+        ("ฉันชอบแมวตัวนี้มาก", "ฉันชอบหมาตัวนี้มาก", "char"),
+        ("저는 이 고양이를 아주 좋아합니다.", "저는 이 강아지를 아주 좋아합니다.", "13a"),
+        ("We all like 上海 a lot.", "We all like 北京 a lot.", "13a"),
+    ],
+)
+def test_the_references_script_chooses_the_tokeniser(run, write, ours, theirs, name):
+    result = run("evaluate", write("h", ours), write("r", theirs), "--json")
+    found, bleu = json.loads(result.stdout), sacrebleu.BLEU(tokenize=name)
+    assert found["bleu"] == pytest.approx(bleu.corpus_score([ours], [[theirs]]).score)
+    assert found["signatures"]["bleu"] == bleu.get_signature().format() and not result.stderr
+    assert chiasm.evaluate([ours], [[theirs]]).bleu == found["bleu"] > 0
+
+
+def test_a_given_tokeniser_is_obeyed_with_a_warning(run, write):
     file = write("h", "我们都喜欢北京。\n")
-    assert "--tokenize zh" in run("evaluate", file, file).stderr
-    assert run("evaluate", file, file, "--tokenize", "zh").stdout.startswith("BLEU 100.00")
+    result = run("evaluate", file, file, "--tokenize", "13a")
+    assert "tok:13a" in result.stdout and "--tokenize zh" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_a_test_set_that_slips_gets_a_warning(slips, model, run, write, caplog):
 def test_an_alphabet_without_spaces_needs_characters(words, caplog):
     line = words.replace(" ", "")
     assert chiasm.evaluate([words], [[words]]).bleu == pytest.approx(100)
-    assert chiasm.evaluate([line], [[line]], tokenize="char").bleu == pytest.approx(100)
+    assert chiasm.evaluate([line], [[line]]).bleu == pytest.approx(100)
     assert not caplog.text
-    chiasm.evaluate([line], [[line]])
+    chiasm.evaluate([line], [[line]], tokenize="13a")
     assert "--tokenize char" in caplog.text

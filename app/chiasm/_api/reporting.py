@@ -20,7 +20,7 @@ def report(
     translator: Translator | None = None,
     sources: Sequence[str] | None = None,
     baseline: Sequence[str] | None = None,
-    tokenize: str = "13a",
+    tokenize: str | None = None,
     lowercase: bool = False,
     seed: int = 0,
     threads: int | None = None,

@@ -33,7 +33,7 @@ from chiasm.view.report import ScoredTexts, report_page
     "--tokenize",
     type=click.Choice(metrics.TOKENIZERS),
     help="BLEU's tokeniser; none for text that is already tokenised.  "
-    "[default: 13a; with -m and a script without spaces, zh or char]",
+    "[default: 13a; for a script without spaces, zh or char]",
 )
 @click.option("--lowercase", is_flag=True, help="Ignore case, as TER always does.")
 @click.option("--baseline", metavar="HYP", help="Compare with this, by the paired bootstrap.")
@@ -114,7 +114,7 @@ def evaluate(
             translator, file = load(model), lines.Input(hypotheses, encoding, "text", threads)
             texts = _translate(texts, translator, file)
             tokenize = tokenize or bleu_tokenizer(texts.references, translator.languages[1])
-        bootstrap = Bootstrap(texts.systems, texts.references, tokenize or "13a", lowercase, seed)
+        bootstrap = Bootstrap(texts.systems, texts.references, tokenize, lowercase, seed)
         if page:
             page.write(report_page(texts, bootstrap).encode())
     if baseline:
