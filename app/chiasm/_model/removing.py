@@ -6,7 +6,7 @@ from dataclasses import replace
 from chiasm._model.erasing import erased, without_unused_words
 from chiasm._model.folder import Folder
 from chiasm._model.history import history_of, listed_corrections, without_edits_of
-from chiasm._model.removals import Place, Removals, readings
+from chiasm._model.removals import Place, Removals, hash_of, readings
 from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import UpdateLayer, corrections_with_key
 from chiasm._model.updating import without_corrections
@@ -18,27 +18,33 @@ from chiasm.formats.parallel_text import Pair
 def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, int]:
     """Also counts the corrections and the training pairs. A pair is the first, or else the second.
 
-    A pair with no target means the source's corrections, or else all its training pairs.
+    A pair with no target means the source's corrections, or else all its training pairs. The pairs
+    that it leaves are listed as `spared`, so that a repeated command cannot go on to erase them.
     """
     training = TrainingPairs(folder, [pair.source for pair in pairs])
     corrections, places = set[Entry](), set[Place]()
     corrected, shadowed = set[object](), set[Place]()
     listed, former = {*listed_corrections(history_of(folder))}, set[Pair]()
+    spared = {*folder.settings.get("spared", ())}
     # Backwards, since `update` keeps the last of a file's translations of one source.
     for pair in reversed(pairs):
         # In a file a source alone is an unfinished row, and must not take all its pairs with it.
         if not pair.source or (pair.origin and not pair.target):
             continue
         identity = Entry.of(pair, folder.preprocessors()[0]).identity
+        kept = {p for p in listed if p.source == pair.source and pair.target in ("", p.target)}
         if (found := corrections_of(folder, pair)) or identity in corrected:
             corrections.update(found)
             corrected.add(identity)
             shadowed |= training.matching(pair) if pair.target else set()
-        elif trained := training.matching(pair):
+        elif (trained := training.matching(pair)) and (pair.target or not kept):
+            if not pair.target and any(hash_of(pair.source, p.hash) in spared for p in trained):
+                raise InputError(
+                    f"{pair.source!r} has been removed already, so nothing was removed. To erase a "
+                    "training pair that is left, give its translation too, as `lookup` shows it."
+                )
             places |= trained
-        elif kept := {
-            p for p in listed if p.source == pair.source and pair.target in ("", p.target)
-        }:
+        elif kept:
             former |= kept  # Only an undo still has them.
         else:
             raise InputError(
@@ -51,6 +57,11 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
             f"The training corpus has {staying:,} of these pairs too, and keeps them. To erase "
             "them there, remove them again."
         )
+    for pair in (pair for pair in pairs if not (pair.target or pair.origin)):
+        left = (training.matching(pair) | training.with_source(pair.source)) - places
+        spared.update(hash_of(pair.source, place.hash) for place in left)
+    if spared:
+        folder = replace(folder, settings={**folder.settings, "spared": sorted(spared)})
     folder = without_corrections(folder, corrections) if corrections else folder
     if places:
         folder = erased(folder, places)

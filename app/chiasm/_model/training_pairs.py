@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,12 +58,12 @@ class TrainingPairs:
             return set()  # Any lone placeholder, such as a file's path, has this hash.
         if wanted.target:
             return self.with_hashes(hashes_of(wanted.source, wanted.target, self._own))
-        alike = (
-            own
-            for source in readings(wanted.source, self._own)
-            for own in self._translations[source]
-        )
-        return self.with_hashes(hashes or alike)
+        return self.with_hashes(hashes) if hashes else self.with_source(wanted.source)
+
+    def with_source(self, source: str) -> set[Place]:
+        """The source may be in any case."""
+        found = (self._translations[own] for own in readings(source, self._own))
+        return self.with_hashes(chain.from_iterable(found))
 
     def at(self, name: str, line: int) -> set[Place]:
         if name not in (names := [corpus.name for corpus in self._corpora]):

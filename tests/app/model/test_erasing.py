@@ -275,6 +275,7 @@ def test_any_sequence_of_changes_gives_the_matches_of_a_dictionary(
     monkeypatch.setattr(updating, "SMALL_WORDS", seed % 2 * 300)
     rng, corpus, corrections, removed = Random(seed), {}, {}, set()
     sources = [f"{word} {mark}" for word in ("Open", "open", "Shut %s") for mark in ("it", "2")]
+    named = set()
 
     def train():
         chosen = {
@@ -283,6 +284,7 @@ def test_any_sequence_of_changes_gives_the_matches_of_a_dictionary(
         }
         lines = "".join(f"{f}\t{e}\n" for f, e in [("le chat", "the cat"), *chosen.items()])
         corpus.clear()
+        named.clear()
         corpus.update(pair for pair in chosen.items() if pair not in removed)
         options = {"tokenized": rng.random() < 0.3, "exact_matches": True, "tune": False}
         return chiasm.train(write("a.tsv", lines), output=tmp_path / "model", threads=1, **options)
@@ -296,8 +298,9 @@ def test_any_sequence_of_changes_gives_the_matches_of_a_dictionary(
             pairs = [(rng.choice(sources), rng.choice(TARGETS)) for _ in range(rng.choice([1, 4]))]
             model = model.update(*zip(*pairs, strict=True), threads=1)
             corrections.update(pairs)
-        elif action < 0.8 and (source in corrections or source in corpus):
+        elif action < 0.8 and (source in corrections or source in corpus.keys() - named):
             model = model.remove(source)
+            named.add(source)
             if not corrections.pop(source, None):
                 removed.add((source, corpus.pop(source)))
         elif source in corpus:
@@ -317,3 +320,17 @@ def test_a_path_does_not_name_the_pairs_that_are_other_paths(write, tmp_path):
     model = chiasm.train(pairs, output=tmp_path / "model", tune=False)
     with pytest.raises(chiasm.InputError):
         model.remove("/tmp/foo.txt")
+
+
+@pytest.mark.parametrize("first", ["correction", "training pair"])
+def test_a_repeated_removal_erases_nothing_more(write, run, tmp_path, first):
+    pairs = write("pairs.tsv", "le chat\tthe cat\nOpen\tÖffnen\nopen\toffen\nShut\tZu\n")
+    model = chiasm.train(pairs, output=tmp_path / "model", tune=False, exact_matches=True)
+    if first == "correction":
+        model.update("Open", "Auf")
+    assert f"1 {first} " in run("remove", "-m", model.path, "Open").stderr
+    run("remove", "-m", model.path, "Shut")
+    before = chiasm.info(model.path)
+    assert "removed already" in run("remove", "-m", model.path, "Open", status=2).stderr
+    assert chiasm.info(model.path) == before
+    assert "1 training pair " in run("remove", "-m", model.path, "open", "offen").stderr
