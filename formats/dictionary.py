@@ -41,7 +41,12 @@ def with_senses(pairs: Sequence[Pair]) -> list[Pair]:
     ]
     if not (ambiguous := ambiguous_headwords(split)):
         return list(pairs)
+    # A few repeated rows may be corrections of corrections, so the last must be an exact match.
+    is_sure = len(split) > len(pairs) or len(ambiguous) >= _LEAST_HEADWORDS
+    last = {} if is_sure else {p.source: p.target for p in split if p.context == NO_CONTEXT}
     return [
-        p._replace(context=SENSE) if p.source in ambiguous and p.context == NO_CONTEXT else p
+        p._replace(context=SENSE)
+        if p.source in ambiguous and p.context == NO_CONTEXT and p.target != last.get(p.source)
+        else p
         for p in split
     ]

@@ -81,3 +81,15 @@ def test_a_dictionary_among_the_corpora_gets_no_language_model(model, write, tmp
     assert found.text == "das worda"
     assert [name for name in found.features if name.startswith("LanguageModel_c")] == []
     assert both.weights["LanguageModel"] == model.weights["LanguageModel"]
+
+
+@pytest.mark.parametrize("kind", ["tsv", "po"])
+def test_one_word_strings_get_their_last_correction(model, write, kind):
+    pairs = [(f"wort{letter}", f"word{letter}") for letter in "abcdefghijklmnopqr"]
+    pairs += [("lift", "an; aus" if kind == "po" else "aufzug")]
+    pairs += [("corn", "korn"), ("corn", "getreide")]
+    row = "{}\t{}\n" if kind == "tsv" else 'msgid "{}"\nmsgstr "{}"\n\n'
+    rows = [row.format(*pair) for pair in pairs[: None if kind == "tsv" else -1]]
+    updated = model.update(write(f"strings.{kind}", "".join(rows)))
+    wanted = dict(pairs[: len(rows)])
+    assert {line: updated.translate(line).text for line in wanted} == wanted
