@@ -59,7 +59,8 @@ class Preprocessor:
             written = [self.usual_case(word) for word in written]
         words = zip(self.truecase(written), spans, strict=True)
         tokens = [new_token((w, *span, (*parts_of(self.unit(w)),))) for w, span in words]
-        return Sentence(text, tokens, is_cased=self.has_capitals)
+        openers = self.openers.intersection(token.word for token in tokens)
+        return Sentence(text, tokens, is_cased=self.has_capitals, openers=openers)
 
     def usual_case(self, word: str) -> str:
         return word

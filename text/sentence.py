@@ -71,6 +71,8 @@ class Sentence:
     tagged: Sequence[Span] = ()
     # Whether its corpus starts sentences with capitals, so that lower case is a choice of style.
     is_cased: bool = False
+    # Its words that the corpus has only with a capital, and only at the start of sentences.
+    openers: frozenset[str] = frozenset()
 
     @classmethod
     def of(

@@ -27,7 +27,7 @@ class Style:
     lower: Collection[int] = ()
     # 1 for each mark that opens, and -1 for each that closes.
     sides: Mapping[int, int] = field(default_factory=dict)
-    # These words start a sentence inside marks.
+    # These words start a sentence inside marks, or translate a name.
     titled: Collection[int] = ()
 
 
@@ -43,6 +43,8 @@ class Habits:
             _in_capitals(source),
             not _starts_in_lower_case(source),
         )
+        self._names = _inner_capitals(source)
+        self._new_names = [at for at in self._names if source.tokens[at].word in source.openers]
 
     def style(
         self,
@@ -55,19 +57,25 @@ class Habits:
         source, in_capitals = self._source, self._in_capitals
         has_symbols = not {*filterfalse(str.isalpha, words)} <= _STOPS
         doubtful = {*compress(count(), map(self._openers.__contains__, words))}
-        if not (in_capitals or has_symbols or doubtful):
+        if not (in_capitals or has_symbols or doubtful or self._new_names):
             return Style(exact, self._is_capitalised)
         linked = links()
         upper: Collection[int] = {j for i, j in linked if i in in_capitals}
         if in_capitals and is_upper(source):
             upper = range(len(words))
         gaps = self._copied_gaps(words, linked) if has_symbols else {}
-        lower = doubtful - {j for i, j in linked if j in doubtful and _may_be_name(source, i)}
+        named = (
+            j for i, j in linked if j in doubtful and (i in self._names or _may_be_name(source, i))
+        )
+        lower = doubtful.difference(named)
         # An inch mark or an apostrophe leans on the word before it, as in the source.
         copies = ((i, j) for i, j in linked if words[j] in MARKS and source.tokens[i].word in MARKS)
         sides = {j: -1 for i, j in copies if side_of(source, i) == "closing"}
         sides |= {j: mark.side for j, mark in marks.items()}
         titled = [j + 1 for j, mark in marks.items() if _opens_sentence(source, mark)]
+        # Truecasing took the capital from a name that is also a common word, as Mark is.
+        translations = ([j for i, j in linked if i == at] for at in self._new_names)
+        titled += (own[0] for own in translations if len(own) == 1)
         return Style(exact, self._is_capitalised, upper, gaps, lower, sides, titled)
 
     def _copied_gaps(
@@ -117,6 +125,16 @@ def _may_be_name(sentence: Sentence, at: int) -> bool:
     """A word of a script without case may be one."""
     token = sentence.tokens[at]
     return not (token.word.islower() or sentence.text[token.start : token.end].islower())
+
+
+def _inner_capitals(sentence: Sentence) -> set[int]:
+    """The capitalised words that follow one in lower case. A line in title case has none."""
+    written = sentence.written
+    titled = [at for at in range(1, len(written)) if written[at].istitle() and written[at][1:]]
+    # A heading has no final stop, and its first capital counts too.
+    if not titled or len(titled) + (written[-1] not in ".!?") > sum(map(str.islower, written)):
+        return set()
+    return {at for at in titled if written[at - 1].islower()}
 
 
 def _in_capitals(sentence: Sentence) -> set[int]:
