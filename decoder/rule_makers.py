@@ -25,13 +25,17 @@ class PassThrough:
     suffix: str = ""
     only_uncovered: bool = False
     more_features: Callable[[str], Mapping[str, float]] = lambda word: {}
+    # Gives the words whose copies are spelled differently.
+    respellings: Callable[[Sentence], Mapping[str, str]] = lambda sentence: {}
 
     def __call__(self, sentence: Sentence, covers: Covers) -> Iterator[Rule]:
+        respelled = self.respellings(sentence)
         for word in dict.fromkeys(sentence.parts):
             if not (self.only_uncovered and covers([word])):
                 for label, value in self.labels.items():
                     features = {self.feature: value, **self.more_features(word)}
-                    yield Rule(label, (word,), (word + self.suffix,), features, ((0, 0),))
+                    copy = respelled.get(word, word) + self.suffix
+                    yield Rule(label, (word,), (copy,), features, ((0, 0),))
 
 
 def copy_features(word: str) -> dict[str, float]:

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, Self
 
 import numpy as np
 import regex
 
 from chiasm.text.encoded import Text, spellings
+from chiasm.text.languages import Languages
+from chiasm.text.marks import IN_CODE
 from chiasm.text.placeholders import numbers
+from chiasm.text.sentence import Sentence
 
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMERAL = regex.compile(
@@ -22,6 +26,8 @@ _TIME = regex.compile(r"\b(?:[01]?\d|2[0-4])\.[0-5]\d\b")
 _SIGN_OR_DASH = regex.compile(r"([-−–+])")
 _SPACE, _NOT_DIGIT = regex.compile(r"\p{Zs}"), regex.compile(r"\D")
 _VERSION = regex.compile(r"\d+\.\d+")
+# Digits at the start of a word, or after the x of a size, and then their unit.
+_WITH_UNIT = regex.compile(r"(?:^|(?<=\dx))(\d++(?:[.,]\d++)++)(?=(?:x[\d.,]++){0,2}-?(\p{L}+))")
 _LEAST_CHANGES, _COMMON = 2, 200
 # Versions keep their periods, so a corpus that converts may change only this share of them.
 _LEAST_SHARE = 0.1
@@ -33,6 +39,7 @@ _UNIT_SHARE, _LABEL_SHARE = 0.2, 0.02
 class Separators:
     """`point` has the two sides' decimal marks, and `groups` the target's for each group mark.
 
+    Both are empty if the corpus shows too few numbers, and CLDR's marks then serve.
     `leads` stand before converted numbers (about), `labels` before kept ones (version), and `units`
     after numbers (km). The `commonest` words are mostly function words.
     """
@@ -46,13 +53,21 @@ class Separators:
 
     @classmethod
     def learn(cls, source: Text, target: Text) -> Self | None:
-        """None if the corpus does not convert numbers."""
+        """None if the corpus copies its numbers."""
         pairs = list(_paired_numbers(source, target))
-        if not (marks := _marks((own, other) for _, own, other, _ in pairs)):
+        marks, units = _marks((own, other) for _, own, other, _ in pairs), _units(source)
+        # Every language copies a version, so that shows nothing.
+        copies = sum(
+            own == other and bool(_NUMERAL.fullmatch(own))
+            for _, own, other, after in pairs
+            if after in units or not _VERSION.fullmatch(own)
+        )
+        if not marks and copies >= _LEAST_CHANGES:
             return None
+        point, groups = marks or ((), {})
         befores, afters = Counter[str](), Counter[str]()
         for before, own, other, after in pairs:
-            if marks[0][0] in own:
+            if point and point[0] in own:
                 # A wrong conversion is worse than a missed one, so a kept number counts double.
                 vote = 1 if own != other and _NUMERAL.fullmatch(other) else -2
                 befores[before] += vote
@@ -60,11 +75,34 @@ class Separators:
         counts = source.frequencies()
         leads = [word for word, votes in befores.items() if word and votes > 0]
         labels = [w for w, votes in befores.items() if w and -votes > 2 * _LABEL_SHARE * counts[w]]
-        units = [word for word in _units(source) if afters[word] >= 0]
-        return cls(*marks, leads, labels, units, [word for word, _ in counts.most_common(_COMMON)])
+        units = [word for word in units if afters[word] >= 0]
+        return cls(
+            point, groups, leads, labels, units, [word for word, _ in counts.most_common(_COMMON)]
+        )
 
-    def converted(self, number: str, before: str, after: str, space: str) -> str:
+    def in_words(self, languages: Languages, sentence: Sentence) -> dict[str, str]:
+        """New spellings for the words that join a quantity to its unit, such as 3,5kg."""
+        found, before = {}, ""
+        for word, start, *_ in sentence.tokens:
+            if word[:1].isdigit() and not IN_CODE.match(sentence.text, start):
+                found[word] = _WITH_UNIT.sub(partial(self._with_unit, languages, before), word)
+            before = word
+        return found
+
+    def _with_unit(self, languages: Languages, before: str, match: regex.Match[str]) -> str:
+        # A name before the number matters little, since a verse or a version has no unit.
+        label = before if before in self.labels else ""
+        return self.converted(match[1], label, match[2], "\xa0", languages)
+
+    def converted(
+        self, number: str, before: str, after: str, space: str, languages: Languages = (None, None)
+    ) -> str:
         """Converts a quantity, or a range of two, between these words. Anything else is kept."""
+        if not self.point:
+            usual = regex.search("[.,]", number) and _standard_marks(languages)
+            return (
+                replace(self, **usual).converted(number, before, after, space) if usual else number
+            )
         pieces = _SIGN_OR_DASH.split(_SPACE.sub(" ", number))
         numerals = list(filter(None, pieces[::2]))
         if len(numerals) > 2 or before in self.labels or _IP_ADDRESS.fullmatch(number):
@@ -94,9 +132,23 @@ class Separators:
 
     def _is_quantity(self, number: str, before: str, after: str) -> bool:
         """Versions, sections and times have periods in any language, so a period needs a unit."""
-        signs = after in self.units, before == before.lower()
+        # Where nouns have capitals, a counted one shows that the word before is no book's name.
+        is_counting = self.point[0] == "," and after.istitle()
+        signs = after in self.units or is_counting, before == before.lower()
         is_led = before in self.leads and not (before.islower() and _TIME.search(number))
         return is_led or (all(signs) if self.point[0] == "." else any(signs))
+
+
+@cache
+def _standard_marks(languages: Languages) -> dict[str, Any]:
+    """CLDR's `point` and `groups`, if a copied number would have another value."""
+    from babel import Locale, localedata  # It is slow to import.
+
+    known = (Locale(own) for own in languages if own and localedata.exists(own))
+    symbols = [locale.number_symbols["latn"] for locale in known]
+    if {*(point := [own["decimal"] for own in symbols])} != {*_OTHER_MARK}:
+        return {}
+    return {"point": point, "groups": {point[1]: _SPACE.sub(" ", symbols[1]["group"])}}
 
 
 def _marks(pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], dict[str, str]] | None:

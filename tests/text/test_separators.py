@@ -53,7 +53,7 @@ def test_anything_else_is_kept(line):
 
 def test_a_comma_needs_no_unit_but_a_verse_and_an_address_stay():
     separators = learn([pair[::-1] for pair in PAIRS])
-    assert converted(separators, "hat_3,5_Hunde") == "3.5"
+    assert converted(separators, "hat_3,5_Hunde") == converted(separators, "Kim_3,5_Euro") == "3.5"
     for line in "Johannes_3,16_sagt", "bei_192.168.100.200_", "bei_2.0_km", "am_3.5.2020_":
         assert converted(separators, line) == line.split("_")[1]
 
@@ -64,7 +64,7 @@ def test_each_mark_implies_the_other():
 
 
 def test_a_corpus_that_copies_teaches_nothing():
-    assert learn([PAIRS[0]]) is None
+    assert not learn([PAIRS[0]]).point
     assert learn([(f, f) for f, _ in PAIRS] * 20 + PAIRS[:2]) is None
 
 
@@ -82,3 +82,30 @@ def test_a_model_writes_the_corpus_s_marks_until_those_pairs_are_removed(write, 
     assert "1.500" in model.remove(*pairs[0]).translate("Etwa 1.500 Leute.").text
     back = chiasm.train(target, source, tmp_path / "back", tune=False, threads=1)
     assert back.translate("Environ 1\xa0500 personnes.").text == "Etwa 1.500 Leute."
+
+
+@pytest.mark.parametrize(
+    ("languages", "given", "expected"),
+    [
+        ("de en", "1.500", "1,500"),
+        ("de en", "3,5", "3.5"),
+        ("de en", "3,5kg", "3.5kg"),
+        ("de en", "1.500m", "1,500m"),
+        ("de en", "3,5x2,5m", "3.5x2.5m"),
+        ("de en", "1,5-Liter", "1.5-Liter"),
+        ("en de", "1,500.25", "1.500,25"),
+        ("en de", "3.5kg", "3,5kg"),
+        ("en fr", "1,500m", "1\xa0500m"),
+        *(("de en", kept, kept) for kept in ("v1.500", "1.2.3a", "f(3,5px)", "3.5.2020")),
+        *(("en de", kept, kept) for kept in ("802.11n", "2.0b1", "3.11")),
+        *((languages, "1,500", "1,500") for languages in ("en ja", "de pl", "en bzd")),
+    ],
+)
+def test_cldr_decides_where_the_corpus_has_no_separators(
+    write, tmp_path, languages, given, expected
+):
+    names = (f"text.{language}" for language in languages.split())
+    source, target = map(write, names, ["ka 2 kg\nka 3 kg\n", "po 2 kg\npo 3 kg\n"])
+    model = chiasm.train(source, target, tmp_path / "m", tune=False, threads=1)
+    for own in model, model.update("ka mi", "po mu"):
+        assert own.translate(f"ka {given}").text == f"po {expected}"

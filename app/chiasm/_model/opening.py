@@ -63,11 +63,15 @@ def assembled(
         limited(c.index.rules, suffix=c.suffix, index=c.index, trusts_links=c is not largest)
         for c in corpora
     ]
+    copying = PassThrough(more_features=copy_features)
+    if parts.separators and all(side.is_prose for side in text):
+        languages = text[0].language, text[1].language
+        copying = replace(copying, respellings=partial(parts.separators.in_words, languages))
     system = System(
         [*(extracted if limits["extracts"] else []), *map(limited, parts.tables), glue()],
         {**parts.weights, **weights},
         parts.lms,
-        pass_through=PassThrough(more_features=copy_features),
+        pass_through=copying,
         rule_makers=parts.rule_makers,
         features=[TaggedConstituents()],
         word_biases=parts.word_biases,

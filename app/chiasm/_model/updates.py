@@ -159,6 +159,6 @@ def with_layers(system: System, layers: Sequence[UpdateLayer]) -> System:
             {"PassThrough": 0, "CopiedTaught": 1} if is_new and is_taught else copy_features(word)
         )
 
-    copying = PassThrough(more_features=features)
+    copying = replace(system.pass_through or PassThrough(), more_features=features)
     every = [trained, *others, *grammars]
     return replace(system, grammars=every, lms=lms, weights=weights, pass_through=copying)
