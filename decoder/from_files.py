@@ -1,6 +1,6 @@
 """A system from grammar, weight and language model files, with cdec's conventions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from chiasm._native import RuleTable
 from chiasm.base.errors import InputError, log
@@ -10,7 +10,7 @@ from chiasm.decoder.features.weights import BUILT_IN, DEFAULT_WEIGHTS, read_weig
 from chiasm.decoder.rule_makers import PassThrough
 from chiasm.decoder.system import Grammar, Lm, System, require_few
 from chiasm.grammar.queries import rewrites, uses_markers
-from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
+from chiasm.grammar.table import DENSE_PREFIXES, Dialect, SyntaxName, load_grammar
 from chiasm.lm.models import Backend, load_lm
 from chiasm.text.encoded import spellings
 
@@ -36,7 +36,8 @@ def system_from_files(
     """Grammars with rules for the goal stand alone; others get glue, pass-through and a limit."""
     require_few("The system", {"grammars": len(grammars), "language models": len(lms)})
     given = weights if weights is None or isinstance(weights, Mapping) else read_weights(weights)
-    tables = [load_grammar(path, Dialect(grammar_format)) for path in grammars]
+    dialect = Dialect(grammar_format or _implied_syntax(given or ()))
+    tables = [load_grammar(path, dialect) for path in grammars]
     for path, table in zip(grammars, tables, strict=True):
         if not len(table):
             log.warning(f"{name_of(path)} has no rules.")
@@ -71,6 +72,12 @@ def system_from_files(
         goal=goal,
         markers=any(map(uses_markers, tables)),
     )
+
+
+def _implied_syntax(weights: Collection[str]) -> SyntaxName | None:
+    """A Joshua grammar looks like cdec's, but its weights have other names."""
+    named = {s for s, prefix in DENSE_PREFIXES.items() for w in weights if w.startswith(prefix)}
+    return "joshua" if named == {"joshua"} else None
 
 
 def default_weights(

@@ -36,3 +36,15 @@ def test_a_failure_leaves_the_old_file_alone(run, write, tmp_path, text, cause):
     assert cause in run("pack", write("in", text), "-o", old, status=2).stderr
     assert old.read_text() == "old"
     assert {path.name for path in tmp_path.iterdir()} == {"in", "old.pack"}
+
+
+def test_weights_with_joshuas_names_make_the_values_costs(write):
+    grammar = write("grammar", "[X] ||| a ||| likely ||| 0.5\n[X] ||| a ||| rare ||| 3\n")
+
+    def best(weights, **options):
+        found = chiasm.Translator.from_grammar(grammar, {**weights, "PassThrough": -9}, **options)
+        return found.translate("a")
+
+    assert ((found := best({"tm_pt_0": 1})).text, found.score) == ("likely", -0.5)
+    assert best({"PhraseModel_0": 1, "tm_pt_0": 1}).score == 3
+    assert best({"tm_pt_0": 1}, grammar_format="cdec").score == 0

@@ -38,7 +38,8 @@ GRAMMAR_OPTIONS = {
     "glue": click.option(
         "--glue/--no-glue",
         default=None,
-        help="Join spans from left to right.  [default: if no rule rewrites the goal]",
+        help="Join spans of any label from left to right.  "
+        "[default: if no rule rewrites the goal, or `extract` labelled the grammar]",
     ),
     "pass_through": click.option(
         "--pass-through/--no-pass-through",
@@ -61,7 +62,7 @@ GRAMMAR_OPTIONS = {
     "grammar_format": click.option(
         "--grammar-format",
         type=click.Choice(["cdec", "joshua", "moses"], case_sensitive=False),
-        help="The grammar's syntax.  [default: cdec, or moses where that is plain]",
+        help="The grammar's syntax.  [default: cdec, unless the rules or weights show another]",
     ),
 }
 
