@@ -53,9 +53,10 @@ def system_from_files(
     pass_through = not is_whole if pass_through is None else pass_through
     if not (is_whole or glue):
         raise no_goal(goal, grammars, tables, "Name one with --goal, or give --glue to join them.")
-    labels = dict.fromkeys(["X", *(name for t in tables for name in spellings(t.names.labels))])
     if max_span is None and not is_whole:
         max_span = MAX_SPAN
+    limited = [Grammar(table, max_span, table_limit=table_limit) for table in tables]
+    labels = dict.fromkeys(["X", *(label for grammar in limited for label in grammar.labels)])
 
     names = ["LanguageModel" + (f"_{number}" if number else "") for number in range(len(lms))]
     models = [Lm(load_lm(p, lm_backend), n, f"{n}_OOV") for p, n in zip(lms, names, strict=True)]
@@ -64,8 +65,7 @@ def system_from_files(
     else:
         _check_names(given, [*features, *names, *BUILT_IN], names)
     return System(
-        [Grammar(table, max_span, table_limit=table_limit) for table in tables]
-        + ([system.glue(goal, labels)] if glue else []),
+        limited + ([system.glue(goal, labels)] if glue else []),
         given,
         models,
         pass_through=PassThrough() if pass_through else None,
@@ -113,7 +113,7 @@ def _check_names(weights: Mapping[str, float], features: list[str], lms: list[st
 def no_goal(
     goal: str, paths: Sequence[StrPath], tables: Sequence[RuleTable], remedy: str
 ) -> InputError:
-    labels = dict.fromkeys(label for table in tables for label in spellings(table.names.labels))
+    labels = dict.fromkeys(label for table in tables for label in Grammar(table).labels)
     return InputError(
         f"{', '.join(map(name_of, paths))}: no rule rewrites the goal [{goal}]. The labels are: "
         f"{_some(list(labels)) or 'none'}. {remedy}"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from chiasm.grammar.extract.index import Index
 from chiasm.grammar.rule import Nonterminal, Rule, Symbol
 
 _READ_WORDS, _PHRASE_WORDS, _MOST_SPANS, _TYPICAL = 100_000, 4, 1000, 3
+# Its keys are weak, so that it keeps no model's files open.
+_PHRASES = WeakKeyDictionary[Index, dict[str, list[str]]]()
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,12 @@ def labellings_of(rule: Rule, index: Index) -> Counter[tuple[str, ...]]:
 
 def typical_phrases(label: str, index: Index) -> list[str]:
     """The commonest short phrases with this label, near the start of the corpus."""
+    if label not in (known := _PHRASES.setdefault(index, {})):
+        known[label] = _commonest_phrases(label, index)
+    return [*known[label]]
+
+
+def _commonest_phrases(label: str, index: Index) -> list[str]:
     if not (labels := index.labels) or label == "X":
         return []
     text = index.texts[1]
