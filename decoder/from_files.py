@@ -1,6 +1,6 @@
 """A system from grammar, weight and language model files, with cdec's conventions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from chiasm._native import RuleTable
 from chiasm.base.errors import InputError, log
@@ -10,7 +10,7 @@ from chiasm.decoder.features.weights import BUILT_IN, DEFAULT_WEIGHTS, read_weig
 from chiasm.decoder.rule_makers import PassThrough
 from chiasm.decoder.system import Grammar, Lm, System, require_few
 from chiasm.grammar.queries import rewrites, uses_markers
-from chiasm.grammar.table import Dialect, SyntaxName, load_grammar
+from chiasm.grammar.table import DENSE_PREFIXES, Dialect, SyntaxName, load_grammar
 from chiasm.lm.models import Backend, load_lm
 from chiasm.text.encoded import spellings
 
@@ -36,7 +36,8 @@ def system_from_files(
     """Grammars with rules for the goal stand alone; others get glue, pass-through and a limit."""
     require_few("The system", {"grammars": len(grammars), "language models": len(lms)})
     given = weights if weights is None or isinstance(weights, Mapping) else read_weights(weights)
-    tables = [load_grammar(path, Dialect(grammar_format)) for path in grammars]
+    dialect = Dialect(grammar_format or _implied_syntax(given or ()))
+    tables = [load_grammar(path, dialect) for path in grammars]
     for path, table in zip(grammars, tables, strict=True):
         if not len(table):
             log.warning(f"{name_of(path)} has no rules.")
@@ -52,9 +53,10 @@ def system_from_files(
     pass_through = not is_whole if pass_through is None else pass_through
     if not (is_whole or glue):
         raise no_goal(goal, grammars, tables, "Name one with --goal, or give --glue to join them.")
-    labels = dict.fromkeys(["X", *(name for t in tables for name in spellings(t.names.labels))])
     if max_span is None and not is_whole:
         max_span = MAX_SPAN
+    limited = [Grammar(table, max_span, table_limit=table_limit) for table in tables]
+    labels = dict.fromkeys(["X", *(label for grammar in limited for label in grammar.labels)])
 
     names = ["LanguageModel" + (f"_{number}" if number else "") for number in range(len(lms))]
     models = [Lm(load_lm(p, lm_backend), n, f"{n}_OOV") for p, n in zip(lms, names, strict=True)]
@@ -63,14 +65,19 @@ def system_from_files(
     else:
         _check_names(given, [*features, *names, *BUILT_IN], names)
     return System(
-        [Grammar(table, max_span, table_limit=table_limit) for table in tables]
-        + ([system.glue(goal, labels)] if glue else []),
+        limited + ([system.glue(goal, labels)] if glue else []),
         given,
         models,
         pass_through=PassThrough() if pass_through else None,
         goal=goal,
         markers=any(map(uses_markers, tables)),
     )
+
+
+def _implied_syntax(weights: Collection[str]) -> SyntaxName | None:
+    """A Joshua grammar looks like cdec's, but its weights have other names."""
+    named = {s for s, prefix in DENSE_PREFIXES.items() for w in weights if w.startswith(prefix)}
+    return "joshua" if named == {"joshua"} else None
 
 
 def default_weights(
@@ -106,7 +113,7 @@ def _check_names(weights: Mapping[str, float], features: list[str], lms: list[st
 def no_goal(
     goal: str, paths: Sequence[StrPath], tables: Sequence[RuleTable], remedy: str
 ) -> InputError:
-    labels = dict.fromkeys(label for table in tables for label in spellings(table.names.labels))
+    labels = dict.fromkeys(label for table in tables for label in Grammar(table).labels)
     return InputError(
         f"{', '.join(map(name_of, paths))}: no rule rewrites the goal [{goal}]. The labels are: "
         f"{_some(list(labels)) or 'none'}. {remedy}"
