@@ -12,11 +12,18 @@ from chiasm.base.errors import InputError
 from chiasm.base.files import name_of
 from chiasm.formats import xml
 from chiasm.formats.documents.document import MAX_BYTES, Document, Source, Targets, Unit, has_words
-from chiasm.formats.documents.docx_paragraph import paragraphs_of
+from chiasm.formats.documents.docx_paragraph import paragraphs_of, setting
 
-# The kinds of relationship that lead from the main part to others with text.
-_TEXT_PARTS = "header", "footer", "footnotes", "endnotes", "comments"
+# The kinds of relationship that lead from the main part to others with text, and to its styles.
+_TEXT_PARTS = "header", "footer", "footnotes", "endnotes", "comments", "styles"
 _USUAL_PART = re.compile(rf"word/(document|{'|'.join(_TEXT_PARTS)})\d*\.xml")
+# The styles for code of Word, LibreOffice and Pandoc, and the usual names of people's own.
+_CODE_STYLE = re.compile(
+    r"(?i)(html(code|keyboard|preformatted|sample|typewriter|variable)|macro(text)?"
+    r"|preformatted(text)?|sourcetext|teletype|verbatim"
+    r"|(inline|source|program)?code(block|example|inline|line|listing|sample|snippet|text)?)"
+    r"(char)?\d*"
+)
 
 
 def read(source: Source) -> Document:
@@ -30,7 +37,9 @@ def read(source: Source) -> Document:
     }
     if not any(xml.local_name(root) == "document" for root in roots.values()):
         raise InputError(f"{name} has no word/document.xml. Save it as .docx again.")
-    numbered = enumerate((own for root in roots.values() for own in paragraphs_of(root)), 1)
+    styles = [roots.pop(member) for member in [*roots] if xml.local_name(roots[member]) == "styles"]
+    code = {own for root in styles for own in _code_styles(root)}
+    numbered = enumerate((own for root in roots.values() for own in paragraphs_of(root, code)), 1)
     paragraphs = {number: each for number, each in numbered if has_words(each.marked.text)}
 
     def write(targets: Targets) -> bytes:
@@ -61,6 +70,20 @@ def _text_parts(parts: Mapping[str, bytes], name: str) -> list[str]:
         for main in related("", ["officeDocument"])
         for own in (main, *related(main, _TEXT_PARTS))
     ]
+
+
+def _code_styles(root: xml.Node) -> list[str]:
+    """The ids of the styles for code, and of those based on them. Word localises only the ids."""
+    found, heirs = list[str](), dict[str, list[str]]()
+    for style in root.iterchildren("{*}style"):
+        own = style.get(xml.namespaced_tag(style, "styleId"), "")
+        if own and _CODE_STYLE.fullmatch(re.sub(r"[\W_]", "", setting(style, "{*}name"))):
+            found.append(own)
+        elif own:
+            heirs.setdefault(setting(style, "{*}basedOn"), []).append(own)
+    for own in found:
+        found += heirs.pop(own, [])
+    return found
 
 
 def _renumber_revisions(roots: Collection[xml.Node]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from copy import deepcopy
 from itertools import groupby
 
@@ -20,13 +20,13 @@ _CACHED = "{*}proofErr", "{*}lastRenderedPageBreak"
 # The result of these fields is prose. Word computes that of the others.
 _PROSE_FIELD = re.compile(r"\s*(HYPERLINK|TOC|FORMTEXT)\b", re.IGNORECASE)
 _RANGE = re.compile(r"(bookmark|\w+Range|perm)(Start|End)")
-_FORMAT, _END_OF_CONTAINER = "=", "-"
+_FORMAT, _END_OF_CONTAINER, _VERBATIM = "=", "-", "verbatim"
 
 # A child of a paragraph, or the runs of one field.
 NodeGroup = Sequence[Node]
 
 
-def paragraphs_of(root: Node) -> Iterator["Paragraph"]:
+def paragraphs_of(root: Node, code_styles: Set[str]) -> Iterator["Paragraph"]:
     """Leaves out those that start within a field that Word computes, such as a bibliography."""
     fields = list[str]()  # The instruction of each open field
     for node in [*root.iter(namespaced_tag(root, "p"))]:
@@ -38,7 +38,7 @@ def paragraphs_of(root: Node) -> Iterator["Paragraph"]:
                 if fields:
                     fields[-1] += piece.text or ""
         if not is_computed:
-            yield Paragraph(node)
+            yield Paragraph(node, code_styles)
 
 
 class Paragraph:
@@ -47,17 +47,18 @@ class Paragraph:
     A code is an index of `_groups`, whose nodes go back as they are, or `_FORMAT` and a format.
     """
 
-    def __init__(self, node: Node) -> None:
-        self._node, self._groups = node, list[NodeGroup]()
+    def __init__(self, node: Node, code_styles: Set[str]) -> None:
+        self._node, self._groups, self._code_styles = node, list[NodeGroup](), code_styles
+        self._is_code = setting(node, "{*}pPr/{*}pStyle") in code_styles
         self._properties: dict[str, Node] = {}
         etree.strip_elements(node, *_CACHED)
         lengths = Counter[str]()
         for run in [piece for whole in list(_runs(node)) for piece in _split(whole)]:
             self._properties.setdefault(format := _format(run), run.find("{*}rPr"))
             # A link's style must not spread to the words round it, however long the link is.
-            lengths[format] += (
-                0 if local_name(run.getparent()) == "hyperlink" else len(_text(run) or "")
-            )
+            is_link = local_name(run.getparent()) == "hyperlink"
+            if not self._is_verbatim(run):
+                lengths[format] += 0 if is_link else len(_text(run) or "")
         self._usual = max(lengths, key=lengths.__getitem__, default="")
         self._add(node, built := MarkupBuilder())
         self.marked = built.finish()
@@ -66,12 +67,33 @@ class Paragraph:
         groups = list(_groups([child for child in parent if not _is_properties(child)]))
         tags = list(map(_as_tag, groups))
         paired = paired_tags(tags)
-        for format, numbers in groupby(range(len(groups)), lambda n: _text_format(groups[n])):
-            if format is not None:
+        for format, numbers in groupby(range(len(groups)), lambda n: self._kind(groups[n][0])):
+            if format == _VERBATIM:
+                self._add_verbatim([groups[n][0] for n in numbers], built)
+            elif format is not None:
                 self._add_text("".join(_text(groups[n][0]) or "" for n in numbers), format, built)
-                continue
-            for number in numbers:
-                self._add_code(groups[number], tags[number][0] if number in paired else "", built)
+            else:
+                for n in numbers:
+                    self._add_code(groups[n], tags[n][0] if n in paired else "", built)
+
+    def _is_verbatim(self, run: Node) -> bool:
+        return self._is_code or setting(run, "{*}rPr/{*}rStyle") in self._code_styles
+
+    def _kind(self, run: Node) -> str | None:
+        return None if _text(run) is None else _VERBATIM if self._is_verbatim(run) else _format(run)
+
+    def _add_verbatim(self, runs: NodeGroup, built: MarkupBuilder) -> None:
+        """Runs in a code style are one word. The spaces at its ends belong to the sentence."""
+        whole = "".join(texts := [_text(run) or "" for run in runs])
+        if not whole.strip():
+            return built.text(whole)
+        before, _, after = whole.partition(whole.strip())
+        texts[0] = texts[0].lstrip()
+        texts[-1] = texts[-1].rstrip()
+        built.text(before)
+        built.word(str(len(self._groups)))
+        built.text(after)
+        self._groups.append([*map(self._run, texts, map(_format, runs))])
 
     def _add_text(self, text: str, format: str, built: MarkupBuilder) -> None:
         if format == self._usual:
@@ -125,6 +147,11 @@ class Paragraph:
         return run
 
 
+def setting(node: Node, path: str) -> str:
+    found = node.find(path)
+    return "" if found is None else str(found.get(namespaced_tag(found, "val"), ""))
+
+
 def _is_properties(node: Node) -> bool:
     return local_name(node).endswith("Pr")
 
@@ -172,10 +199,6 @@ def _format(run: Node) -> str:
     """A key for the run's formatting, which ignores the proofing language."""
     settings = (n for n in run.iterfind("{*}rPr//*") if local_name(n) not in ("lang", "noProof"))
     return repr([(local_name(node), sorted(node.attrib.items())) for node in settings])
-
-
-def _text_format(group: NodeGroup) -> str | None:
-    return None if _text(group[0]) is None else _format(group[0])
 
 
 def _field_mark(node: Node) -> str | None:

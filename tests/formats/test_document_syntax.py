@@ -143,6 +143,31 @@ def test_words_fields_are_translated_whole_or_not_at_all(shouted):
     assert [t.text for t in root.iter("{*}t")] == ["MOT", "MOT", "mot", "mot", "mot", "MOT"]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_code"),
+    [
+        *((own, True) for own in ("HTML Code", "Verbatim Char", "Inline code", "CodeBlock")),
+        *((own, False) for own in ("Postal Code", "Code Caption", "Plain Text")),
+    ],
+)
+def test_words_code_styles_are_not_translated(document, shouted, name, is_code):
+    styles = (
+        '<style w:styleId="b"><basedOn w:val="a"/></style>'
+        f'<style w:styleId="a"><name w:val="{name}"/><basedOn w:val="b"/></style>'
+    )
+    code = samples.run("mot(", '<rStyle w:val="a"/>') + samples.run("mot) ", '<rStyle w:val="b"/>')
+    mot = samples.run("mot")
+    body = f'<p>{code}{mot}</p><p><pPr><pStyle w:val="b"/></pPr>{mot}</p>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", samples.word_part("document", body))
+        archive.writestr("word/styles.xml", samples.word_part("styles", styles))
+    archive = zipfile.ZipFile(io.BytesIO(shouted("a.docx", file.getvalue())))
+    root = etree.fromstring(archive.read("word/document.xml"))
+    assert "".join(root.itertext()) == ("mot(mot) MOTmot" if is_code else "MOT(MOT) MOTMOT")
+    assert len([*root.iter("{*}rStyle")]) == 2
+    assert len(document("a.docx", file.getvalue()).units[0].text.codes) == is_code
+
+
 def test_a_split_runs_revision_gets_its_own_id(shouted):
     run = '<r><rPr><rPrChange w:id="6"/></rPr><t>mot</t><tab/><t>mot</t></r>'
     ids = [change.values()[0] for change in word_body(shouted, [run]).iter("{*}rPrChange")]
