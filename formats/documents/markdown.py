@@ -5,7 +5,7 @@ Only the text of paragraphs, headings and cells is replaced. A wrapped paragraph
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -33,7 +33,8 @@ _TOML_VALUE = re.compile(
     rf"""(?im)^(?P<key>(?:{"|".join(_PROSE_KEYS)})[ \t]*+=[ \t]*+)"""
     r"""(?P<value>"[^"\\\n]*+"|'[^'\n]*+')(?!["'])"""
 )
-_PROTECTED = re.compile(r"<(\w++)[^<>]*?(?:translate=.?no|notranslate)\b")
+_TAG = re.compile(r"<(/?)([\w-]++)[^<>]*+>")
+_PROTECTED = re.compile(r"(?:translate=.?no|notranslate)\b")
 _FRAGMENT = re.compile(r"""(?:\]\(<?|\]:\s*+<?|href=["']?)#([^\s)>"']++)""")
 
 
@@ -73,6 +74,16 @@ def _yaml_pieces(template: Template, text: str) -> Iterator[str]:
     yield text[done:]
 
 
+def _element_ends(text: str) -> Iterator[tuple[int, int]]:
+    """The start and the end of each HTML element that has an end tag."""
+    starts = defaultdict[str, list[int]](list)
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            starts[tag[2].lower()].append(tag.start())
+        elif own := starts[tag[2].lower()]:
+            yield own.pop(), tag.end()
+
+
 class _Body:
     def __init__(self, template: Template, text: str, first_line: int) -> None:
         self._template, self._text, self._first_line = template, text, first_line
@@ -80,6 +91,7 @@ class _Body:
         self._line_starts = [0, *accumulate(map(len, lines))]
         self._plain, self._markers = zip(*map(as_commonmark, lines), strict=True)
         self._parser, self._references = markdown_inline.new_parser(), dict[str, Any]()
+        self._ends = dict(_element_ends(text))
         self._linked, self._slugs = {*map(unquote, _FRAGMENT.findall(text))}, Counter[str]()
 
     def pieces(self) -> Iterator[str]:
@@ -118,16 +130,9 @@ class _Body:
 
     def _protected_end(self, block: slice) -> int:
         """An element that must not be translated may end in a later block."""
-        end = 0
-        for start in _PROTECTED.finditer(self._text, block.start, block.stop):
-            depth = 0
-            for tag in re.compile(rf"(?i)<(/?){start[1]}\b[^<>]*>").finditer(
-                self._text, start.start()
-            ):
-                if not (depth := depth + (-1 if tag[1] else 1)):
-                    end = max(end, tag.end())
-                    break
-        return end
+        tags = _TAG.finditer(self._text, block.start, block.stop)
+        ends = (self._ends.get(tag.start(), 0) for tag in tags if _PROTECTED.search(tag[0]))
+        return max(ends, default=0)
 
     def _anchor(self, heading: Token) -> str:
         """Keeps the id that GitHub and its like make of a heading's words, if a link uses it."""

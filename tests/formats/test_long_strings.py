@@ -33,3 +33,10 @@ def test_a_long_run_is_read_quickly(sign):
     start = time.process_time()
     USES[sign](sign * 50_000)
     assert time.process_time() - start < 5
+
+
+@pytest.mark.parametrize("gap", ["", "\n\n"])
+def test_unclosed_elements_are_read_quickly(gap):
+    start = time.process_time()
+    read("markdown", f"<div translate=no>{gap}" * 8000)
+    assert time.process_time() - start < 5
