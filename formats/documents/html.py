@@ -11,7 +11,7 @@ import regex
 import webencodings
 
 from chiasm.formats.documents.document import Document, Source, Unit, has_words
-from chiasm.formats.documents.html_pieces import HtmlPiece, pieces_of
+from chiasm.formats.documents.html_pieces import HtmlPiece, pieces_of, with_joined
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import ENTITY, Marked, MarkupBuilder, paired_tags, unescaped
 
@@ -39,6 +39,8 @@ _CHARSET = re.compile(rb"""(?is)<!--.*?(?:-->|\Z)|<meta[^>]*charset\s*=\s*["']?\
 # A page that could declare itself in ASCII is not in these, so browsers read it in another.
 _READ_AS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "cp1252"}
 _ENTITY = regex.compile(f"({ENTITY})")
+# How often translate="no" and "yes" may alternate within one another.
+_MOST_ALTERNATIONS = 20
 _SPACE = " \t\n\r\f"
 
 InlineRun = Sequence[HtmlPiece]
@@ -94,7 +96,8 @@ def with_slots(template: Template, text: str, first_line: int = 1) -> str:
     return _joined(template, pieces_of(text, first_line))
 
 
-def _joined(template: Template, pieces: Iterable[HtmlPiece]) -> str:
+def _joined(template: Template, pieces: Iterable[HtmlPiece], depth: int = 0) -> str:
+    pieces = (_with_wanted_slots(template, piece, depth) for piece in pieces)
     slotted = (_with_attribute_slots(template, piece) for piece in _with_option_values(pieces))
     written = list[str]()
     for is_inline, run in groupby(slotted, _is_inline):
@@ -103,6 +106,17 @@ def _joined(template: Template, pieces: Iterable[HtmlPiece]) -> str:
         else:
             written += (piece.raw for piece in run)
     return "".join(written)
+
+
+def _with_wanted_slots(template: Template, piece: HtmlPiece, depth: int) -> HtmlPiece:
+    """A protected element stays one piece, with slots for its parts that have translate="yes"."""
+    if depth == _MOST_ALTERNATIONS or not any(own.is_wanted for own in piece.parts):
+        return piece
+    raws = (
+        _joined(template, with_joined(own.parts or [own]), depth + 1) if own.is_wanted else own.raw
+        for own in with_joined(piece.parts, lambda own: own.is_wanted)
+    )
+    return replace(piece, raw="".join(raws))
 
 
 def _is_inline(piece: HtmlPiece) -> bool:

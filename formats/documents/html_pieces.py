@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from itertools import accumulate
+from operator import attrgetter
 from typing import Literal
 
 PROTECTED = {"code", "kbd", "samp", "var", "script", "style", "pre", "textarea", "svg", "math"}
@@ -38,6 +39,7 @@ _SCOPES = {"ul", "ol", "menu", "dl", "table", "button", "template", "object"}
 _PHP = re.compile(r"<\?(?:php\b|=|\s)(?s:.*?)(?:\?>|\Z)")
 _PRINTING = re.compile(r"<\?(?:=|(?:php)?\s++(?:echo|print)\b)")
 _SCRIPT = re.compile(r"(?i)<!--|-->|</?script(?=[\s/>])")
+_LAYOUT = re.compile(r"(\s{2,}|[\n\t])")
 
 # A whole piece is a comment, a declaration, a void element, or a protected element and its content.
 # An unfinished one is a tag or comment that runs to the end of the text.
@@ -54,11 +56,15 @@ class HtmlPiece:
     name: str = ""
     is_protected: bool = False
     raw: str = ""
+    # Whether it has translate="yes", which holds even within a protected element.
+    is_wanted: bool = False
+    # What a whole element was joined from.
+    parts: tuple["HtmlPiece", ...] = ()
 
 
 def pieces_of(text: str, first_line: int) -> Iterator[HtmlPiece]:
     """Invariant: the pieces' raw texts join to give `text`."""
-    return _with_protected_joined(_Parser(text, first_line).pieces())
+    return with_joined(_with_layout_apart(_Parser(text, first_line).pieces()))
 
 
 def is_protected(tag: str) -> bool:
@@ -85,16 +91,18 @@ class _Parser(HTMLParser):
             if start < end:
                 yield replace(piece, raw=self._text[start:end])
 
-    def _add(self, kind: PieceKind, name: str = "", is_protected: bool = False) -> None:
+    def _add(
+        self, kind: PieceKind, name: str = "", is_protected: bool = False, is_wanted: bool = False
+    ) -> None:
         line, column = self.getpos()
-        piece = HtmlPiece(kind, self._first_line + line - 1, name, is_protected)
+        piece = HtmlPiece(kind, self._first_line + line - 1, name, is_protected, "", is_wanted)
         self._found.append((self._line_starts[line - 1] + column, piece))
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
-        self._add("whole" if tag in _VOID else "start", tag, _is_protected(tag, attrs))
+        self._add("whole" if tag in _VOID else "start", tag, *_translate_mode(tag, attrs))
 
     def handle_startendtag(self, tag: str, attrs: Attributes) -> None:
-        self._add("whole", tag, _is_protected(tag, attrs))
+        self._add("whole", tag, *_translate_mode(tag, attrs))
 
     def handle_endtag(self, tag: str) -> None:
         self._add("end", tag)
@@ -146,10 +154,13 @@ def _with_inner_scripts_masked(text: str) -> str:
     return _SCRIPT.sub(masked, text)
 
 
-def _is_protected(tag: str, attributes: Attributes) -> bool:
+def _translate_mode(tag: str, attributes: Attributes) -> tuple[bool, bool]:
+    """Whether the element is protected, and whether it asks to be translated."""
     values = {name: (value or "").lower().split() for name, value in attributes}
+    if values.get("translate") in ([], ["yes"]) and tag not in ("script", "style"):
+        return False, True
     is_marked = values.get("translate") == ["no"] or "notranslate" in values.get("class", ())
-    return tag in PROTECTED or tag in ("rt", "rp") or is_marked
+    return tag in PROTECTED or tag in ("rt", "rp") or is_marked, False
 
 
 class _OpenElements:
@@ -171,14 +182,28 @@ class _OpenElements:
             self._counts[name] -= 1
 
 
-def _with_protected_joined(pieces: Iterator[HtmlPiece]) -> Iterator[HtmlPiece]:
-    """Joins each protected element into one piece. Its end tag may be missing."""
+def _with_layout_apart(pieces: Iterable[HtmlPiece]) -> Iterator[HtmlPiece]:
+    """The line breaks and indents of preformatted text must survive its translation."""
+    opened = _OpenElements()
+    for piece in pieces:
+        opened.follow(piece)
+        if piece.kind == "text" and ("pre" in opened or "textarea" in opened):
+            raws = enumerate(_LAYOUT.split(piece.raw))
+            yield from (replace(piece, raw=raw, name="!" * (n % 2)) for n, raw in raws if raw)
+        else:
+            yield piece
+
+
+def with_joined(
+    pieces: Iterable[HtmlPiece], joins: Callable[[HtmlPiece], bool] = attrgetter("is_protected")
+) -> Iterator[HtmlPiece]:
+    """Joins each such element into one piece. Its end tag may be missing."""
     outside, inside, held = _OpenElements(), _OpenElements(), list[HtmlPiece]()
     for piece in pieces:
         if held and _ends_by_implication(piece, inside, outside):
             yield _joined(held)
             inside, held = _OpenElements(), []
-        if held or (piece.kind == "start" and piece.is_protected):
+        if held or (piece.kind == "start" and joins(piece)):
             held.append(piece)
             inside.follow(piece)
             if not inside.names:
@@ -208,4 +233,5 @@ def _ends_by_implication(piece: HtmlPiece, inside: _OpenElements, outside: _Open
 
 
 def _joined(pieces: list[HtmlPiece]) -> HtmlPiece:
-    return replace(pieces[0], kind="whole", raw="".join(piece.raw for piece in pieces))
+    raw = "".join(piece.raw for piece in pieces)
+    return replace(pieces[0], kind="whole", raw=raw, parts=(*pieces,))

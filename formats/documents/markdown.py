@@ -34,7 +34,7 @@ _TOML_VALUE = re.compile(
     r"""(?P<value>"[^"\\\n]*+"|'[^'\n]*+')(?!["'])"""
 )
 _TAG = re.compile(r"<(/?)([\w-]++)[^<>]*+>")
-_PROTECTED = re.compile(r"(?:translate=.?no|notranslate)\b")
+_TRANSLATE = re.compile(r"(?i)\b(?:translate=.?(?:no|(?P<yes>yes))|notranslate)\b")
 _FRAGMENT = re.compile(r"""(?:\]\(<?|\]:\s*+<?|href=["']?)#([^\s)>"']++)""")
 
 
@@ -92,6 +92,8 @@ class _Body:
         self._plain, self._markers = zip(*map(as_commonmark, lines), strict=True)
         self._parser, self._references = markdown_inline.new_parser(), dict[str, Any]()
         self._ends = dict(_element_ends(text))
+        # The end of each open element that has a translate attribute, and whether that says no.
+        self._modes = [(len(text), False)]
         self._linked, self._slugs = {*map(unquote, _FRAGMENT.findall(text))}, Counter[str]()
 
     def pieces(self) -> Iterator[str]:
@@ -110,14 +112,18 @@ class _Body:
             indent = "" if is_cell else re.sub(r"[^>\t]", " ", self._text[first : span.start])
             yield self._text[done : span.start]
             done = span.stop
-            if token.type == "inline":
+            if token.type == "html_block":
+                for own, is_no in self._stretches(span):
+                    slotted = self._protected if is_no else self._html
+                    # A quotation's marks are not HTML.
+                    yield own if ">" in indent and "\n" in raw else slotted(own, line)
+                    line += own.count("\n")
+                self._modes += self._opened_in(span)
+            elif next(self._stretches(span))[1]:
+                yield self._protected(raw, line)
+            else:
                 yield self._anchor(token) if parent.type == "heading_open" and not marker else ""
                 yield self._slot(token, parent, raw, line, indent)
-                continue
-            # A quotation's marks are not HTML.
-            yield raw if ">" in indent and "\n" in raw else self._html(raw, line)
-            done = max(done, self._protected_end(span))
-            yield self._text[span.stop : done]
         yield self._text[done:]
 
     def _html(self, raw: str, line: int) -> str:
@@ -128,11 +134,25 @@ class _Body:
         slotted = partial(html.with_slots, self._template)
         return slotted(first, line) + newline + slotted(rest, line + 1)
 
-    def _protected_end(self, block: slice) -> int:
-        """An element that must not be translated may end in a later block."""
-        tags = _TAG.finditer(self._text, block.start, block.stop)
-        ends = (self._ends.get(tag.start(), 0) for tag in tags if _PROTECTED.search(tag[0]))
-        return max(ends, default=0)
+    def _opened_in(self, block: slice) -> Iterator[tuple[int, bool]]:
+        for tag in _TAG.finditer(self._text, block.start, block.stop):
+            if mark := _TRANSLATE.search(tag[0]):
+                yield self._ends.get(tag.start(), 0), not mark["yes"]
+
+    def _stretches(self, block: slice) -> Iterator[tuple[str, bool]]:
+        """Cuts the block where an earlier block's element ends. Says if each part is protected."""
+        at = block.start
+        while at < block.stop:
+            while self._modes[-1][0] <= at:
+                self._modes.pop()
+            end, is_no = self._modes[-1]
+            yield self._text[at : min(end, block.stop)], is_no
+            at = end
+
+    def _protected(self, raw: str, line: int) -> str:
+        """Only the elements that have translate="yes" get slots."""
+        tag = "<x-x translate=no>"
+        return html.with_slots(self._template, tag + raw, line).removeprefix(tag)
 
     def _anchor(self, heading: Token) -> str:
         """Keeps the id that GitHub and its like make of a heading's words, if a link uses it."""
@@ -161,17 +181,20 @@ class _Body:
         return slice(starts[0], start) if starts else None
 
     def _slot(self, inline: Token, parent: Token, raw: str, line: int, indent: str) -> str:
-        images: dict[str, str] = {}
+        codes: dict[str, str] = {}
 
         def image(token: Token) -> str:
             alt = Unit(markdown_inline.marked(token.children or [], indent, image), line)
             slot = self._template.slot(alt, token.content, markdown_inline.escaped)
-            images[token.meta["raw"]] = code = f"![{slot}{token.meta['ending']}"
+            codes[token.meta["raw"]] = code = f"![{slot}{token.meta['ending']}"
             return code
 
+        for token in inline.children or ():
+            if token.type == "protected" and (old := token.meta["raw"]).startswith("<"):
+                codes[old] = token.meta["raw"] = self._protected(old, line)
         unit = Unit(markdown_inline.marked(inline.children or [], indent, image), line)
-        # A block with no words of its own stays as it is, but for its images' descriptions.
-        for old, new in images.items():
+        # A block with no words of its own stays as it is, but for the slots in its codes.
+        for old, new in codes.items():
             raw = raw.replace(old, new)
         return self._template.slot(unit, raw, partial(self._written, parent=parent))
 

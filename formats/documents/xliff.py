@@ -10,7 +10,7 @@ from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.formats import xml
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit, draft_note
-from chiasm.formats.documents.xliff_inline import Content
+from chiasm.formats.documents.xliff_inline import Content, has_wanted, is_translatable
 from chiasm.formats.parallel_text import Context, Pair, ParallelText, origin_at
 from chiasm.formats.xml import Node, local_name, namespaced_tag
 from chiasm.text.language_tags import agree
@@ -122,11 +122,7 @@ def _name_target_language(root: Node, language: str) -> None:
 
 
 def _segments(root: Node) -> Iterator[Node]:
-    """The nearest `translate` attribute says whether a segment counts."""
-    for segment in root.iter(*_SEGMENTS):
-        marks = (node.get("translate") for node in (segment, *segment.iterancestors()))
-        if next(filter(None, marks), "yes") != "no":
-            yield segment
+    return (own for own in root.iter(*_SEGMENTS) if is_translatable(own) or has_wanted(own))
 
 
 def _segmented_source(segment: Node) -> Node:

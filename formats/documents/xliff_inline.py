@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from functools import partial
-from itertools import cycle
+from itertools import accumulate, cycle
 from typing import Self
 
 from lxml import etree
@@ -17,6 +17,7 @@ from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 INLINE_TAG = re.compile(r'</?x:\w*/?>|<br x:id="\w*"/>')
 
 _CONTAINERS = "g", "pc", "mrk"
+_PROTECTED_TEXT = "{chiasm}text"
 _STARTS = "bx", "bpt", "sc", "sm"
 _ENDS = "ex", "ept", "ec", "em"
 # Angular spells these elements in a placeholder's id. Each ends a sentence.
@@ -32,6 +33,8 @@ class Content:
     """
 
     def __init__(self, parent: Node) -> None:
+        # Whether text is translated, by each marker that is open. The last one counts.
+        self._modes: dict[object, bool] = {None: is_translatable(parent)}
         # An end tag that has no node of its own has an empty list.
         self._nodes: dict[str, list[Node]] = {}
         self._repeats = Counter[str]()
@@ -44,7 +47,8 @@ class Content:
             self.marked = Marked(self.marked.written())
 
     def _add(self, parent: Node, built: MarkupBuilder) -> None:
-        built.text(parent.text or "")
+        self._modes |= {parent: own == "yes"} if (own := parent.get("translate")) else {}
+        self._add_text(parent.text or "", built)
         groups = [*_groups(parent)]
         tags = [_as_tag(group[0]) if len(group) == 1 else ("", None) for group in groups]
         paired, closings = paired_tags(tags), list[str]()
@@ -72,7 +76,22 @@ class Content:
                 built.tag(self._code(group, f"<x:{name}%s/>"))
             else:
                 fixed(self._code(group, "{%s}"))
-            built.text(group[-1].tail or "")
+            if name == "sm" and node.get("translate") and len(group) == 1:
+                self._modes[f"#{node.get('id')}"] = node.get("translate") == "yes"
+            elif name == "em":
+                self._modes.pop(f"#{node.get('startRef')}", None)
+            self._add_text(group[-1].tail or "", built)
+        self._modes.pop(parent, None)
+
+    def _add_text(self, text: str, built: MarkupBuilder) -> None:
+        if next(reversed(self._modes.values())) or not text.strip():
+            return built.text(text)
+        before, words, after = text.partition(text.strip())
+        built.text(before)
+        built.word(
+            self._code([etree.Element(_PROTECTED_TEXT, text=words)], "{text%s}"), is_ordered=True
+        )
+        built.text(after)
 
     def _code(self, group: list[Node], spelling: str) -> str:
         """Makes a unique code for the nodes, whose id may be missing or repeated."""
@@ -102,6 +121,8 @@ class Content:
                 add_text(parent, code)
             elif not (group := self._nodes[code]):
                 parent = parent if parent is root else parent.getparent()
+            elif group[0].tag == _PROTECTED_TEXT:
+                add_text(parent, group[0].get("text"))
             elif _is_container(group[0]):
                 parent = etree.SubElement(parent, group[0].tag, group[0].attrib)
             else:
@@ -113,15 +134,28 @@ def _groups(parent: Node) -> Iterator[list[Node]]:
     """Yields each child alone, but a stretch that markers protect together with them."""
     nodes, at = [*parent], 0
     ends = {node.get("startRef"): n for n, node in enumerate(nodes) if local_name(node) == "em"}
+    wanted = [*accumulate(map(has_wanted, nodes))]
     while at < len(nodes):
         is_protected = local_name(nodes[at]) == "sm" and nodes[at].get("translate") == "no"
         end = max(ends.get(nodes[at].get("id"), len(nodes) - 1), at) if is_protected else at
+        end = at if wanted[at] < wanted[end] else end
         yield nodes[at : (at := end + 1)]
+
+
+def is_translatable(node: Node) -> bool:
+    """The nearest `translate` attribute decides."""
+    marks = (own.get("translate") for own in (node, *node.iterancestors()))
+    return bool(next(filter(None, marks), "yes") != "no")
+
+
+def has_wanted(node: Node) -> bool:
+    """Whether a marker asks for a translation, which it gets even within protected text."""
+    return any(own.get("translate") == "yes" for own in node.iter("{*}mrk", "{*}sm"))
 
 
 def _is_container(node: Node) -> bool:
     is_protected = node.get("translate") == "no" or node.get("mtype") == "protected"
-    return local_name(node) in _CONTAINERS and not is_protected
+    return local_name(node) in _CONTAINERS and (not is_protected or has_wanted(node))
 
 
 def _as_tag(node: Node) -> tuple[str, str | None]:

@@ -41,6 +41,20 @@ def shouted(document):
         ("a.html", '<p translate="no">mot<div>MOT</div><dl><dt translate="no">mot<dd>MOT</dl>'),
         ("a.html", '<table><tr><th translate="no">mot<td>MOT<tr><td>MOT</table>'),
         ("a.html", '<ul><li translate="no"><p>mot<ul><li>mot</ul><li>MOT</ul>'),
+        ("a.html", '<html translate="no"><p title=mot>mot<p title="MOT" translate="yes">MOT<p>mot'),
+        ("a.html", "<p>MOT <i class=notranslate>mot <b translate>MOT <code>mot</code></b></i> MOT"),
+        (
+            "a.html",
+            '<p translate=no><img alt="MOT" translate=YES><script translate=yes>mot</script>',
+        ),
+        ("a.html", "<pre translate=yes>MOT\n  MOT\tMOT\n</pre><code translate=yes>MOT</code>"),
+        pytest.param("a.html", "<i translate=no>mot<b translate=yes>" * 600, id="deep"),
+        (
+            "a.md",
+            "<div translate=no>\n\nmot\n\n<div translate=yes>\n\n*MOT*\n\n</div>\n\nmot\n</div>",
+        ),
+        ("a.md", "<div translate=no>\n\nmot <b translate=yes>MOT</b>\n\n</div>\n<p>MOT</p>"),
+        ("a.md", "MOT <i translate=no>mot <b translate=yes>MOT</b></i>"),
         ("a.html", '<p>MOT <?php echo $a->mot; ?> MOT<img alt="<?= $a->mot ?>">'),
         ("a.html", '<a href="<?php if ($a > "mot") ?>">MOT</a><?php if ($b->mot): ?>MOT'),
         ("a.html", '<script><!--\nwrite("<script>a()</script>"); mot()\n--></script><p>MOT'),
@@ -213,6 +227,24 @@ def test_xliffs_markers_and_order_are_obeyed(model, run, write):
     assert first == f"the house {spared}"
     assert re.findall(r'<pc id="(\d)"[^<]*</pc>', second) == ["1", "2"] and "blue" in second
     assert re.fullmatch(r'\{n, plural, =0 \{the table\} one \{<ph id="1"/> \w+\} other .*', third)
+
+
+@pytest.mark.parametrize(
+    ("unit", "wanted"),
+    [
+        ('translate="no"', 'mot <mrk id="a" translate="yes">MOT</mrk> mot'),
+        ('translate="no"', 'mot <sm id="a" translate="yes"/>MOT<em startRef="a"/> mot'),
+        ("", 'MOT <mrk id="a" translate="no">mot <mrk id="b" translate="yes">MOT</mrk></mrk> MOT'),
+        (
+            "",
+            '<sm id="a" translate="no"/>mot <mrk id="b" translate="yes">MOT</mrk> mot'
+            '<em startRef="a"/> MOT',
+        ),
+    ],
+)
+def test_xliffs_nearest_translate_attribute_counts(shouted, unit, wanted):
+    content = xliff(wanted.replace("MOT", "mot")).replace("<unit>", f"<unit {unit}>")
+    assert targets_of(shouted("a.xlf", content)) == [wanted]
 
 
 @pytest.mark.parametrize(
