@@ -51,6 +51,8 @@ class Unit:
     syntaxes: tuple[str, ...] = ()
     # Whether it is a line of plain text, which is not parsed yet.
     is_line: bool = False
+    # The codes that must keep this order.
+    ordered: tuple[str, ...] = ()
 
     @classmethod
     def of_string(cls, variant: Variant, line: int, syntaxes: tuple[str, ...] = ()) -> Self:

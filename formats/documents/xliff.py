@@ -66,8 +66,8 @@ def read(source: Source) -> Document:
         return xml.serialized(root, original)
 
     units = [
-        Unit(content.marked, part.segment.sourceline, _context(part.segment), content.is_string)
-        for part, content in zip(parts, contents, strict=True)
+        Unit(own.marked, segment.sourceline, _context(segment), own.is_string, ordered=own.ordered)
+        for (segment, _), own in zip(parts, contents, strict=True)
     ]
     return Document(units, write, (None, _languages((own or files)[0])[1]))
 

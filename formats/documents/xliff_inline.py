@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from functools import partial
 from itertools import accumulate, cycle
 from typing import Self
 
@@ -37,11 +36,13 @@ class Content:
         self._modes: dict[object, bool] = {None: is_translatable(parent)}
         # An end tag that has no node of its own has an empty list.
         self._nodes: dict[str, list[Node]] = {}
-        self._repeats = Counter[str]()
+        self._repeats, self._fixed = Counter[str](), set[str]()
         self.marked = Marked(parent.text or "")
         if len(parent):
             self._add(parent, built := MarkupBuilder())
             self.marked = built.finish()
+        # The codes that may not change places.
+        self.ordered = (*(own.code for own in self.marked.pieces() if own.code in self._fixed),)
         self.is_string = not len(parent) or bool(CHOICE.search(self.marked.text))
         if self.is_string:
             self.marked = Marked(self.marked.written())
@@ -54,28 +55,26 @@ class Content:
         paired, closings = paired_tags(tags), list[str]()
         for number, (group, (tag, _)) in enumerate(zip(groups, tags, strict=True)):
             name = local_name(node := group[0])
-            # Objects can be kept in order, and tags cannot.
-            is_fixed = node.get("canReorder") in ("no", "firstNo")
-            fixed = partial(built.word, is_ordered=is_fixed)
+            is_fixed = _is_fixed(node)
             if _is_container(node):
-                (fixed if is_fixed else built.open)(code := self._code(group, f"<x:{name}%s>"))
+                built.open(code := self._code(group, f"<x:{name}%s>"))
                 self._add(node, built)
-                self._nodes[code := f"</{code[1:]}"] = []
-                (fixed if is_fixed else built.close)(code)
+                self._nodes[closing := f"</{code[1:]}"] = []
+                built.close(closing)
             elif _BLOCK.fullmatch(node.get("id", "")):
                 built.line_break(self._code(group, '<br x:id="%s"/>'), is_hard=True)
             elif number in paired and tag == "<x>":
-                (fixed if is_fixed else built.open)(code := self._code(group, f"<x:{name}%s>"))
-                closings.append(f"</{code[1:]}" + "!" * is_fixed)
+                built.open(code := self._code(group, f"<x:{name}%s>"))
+                closings.append(f"</{code[1:]}")
             elif number in paired:
-                self._nodes[code := closings[-1].rstrip("!")] = group
-                built.close(code) if closings.pop() == code else built.word(code, is_ordered=True)
+                self._nodes[closings[-1]] = group
+                built.close(closings.pop())
             elif (node.get("ctype") or node.get("subType") or "").endswith("lb"):
                 built.line_break(self._code(group, '<br x:id="%s"/>'))
             elif (tag or name in ("it", "")) and not is_fixed:
                 built.tag(self._code(group, f"<x:{name}%s/>"))
             else:
-                fixed(self._code(group, "{%s}"))
+                built.word(self._code(group, "{%s}"), is_ordered=is_fixed)
             if name == "sm" and node.get("translate") and len(group) == 1:
                 self._modes[f"#{node.get('id')}"] = node.get("translate") == "yes"
             elif name == "em":
@@ -100,6 +99,7 @@ class Content:
             self._repeats[code] += 1
             return self._code(group, spelling.replace("%s", f"%s_{self._repeats[code]}"))
         self._nodes[code] = group
+        self._fixed |= {code, f"</{code[1:]}"} if _is_fixed(group[0]) else set()
         return code
 
     def string(self, source: Self) -> str:
@@ -151,6 +151,10 @@ def is_translatable(node: Node) -> bool:
 def has_wanted(node: Node) -> bool:
     """Whether a marker asks for a translation, which it gets even within protected text."""
     return any(own.get("translate") == "yes" for own in node.iter("{*}mrk", "{*}sm"))
+
+
+def _is_fixed(node: Node) -> bool:
+    return node.get("canReorder") in ("no", "firstNo")
 
 
 def _is_container(node: Node) -> bool:

@@ -230,6 +230,23 @@ def test_xliffs_markers_and_order_are_obeyed(model, run, write):
 
 
 @pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        ("[Julie] a une [voiture] rouge.", ["Julie", "car"]),
+        ("Julie a une [voiture] rouge [aujourd'hui].", ["car", "today"]),
+        ("la [voiture] de [Paul]", ["car", "Paul"]),
+    ],
+)
+def test_codes_in_a_fixed_order_keep_their_words(model, run, write, source, wanted):
+    source = source.replace("[", '<pc id="1" canReorder="firstNo">', 1)
+    path = write(
+        "a.xlf", xliff(source.replace("[", '<pc id="2" canReorder="no">').replace("]", "</pc>"))
+    )
+    [target] = targets_of(run("translate", path, "-m", model.path).stdout_bytes)
+    assert re.findall(r'<pc id="(\d)"[^>]*>(.*?)</pc>', target) == [*zip("12", wanted, strict=True)]
+
+
+@pytest.mark.parametrize(
     ("unit", "wanted"),
     [
         ('translate="no"', 'mot <mrk id="a" translate="yes">MOT</mrk> mot'),

@@ -30,7 +30,7 @@ from chiasm.formats.documents.document import (
 from chiasm.formats.messages.icu import CHOICE
 from chiasm.text.accelerators import accelerator_of
 from chiasm.text.directives import fault_in, quoted, with_directives
-from chiasm.text.markup import Marked, parse_markup
+from chiasm.text.markup import BREAKS, Marked, Piece, parse_markup
 from chiasm.text.placeholders import lost_placeholders
 
 # How many translations are tried, if the best one has a fault.
@@ -118,6 +118,12 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
     text = unit.text.text
     line = Line.read(partial(_analysed, pipeline, unit), 0, f"{name}:{unit.line}", text)
     [found], warnings = line.assessed(pipeline, assesses=least > 0 or not unit.is_line)
+    if line.segment and not _is_in_order(unit, found):
+        others = pipeline.nbest(line.segment, _RETRIES, unique=True)
+        if not (sound := [own for own in others if _is_in_order(unit, own)]):
+            return translate_unit(pipeline, name, _cut_at_ordered(unit), least)
+        found = pipeline.assessor(sound[0])
+        warnings = [*found.warnings]
     plain = found._markup.text if found._markup else text
     is_lost = not found.derivation and (has_words(plain) or math.isinf(found.score))
     is_written = unit.is_line or not (is_lost or line.segment is None)
@@ -133,6 +139,23 @@ def translate_unit(pipeline: Pipeline, name: str, unit: Unit, least: float = 0) 
     marked = (is_page and found._markup) or Marked(quoted(found.text, unit.syntaxes))
     target = Target(marked, [f"Confidence {confidence:.2f}.", *found.warnings])
     return Result(target, Outcome.of(text, found, True), warnings)
+
+
+def _is_in_order(unit: Unit, found: Translation) -> bool:
+    if unit.is_string or not (unit.ordered and found._markup):
+        return True
+    return (*(p.code for p in found._markup.pieces() if p.code in unit.ordered),) == unit.ordered
+
+
+def _cut_at_ordered(unit: Unit) -> Unit:
+    """Each ordered tag ends a sentence, so that no word or code can cross it."""
+    pieces = (
+        Piece("break", own.code, BREAKS[1])
+        if own.kind in ("open", "close") and own.code in unit.ordered
+        else own
+        for own in unit.text.pieces()
+    )
+    return replace(unit, text=Marked.of(pieces), ordered=())
 
 
 def _analysed(pipeline: Pipeline, unit: Unit) -> Segment:
