@@ -91,6 +91,8 @@ class Source:
     redoes_drafts: bool = False
     # What stands for the file's own content.
     content: builtins.bytes | None = None
+    # The ids that the links between a project's files lead to.
+    linked: frozenset[str] = frozenset()
 
     def bytes(self) -> bytes:
         if self.content is not None:

@@ -6,12 +6,12 @@ Only the text of paragraphs, headings and cells is replaced. A wrapped paragraph
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
-from urllib.parse import unquote
+from unicodedata import normalize
 
 from markdown_it.token import Token
 
@@ -21,6 +21,7 @@ from chiasm.formats.documents.html_pieces import is_protected
 from chiasm.formats.documents.keys import yaml
 from chiasm.formats.documents.keys.tree import Malformed, Node
 from chiasm.formats.documents.markdown_extensions import as_commonmark
+from chiasm.formats.documents.paths import linked_ids
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import Marked
 
@@ -35,14 +36,13 @@ _TOML_VALUE = re.compile(
 )
 _TAG = re.compile(r"<(/?)([\w-]++)[^<>]*+>")
 _TRANSLATE = re.compile(r"(?i)\b(?:translate=.?(?:no|(?P<yes>yes))|notranslate)\b")
-_FRAGMENT = re.compile(r"""(?:\]\(<?|\]:\s*+<?|href=["']?)#([^\s)>"']++)""")
 
 
 def read(source: Source) -> Document:
     template = Template(source, source.text())
     front = _FRONT_MATTER.match(template.text)
     head = front[0] if front else ""
-    body = _Body(template, template.text[len(head) :], first_line=head.count("\n") + 1)
+    body = _Body(template, template.text[len(head) :], head.count("\n") + 1, source.linked)
     if front and front[1] == "+++":
         head = _TOML_VALUE.sub(partial(_toml_value, template), head)
     elif front:
@@ -85,7 +85,7 @@ def _element_ends(text: str) -> Iterator[tuple[int, int]]:
 
 
 class _Body:
-    def __init__(self, template: Template, text: str, first_line: int) -> None:
+    def __init__(self, template: Template, text: str, first_line: int, linked: Set[str]) -> None:
         self._template, self._text, self._first_line = template, text, first_line
         lines = re.findall(r"[^\r\n]*[\r\n]?", text)
         self._line_starts = [0, *accumulate(map(len, lines))]
@@ -94,7 +94,7 @@ class _Body:
         self._ends = dict(_element_ends(text))
         # The end of each open element that has a translate attribute, and whether that says no.
         self._modes = [(len(text), False)]
-        self._linked, self._slugs = {*map(unquote, _FRAGMENT.findall(text))}, Counter[str]()
+        self._linked, self._slugs = linked_ids(text, with_path=False) | linked, Counter[str]()
 
     def pieces(self) -> Iterator[str]:
         """The text, with slots for its units."""
@@ -162,9 +162,10 @@ class _Body:
         slug = re.sub(r"[^\w\- ]", "", "".join(words).strip().lower()).replace(" ", "-")
         self._slugs[slug] += 1
         number = self._slugs[slug] - 1
+        in_ascii = normalize("NFKD", slug).encode("ascii", "ignore").decode()  # As MkDocs has it
         ids = {
             f"{own}{sign}{number}" if number else own
-            for own in (slug, re.sub("-+", "-", slug))
+            for own in (slug, re.sub("-+", "-", slug), re.sub("-+", "-", in_ascii))
             for sign in "-_"
         }
         has_id = re.search(r"\{:? ?#", heading.content)

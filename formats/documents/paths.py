@@ -1,7 +1,8 @@
-"""The languages in the paths of a project's files."""
+"""The languages in the paths of a project's files, and the links between those."""
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from babel import localedata
 
@@ -11,6 +12,13 @@ from chiasm.text.languages import guess_language
 _TAG = r"([a-z]{2,3}(?:[-_](?:[A-Z][a-z]{3}|r?[A-Z]{2}|\d{3}))*)"
 _IN_NAME = re.compile(rf"(?:.*?[_.-])??{_TAG}(?:\.i18n)?\.\w+")
 _IN_FOLDER = re.compile(rf"(?:values-)?{_TAG}(?:\.lproj)?")
+# A link of Markdown, HTML or Hugo. A colon would make it one to another site.
+_LINK = re.compile(r"""(?:\]\(<?|\]:\s*+<?|href=["']?|ref ")([^#:()<>"\n]{0,300}+)#([^\s)>"']++)""")
+
+
+def linked_ids(text: str, with_path: bool) -> set[str]:
+    """The ids that a page links to: in the files that it names, or else in itself."""
+    return {unquote(own) for path, own in _LINK.findall(text) if bool(path) == with_path}
 
 
 def language_in(path: StrPath) -> str | None:

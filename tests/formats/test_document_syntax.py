@@ -86,6 +86,7 @@ def test_syntax_stays_and_prose_is_translated(shouted, name, wanted):
             '<option>mot "a"<option value="">mot',
             '<option value="mot &quot;a&quot;">MOT "a"<option value="">MOT',
         ),
+        ("a.md", "# mot é\n[a](#mot-e)", '# <a id="mot-e"></a>MOT é\n[a](#mot-e)'),
         ("a.html", "<html lang=fr><q lang=it>mot</q>", '<html lang="de"><q lang=it>MOT</q>'),
         (
             "a.md",

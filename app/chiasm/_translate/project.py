@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from chiasm.formats.documents.document import (
     format_named,
     read_document,
 )
-from chiasm.formats.documents.paths import language_along, language_in, without_language
+from chiasm.formats.documents.paths import language_along, language_in, linked_ids, without_language
 from chiasm.formats.kinds import (
     CATALOGUES,
     LINES,
@@ -81,14 +82,24 @@ class _Run:
     def assigned(self) -> list[list[Source]]:
         """The files of each model."""
         sources: list[list[Source]] = [[] for _ in self._writes]
+        like = replace(self._project.like, linked=frozenset(self._linked_ids()))
         for file, output in self._outputs.items():
-            source = replace(self._project.like, path=file, output=output)
+            source = replace(like, path=file, output=output)
             try:
                 for number in self._models(source):
                     sources[number].append(replace(source, language=self._writes[number]))
             except InputError as error:
                 self.failed(source, error)
         return sources
+
+    def _linked_ids(self) -> Iterator[str]:
+        """A site may serve a file at any address, so a link's path does not say which it means."""
+        pages = {file: self._format(file).name for file in self._outputs}
+        for file, format in pages.items() if self._folder and "markdown" in pages.values() else ():
+            with suppress(InputError):  # It is reported when the file is read as a document.
+                if format in ("markdown", "html") and file.is_file():
+                    text = Source(file).bytes().decode(self._project.like.encoding, "replace")
+                    yield from linked_ids(text, with_path=True)
 
     def _models(self, source: Source) -> list[int]:
         path, name = Path(source.path), name_of(source.path)

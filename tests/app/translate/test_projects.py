@@ -53,6 +53,22 @@ def shouter(tmp_path_factory):
     return chiasm.train(EXAMPLES / "train.fr", folder / "a.de", folder / "model", tune=False)
 
 
+@pytest.mark.parametrize(
+    ("name", "link"),
+    [
+        ("in/b.md", "[a](../a.md#le-vélo)"),
+        ("b.md", "[a]: /docs/a/#le-v%C3%A9lo"),
+        ("b.md", '[a]({{< relref "a.md#le-vélo" >}})'),
+        ("b.html", '<a href="a.html#le-vélo">a</a>'),
+    ],
+)
+def test_a_heading_keeps_the_id_that_another_file_links_to(model, tmp_path, name, link):
+    others = "[a](https://example.org/#le-chat) [a](#le-chat)"
+    files = {"a.md": "# Le vélo\n# Le chat\n", name: link, "c.md": others}
+    chiasm.translate_files([tree(tmp_path / "docs", files)], [model], tmp_path / "out", threads=1)
+    assert contents(tmp_path / "out")["a.md"] == '# <a id="le-vélo"></a>The bicycle\n# The cat\n'
+
+
 def test_a_folder_becomes_the_same_tree(run, model, tmp_path):
     files = {
         "a.md": "# Le chat\n",
