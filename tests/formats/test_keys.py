@@ -267,6 +267,32 @@ def test_a_second_run_adds_no_form_that_only_the_source_has(rewritten, name):
     [
         ("a.json", '{"a": "mot"}', '{"a": null}', '{"a": "MOT"}'),
         ("a.yml", "a: mot", "a: ~", "a: MOT"),
+        (
+            "a.json",
+            '{\n"a": "mot",\n"b": "mot",\n"c": "mot",\n"d": "mot"\n}',
+            '{\n"a": "x", // A\n"c": "x" // C\n}',
+            '{\n"a": "x", // A\n"b": "MOT",\n"c": "x", // C\n"d": "MOT"\n}',
+        ),
+        (
+            "a.json",
+            '{"a": "x", "b": "mot"}',
+            '{"a": "x" // A\n}',
+            '{"a": "x", // A\n "b": "MOT"\n}',
+        ),
+        ("a.json", '{"a": "x", "b": "mot"}', '{"a": "x" /*A*/}', '{"a": "x" /*A*/, "b": "MOT"}'),
+        (
+            "a.json",
+            '{\n"a": "mot", // A\n"b": "bad", // BB\n"c": "mot", // C\n"d": "bad" // D\n}',
+            None,
+            '{\n"a": "MOT", // A\n"c": "MOT" // C\n}',
+        ),
+        (
+            "a.xml",
+            '<resources>\n<string name="a">a</string>\n<string name="b">b</string>\n</resources>',
+            '<resources>\n<string name="a">x</string> <!--A-->\n</resources>',
+            '<resources>\n<string name="a">x</string> <!--A-->\n<string name="b">B</string>\n'
+            "</resources>",
+        ),
         ("a.json", '[{"a": "mot", "b": "mot"}]', '[{"a": "x"}]', '[{"a": "x", "b": "MOT"}]'),
         ("a.json", '{"a": "mot \\ud83d"}', None, '{"a": "MOT \ufffd"}'),
         ("a.json", '{"a": {"message": "bad", "description": "a"}}', None, "{}"),

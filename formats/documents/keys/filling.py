@@ -23,6 +23,8 @@ from chiasm.text.language_tags import agree
 Member = tuple[str, str]
 
 _LONGEST_INDENT = 400
+# After a key: any comma, and a comment that ends the line.
+_TRAILING = re.compile(r"((?:[ \t]*+,)?)([ \t]*+(?>//.*|#.*|/\*.*?\*/|<!--.*?-->)[ \t]*+(?=\n))?")
 
 
 def read(source: Source, format: Format) -> Document:
@@ -121,15 +123,16 @@ class _Filled:
         written, pieces, gap = [self._written(own, in_list) for own in children], list[str](), ""
         if not ((all if node.is_whole else any)(written) or node is self._root):
             return None
-        for at, (child, members) in enumerate(zip(children, written, strict=True)):
-            # Of the gaps round keys that are left out, the longest may have a section's comment.
-            gap = max(gap, self._text[children[at - 1].end : child.start] if at else "", key=len)
+        gaps, comment = _gaps(self._text, node), ""
+        for child, members, (after, trailing) in zip(children, written, gaps, strict=True):
             if members := members or self._untranslated(child, in_list):
                 joint = _joint(self._text, node, child) if members[1:] else ""
-                pieces.append(gap if pieces else "")
-                gap = ""
+                pieces.append(_with_comment(gap, comment) if pieces else "")
                 pieces.append(joint.join(self._commented(child, *own) for own in members))
-        head, tail = self._copy(node.at, children[0].start), self._text[children[-1].end : node.end]
+                gap, comment = "", trailing
+            # Of the gaps round keys that are left out, the longest may have a section's comment.
+            gap = max(gap, after, key=len)
+        head, tail = self._copy(node.at, children[0].start), _with_comment(gaps[-1][0], comment)
         return head + "".join(pieces) + tail
 
     def _commented(self, node: Node, key: str, text: str) -> str:
@@ -151,13 +154,28 @@ class _Filled:
                     changed[form] = _indented(own, *indents)
                 last = form or last
             last = theirs or last
-        joint, done, pieces = _joint(text, old, old.children[0]), old.at, list[str]()
-        for child in old.children:
+        joint, pieces = _joint(text, old, old.children[0]), [text[old.at : old.children[0].start]]
+        pieces += (own + joint for own in added[None])
+        for child, (gap, comment) in zip(old.children, _gaps(text, old), strict=True):
             own = text[child.start : child.at] + (changed.get(child) or text[child.at : child.end])
-            pieces.append(text[done : child.start])
-            pieces.append(joint.join([*added.pop(None, ()), own, *added.get(child, ())]))
-            done = child.end
-        return "".join(pieces) + text[done : old.end]
+            after, *rest = [*(joint + member for member in added[child]), gap]
+            pieces += own, _with_comment(after, comment), *rest
+        return "".join(pieces)
+
+
+def _gaps(text: str, group: Node) -> list[tuple[str, str]]:
+    """What follows each child, and apart from that the comment that ends the child's line."""
+    children = group.children or []
+    ends = [*(own.start for own in children[1:]), group.end]
+    parts = (
+        _TRAILING.split(text[own.end : end], 1) for own, end in zip(children, ends, strict=True)
+    )
+    return [(comma + rest, comment or "") for _, comma, comment, rest in parts]
+
+
+def _with_comment(gap: str, comment: str) -> str:
+    at = gap.index(",") + 1 if gap.lstrip(" \t").startswith(",") else 0
+    return f"{gap[:at]}{comment}\n" + gap[at:].removeprefix("\n") if comment else gap
 
 
 def _indent(text: str, node: Node, group: Node) -> str | None:

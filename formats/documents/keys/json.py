@@ -9,6 +9,7 @@ from chiasm.formats.messages.icu import CHOICE, without_quoting
 
 _COMMENT = re.compile(r"//.*+|/\*(?s:.*?)\*/")
 _GAP = re.compile(rf"(?:\s++|{_COMMENT.pattern})*+")
+_INLINE_COMMENT = re.compile(r"[ \t]*+/\*.*?\*/")
 _DECODER = json.JSONDecoder(parse_int=float)
 # Where each entry is an object with one of these, its other fields are for translators and tools.
 _MESSAGE_FIELDS = "message", "defaultMessage"
@@ -62,6 +63,8 @@ def _value(text: str, key: str, start: int, at: int, offset: int, depth: int) ->
         child = _value(text, name, lead(text, after, own, _COMMENT), own, place, depth + 1)
         if name.startswith("@") or name == "$schema":  # ARB's and slang's notes
             child.text, child.children, child.is_own = None, None, True
+        if comment := _INLINE_COMMENT.match(text, child.end):
+            child.end = comment.end()
         children.append(child)
         is_last = text.startswith("}]"[is_list], _skipped(text, child.end))
         after = child.end if is_last else _after(text, child.end, ",")
