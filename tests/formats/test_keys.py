@@ -256,6 +256,21 @@ def test_a_translation_that_exists_keeps_all_that_it_has(rewritten, name, old, w
     assert rewritten(name, translate=lambda unit: "again", language="pl", old=merged) == merged
 
 
+@pytest.mark.parametrize(
+    ("source", "old", "wanted"),
+    [
+        ("b: {k: mot, l: mot}", "b: {<<: *a}", "b: {<<: *a, l: MOT}"),
+        ("b: {k: mot}", "c: &c {<<: *a}\nb: {<<: [*c]}", "c: &c {<<: *a}\nb: {<<: [*c]}"),
+        ("b: {<<: *a, k: mot}", "b: {<<: *a}", "b: {<<: *a, k: MOT}"),
+        # In Ruby, a merge overrides the keys above it.
+        ("b: {l: mot, <<: *a}", "b: {l: x, k: x}", "b: {<<: *a, l: x, k: x}"),
+    ],
+)
+def test_a_key_that_yaml_merges_in_is_translated_already(rewritten, source, old, wanted):
+    source, old, wanted = (f"a: &a {{k: x}}\n{own}" for own in (source, old, wanted))
+    assert rewritten("a.yml", source, lambda unit: "MOT", old=old) == wanted
+
+
 @pytest.mark.parametrize("name", ["a.json", "a.yml", "a.xml"])
 def test_a_second_run_adds_no_form_that_only_the_source_has(rewritten, name):
     first = rewritten(name, language="ja")

@@ -34,6 +34,8 @@ def read(source: Source, format: Format) -> Document:
     # A file's name may add a region to the model's language.
     language = named if named and agree((None, named), (None, source.language)) else source.language
     file = KeyedFile(replace(source, language=language), format)
+    if old:
+        _leave_inherited(file.root, old.root)
     units, wanted = list[Unit](), list[tuple[Entry, list[str]]]()
     for entry in file.entries():
         message, keys = entry.message(language)
@@ -66,6 +68,15 @@ def read(source: Source, format: Format) -> Document:
     # A copy of a tree has its source's names.
     is_copy = named == language_in(source.path) and not (old and old.root.language)
     return Document(units, write, (file.language, None if is_copy else named))
+
+
+def _leave_inherited(new: Node, old: Node) -> None:
+    """A key that the translation merges in is overridden only where the source does so too."""
+    for child in new.children or ():
+        if theirs := old.child(child.key):
+            _leave_inherited(child, theirs)
+        elif child.key in old.inherited and child.key not in new.inherited:
+            child.text, child.children, child.is_own = None, None, True
 
 
 def _lacks(file: KeyedFile | None, keys: Keys) -> bool:
@@ -139,9 +150,12 @@ class _Filled:
         return self._text[node.start : node.at] * (key == node.key) + text
 
     def _merged(self, text: str, old: Node, new: Node) -> str:
-        """A new key follows the one that precedes it in the source."""
+        """A new key follows the one that precedes it in the source.
+
+        A merge comes first, since Ruby lets it override the keys above it.
+        """
         assert old.children and new.children
-        added, changed, last = defaultdict[Node | None, list[str]](list), {}, None
+        added, changed, last = defaultdict[Node | None, list[str]](list), {}, old.child("<<")
         for child in new.children:
             theirs = old.child(child.key)
             if theirs and theirs.children and child.children and child.matches(theirs):
@@ -149,7 +163,8 @@ class _Filled:
             for key, own in [] if child.is_own or theirs in changed else self._written(child):
                 indents = _indent(self._text, child, new), _indent(text, old.children[0], old)
                 if not (form := old.child(key)):
-                    added[last].append(_indented(self._commented(child, key, own), *indents))
+                    own = _indented(self._commented(child, key, own), *indents)
+                    added[None if key == "<<" else last].append(own)
                 elif form.is_empty and not child.is_empty:
                     changed[form] = _indented(own, *indents)
                 last = form or last

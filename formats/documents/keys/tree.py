@@ -47,6 +47,8 @@ class Node:
     has_anchor: bool = False
     # Whether it belongs to the source's file, and is not added to a translation that lacks it.
     is_own: bool = False
+    # The keys that a group gets from YAML's `<<`, or that an alias stands for.
+    inherited: frozenset[str] = frozenset()
     # A root's value that names the file's language. If that is a top key, it has a `key` too.
     language: "Node | None" = None
     # What makes a root's text safe as ASCII, and what adds the declarations that its keys need.

@@ -46,7 +46,7 @@ def parse(text: str) -> Node:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self._text, self._anchors, self._done = text, set[str](), 0
+        self._text, self._anchors, self._done = text, dict[str, frozenset[str]](), 0
         self._events: Iterator[Any] = yaml.parse(text, yaml.CSafeLoader)
 
     def documents(self) -> list[Node]:
@@ -59,15 +59,17 @@ class _Parser:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise Malformed(start, f"the alias *{event.anchor} has no anchor. Add one.")
+            node.inherited = self._anchors[event.anchor]
         elif isinstance(event, yaml.ScalarEvent):
             self._fill_scalar(node, event, is_flow)
         elif depth == MAX_DEPTH:
             raise Malformed(start, f"this YAML nests over {MAX_DEPTH} deep. Flatten it.")
         else:
-            self._anchors.add(event.anchor)
+            self._anchors[event.anchor] = frozenset()
             self._fill_group(node, event, depth)
-        self._anchors.add(event.anchor)
         node.has_anchor = bool(event.anchor) and not isinstance(event, yaml.AliasEvent)
+        if node.has_anchor:
+            self._anchors[event.anchor] = _keys(node)
         self._done = node.end
         return node
 
@@ -93,6 +95,8 @@ class _Parser:
                 at, child = child.at, self._node(next(self._events), depth + 1, event.flow_style)
                 child.key, child.at = getattr(first, "value", ""), at
                 child.start = lead(self._text, after, at, _COMMENT)
+                if child.key == "<<":
+                    node.inherited |= _keys(child)
             node.children.append(child)
         end: Any = first.end_mark
         node.end = end.index if event.flow_style else node.children[-1].end
@@ -101,6 +105,12 @@ class _Parser:
             node.children[0].start = node.children[0].at
         if event.tag:
             node.children = None
+
+
+def _keys(node: Node) -> frozenset[str]:
+    """The keys that a merge of this map, or of this list of maps, fills."""
+    filled = (own for own in node.children or () if not own.is_empty)
+    return node.inherited.union(*(_keys(own) if node.is_list else [own.key] for own in filled))
 
 
 def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
