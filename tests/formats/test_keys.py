@@ -155,6 +155,25 @@ def test_plurals_get_the_targets_categories(rewritten):
 
 
 @pytest.mark.parametrize(
+    ("language", "wanted"),
+    [
+        ("de", {"a": "chat", "a_plural": "chats"}),
+        (None, {"a": "chat", "a_plural": "chats"}),
+        ("ja", {"a_0": "chats"}),
+        ("pl", {"a_0": "chat", "a_1": "chats", "a_2": "chats"}),
+        ("sl", {"a_0": "chats", "a_1": "chat", "a_2": "chats", "a_3": "chats"}),
+        ("he", {"a_0": "chat", "a_1": "chats", "a_2": "chats", "a_3": "chats"}),
+    ],
+)
+def test_i18nexts_old_plurals_get_the_targets_keys(rewritten, language, wanted):
+    plain = {"b": "chien", "b_plural": "chiens"}
+    content = json.dumps({"a": "{{count}} chat", "a_plural": "{{count}} chats", **plain})
+    found = rewritten("a.json", content, language=language)
+    assert json.loads(found.replace("{{count}} ", "")) == wanted | plain
+    assert rewritten("a.json", content, language=language, old=found) == found
+
+
+@pytest.mark.parametrize(
     "keys",
     [
         {"a": {"one": "Premier", "two": "Second", "other": "Plus"}},

@@ -23,6 +23,12 @@ from chiasm.formats.messages.strings import spelled
 from chiasm.text.placeholders import has_placeholder
 
 _FORM = re.compile(rf"(|.+_)({'|'.join(CATEGORIES)})", re.DOTALL)
+# i18next up to version 20 numbers a language's forms. Where they are not CLDR's, in its order,
+# these are a number for each.
+_NUMBERED_FORMS = {
+    **{"cy": (1, 2, 3, 8), "he": (1, 2, 20, 21), "lv": (1, 2, 0), "mt": (1, 3, 11, 20)},
+    **{"sl": (5, 1, 2, 3), "br": (1, 5), "fa": (2,), "ka": (2,), "ky": (2,), "ug": (2,)},
+}
 
 
 class Entry(NamedTuple):
@@ -32,6 +38,7 @@ class Entry(NamedTuple):
     group: Node
     stem: str
     nodes: dict[str, Node]
+    # A positional plural is i18next's `key` and `key_plural`.
     kind: Kind = "plural"
 
     def message(self, language: str | None) -> tuple[Message, list[str]]:
@@ -40,7 +47,14 @@ class Entry(NamedTuple):
         parts = [texts[""]] if "" in texts else [plural(texts, self.kind)]
         name = ".".join(filter(None, (*self.keys, self.stem.rstrip("_"))))
         message = Message(parts, lambda kind: forms_in(language, kind), name)
-        return message, [self.stem + "".join(k for *_, k in v.path) for v in message.variants]
+        if self.kind != "positional":
+            return message, [self.stem + "".join(k for *_, k in v.path) for v in message.variants]
+        if numbers := _NUMBERED_FORMS.get(re.split("[-_]", language or "")[0]):
+            by_number = {n: own for own in message.variants for n in own.context.numbers}
+            message.variants = [by_number[n] for n in numbers]
+        if len(message.variants) == 2:
+            return message, [node.key for node in self.nodes.values()]
+        return message, [f"{self.stem}{n}" for n in range(len(message.variants))]
 
     @property
     def last(self) -> Node:
@@ -103,11 +117,21 @@ def _entries(group: Node, keys: Keys) -> Iterator[Entry]:
     for child in group.children or ():
         if child.children is not None:
             yield from _entries(child, (*keys, child.key))
+        elif pair := _with_plural_key(group, stem := child.key.removesuffix("_plural")):
+            yield from [Entry(keys, group, f"{stem}_", pair, "positional")] * (stem == child.key)
         elif child.text and not ((form := _FORM.fullmatch(child.key)) and form[1] in plurals):
             yield Entry(keys, group, child.key, {"": child})
         elif child.text and form and form[2] == "other":
             kind: Kind = "selectordinal" if form[1].endswith("_ordinal_") else "plural"
             yield Entry(keys, group, form[1], plurals[form[1]], kind)
+
+
+def _with_plural_key(group: Node, key: str) -> dict[str, Node]:
+    """Without a count, `user` and `user_plural` may be two labels."""
+    one, other = group.child(key), group.child(f"{key}_plural")
+    if one and one.text and other and re.search(r"\{\{\s*count\b", other.text or ""):
+        return {"one": one, "other": other}
+    return {}
 
 
 def _is_plural(group: Node, stem: str, forms: dict[str, Node]) -> bool:

@@ -94,10 +94,11 @@ class _Filled:
     def add(self, entry: Entry, translations: Sequence[Member]) -> None:
         self._members |= {node: [] for node in entry.nodes.values()}
         for key, text in translations:
-            node = entry.nodes.get(form := key.removeprefix(entry.stem), entry.last)
+            node = next((own for own in entry.nodes.values() if own.key == key), entry.last)
             head = self._text[node.at : node.value[0]]
             if node.key != key:  # A new form is spelled as `other` is.
-                head = form.join(head.rsplit("other", 1))
+                form, other = (own.removeprefix(entry.stem) for own in (key, node.key))
+                head = form.join(head.rsplit(other, 1))
             value = self._text[slice(*node.value)] if text == node.text else node.write(text)
             self._members[node].append((key, head + value + self._text[node.value[1] : node.end]))
 
