@@ -448,6 +448,26 @@ def test_each_plural_form_is_learned_with_its_numbers(write):
     assert found["{#n} koty"] == ("{#n} cats", (2, 3, 4, 22))
 
 
+@pytest.mark.parametrize("source_varies", [True, False])
+def test_a_partly_translated_plural_gets_its_other_forms(rewritten, source_varies):
+    def unit(value, state="translated"):
+        return {"stringUnit": {"state": state, "value": value}}
+
+    def varied(**forms):
+        return {"variations": {"plural": forms}}
+
+    source = varied(one=unit("%d mot"), other=unit("%d mots")) if source_varies else unit("%d mots")
+    strings = {
+        "a": {"localizations": {"fr": source, "pl": varied(one=unit("x"), few=unit("y", "new"))}},
+        "b": {"localizations": {"fr": source, "pl": unit("x")}},
+    }
+    content = json.dumps({"sourceLanguage": "fr", "strings": strings})
+    found = json.loads(rewritten("a.xcstrings", content, language="pl"))["strings"]
+    drafts = dict.fromkeys(["few", "many", "other"], unit("%d mots", "needs_review"))
+    assert found["a"]["localizations"] == {"fr": source, "pl": varied(one=unit("x"), **drafts)}
+    assert found["b"] == strings["b"]
+
+
 def test_a_string_catalogue_is_a_file_of_pairs(rewritten, write):
     drafts = rewritten("a.xcstrings", translate=shouted, language="pl")
     assert not pairs_of(write("b.xcstrings", drafts))

@@ -22,6 +22,7 @@ from chiasm.text.language_tags import agree
 Json = dict[str, Any]
 # The keys that lead to a `stringUnit`.
 Keys = tuple[str, ...]
+_PLURAL = "variations", "plural"
 
 
 class _Catalogue:
@@ -50,6 +51,9 @@ class _Catalogue:
             try:
                 if self.strings[key].get("shouldTranslate", True):
                     own = deepcopy(self.of(key).get(self.language) or _unit(key))
+                    # A translator may make a plural of a plain string.
+                    if [*own] == ["stringUnit"] and _at(self.of(key), (language, *_PLURAL)):
+                        own = {"variations": {"plural": {"other": own}}}
                     yield key, own, [*_expanded(own, (), key, language)]
             except MALFORMED:
                 raise self.error(key) from None
@@ -70,19 +74,19 @@ def read(source: Source) -> Document:
     for key, entry in ours.strings.items():
         if base.strings.setdefault(key, entry) is not entry and ours.of(key):
             base.strings[key]["localizations"] = ours.of(key) | base.of(key)
-    wanted = [
-        (key, own, variants)
-        for key, own, variants in ours.expanded(language)
-        if not _is_translated(base.of(key).get(language))
-        and any(has_words(v.text) for _, v in variants)
-    ]
+    wanted = []
+    for key, own, variants in ours.expanded(language):
+        if _is_translated(old := base.of(key).get(language, {})):
+            own, variants = deepcopy(old), [(k, v) for k, v in variants if _has_gap(old, k)]
+        if any(has_words(v.text) for _, v in variants):
+            wanted.append((key, own, variants))
 
     def write(targets: Targets) -> bytes:
         rest = iter(targets)
         for key, own, variants in wanted:
             if len(found := [*filter(None, islice(rest, len(variants)))]) == len(variants):
                 for (keys, _), target in zip(variants, found, strict=True):
-                    _at(own, keys).update(_unit(target.text.text))
+                    _put(own, keys, _unit(target.text.text))
                 base.strings[key]["localizations"] = dict(
                     sorted((base.of(key) | {language: own}).items())
                 )
@@ -135,6 +139,22 @@ def _at(tree: Json, keys: Keys) -> Json:
     for key in keys:
         tree = inner if isinstance(inner := tree.get(key), dict) else {}
     return tree
+
+
+def _put(tree: Json, keys: Keys, unit: Json) -> None:
+    """A form that its plural lacks goes in Xcode's order."""
+    if keys and not _at(tree, keys):
+        cases = _at(tree, keys[:-1])
+        cases[keys[-1]] = unit
+        cases |= {case: cases.pop(case) for case in sorted(cases)}
+    _at(tree, keys).update(unit)
+
+
+def _has_gap(old: Json, keys: Keys) -> bool:
+    """Whether a translation has this string untranslated, or has its plural without it."""
+    if own := _at(old, keys):
+        return "stringUnit" in own and not _is_translated(own["stringUnit"])
+    return keys[-3:-1] == _PLURAL and bool(_at(old, keys[:-1]))
 
 
 def _is_translated(own: object) -> bool:
