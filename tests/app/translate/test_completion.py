@@ -110,6 +110,35 @@ def test_placeholders_terms_and_tags_hold(model):
     assert own.complete("Je vois le chien.", "I spot the ").text == "I spot the hound."
 
 
+@pytest.mark.parametrize(
+    ("prefix", "rest"),
+    [
+        ("I see the big ", "hunting hound."),
+        ("I see the hunting ", "hound."),
+        ("I see the h", "unting hound."),
+    ],
+)
+def test_the_rest_never_starts_in_the_middle_of_a_term(model, prefix, rest):
+    own = model.with_options(glossary={"chien": "hunting hound"})
+    found = own.complete("Je vois le chien.", prefix)
+    assert (found.text, found.warnings) == (prefix + rest, [])
+
+
+@pytest.mark.parametrize(
+    ("prefix", "lost"),
+    [
+        ("Julie has 4 ", ["3"]),
+        ("Julie has 33 ", ["3"]),
+        ("Julie has 3 bicycles and a dog.", ["hunting hound"]),
+        ("Julie has 3 ", []),
+    ],
+)
+def test_a_number_or_a_term_that_the_prefix_replaces_gets_a_warning(model, prefix, lost):
+    own = model.with_options(glossary={"chien": "hunting hound"})
+    warnings = own.complete("Julie a 3 vélos et un chien.", prefix).warnings
+    assert [w for w in warnings if "lacks" in w] == [f"The translation lacks {t!r}." for t in lost]
+
+
 def test_a_stored_translation_completes_its_sentence(model, tmp_path):
     own = chiasm.load(shutil.copytree(model.path, tmp_path / "model"))
     own = own.update("Le chat dort.", "Asleep is the tom.")

@@ -1,5 +1,6 @@
 """Completes a line's translation that somebody has begun to type (Barrachina et al. 2009)."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -62,6 +63,7 @@ class Completer:
             return replace(no_translation(), text=prefix)
         [found] = best_joined(line.sentence, lists, 1, False, pipeline.target.sentence_gap)
         found = typed.spliced(found)
+        found = replace(found, warnings=[*found.warnings, *_lacking(line, found.text)])
         found = with_markup(found, line.markup, pipeline.system.indexes, pipeline.target)
         return replace(
             found, text=typed.written(found), _markup=None, _typed=len(typed.sentence.text)
@@ -104,6 +106,22 @@ def uncovered(found: Translation) -> tuple[str, list[Span]]:
         is_later = at in later if at in linked else is_later
         spans += [(tokens[at].start, tokens[at].end)] * is_later
     return found._source.text, spans[::-1]
+
+
+def _lacking(line: Segment, text: str) -> Iterator[str]:
+    """A warning for each term, number and placeholder that the prefix has replaced or skipped."""
+    codes = line.markup.codes if line.markup else {}
+    for own in line.sentence.constraints if line.sentence else ():
+        forms = "|".join(re.escape(form.target.text) for form in own.forms[::-1])
+        # A 3 is no part of 33 or 3.5.
+        pattern = (
+            rf"(?<!\d)(?<!\d[.,]){forms}(?![.,]?\d)"
+            if forms[:1].isdigit() and not own.is_term
+            else forms
+        )
+        text, count = re.subn(pattern, " ", text, count=1, flags=re.IGNORECASE)
+        if not (count or own.side):
+            yield f"The translation lacks {codes.get(own.target.text, own.target.text)!r}."
 
 
 def _starts(stored: Sequence[str], typed: Sequence[str], half: str, is_last: bool) -> bool:

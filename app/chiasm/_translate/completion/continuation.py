@@ -11,7 +11,7 @@ from heapq import nlargest
 from threading import Lock
 from unicodedata import normalize
 
-from chiasm._translate.completion.retyping import retyped
+from chiasm._translate.completion.retyping import cut_term, retyped
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.proposals import Proposals
 from chiasm._translate.rendering import Candidate, candidates_in
@@ -82,7 +82,10 @@ class Continuation:
             chosen = [next(spaced, next(iter(ranked)))]
         elif chosen == [words[-1]]:
             chosen.append(next(iter(self._ranked(words))))
-        return self._best([word for word in whole + chosen if word != END])
+        typed, offered = whole + chosen[: bool(half)], [w for w in chosen[bool(half) :] if w != END]
+        for own in self._searched(typed + offered):
+            offered = cut_term(own, typed, len(offered)) or offered
+        return self._best(typed + offered)
 
     def _ranked(self, words: Sequence[str], *starts: str) -> dict[str, float]:
         """Each next word's score, best first. With `starts`, the first is a word itself."""
@@ -104,15 +107,19 @@ class Continuation:
         return is_free or bool(self._target.render([*words[-3:], word]).gaps[-1])
 
     def _best(self, words: Sequence[str]) -> list[Candidate]:
+        return [retyped(own, words, [TYPED]) for own in self._searched(words)]
+
+    def _searched(self, words: Sequence[str]) -> list[Candidate]:
         """Most keystrokes only confirm the word that was chosen at the last one."""
         if self._last[0] != words:
-            self._last = words, self._found(self._request(words), words, [TYPED])
+            self._last = words, _candidates(self._request(words))
         return self._last[1]
 
     def _whole(self, words: Sequence[str], origins: Sequence[str]) -> list[Candidate]:
         """The derivation of just these words, unless they leave much of the source out."""
         request = self._request(words, is_whole=True)
-        return self._found(request, words, origins) if request.forest else []
+        found = _candidates(request) if request.forest else []
+        return [retyped(own, words, origins) for own in found]
 
     def _proposed(
         self, network: Proposals, typed: Sequence[str], chosen: Sequence[str], half: str
@@ -130,8 +137,6 @@ class Continuation:
             own.segment, own.decoder, own.constrained(words, is_whole), self._target, 1, False
         )
 
-    def _found(
-        self, request: Request, words: Sequence[str], origins: Sequence[str]
-    ) -> list[Candidate]:
-        found = candidates_in(cube_pruning(request), request.segment.sentence)
-        return [retyped(own, words, origins) for own in found]
+
+def _candidates(request: Request) -> list[Candidate]:
+    return candidates_in(cube_pruning(request), request.segment.sentence)

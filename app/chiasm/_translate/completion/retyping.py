@@ -18,6 +18,9 @@ from chiasm.text.markup import Marked
 from chiasm.text.preprocessor import Preprocessor
 from chiasm.text.sentence import Sentence, Token
 
+# A typed word that starts with this many letters of a term may be its inflected form.
+_STEM = 4
+
 
 def retyped(found: Candidate, words: Sequence[str], origins: Sequence[str]) -> Candidate:
     """Puts these words in place of those that the search read for them.
@@ -36,6 +39,18 @@ def retyped(found: Candidate, words: Sequence[str], origins: Sequence[str]) -> C
     forms = [(at + len(words) - read, form) for at, form in found.forms if at >= read]
     new = Hypothesis((*words, *old.words[read:]), old.score + edits, features, root)
     return Candidate(new, found.truncated, root.links, forms)
+
+
+def cut_term(found: Candidate, typed: Sequence[str], offered: int) -> list[str]:
+    """The words of a term that the rest starts inside, if the typist has not begun it."""
+    read = round(found.hypothesis.features.get(TYPED_WORDS, 0)) - offered
+    for at, form in found.forms:
+        words = form.target.words
+        if form.is_term and at < read < at + len(words):
+            stem = words[0][:_STEM].lower()
+            is_begun = any(own.lower().startswith(stem) for own in typed[-len(words) - 1 :])
+            return [] if is_begun else words
+    return []
 
 
 class _Change(NamedTuple):
