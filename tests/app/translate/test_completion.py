@@ -147,9 +147,21 @@ def test_a_stored_translation_completes_its_sentence(model, tmp_path):
     assert both.text == "I spot the dog. Asleep is the tom."
 
 
-def test_a_typist_may_join_two_sentences(model):
-    found = model.complete("Je vois le chien. Julie a un vélo.", "I see the dog, and Julie h")
-    assert found.text == "I see the dog, and Julie has a bicycle."
+@pytest.mark.parametrize(
+    ("prefix", "rest"),
+    [
+        ("I see the dog, and she h", "as a bicycle."),
+        ("I see the dog and she ", "has a bicycle."),
+        ("I see the dog and she has a bicycle.", ""),
+        ("I see the dog, ", "she has a bicycle."),
+        ("I see the dog", ". She has a bicycle."),
+        ("I see the big ", "dog. She has a bicycle."),
+        ("I see the dog again. ", "She has a bicycle."),
+    ],
+)
+def test_a_typist_may_join_two_sentences(model, prefix, rest):
+    found = model.complete("Je vois le chien. Elle a un vélo. Je vois le chat.", prefix)
+    assert found.text == f"{prefix}{rest} I see the cat."
 
 
 @pytest.mark.parametrize("source", [SOURCE, SOURCE.replace("la maison", "<b>la maison</b>")])

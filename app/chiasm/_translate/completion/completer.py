@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from chiasm._translate.completion.continuation import Continuation, Dictionary
 from chiasm._translate.completion.retyping import Typed
@@ -21,6 +21,7 @@ from chiasm.text.sentence import Span
 MAX_PREFIX_WORDS, MAX_PREFIX_CHARACTERS = 400, 10_000
 # The forests of this many sentences are kept, and the drafts of this many later ones.
 MOST_FORESTS, _MOST_DRAFTS = 8, 64
+_JOINING_MARKS = {",", ";", ":", "-", "–", "—"}
 
 
 class Completer:
@@ -74,6 +75,8 @@ class Completer:
         pipeline, (_, sentences) = self._pipeline, self._prepared(source)
         words: Sequence[str] = typed.sentence.words
         for number, (sentence, pieces) in enumerate(sentences):
+            # The typist has joined it to the last one by a mark, and typed none of its words.
+            is_joined = number and len(words) == 1 and words[0] in _JOINING_MARKS
             is_last, found = number == len(sentences) - 1, list[Candidate]()
             match = None if sentence.is_line else pipeline.stored(sentence)
             if match and _starts(match.target_words, words, typed.half_word, is_last):
@@ -82,16 +85,18 @@ class Completer:
                 continue
             for at in range(len(pieces)):
                 if words:
-                    takes_all = is_last and at == len(pieces) - 1
+                    place = (number, at + 1) if pieces[at + 1 :] else (number + 1, 0)
+                    following = partial(self._continuation, source, *place)
                     own, words = self._continuation(source, number, at)(
-                        words, typed.half_word, takes_all
+                        words, typed.half_word, following if sentences[place[0] :] else None
                     )
                 else:
                     own = self._draft(source, number, at)
                 found += own
             whole = [joined_pieces(found)] if found[1:] else found
             text = pipeline.constrained(sentence).sentence
-            yield rendered(whole, text, pipeline.target) if len(found) == len(pieces) else []
+            best = rendered(whole, text, pipeline.target) if len(found) == len(pieces) else []
+            yield [*map(_without_capital, best)] if is_joined else best
 
 
 def uncovered(found: Translation) -> tuple[str, list[Span]]:
@@ -108,18 +113,24 @@ def uncovered(found: Translation) -> tuple[str, list[Span]]:
     return found._source.text, spans[::-1]
 
 
+def _without_capital(found: Translation) -> Translation:
+    """The word after the mark is spelled as within a sentence."""
+    target = found._target
+    assert target
+    written = target.written
+    if written[1:] and written[1] == target.words[1].capitalize():
+        written[1] = target.words[1]
+    return replace(found, text=(own := target.with_text(written, target.gaps)).text, _target=own)
+
+
 def _lacking(line: Segment, text: str) -> Iterator[str]:
     """A warning for each term, number and placeholder that the prefix has replaced or skipped."""
     codes = line.markup.codes if line.markup else {}
     for own in line.sentence.constraints if line.sentence else ():
         forms = "|".join(re.escape(form.target.text) for form in own.forms[::-1])
-        # A 3 is no part of 33 or 3.5.
-        pattern = (
-            rf"(?<!\d)(?<!\d[.,]){forms}(?![.,]?\d)"
-            if forms[:1].isdigit() and not own.is_term
-            else forms
-        )
-        text, count = re.subn(pattern, " ", text, count=1, flags=re.IGNORECASE)
+        if forms[:1].isdigit():  # A 3 is no part of 33 or 3.5.
+            forms = rf"(?<!\d)(?<!\d[.,])(?:{forms})(?![.,]?\d)"
+        text, count = re.subn(forms, " ", text, count=1, flags=re.IGNORECASE)
         if not (count or own.side):
             yield f"The translation lacks {codes.get(own.target.text, own.target.text)!r}."
 

@@ -6,8 +6,9 @@ derivation that has that word (Wuebker et al. 2016).
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import nlargest
+from math import inf
 from threading import Lock
 from unicodedata import normalize
 
@@ -29,6 +30,9 @@ _AFTER_MARK = 8.0
 _FINAL_MARKS = {".", "!", "?", "...", "…", "。", "！", "？"}
 # After a space, a word that takes none is chosen if it is likelier by this many nats.
 _UNSPACED_LEAD = 6.0
+
+# Gives the next sentence, which is parsed only if it is needed.
+Following = Callable[[], "Continuation"]
 
 
 class Dictionary:
@@ -53,17 +57,41 @@ class Continuation:
         self._last: tuple[Sequence[str], list[Candidate]] = (), []
 
     def __call__(
-        self, words: Sequence[str], half: str, takes_all: bool
+        self, words: Sequence[str], half: str, following: Following | None
     ) -> tuple[list[Candidate], Sequence[str]]:
         """Its translation, if it has any, and the words that are left for the next sentence."""
         if not self._search.forest:
             return [], []
         with self._lock:
-            for taken in () if takes_all else range(1, len(words)):
-                if self._has_ended(own := words[:taken]) and (found := self._whole(own, [TYPED])):
+            for taken in self._ends(words, half, following) if following else ():
+                if found := self._whole(words[:taken], [TYPED]):
                     return found, words[taken:]
             is_final = words[-1] in _FINAL_MARKS and self._has_ended(words)
             return (is_final and self._whole(words, [TYPED])) or self._continued(words, half), []
+
+    def _ends(self, words: Sequence[str], half: str, following: Following) -> Iterator[int]:
+        """Where its words may end. A typist who joins two sentences leaves the final mark out."""
+        score, joint = -inf, 0
+        for taken in range(1, len(words) + 1):
+            own, goes_on = words[:taken], taken < len(words)
+            if goes_on and not self._has_ended(own):
+                expected = self._search.after(own)
+                end = max(expected.get(mark, -inf) for mark in (END, *_FINAL_MARKS))
+                score, joint = max((score, joint), (end, taken))
+                continue
+            if 0 < joint < taken - goes_on and words[joint] not in _FINAL_MARKS:
+                last = "" if goes_on else half
+                with (other := following())._lock:
+                    is_joined = score + other._fit(own[joint:], last) > self._fit(own, last)
+                yield from [joint] * is_joined
+            yield from [taken] * goes_on
+
+    def _fit(self, words: Sequence[str], half: str) -> float:
+        """The score of these words with the best one to finish or follow them."""
+        if not self._search.forest:
+            return -inf
+        ranked = self._ranked(words[:-1], words[-1], half) if half else {words[-1]: 0}
+        return max((self._ranked(words) if next(iter(ranked)) == words[-1] else ranked).values())
 
     def _has_ended(self, words: Sequence[str]) -> bool:
         expected, margin = self._search.after(words), _AFTER_MARK * bool(break_strength(words[-1]))
