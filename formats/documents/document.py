@@ -51,6 +51,8 @@ class Unit:
     syntaxes: tuple[str, ...] = ()
     # Whether it is a line of plain text, which is not parsed yet.
     is_line: bool = False
+    # The codes that must keep this order.
+    ordered: tuple[str, ...] = ()
 
     @classmethod
     def of_string(cls, variant: Variant, line: int, syntaxes: tuple[str, ...] = ()) -> Self:
@@ -89,6 +91,8 @@ class Source:
     redoes_drafts: bool = False
     # What stands for the file's own content.
     content: builtins.bytes | None = None
+    # The ids that the links between a project's files lead to.
+    linked: frozenset[str] = frozenset()
 
     def bytes(self) -> bytes:
         if self.content is not None:

@@ -5,13 +5,13 @@ Only the text of paragraphs, headings and cells is replaced. A wrapped paragraph
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
-from urllib.parse import unquote
+from unicodedata import normalize
 
 from markdown_it.token import Token
 
@@ -21,6 +21,7 @@ from chiasm.formats.documents.html_pieces import is_protected
 from chiasm.formats.documents.keys import yaml
 from chiasm.formats.documents.keys.tree import Malformed, Node
 from chiasm.formats.documents.markdown_extensions import as_commonmark
+from chiasm.formats.documents.paths import linked_ids
 from chiasm.formats.documents.template import Template
 from chiasm.text.markup import Marked
 
@@ -33,15 +34,15 @@ _TOML_VALUE = re.compile(
     rf"""(?im)^(?P<key>(?:{"|".join(_PROSE_KEYS)})[ \t]*+=[ \t]*+)"""
     r"""(?P<value>"[^"\\\n]*+"|'[^'\n]*+')(?!["'])"""
 )
-_PROTECTED = re.compile(r"<(\w++)[^<>]*?(?:translate=.?no|notranslate)\b")
-_FRAGMENT = re.compile(r"""(?:\]\(<?|\]:\s*+<?|href=["']?)#([^\s)>"']++)""")
+_TAG = re.compile(r"<(/?)([\w-]++)[^<>]*+>")
+_TRANSLATE = re.compile(r"(?i)\b(?:translate=.?(?:no|(?P<yes>yes))|notranslate)\b")
 
 
 def read(source: Source) -> Document:
     template = Template(source, source.text())
     front = _FRONT_MATTER.match(template.text)
     head = front[0] if front else ""
-    body = _Body(template, template.text[len(head) :], first_line=head.count("\n") + 1)
+    body = _Body(template, template.text[len(head) :], head.count("\n") + 1, source.linked)
     if front and front[1] == "+++":
         head = _TOML_VALUE.sub(partial(_toml_value, template), head)
     elif front:
@@ -73,14 +74,27 @@ def _yaml_pieces(template: Template, text: str) -> Iterator[str]:
     yield text[done:]
 
 
+def _element_ends(text: str) -> Iterator[tuple[int, int]]:
+    """The start and the end of each HTML element that has an end tag."""
+    starts = defaultdict[str, list[int]](list)
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            starts[tag[2].lower()].append(tag.start())
+        elif own := starts[tag[2].lower()]:
+            yield own.pop(), tag.end()
+
+
 class _Body:
-    def __init__(self, template: Template, text: str, first_line: int) -> None:
+    def __init__(self, template: Template, text: str, first_line: int, linked: Set[str]) -> None:
         self._template, self._text, self._first_line = template, text, first_line
         lines = re.findall(r"[^\r\n]*[\r\n]?", text)
         self._line_starts = [0, *accumulate(map(len, lines))]
         self._plain, self._markers = zip(*map(as_commonmark, lines), strict=True)
         self._parser, self._references = markdown_inline.new_parser(), dict[str, Any]()
-        self._linked, self._slugs = {*map(unquote, _FRAGMENT.findall(text))}, Counter[str]()
+        self._ends = dict(_element_ends(text))
+        # The end of each open element that has a translate attribute, and whether that says no.
+        self._modes = [(len(text), False)]
+        self._linked, self._slugs = linked_ids(text, with_path=False) | linked, Counter[str]()
 
     def pieces(self) -> Iterator[str]:
         """The text, with slots for its units."""
@@ -98,14 +112,18 @@ class _Body:
             indent = "" if is_cell else re.sub(r"[^>\t]", " ", self._text[first : span.start])
             yield self._text[done : span.start]
             done = span.stop
-            if token.type == "inline":
+            if token.type == "html_block":
+                for own, is_no in self._stretches(span):
+                    slotted = self._protected if is_no else self._html
+                    # A quotation's marks are not HTML.
+                    yield own if ">" in indent and "\n" in raw else slotted(own, line)
+                    line += own.count("\n")
+                self._modes += self._opened_in(span)
+            elif next(self._stretches(span))[1]:
+                yield self._protected(raw, line)
+            else:
                 yield self._anchor(token) if parent.type == "heading_open" and not marker else ""
                 yield self._slot(token, parent, raw, line, indent)
-                continue
-            # A quotation's marks are not HTML.
-            yield raw if ">" in indent and "\n" in raw else self._html(raw, line)
-            done = max(done, self._protected_end(span))
-            yield self._text[span.stop : done]
         yield self._text[done:]
 
     def _html(self, raw: str, line: int) -> str:
@@ -116,18 +134,25 @@ class _Body:
         slotted = partial(html.with_slots, self._template)
         return slotted(first, line) + newline + slotted(rest, line + 1)
 
-    def _protected_end(self, block: slice) -> int:
-        """An element that must not be translated may end in a later block."""
-        end = 0
-        for start in _PROTECTED.finditer(self._text, block.start, block.stop):
-            depth = 0
-            for tag in re.compile(rf"(?i)<(/?){start[1]}\b[^<>]*>").finditer(
-                self._text, start.start()
-            ):
-                if not (depth := depth + (-1 if tag[1] else 1)):
-                    end = max(end, tag.end())
-                    break
-        return end
+    def _opened_in(self, block: slice) -> Iterator[tuple[int, bool]]:
+        for tag in _TAG.finditer(self._text, block.start, block.stop):
+            if mark := _TRANSLATE.search(tag[0]):
+                yield self._ends.get(tag.start(), 0), not mark["yes"]
+
+    def _stretches(self, block: slice) -> Iterator[tuple[str, bool]]:
+        """Cuts the block where an earlier block's element ends. Says if each part is protected."""
+        at = block.start
+        while at < block.stop:
+            while self._modes[-1][0] <= at:
+                self._modes.pop()
+            end, is_no = self._modes[-1]
+            yield self._text[at : min(end, block.stop)], is_no
+            at = end
+
+    def _protected(self, raw: str, line: int) -> str:
+        """Only the elements that have translate="yes" get slots."""
+        tag = "<x-x translate=no>"
+        return html.with_slots(self._template, tag + raw, line).removeprefix(tag)
 
     def _anchor(self, heading: Token) -> str:
         """Keeps the id that GitHub and its like make of a heading's words, if a link uses it."""
@@ -137,9 +162,10 @@ class _Body:
         slug = re.sub(r"[^\w\- ]", "", "".join(words).strip().lower()).replace(" ", "-")
         self._slugs[slug] += 1
         number = self._slugs[slug] - 1
+        in_ascii = normalize("NFKD", slug).encode("ascii", "ignore").decode()  # As MkDocs has it
         ids = {
             f"{own}{sign}{number}" if number else own
-            for own in (slug, re.sub("-+", "-", slug))
+            for own in (slug, re.sub("-+", "-", slug), re.sub("-+", "-", in_ascii))
             for sign in "-_"
         }
         has_id = re.search(r"\{:? ?#", heading.content)
@@ -156,17 +182,20 @@ class _Body:
         return slice(starts[0], start) if starts else None
 
     def _slot(self, inline: Token, parent: Token, raw: str, line: int, indent: str) -> str:
-        images: dict[str, str] = {}
+        codes: dict[str, str] = {}
 
         def image(token: Token) -> str:
             alt = Unit(markdown_inline.marked(token.children or [], indent, image), line)
             slot = self._template.slot(alt, token.content, markdown_inline.escaped)
-            images[token.meta["raw"]] = code = f"![{slot}{token.meta['ending']}"
+            codes[token.meta["raw"]] = code = f"![{slot}{token.meta['ending']}"
             return code
 
+        for token in inline.children or ():
+            if token.type == "protected" and (old := token.meta["raw"]).startswith("<"):
+                codes[old] = token.meta["raw"] = self._protected(old, line)
         unit = Unit(markdown_inline.marked(inline.children or [], indent, image), line)
-        # A block with no words of its own stays as it is, but for its images' descriptions.
-        for old, new in images.items():
+        # A block with no words of its own stays as it is, but for the slots in its codes.
+        for old, new in codes.items():
             raw = raw.replace(old, new)
         return self._template.slot(unit, raw, partial(self._written, parent=parent))
 

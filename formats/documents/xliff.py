@@ -10,7 +10,7 @@ from chiasm.base.errors import log
 from chiasm.base.files import name_of
 from chiasm.formats import xml
 from chiasm.formats.documents.document import Document, Source, Target, Targets, Unit, draft_note
-from chiasm.formats.documents.xliff_inline import Content
+from chiasm.formats.documents.xliff_inline import Content, has_wanted, is_translatable
 from chiasm.formats.parallel_text import Context, Pair, ParallelText, origin_at
 from chiasm.formats.xml import Node, local_name, namespaced_tag
 from chiasm.text.language_tags import agree
@@ -66,8 +66,8 @@ def read(source: Source) -> Document:
         return xml.serialized(root, original)
 
     units = [
-        Unit(content.marked, part.segment.sourceline, _context(part.segment), content.is_string)
-        for part, content in zip(parts, contents, strict=True)
+        Unit(own.marked, segment.sourceline, _context(segment), own.is_string, ordered=own.ordered)
+        for (segment, _), own in zip(parts, contents, strict=True)
     ]
     return Document(units, write, (None, _languages((own or files)[0])[1]))
 
@@ -122,11 +122,7 @@ def _name_target_language(root: Node, language: str) -> None:
 
 
 def _segments(root: Node) -> Iterator[Node]:
-    """The nearest `translate` attribute says whether a segment counts."""
-    for segment in root.iter(*_SEGMENTS):
-        marks = (node.get("translate") for node in (segment, *segment.iterancestors()))
-        if next(filter(None, marks), "yes") != "no":
-            yield segment
+    return (own for own in root.iter(*_SEGMENTS) if is_translatable(own) or has_wanted(own))
 
 
 def _segmented_source(segment: Node) -> Node:

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from functools import partial
-from itertools import cycle
+from itertools import accumulate, cycle
 from typing import Self
 
 from lxml import etree
@@ -17,6 +16,7 @@ from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 INLINE_TAG = re.compile(r'</?x:\w*/?>|<br x:id="\w*"/>')
 
 _CONTAINERS = "g", "pc", "mrk"
+_PROTECTED_TEXT = "{chiasm}text"
 _STARTS = "bx", "bpt", "sc", "sm"
 _ENDS = "ex", "ept", "ec", "em"
 # Angular spells these elements in a placeholder's id. Each ends a sentence.
@@ -32,47 +32,65 @@ class Content:
     """
 
     def __init__(self, parent: Node) -> None:
+        # Whether text is translated, by each marker that is open. The last one counts.
+        self._modes: dict[object, bool] = {None: is_translatable(parent)}
         # An end tag that has no node of its own has an empty list.
         self._nodes: dict[str, list[Node]] = {}
-        self._repeats = Counter[str]()
+        self._repeats, self._fixed = Counter[str](), set[str]()
         self.marked = Marked(parent.text or "")
         if len(parent):
             self._add(parent, built := MarkupBuilder())
             self.marked = built.finish()
+        # The codes that may not change places.
+        self.ordered = (*(own.code for own in self.marked.pieces() if own.code in self._fixed),)
         self.is_string = not len(parent) or bool(CHOICE.search(self.marked.text))
         if self.is_string:
             self.marked = Marked(self.marked.written())
 
     def _add(self, parent: Node, built: MarkupBuilder) -> None:
-        built.text(parent.text or "")
+        self._modes |= {parent: own == "yes"} if (own := parent.get("translate")) else {}
+        self._add_text(parent.text or "", built)
         groups = [*_groups(parent)]
         tags = [_as_tag(group[0]) if len(group) == 1 else ("", None) for group in groups]
         paired, closings = paired_tags(tags), list[str]()
         for number, (group, (tag, _)) in enumerate(zip(groups, tags, strict=True)):
             name = local_name(node := group[0])
-            # Objects can be kept in order, and tags cannot.
-            is_fixed = node.get("canReorder") in ("no", "firstNo")
-            fixed = partial(built.word, is_ordered=is_fixed)
+            is_fixed = _is_fixed(node)
             if _is_container(node):
-                (fixed if is_fixed else built.open)(code := self._code(group, f"<x:{name}%s>"))
+                built.open(code := self._code(group, f"<x:{name}%s>"))
                 self._add(node, built)
-                self._nodes[code := f"</{code[1:]}"] = []
-                (fixed if is_fixed else built.close)(code)
+                self._nodes[closing := f"</{code[1:]}"] = []
+                built.close(closing)
             elif _BLOCK.fullmatch(node.get("id", "")):
                 built.line_break(self._code(group, '<br x:id="%s"/>'), is_hard=True)
             elif number in paired and tag == "<x>":
-                (fixed if is_fixed else built.open)(code := self._code(group, f"<x:{name}%s>"))
-                closings.append(f"</{code[1:]}" + "!" * is_fixed)
+                built.open(code := self._code(group, f"<x:{name}%s>"))
+                closings.append(f"</{code[1:]}")
             elif number in paired:
-                self._nodes[code := closings[-1].rstrip("!")] = group
-                built.close(code) if closings.pop() == code else built.word(code, is_ordered=True)
+                self._nodes[closings[-1]] = group
+                built.close(closings.pop())
             elif (node.get("ctype") or node.get("subType") or "").endswith("lb"):
                 built.line_break(self._code(group, '<br x:id="%s"/>'))
             elif (tag or name in ("it", "")) and not is_fixed:
                 built.tag(self._code(group, f"<x:{name}%s/>"))
             else:
-                fixed(self._code(group, "{%s}"))
-            built.text(group[-1].tail or "")
+                built.word(self._code(group, "{%s}"), is_ordered=is_fixed)
+            if name == "sm" and node.get("translate") and len(group) == 1:
+                self._modes[f"#{node.get('id')}"] = node.get("translate") == "yes"
+            elif name == "em":
+                self._modes.pop(f"#{node.get('startRef')}", None)
+            self._add_text(group[-1].tail or "", built)
+        self._modes.pop(parent, None)
+
+    def _add_text(self, text: str, built: MarkupBuilder) -> None:
+        if next(reversed(self._modes.values())) or not text.strip():
+            return built.text(text)
+        before, words, after = text.partition(text.strip())
+        built.text(before)
+        built.word(
+            self._code([etree.Element(_PROTECTED_TEXT, text=words)], "{text%s}"), is_ordered=True
+        )
+        built.text(after)
 
     def _code(self, group: list[Node], spelling: str) -> str:
         """Makes a unique code for the nodes, whose id may be missing or repeated."""
@@ -81,6 +99,7 @@ class Content:
             self._repeats[code] += 1
             return self._code(group, spelling.replace("%s", f"%s_{self._repeats[code]}"))
         self._nodes[code] = group
+        self._fixed |= {code, f"</{code[1:]}"} if _is_fixed(group[0]) else set()
         return code
 
     def string(self, source: Self) -> str:
@@ -102,6 +121,8 @@ class Content:
                 add_text(parent, code)
             elif not (group := self._nodes[code]):
                 parent = parent if parent is root else parent.getparent()
+            elif group[0].tag == _PROTECTED_TEXT:
+                add_text(parent, group[0].get("text"))
             elif _is_container(group[0]):
                 parent = etree.SubElement(parent, group[0].tag, group[0].attrib)
             else:
@@ -113,15 +134,32 @@ def _groups(parent: Node) -> Iterator[list[Node]]:
     """Yields each child alone, but a stretch that markers protect together with them."""
     nodes, at = [*parent], 0
     ends = {node.get("startRef"): n for n, node in enumerate(nodes) if local_name(node) == "em"}
+    wanted = [*accumulate(map(has_wanted, nodes))]
     while at < len(nodes):
         is_protected = local_name(nodes[at]) == "sm" and nodes[at].get("translate") == "no"
         end = max(ends.get(nodes[at].get("id"), len(nodes) - 1), at) if is_protected else at
+        end = at if wanted[at] < wanted[end] else end
         yield nodes[at : (at := end + 1)]
+
+
+def is_translatable(node: Node) -> bool:
+    """The nearest `translate` attribute decides."""
+    marks = (own.get("translate") for own in (node, *node.iterancestors()))
+    return bool(next(filter(None, marks), "yes") != "no")
+
+
+def has_wanted(node: Node) -> bool:
+    """Whether a marker asks for a translation, which it gets even within protected text."""
+    return any(own.get("translate") == "yes" for own in node.iter("{*}mrk", "{*}sm"))
+
+
+def _is_fixed(node: Node) -> bool:
+    return node.get("canReorder") in ("no", "firstNo")
 
 
 def _is_container(node: Node) -> bool:
     is_protected = node.get("translate") == "no" or node.get("mtype") == "protected"
-    return local_name(node) in _CONTAINERS and not is_protected
+    return local_name(node) in _CONTAINERS and (not is_protected or has_wanted(node))
 
 
 def _as_tag(node: Node) -> tuple[str, str | None]:

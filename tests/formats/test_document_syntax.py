@@ -41,6 +41,20 @@ def shouted(document):
         ("a.html", '<p translate="no">mot<div>MOT</div><dl><dt translate="no">mot<dd>MOT</dl>'),
         ("a.html", '<table><tr><th translate="no">mot<td>MOT<tr><td>MOT</table>'),
         ("a.html", '<ul><li translate="no"><p>mot<ul><li>mot</ul><li>MOT</ul>'),
+        ("a.html", '<html translate="no"><p title=mot>mot<p title="MOT" translate="yes">MOT<p>mot'),
+        ("a.html", "<p>MOT <i class=notranslate>mot <b translate>MOT <code>mot</code></b></i> MOT"),
+        (
+            "a.html",
+            '<p translate=no><img alt="MOT" translate=YES><script translate=yes>mot</script>',
+        ),
+        ("a.html", "<pre translate=yes>MOT\n  MOT\tMOT\n</pre><code translate=yes>MOT</code>"),
+        pytest.param("a.html", "<i translate=no>mot<b translate=yes>" * 600, id="deep"),
+        (
+            "a.md",
+            "<div translate=no>\n\nmot\n\n<div translate=yes>\n\n*MOT*\n\n</div>\n\nmot\n</div>",
+        ),
+        ("a.md", "<div translate=no>\n\nmot <b translate=yes>MOT</b>\n\n</div>\n<p>MOT</p>"),
+        ("a.md", "MOT <i translate=no>mot <b translate=yes>MOT</b></i>"),
         ("a.html", '<p>MOT <?php echo $a->mot; ?> MOT<img alt="<?= $a->mot ?>">'),
         ("a.html", '<a href="<?php if ($a > "mot") ?>">MOT</a><?php if ($b->mot): ?>MOT'),
         ("a.html", '<script><!--\nwrite("<script>a()</script>"); mot()\n--></script><p>MOT'),
@@ -72,6 +86,7 @@ def test_syntax_stays_and_prose_is_translated(shouted, name, wanted):
             '<option>mot "a"<option value="">mot',
             '<option value="mot &quot;a&quot;">MOT "a"<option value="">MOT',
         ),
+        ("a.md", "# mot é\n[a](#mot-e)", '# <a id="mot-e"></a>MOT é\n[a](#mot-e)'),
         ("a.html", "<html lang=fr><q lang=it>mot</q>", '<html lang="de"><q lang=it>MOT</q>'),
         (
             "a.md",
@@ -143,6 +158,31 @@ def test_words_fields_are_translated_whole_or_not_at_all(shouted):
     assert [t.text for t in root.iter("{*}t")] == ["MOT", "MOT", "mot", "mot", "mot", "MOT"]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_code"),
+    [
+        *((own, True) for own in ("HTML Code", "Verbatim Char", "Inline code", "CodeBlock")),
+        *((own, False) for own in ("Postal Code", "Code Caption", "Plain Text")),
+    ],
+)
+def test_words_code_styles_are_not_translated(document, shouted, name, is_code):
+    styles = (
+        '<style w:styleId="b"><basedOn w:val="a"/></style>'
+        f'<style w:styleId="a"><name w:val="{name}"/><basedOn w:val="b"/></style>'
+    )
+    code = samples.run("mot(", '<rStyle w:val="a"/>') + samples.run("mot) ", '<rStyle w:val="b"/>')
+    mot = samples.run("mot")
+    body = f'<p>{code}{mot}</p><p><pPr><pStyle w:val="b"/></pPr>{mot}</p>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", samples.word_part("document", body))
+        archive.writestr("word/styles.xml", samples.word_part("styles", styles))
+    archive = zipfile.ZipFile(io.BytesIO(shouted("a.docx", file.getvalue())))
+    root = etree.fromstring(archive.read("word/document.xml"))
+    assert "".join(root.itertext()) == ("mot(mot) MOTmot" if is_code else "MOT(MOT) MOTMOT")
+    assert len([*root.iter("{*}rStyle")]) == 2
+    assert len(document("a.docx", file.getvalue()).units[0].text.codes) == is_code
+
+
 def test_a_split_runs_revision_gets_its_own_id(shouted):
     run = '<r><rPr><rPrChange w:id="6"/></rPr><t>mot</t><tab/><t>mot</t></r>'
     ids = [change.values()[0] for change in word_body(shouted, [run]).iter("{*}rPrChange")]
@@ -188,6 +228,41 @@ def test_xliffs_markers_and_order_are_obeyed(model, run, write):
     assert first == f"the house {spared}"
     assert re.findall(r'<pc id="(\d)"[^<]*</pc>', second) == ["1", "2"] and "blue" in second
     assert re.fullmatch(r'\{n, plural, =0 \{the table\} one \{<ph id="1"/> \w+\} other .*', third)
+
+
+@pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        ("[Julie] a une [voiture] rouge.", ["Julie", "car"]),
+        ("Julie a une [voiture] rouge [aujourd'hui].", ["car", "today"]),
+        ("la [voiture] de [Paul]", ["car", "Paul"]),
+    ],
+)
+def test_codes_in_a_fixed_order_keep_their_words(model, run, write, source, wanted):
+    source = source.replace("[", '<pc id="1" canReorder="firstNo">', 1)
+    path = write(
+        "a.xlf", xliff(source.replace("[", '<pc id="2" canReorder="no">').replace("]", "</pc>"))
+    )
+    [target] = targets_of(run("translate", path, "-m", model.path).stdout_bytes)
+    assert re.findall(r'<pc id="(\d)"[^>]*>(.*?)</pc>', target) == [*zip("12", wanted, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("unit", "wanted"),
+    [
+        ('translate="no"', 'mot <mrk id="a" translate="yes">MOT</mrk> mot'),
+        ('translate="no"', 'mot <sm id="a" translate="yes"/>MOT<em startRef="a"/> mot'),
+        ("", 'MOT <mrk id="a" translate="no">mot <mrk id="b" translate="yes">MOT</mrk></mrk> MOT'),
+        (
+            "",
+            '<sm id="a" translate="no"/>mot <mrk id="b" translate="yes">MOT</mrk> mot'
+            '<em startRef="a"/> MOT',
+        ),
+    ],
+)
+def test_xliffs_nearest_translate_attribute_counts(shouted, unit, wanted):
+    content = xliff(wanted.replace("MOT", "mot")).replace("<unit>", f"<unit {unit}>")
+    assert targets_of(shouted("a.xlf", content)) == [wanted]
 
 
 @pytest.mark.parametrize(

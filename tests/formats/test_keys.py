@@ -155,6 +155,25 @@ def test_plurals_get_the_targets_categories(rewritten):
 
 
 @pytest.mark.parametrize(
+    ("language", "wanted"),
+    [
+        ("de", {"a": "chat", "a_plural": "chats"}),
+        (None, {"a": "chat", "a_plural": "chats"}),
+        ("ja", {"a_0": "chats"}),
+        ("pl", {"a_0": "chat", "a_1": "chats", "a_2": "chats"}),
+        ("sl", {"a_0": "chats", "a_1": "chat", "a_2": "chats", "a_3": "chats"}),
+        ("he", {"a_0": "chat", "a_1": "chats", "a_2": "chats", "a_3": "chats"}),
+    ],
+)
+def test_i18nexts_old_plurals_get_the_targets_keys(rewritten, language, wanted):
+    plain = {"b": "chien", "b_plural": "chiens"}
+    content = json.dumps({"a": "{{count}} chat", "a_plural": "{{count}} chats", **plain})
+    found = rewritten("a.json", content, language=language)
+    assert json.loads(found.replace("{{count}} ", "")) == wanted | plain
+    assert rewritten("a.json", content, language=language, old=found) == found
+
+
+@pytest.mark.parametrize(
     "keys",
     [
         {"a": {"one": "Premier", "two": "Second", "other": "Plus"}},
@@ -256,6 +275,21 @@ def test_a_translation_that_exists_keeps_all_that_it_has(rewritten, name, old, w
     assert rewritten(name, translate=lambda unit: "again", language="pl", old=merged) == merged
 
 
+@pytest.mark.parametrize(
+    ("source", "old", "wanted"),
+    [
+        ("b: {k: mot, l: mot}", "b: {<<: *a}", "b: {<<: *a, l: MOT}"),
+        ("b: {k: mot}", "c: &c {<<: *a}\nb: {<<: [*c]}", "c: &c {<<: *a}\nb: {<<: [*c]}"),
+        ("b: {<<: *a, k: mot}", "b: {<<: *a}", "b: {<<: *a, k: MOT}"),
+        # In Ruby, a merge overrides the keys above it.
+        ("b: {l: mot, <<: *a}", "b: {l: x, k: x}", "b: {<<: *a, l: x, k: x}"),
+    ],
+)
+def test_a_key_that_yaml_merges_in_is_translated_already(rewritten, source, old, wanted):
+    source, old, wanted = (f"a: &a {{k: x}}\n{own}" for own in (source, old, wanted))
+    assert rewritten("a.yml", source, lambda unit: "MOT", old=old) == wanted
+
+
 @pytest.mark.parametrize("name", ["a.json", "a.yml", "a.xml"])
 def test_a_second_run_adds_no_form_that_only_the_source_has(rewritten, name):
     first = rewritten(name, language="ja")
@@ -267,6 +301,32 @@ def test_a_second_run_adds_no_form_that_only_the_source_has(rewritten, name):
     [
         ("a.json", '{"a": "mot"}', '{"a": null}', '{"a": "MOT"}'),
         ("a.yml", "a: mot", "a: ~", "a: MOT"),
+        (
+            "a.json",
+            '{\n"a": "mot",\n"b": "mot",\n"c": "mot",\n"d": "mot"\n}',
+            '{\n"a": "x", // A\n"c": "x" // C\n}',
+            '{\n"a": "x", // A\n"b": "MOT",\n"c": "x", // C\n"d": "MOT"\n}',
+        ),
+        (
+            "a.json",
+            '{"a": "x", "b": "mot"}',
+            '{"a": "x" // A\n}',
+            '{"a": "x", // A\n "b": "MOT"\n}',
+        ),
+        ("a.json", '{"a": "x", "b": "mot"}', '{"a": "x" /*A*/}', '{"a": "x" /*A*/, "b": "MOT"}'),
+        (
+            "a.json",
+            '{\n"a": "mot", // A\n"b": "bad", // BB\n"c": "mot", // C\n"d": "bad" // D\n}',
+            None,
+            '{\n"a": "MOT", // A\n"c": "MOT" // C\n}',
+        ),
+        (
+            "a.xml",
+            '<resources>\n<string name="a">a</string>\n<string name="b">b</string>\n</resources>',
+            '<resources>\n<string name="a">x</string> <!--A-->\n</resources>',
+            '<resources>\n<string name="a">x</string> <!--A-->\n<string name="b">B</string>\n'
+            "</resources>",
+        ),
         ("a.json", '[{"a": "mot", "b": "mot"}]', '[{"a": "x"}]', '[{"a": "x", "b": "MOT"}]'),
         ("a.json", '{"a": "mot \\ud83d"}', None, '{"a": "MOT \ufffd"}'),
         ("a.json", '{"a": {"message": "bad", "description": "a"}}', None, "{}"),
@@ -386,6 +446,26 @@ def test_each_plural_form_is_learned_with_its_numbers(write):
     found = {pair.target: (pair.source, pair.context.numbers[:4]) for pair in pairs}
     assert found["%d auta"] == ("%d cars", (2, 3, 4, 22))
     assert found["{#n} koty"] == ("{#n} cats", (2, 3, 4, 22))
+
+
+@pytest.mark.parametrize("source_varies", [True, False])
+def test_a_partly_translated_plural_gets_its_other_forms(rewritten, source_varies):
+    def unit(value, state="translated"):
+        return {"stringUnit": {"state": state, "value": value}}
+
+    def varied(**forms):
+        return {"variations": {"plural": forms}}
+
+    source = varied(one=unit("%d mot"), other=unit("%d mots")) if source_varies else unit("%d mots")
+    strings = {
+        "a": {"localizations": {"fr": source, "pl": varied(one=unit("x"), few=unit("y", "new"))}},
+        "b": {"localizations": {"fr": source, "pl": unit("x")}},
+    }
+    content = json.dumps({"sourceLanguage": "fr", "strings": strings})
+    found = json.loads(rewritten("a.xcstrings", content, language="pl"))["strings"]
+    drafts = dict.fromkeys(["few", "many", "other"], unit("%d mots", "needs_review"))
+    assert found["a"]["localizations"] == {"fr": source, "pl": varied(one=unit("x"), **drafts)}
+    assert found["b"] == strings["b"]
 
 
 def test_a_string_catalogue_is_a_file_of_pairs(rewritten, write):

@@ -23,6 +23,8 @@ from chiasm.text.language_tags import agree
 Member = tuple[str, str]
 
 _LONGEST_INDENT = 400
+# After a key: any comma, and a comment that ends the line.
+_TRAILING = re.compile(r"((?:[ \t]*+,)?)([ \t]*+(?>//.*|#.*|/\*.*?\*/|<!--.*?-->)[ \t]*+(?=\n))?")
 
 
 def read(source: Source, format: Format) -> Document:
@@ -32,6 +34,8 @@ def read(source: Source, format: Format) -> Document:
     # A file's name may add a region to the model's language.
     language = named if named and agree((None, named), (None, source.language)) else source.language
     file = KeyedFile(replace(source, language=language), format)
+    if old:
+        _leave_inherited(file.root, old.root)
     units, wanted = list[Unit](), list[tuple[Entry, list[str]]]()
     for entry in file.entries():
         message, keys = entry.message(language)
@@ -66,6 +70,15 @@ def read(source: Source, format: Format) -> Document:
     return Document(units, write, (file.language, None if is_copy else named))
 
 
+def _leave_inherited(new: Node, old: Node) -> None:
+    """A key that the translation merges in is overridden only where the source does so too."""
+    for child in new.children or ():
+        if theirs := old.child(child.key):
+            _leave_inherited(child, theirs)
+        elif child.key in old.inherited and child.key not in new.inherited:
+            child.text, child.children, child.is_own = None, None, True
+
+
 def _lacks(file: KeyedFile | None, keys: Keys) -> bool:
     return not (file and (node := file.root.find(keys))) or node.is_empty
 
@@ -81,10 +94,11 @@ class _Filled:
     def add(self, entry: Entry, translations: Sequence[Member]) -> None:
         self._members |= {node: [] for node in entry.nodes.values()}
         for key, text in translations:
-            node = entry.nodes.get(form := key.removeprefix(entry.stem), entry.last)
+            node = next((own for own in entry.nodes.values() if own.key == key), entry.last)
             head = self._text[node.at : node.value[0]]
             if node.key != key:  # A new form is spelled as `other` is.
-                head = form.join(head.rsplit("other", 1))
+                form, other = (own.removeprefix(entry.stem) for own in (key, node.key))
+                head = form.join(head.rsplit(other, 1))
             value = self._text[slice(*node.value)] if text == node.text else node.write(text)
             self._members[node].append((key, head + value + self._text[node.value[1] : node.end]))
 
@@ -121,24 +135,28 @@ class _Filled:
         written, pieces, gap = [self._written(own, in_list) for own in children], list[str](), ""
         if not ((all if node.is_whole else any)(written) or node is self._root):
             return None
-        for at, (child, members) in enumerate(zip(children, written, strict=True)):
-            # Of the gaps round keys that are left out, the longest may have a section's comment.
-            gap = max(gap, self._text[children[at - 1].end : child.start] if at else "", key=len)
+        gaps, comment = _gaps(self._text, node), ""
+        for child, members, (after, trailing) in zip(children, written, gaps, strict=True):
             if members := members or self._untranslated(child, in_list):
                 joint = _joint(self._text, node, child) if members[1:] else ""
-                pieces.append(gap if pieces else "")
-                gap = ""
+                pieces.append(_with_comment(gap, comment) if pieces else "")
                 pieces.append(joint.join(self._commented(child, *own) for own in members))
-        head, tail = self._copy(node.at, children[0].start), self._text[children[-1].end : node.end]
+                gap, comment = "", trailing
+            # Of the gaps round keys that are left out, the longest may have a section's comment.
+            gap = max(gap, after, key=len)
+        head, tail = self._copy(node.at, children[0].start), _with_comment(gaps[-1][0], comment)
         return head + "".join(pieces) + tail
 
     def _commented(self, node: Node, key: str, text: str) -> str:
         return self._text[node.start : node.at] * (key == node.key) + text
 
     def _merged(self, text: str, old: Node, new: Node) -> str:
-        """A new key follows the one that precedes it in the source."""
+        """A new key follows the one that precedes it in the source.
+
+        A merge comes first, since Ruby lets it override the keys above it.
+        """
         assert old.children and new.children
-        added, changed, last = defaultdict[Node | None, list[str]](list), {}, None
+        added, changed, last = defaultdict[Node | None, list[str]](list), {}, old.child("<<")
         for child in new.children:
             theirs = old.child(child.key)
             if theirs and theirs.children and child.children and child.matches(theirs):
@@ -146,18 +164,34 @@ class _Filled:
             for key, own in [] if child.is_own or theirs in changed else self._written(child):
                 indents = _indent(self._text, child, new), _indent(text, old.children[0], old)
                 if not (form := old.child(key)):
-                    added[last].append(_indented(self._commented(child, key, own), *indents))
+                    own = _indented(self._commented(child, key, own), *indents)
+                    added[None if key == "<<" else last].append(own)
                 elif form.is_empty and not child.is_empty:
                     changed[form] = _indented(own, *indents)
                 last = form or last
             last = theirs or last
-        joint, done, pieces = _joint(text, old, old.children[0]), old.at, list[str]()
-        for child in old.children:
+        joint, pieces = _joint(text, old, old.children[0]), [text[old.at : old.children[0].start]]
+        pieces += (own + joint for own in added[None])
+        for child, (gap, comment) in zip(old.children, _gaps(text, old), strict=True):
             own = text[child.start : child.at] + (changed.get(child) or text[child.at : child.end])
-            pieces.append(text[done : child.start])
-            pieces.append(joint.join([*added.pop(None, ()), own, *added.get(child, ())]))
-            done = child.end
-        return "".join(pieces) + text[done : old.end]
+            after, *rest = [*(joint + member for member in added[child]), gap]
+            pieces += own, _with_comment(after, comment), *rest
+        return "".join(pieces)
+
+
+def _gaps(text: str, group: Node) -> list[tuple[str, str]]:
+    """What follows each child, and apart from that the comment that ends the child's line."""
+    children = group.children or []
+    ends = [*(own.start for own in children[1:]), group.end]
+    parts = (
+        _TRAILING.split(text[own.end : end], 1) for own, end in zip(children, ends, strict=True)
+    )
+    return [(comma + rest, comment or "") for _, comma, comment, rest in parts]
+
+
+def _with_comment(gap: str, comment: str) -> str:
+    at = gap.index(",") + 1 if gap.lstrip(" \t").startswith(",") else 0
+    return f"{gap[:at]}{comment}\n" + gap[at:].removeprefix("\n") if comment else gap
 
 
 def _indent(text: str, node: Node, group: Node) -> str | None:
