@@ -79,9 +79,11 @@ class Rule:
         return cls(lhs, *sides, features, tuple(links), origin)
 
     def _plain(self) -> PlainRule:
-        labels = child_labels(self)
+        features = [*self.features.items()]
+        if {*map(type, (*self.source, *self.target))} == {str}:  # Most are a sentence's own copies.
+            return self.lhs, (), self.source, self.target, features, self.links
         sides = [*map(_item, self.source)], [*map(_item, self.target)]
-        return self.lhs, labels, *sides, [*self.features.items()], self.links
+        return self.lhs, child_labels(self), *sides, features, self.links
 
     @property
     def rank(self) -> int:

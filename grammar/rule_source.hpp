@@ -14,7 +14,7 @@ namespace chiasm {
 // A pattern that is, or begins, the source side of some rule.
 struct Match {
   std::uint32_t cursor;    // Where the walk stands; only the source can read it.
-  bool has_rules;          // Whether the pattern is a whole source side.
+  std::uint32_t rules;     // How many have the pattern as their whole source side.
   bool takes_nonterminal;  // False only if no rule goes on with a nonterminal.
 };
 
@@ -41,7 +41,7 @@ class RuleSource {
       pattern.push_back(names().source_words.find(word));
       if (pattern.back() == kUnknown || !(found = match(found->cursor, pattern))) return false;
     }
-    return found->has_rules;
+    return found->rules > 0;
   }
 };
 

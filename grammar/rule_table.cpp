@@ -32,7 +32,7 @@ std::optional<Match> RuleTable::match(std::uint32_t node, Symbols pattern) const
   }
   const auto next = children(node);
   prefetch(rules_.heads, trie_[node].rules);
-  return Match{node, trie_[node].rules < trie_[node + 1].rules,
+  return Match{node, trie_[node + 1].rules - trie_[node].rules,
                !next.empty() && is_nonterminal(next.front().symbol)};
 }
 

@@ -164,8 +164,9 @@ class Inflector:
         return any(examples_of(rule, index, 0)[0] for index in self._indexes)
 
     def _made(self, source: str) -> list[Rule]:
-        if (usage := usage_of(source, self._indexes)).seen > _COMMON:
+        if sum(len(index.places(source, 2 * _COMMON + 1)) for index in self._indexes) > _COMMON:
             return []
+        usage = usage_of(source, self._indexes)
         chances, shares = defaultdict[str, float](float), defaultdict[str, float](float)
         for word, count in usage.translations.items():
             if (share := count / usage.seen) >= _LEAST_SHARE and self._is_rule(source, word):

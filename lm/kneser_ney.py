@@ -27,7 +27,6 @@ from chiasm.text.encoded import Text
 
 # For counts of 0, 1, 2, and 3 or more.
 _FALLBACK_DISCOUNTS = (0, 0.5, 1, 1.5)
-_LOWEST_PRUNED_ORDER = 3
 
 # RAM, as measured: for the interpreter, for each word of text, and for each position of a part.
 _BASE_BYTES, _WORD_BYTES, _POSITION_BYTES = 80 << 20, 16, 150
@@ -53,7 +52,7 @@ def estimate_ngrams(
 ) -> Ngrams:
     """Estimates into a temporary file, which is all that ARPA needs. `budget` is in bytes.
 
-    `prunes` drops the n-grams of three words or more that occur once.
+    `prunes` drops the n-grams of two words or more that occur once.
     """
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"The order of a language model is 1 to {HIGHEST_ORDER}, not {order}.")
@@ -136,7 +135,7 @@ class _Smoother:
         self._names = names
 
     def _kept(self, ngrams: Counted, order: int) -> NDArray[np.bool_]:
-        least = 2 if self.prunes and order >= _LOWEST_PRUNED_ORDER else 0
+        least = 2 if self.prunes and order > 1 else 0
         return np.asarray(ngrams["count"] >= least)
 
 

@@ -39,7 +39,8 @@ std::span<const RuleList> make_lists(const RuleGroup& group, std::span<RuleList:
   const RuleArrays& rules = group.rules;
   const auto lhs_of = [&](const RuleList::Option& option) { return rules.heads[option.rule].lhs; };
   if (!std::ranges::is_sorted(options, {}, lhs_of)) std::ranges::stable_sort(options, {}, lhs_of);
-  std::vector<RuleList> lists;
+  thread_local std::vector<RuleList> lists;
+  lists.clear();
   for (const RuleList::Option& option : options) {
     const RuleHead& head = rules.heads[option.rule];
     const int leading =
@@ -124,13 +125,16 @@ void ScoredGrammar::for_each_value(const Rule& rule, auto visit) const {
   }
 }
 
-const RuleGroup& ScoredGrammar::rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory,
+const RuleGroup& ScoredGrammar::rules(Match match, Symbols pattern, GroupMemory& memory,
                                       Caches caches) const {
+  const auto make = [&]() -> const RuleGroup& {
+    return make_group(source_->rules(match.cursor, pattern), pattern, memory.arena, caches);
+  };
+  if (match.rules < kWorthCaching && !settings_.more_features) return make();
   const Hash key = hash_range(pattern);
   if (auto found = cache_.find(key)) return *memory.cached.emplace_back(std::move(found));
-  const RuleGroup& group =
-      make_group(source_->rules(cursor, pattern), pattern, memory.arena, caches);
-  if (group.rules.size() >= kWorthCaching || settings_.more_features) cache_.add(key, group);
+  const RuleGroup& group = make();
+  cache_.add(key, group);
   return group;
 }
 

@@ -117,7 +117,7 @@ class ScoredGrammar {
   const Names& names() const { return source_->names(); }
   const GrammarSettings& settings() const { return settings_; }
 
-  const RuleGroup& rules(std::uint32_t cursor, Symbols pattern, GroupMemory& memory,
+  const RuleGroup& rules(Match match, Symbols pattern, GroupMemory& memory,
                          Caches caches) const;
   // The features behind an option's score.
   void for_each_feature(const Rule& rule,

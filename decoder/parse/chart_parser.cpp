@@ -91,7 +91,7 @@ class ChartParser {
     const GrammarSettings& settings = pattern.grammar->settings();
     const bool exempt = settings.unary_anywhere && pattern.is_unary();
     const bool is_inside = filter_.is_inside(end_);
-    if (pattern.match.has_rules && !is_inside && (exempt || fits(settings, length_[end_])))
+    if (pattern.match.rules > 0 && !is_inside && (exempt || fits(settings, length_[end_])))
       complete(item);
 
     for (const auto& arc : input_.arcs_from[end_]) {

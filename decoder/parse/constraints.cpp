@@ -64,7 +64,7 @@ const ConstraintFilter::Spelled& ConstraintFilter::spelled(const ScoredGrammar& 
   for (const auto& [word, closers] : reserved_) {
     const WordId id = grammar.names().target_words.find(word);
     if (id == kUnknown) continue;
-    own.reserved.push_back(id);
+    own.reserved.push_back(id), own.reserved_bits.set(std::uint8_t(id));
     for (WordId closer : ids(closers)) own.pairs.emplace_back(id, closer);
   }
   std::ranges::sort(own.reserved);
@@ -86,6 +86,10 @@ const RuleList* ConstraintFilter::filtered(const RuleList& rules, Marks marks, A
   for (; marks != kNoMarks; marks = marks_[marks].earlier) own_marks_.push_back(marks_[marks]);
   std::ranges::reverse(own_marks_);
   const Spelled& words = spelled(rules.grammar());
+  const RuleArrays& all = rules.group->rules;
+  const auto targets = slice(all.targets, all.heads.front().target, all.heads.back().target);
+  const auto is_reserved = [&](Symbol symbol) { return words.is_reserved(symbol); };
+  if (own_marks_.empty() && std::ranges::none_of(targets, is_reserved)) return &rules;
   const auto options = arena.make<RuleList::Option>(rules.options.size());
   std::size_t kept = 0;
   for (std::size_t option = 0; option < rules.options.size(); ++option) {
@@ -177,7 +181,7 @@ bool ConstraintFilter::has_only_copies(const Rule& rule, const Names& names,
                                        const Spelled& spelled) const {
   auto used = covered_, taken = taken_;
   for (std::size_t j = 0; j < rule.target.size(); ++j) {
-    if (taken[j] || !std::ranges::binary_search(spelled.reserved, rule.target[j])) continue;
+    if (taken[j] || !spelled.is_reserved(rule.target[j])) continue;
     const WordId original = names.source_words.find(names.target_words[rule.target[j]]);
     std::size_t i = 0;
     while (i < rule.source.size() && (used[i] || rule.source[i] != original)) ++i;

@@ -68,6 +68,11 @@ class ConstraintFilter {
     std::vector<std::vector<std::vector<WordId>>> forms;
     std::vector<WordId> reserved;
     std::vector<std::pair<WordId, WordId>> pairs;
+    std::bitset<256> reserved_bits;  // By the low byte of an id, which rules most words out.
+
+    bool is_reserved(Symbol symbol) const {
+      return reserved_bits[std::uint8_t(symbol)] && std::ranges::binary_search(reserved, symbol);
+    }
   };
 
   Marks extended(Mark mark);

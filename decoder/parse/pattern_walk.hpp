@@ -49,7 +49,7 @@ class PatternWalk {
     Pattern& pattern = patterns_[id];
     if (!pattern.rules) {
       pattern.rules =
-          &pattern.grammar->rules(pattern.match.cursor, spell(id), rules_.groups, caches_);
+          &pattern.grammar->rules(pattern.match, spell(id), rules_.groups, caches_);
     }
     return *pattern.rules;
   }

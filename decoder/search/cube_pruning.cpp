@@ -105,23 +105,40 @@ class CubePruner {
 
   // Makes one hypothesis of the candidates with equal states, with an edge for each, best first.
   void recombine(NodeId node) {
+    if (best_only_) keep_best_of_each_state(node);
     std::sort(popped_.rbegin(), popped_.rend(), [&](Candidate a, Candidate b) {
       poll_();
       return a < b;
     });
-    hypothesis_of_state_.clear();
+    by_state_.clear();
     for (const Candidate candidate : popped_) {
       poll_();
-      Hash key = forest_.is_partial(node) ? candidate.id() : 0;
-      for (State state : hypotheses_.states(candidate)) {
-        key = combine(key, std::bit_cast<std::uint64_t>(state));
-      }
-      const auto [hypothesis, is_new] = hypothesis_of_state_.try_emplace(key, hypotheses_.size());
+      const auto [hypothesis, is_new] = by_state_.try_emplace(key_of(node, candidate), hypotheses_.size());
       if (is_new) hypotheses_.keep(candidate);
-      if (!is_new && best_only_) continue;
       edges_.push_back({hypothesis, hypotheses_.cell(candidate)});
       for (float log_prob : hypotheses_.log_probs(candidate)) log_probs_.push_back(log_prob);
     }
+  }
+
+  // Five pops in six repeat a state, so this saves most of the sort.
+  void keep_best_of_each_state(NodeId node) {
+    by_state_.clear();
+    NodeId kept = 0;
+    for (const Candidate candidate : popped_) {
+      poll_();
+      const auto [place, is_new] = by_state_.try_emplace(key_of(node, candidate), kept);
+      popped_[place] = is_new ? candidate : std::max(popped_[place], candidate);
+      kept += is_new;
+    }
+    popped_.erase(popped_.begin() + kept, popped_.end());
+  }
+
+  Hash key_of(NodeId node, Candidate candidate) const {
+    Hash key = forest_.is_partial(node) ? candidate.id() : 0;
+    for (State state : hypotheses_.states(candidate)) {
+      key = combine(key, std::bit_cast<std::uint64_t>(state));
+    }
+    return key;
   }
 
   std::vector<char> needed_by_goal() {
@@ -184,7 +201,7 @@ class CubePruner {
   // For the node in hand.
   Heap<Candidate> heap_;
   std::vector<Candidate> popped_;
-  FlatMap<NodeId> hypothesis_of_state_;
+  FlatMap<NodeId> by_state_;
 };
 
 }  // namespace

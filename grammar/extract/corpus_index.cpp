@@ -49,12 +49,12 @@ std::optional<Match> CorpusIndex::match(std::uint32_t, Symbols pattern) const {
   const int size = pattern.size(), rank = rank_of(pattern);
   if (!limits.allow(size, rank) || (size > 0 && is_marker(pattern.back()))) return std::nullopt;
   const bool after_gap = size > 0 && is_nonterminal(pattern.back());
-  Match match{0, false, !after_gap && limits.allow(size + 1, rank + 1)};
+  Match match{0, 0, !after_gap && limits.allow(size + 1, rank + 1)};
   if (size == rank) return match;
   const auto [core, edges] = core_of(pattern);
   const auto rules = rules_of_core(core);
   if (!rules) return std::nullopt;
-  match.has_rules = rules->with(edges).size() > 0;
+  match.rules = rules->starts[edges + 1] - rules->starts[edges];
   return match;
 }
 

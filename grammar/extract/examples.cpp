@@ -82,7 +82,7 @@ bool has_rules(const RuleSource& rules, Symbols pattern) {
     if (last == kUnknown || (is_nonterminal(last) && !match->takes_nonterminal)) return false;
     match = rules.match(match->cursor, pattern.first(size));
   }
-  return match && match->has_rules;
+  return match && match->rules > 0;
 }
 
 // A rule's two sides in the index's own ids.

@@ -171,7 +171,7 @@ class Index:
     def linked_words(self, word: str, most: int) -> list[list[str]]:
         """The target words of each of a sample of the word's occurrences."""
         with malformed_as(_DAMAGED):
-            places = self._places(word, most)
+            places = self.places(word, most)
             found: dict[int, list[str]] = {place: [] for place in places.tolist()}
             sources, targets = self.links_from(places).T
             for place, linked in zip(
@@ -198,10 +198,11 @@ class Index:
     def pairs_with(self, words: Iterable[str], most: int) -> list[tuple[list[str], list[str]]]:
         """The two sides of the pairs in a sample of each source word's occurrences."""
         with malformed_as(_DAMAGED):
-            lines = {self.line_at(at) for word in words for at in self._places(word, most).tolist()}
+            lines = {self.line_at(at) for word in words for at in self.places(word, most).tolist()}
         return [pair[:2] for line in sorted(lines - {*self.hidden}) if (pair := self.pair(line))]
 
-    def _places(self, word: str, most: int) -> NDArray[np.uint32]:
+    def places(self, word: str, most: int) -> NDArray[np.uint32]:
+        """Evenly spaced positions of a source word: all, or between half of `most` and `most`."""
         return self.rules.places(self.rules.names.source_words.find(word), most)
 
     def _span(self, number: int, side: int = 0) -> tuple[int, int]:

@@ -43,7 +43,7 @@ def textbook_model(sentences, order, prunes=False):
         return [0, *found][min(times, 3)]
 
     def lost(ngram):
-        is_pruned = prunes and len(ngram) >= 3 and raw[ngram] == 1
+        is_pruned = prunes and len(ngram) >= 2 and raw[ngram] == 1
         return count[ngram] if is_pruned else discount(len(ngram), count.get(ngram, 0))
 
     def probability(ngram):

@@ -53,9 +53,9 @@ from chiasm.text.separators import Separators
 Chosen = NDArray[np.bool_] | None
 
 _TABLE_LIMIT, _MOST_SYMBOLS = 20, 7
-_LM_ORDER, _CHARACTER_LM_ORDER, _CLASS_ORDER = 4, 7, 6
-# The class model learns from at most this many words, which bounds its size.
-_CLASS_WORDS, _PRUNED_CLASS_WORDS = 3_000_000, 8_000_000
+_LM_ORDER, _CHARACTER_LM_ORDER = 4, 7
+# The class model's order and the most words that it learns from, which bound its size.
+_CLASSES, _PRUNED_CLASSES = (6, 3_000_000), (5, 7_000_000)
 _NEAREST_SHARE = 0.4
 # Beside a large corpus, one with fewer words keeps all its n-grams.
 _LEAST_PRUNED = 1_000_000
@@ -116,6 +116,7 @@ class Builder:
         names = [name for name, _ in self._inputs.corpora]
         weights = partial(starting_weights, built.components, has_lms=not self._inputs.lm)
         own = weights(names[1:]) | weights([own.name for own in built.corpora[1:] if own.lm])
+        own |= {name: weight for name, weight in self.preset.weights.items() if name in own}
         return own | (LABEL_WEIGHTS if self._labels else {})
 
     def writers(self, built: Built) -> dict[str, Writer]:
@@ -199,6 +200,7 @@ class Builder:
 
     def _classes(self, text: Text) -> ClassModel:
         prunes = self.preset.prunes
-        text = text.select(text.even_sample(_PRUNED_CLASS_WORDS if prunes else _CLASS_WORDS))
+        order, words = _PRUNED_CLASSES if prunes else _CLASSES
+        text = text.select(text.even_sample(words))
         vocabulary = np.count_nonzero(np.bincount(text.words))
-        return ClassModel.of(text, math.isqrt(vocabulary), _CLASS_ORDER, self.run.workers, prunes)
+        return ClassModel.of(text, math.isqrt(vocabulary), order, self.run.workers, prunes)

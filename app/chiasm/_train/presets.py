@@ -8,6 +8,7 @@ from chiasm._model.components import Component
 from chiasm._translate.tuning import Effort
 from chiasm.corpus.align.monotone import looks_like_spellings
 from chiasm.corpus.checks import TextPair
+from chiasm.decoder.features.faithfulness import FAITHFULNESS_WEIGHTS
 from chiasm.decoder.features.sequences import Units
 from chiasm.decoder.rule_makers import PINNED, PINNED_WEIGHT
 from chiasm.grammar.extract.bitext import LONGEST_SPAN
@@ -47,9 +48,11 @@ class Preset:
     biases_words: bool = False
     # Whether the language models are pruned.
     prunes: bool = False
+    # These replace the usual starting weights.
+    weights: Mapping[str, float] = field(default_factory=dict)
 
 
-_QUICK = Effort(3, 50)
+_QUICK = Effort(3, 50, 600)
 _FAST = Preset(
     True, 10, 4, Sampling(50, 300, 8), pop_limit=10, beam=0.5, classes=True, list_size=50
 )
@@ -73,9 +76,13 @@ _MEDIUM = replace(
 _LARGE = replace(
     _FAST,
     max_binary_symbols=4,
-    sampling=Sampling(40, 150, 8),
+    sampling=Sampling(40, 120, 8),
     tuning=Effort(4, 50, 1000),
     prunes=True,
+    # Rules from so much text seldom lose a word by chance, so the full prices would mostly keep out
+    # good paraphrases. Tight rules have unlinked words only inside, where they do no harm.
+    weights={name: weight / 2 for name, weight in FAITHFULNESS_WEIGHTS.items()}
+    | {"UnlinkedF": 0.3, "UnlinkedE": 0, "WordPenalty": -0.8},
 )
 _BEST = Preset(
     tight=False,

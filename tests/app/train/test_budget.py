@@ -82,7 +82,7 @@ def test_under_a_budget_memory_does_not_grow_with_the_words(tmp_path):
         patch("chiasm.learn.transliteration._MOST_WORDS", 10_000),
         patch("chiasm.learn.inflection._MOST_WORDS", 10_000),
         patch("chiasm.corpus.align.triggers._MOST_MEETINGS", 500_000),
-        patch("chiasm._train.building._PRUNED_CLASS_WORDS", 10_000),
+        patch("chiasm._train.building._PRUNED_CLASSES", (5, 10_000)),
     ):
         peak(1)  # It imports what the others need.
         more_words = 50 * 200 * (40 - 10)

@@ -133,7 +133,7 @@ def test_classes_and_networks_need_enough_words(threshold, is_large, train, monk
 def test_word_classes_learn_from_evenly_spaced_sentences(train, monkeypatch):
     with small_networks():
         sample = train(*(side[::4] for side in NUMBERED), "sample")
-        monkeypatch.setattr(building, "_CLASS_WORDS", POSITIONS // 4)
+        monkeypatch.setattr(building, "_CLASSES", (6, POSITIONS // 4))
         model = train(*NUMBERED)
 
     def class_score(model, number):
