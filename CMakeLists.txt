@@ -38,8 +38,9 @@ else()
   # The core comes first, because the linker keeps the first copy of an inline function.
   nanobind_add_module(_native STABLE_ABI NOMINSIZE NOSTRIP
                       ${PROJECT_BINARY_DIR}/core.cpp ${PROJECT_BINARY_DIR}/bindings.cpp)
-  # GCC saves time if it collects no garbage below 1 GB.
-  target_compile_options(_native PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+  # GCC saves time if it collects no garbage below 1 GB. It would stop inlining in so large a unit.
+  target_compile_options(_native PRIVATE
+      "$<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576;--param=inline-unit-growth=400>")
   # The bindings hold no inner loop, so they are optimised less.
   set_source_files_properties(${PROJECT_BINARY_DIR}/bindings.cpp PROPERTIES COMPILE_OPTIONS
                               $<$<CXX_COMPILER_ID:GNU>:-O1>)

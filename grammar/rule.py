@@ -79,11 +79,9 @@ class Rule:
         return cls(lhs, *sides, features, tuple(links), origin)
 
     def _plain(self) -> PlainRule:
-        features = [*self.features.items()]
-        if {*map(type, (*self.source, *self.target))} == {str}:  # Most are a sentence's own copies.
-            return self.lhs, (), self.source, self.target, features, self.links
+        labels = child_labels(self)
         sides = [*map(_item, self.source)], [*map(_item, self.target)]
-        return self.lhs, child_labels(self), *sides, features, self.links
+        return self.lhs, labels, *sides, [*self.features.items()], self.links
 
     @property
     def rank(self) -> int:

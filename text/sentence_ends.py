@@ -7,6 +7,7 @@ import regex
 from chiasm.text.marks import APOSTROPHES, MARKS, enclosures
 from chiasm.text.sentence import Sentence
 
+FINAL_MARKS = frozenset(".!?。！？।؟")
 _END = regex.compile(r"\p{Sentence_Terminal}")
 # A closing quotation mark is not among them, since the sentence may go on: “好吗？”他问。
 _NEEDS_NO_SPACE = frozenset("。！？｡")
@@ -38,7 +39,7 @@ def sentence_starts(line: Sentence) -> list[int]:
 
 def break_strength(word: str) -> int:
     """How well a sentence that is too long for one search can be cut after this word."""
-    return 2 if word in set(".!?。！？।؟") else word in set(",;:，；：、،")
+    return 2 if word in FINAL_MARKS else word in set(",;:，；：、،")
 
 
 def may_be_ordinal(word: str) -> bool:

@@ -91,8 +91,10 @@ ScoredGrammar::ScoredGrammar(std::shared_ptr<const RuleSource> source,
   for (const auto& count : settings_.counts) counts_.push_back(weighted(count.name));
   for (const LmFeature& lm : scorer_->lms) {
     lms_.push_back({scorer_->weight(lm), weighted(lm.unknown_name), {}, {}});
-    for (WordId word = 0; lm.sequence == Sequence::kWords && word < names().target_words.size(); ++word) {
-      const WordId id = word < kFirstWord ? kUnknown : lm.model->word_id(names().target_words[word]);
+    for (WordId word = 0; lm.sequence == Sequence::kWords && word < names().target_words.size();
+         ++word) {
+      const WordId id =
+          word < kFirstWord ? kUnknown : lm.model->word_id(names().target_words[word]);
       lms_.back().is_unknown.push_back(id == kUnknown);
       lms_.back().fragments.push_back(lm.model->fragment(id));
     }

@@ -117,8 +117,7 @@ class ScoredGrammar {
   const Names& names() const { return source_->names(); }
   const GrammarSettings& settings() const { return settings_; }
 
-  const RuleGroup& rules(Match match, Symbols pattern, GroupMemory& memory,
-                         Caches caches) const;
+  const RuleGroup& rules(Match match, Symbols pattern, GroupMemory& memory, Caches caches) const;
   // The features behind an option's score.
   void for_each_feature(const Rule& rule,
                         const std::function<void(std::string_view, double)>& visit) const;

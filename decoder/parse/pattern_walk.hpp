@@ -48,8 +48,7 @@ class PatternWalk {
   const RuleGroup& rules(PatternId id) {
     Pattern& pattern = patterns_[id];
     if (!pattern.rules) {
-      pattern.rules =
-          &pattern.grammar->rules(pattern.match, spell(id), rules_.groups, caches_);
+      pattern.rules = &pattern.grammar->rules(pattern.match, spell(id), rules_.groups, caches_);
     }
     return *pattern.rules;
   }

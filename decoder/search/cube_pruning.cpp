@@ -113,7 +113,8 @@ class CubePruner {
     by_state_.clear();
     for (const Candidate candidate : popped_) {
       poll_();
-      const auto [hypothesis, is_new] = by_state_.try_emplace(key_of(node, candidate), hypotheses_.size());
+      const auto [hypothesis, is_new] =
+          by_state_.try_emplace(key_of(node, candidate), hypotheses_.size());
       if (is_new) hypotheses_.keep(candidate);
       edges_.push_back({hypothesis, hypotheses_.cell(candidate)});
       for (float log_prob : hypotheses_.log_probs(candidate)) log_probs_.push_back(log_prob);

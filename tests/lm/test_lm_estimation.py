@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from chiasm._native import UNKNOWN
+from chiasm._native import SCORE_STEP, UNKNOWN
 from chiasm.lm import kneser_ney
 from chiasm.lm.kneser_ney import estimate
 from chiasm.lm.models import load_lm, word_scores
@@ -83,6 +83,19 @@ def test_estimates_follow_the_definition(seed, prunes, monkeypatch):
         expected = [math.log10(probability(padded[:end])) for end in range(2, len(padded) + 1)]
         assert word_scores(lm, sentence) == pytest.approx(expected, abs=1e-5)
         assert total_probability(lm, sentence[:2], words) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_quantised_table_is_within_its_steps_of_the_definition(seed, tmp_path):
+    rng = random.Random(seed)
+    sentences, order = random_sentences(rng, rng.choice([1, 10, 150])), rng.randint(1, 7)
+    estimate(Text.of(sentences), order).quantised().save(tmp_path / "lm")
+    lm, probability = load_lm(tmp_path / "lm"), textbook_model(sentences, order)
+    for sentence in sentences[:3] + random_sentences(rng, 3):
+        padded = ("<s>", *sentence, "</s>")
+        expected = [math.log10(probability(padded[:end])) for end in range(2, len(padded) + 1)]
+        # A score is one probability and up to `order - 1` backoffs, each within half a step.
+        assert word_scores(lm, sentence) == pytest.approx(expected, abs=order * SCORE_STEP / 2)
 
 
 @pytest.mark.parametrize("copies", [1, 50])

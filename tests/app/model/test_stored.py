@@ -41,6 +41,7 @@ MODELS = {
     "compact": (60, {}),
     "inflected": (150, {}),
     "labelled": (30, {"labels": 4}),
+    "packed": (110, {}),
 }
 # These pairs are model-written. They give the raw model a compound and some literals.
 MORE_PAIRS = [
@@ -206,13 +207,15 @@ def store_model(folder, name, work):
         pairs = [[side.lower()[:-1].strip() + f" {side[-1]}" for side in pair] for pair in pairs]
     if name == "inflected":
         pairs += [(f"Paul a {n},5 chats.", f"Paul has {n}.5 cats.") for n in range(2, 6)]
+    if name == "packed":
+        pairs += MORE_PAIRS
     if name == "corpora":
         (work / "more.tsv").write_text("".join(f"{f}\t{e}\n" for f, e in MORE_PAIRS), "utf-8")
         options = {**options, "corpora": [work / "more.tsv"]}
     if name != "raw":
         texts = write_sides(work, *zip(*pairs, strict=True))
-        size = {"compact": as_if_large, "labelled": small_networks}.get(name, nullcontext)
-        with tiny_transformer(epochs=40), size():
+        sizes = {"compact": as_if_large, "packed": as_if_large, "labelled": small_networks}
+        with tiny_transformer(epochs=40), sizes.get(name, nullcontext)():
             chiasm.train(*texts, folder / name, tune=False, **options)
         return model_answers(folder / name, work)
     texts = write_sides(work, *zip(*pairs, *MORE_PAIRS, strict=True))

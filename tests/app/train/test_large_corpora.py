@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 import chiasm
+from chiasm._model.corpora import _filled, tokens_writer
+from chiasm._native import pack_numbers
 from chiasm._train import building, fitting, presets
 from chiasm.corpus.align import aligner, lexicon
 from chiasm.corpus.aligned import AlignedCorpus
@@ -87,22 +89,60 @@ def random_corpus(rng, link_share):
     return AlignedCorpus(*map(Text.of, sides), Links.of(links))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_compact_index_has_the_same_links_and_rules(seed, tmp_path):
+@pytest.mark.parametrize(
+    ("seed", "words", "bits"), [(0, 0, 16), (1, 70_000, 17), (2, 200_000, 18), (3, 300_000, None)]
+)
+def test_a_compact_index_has_the_same_links_and_rules(seed, words, bits, tmp_path):
     corpus = random_corpus(Random(seed), lambda i, j: 0.7 * (i == j) + 0.1 * (abs(i - j) == 1))
     # These long pairs take the target positions past 16 bits.
     filler = Text.of([["x"]] * 50), Text.of([["y"] * 1500] * 50), Links.of([[(0, 1499)]] * 50)
+    for side in filler[:2]:
+        side.vocabulary.add_all([*map(str, range(words))])
     corpus = AlignedCorpus(*filler) + corpus
     wide = Index.of(corpus, Limits(6, 3), Sampling(rules=9999))
     Index.of(corpus, Limits(6, 3), Sampling(rules=9999), is_compact=True).save(tmp_path / "index")
     compact = Index.load(tmp_path / "index")
-    assert compact.arrays["link_targets"].dtype == np.uint16
+    assert compact.widths.get("source_words") == compact.widths.get("target_words") == bits
+    assert compact.widths["link_targets"] == 14
+    assert [[*own.sentences()] for own in compact.texts] == [[*t.sentences()] for t in corpus.sides]
     assert [*compact.corpus().links.sentences()] == [*corpus.links.sentences()]
     assert compact.pair(60) == wide.pair(60)
     expected, found = map(rules_of, (wide, compact))
     assert found.keys() == expected.keys() and len(found) > 500
     for rule, features in found.items():
-        assert features == expected[rule] | {"Lex": pytest.approx(expected[rule]["Lex"], abs=0.15)}
+        cost = pytest.approx(expected[rule]["Lex"], abs=0.15 * 2 ** ((bits or 16) - 16))
+        assert features == expected[rule] | {"Lex": cost}
+
+
+@pytest.mark.parametrize("most", [3, 4])
+def test_the_limit_on_binary_rules_changes_no_other_rule(most):
+    corpus = random_corpus(Random(most), lambda i, j: 0.9 * (i == j))
+    every, found = (
+        rules_of(Index.of(corpus, Limits(7, 5, max_binary_symbols=limit), Sampling(rules=9999)))
+        for limit in (5, most)
+    )
+    kept = {(f, e) for f, e in every if "[X,2]" not in f or len(f.split()) <= most}
+    assert found == {rule: every[rule] for rule in kept} and len(kept) < len(every)
+
+
+@pytest.mark.parametrize("width", range(8, 33))
+def test_packed_numbers_keep_their_low_bits(width):
+    numbers = np.random.default_rng(width).integers(1 << 32, size=width + 3, dtype=np.uint32)
+    whole = sum(n % 2**width << width * at for at, n in enumerate(numbers.tolist()))
+    expected = whole.to_bytes(-(-width * len(numbers) // 8), "little")
+    assert pack_numbers(numbers, width).tobytes() == expected
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_only_sentences_with_a_split_word_are_stored_twice(seed, tmp_path):
+    rng = Random(seed)
+    sentences = [rng.choices(["a", "b", "c", "ab"], k=rng.randint(1, 4)) for _ in range(seed + 1)]
+    tokens = Text.of(sentences)
+    _, parts = tokens.expansion(list)
+    tokens_writer(tokens, parts)(tmp_path / "tokens")
+    stored = Text.load(tmp_path / "tokens")
+    assert [*stored.sentences()] == [own if "ab" in own else [] for own in sentences]
+    assert [*_filled(stored, parts).sentences()] == sentences
 
 
 def test_an_index_with_too_many_links_for_the_compact_layout_stays_wide():

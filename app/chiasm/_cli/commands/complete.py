@@ -3,6 +3,7 @@ import click
 from chiasm._api.translator import Translator
 from chiasm._cli import options, system
 from chiasm._cli.parameters import sentence
+from chiasm.base.errors import log
 from chiasm.base.json_text import json_text
 
 
@@ -21,4 +22,6 @@ def complete(
     If PREFIX ends in a space, its last word is whole.
     """
     found = translator.complete(source, prefix)
+    for warning in () if as_json else found.warnings:
+        log.warning(warning)
     options.write_lines([json_text(found.to_json()) if as_json else found.text], "-")

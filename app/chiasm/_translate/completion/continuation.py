@@ -19,7 +19,7 @@ from chiasm._translate.rendering import Candidate, candidates_in
 from chiasm._translate.search import Request, cube_pruning
 from chiasm.decoder.search.prefixes import END, TYPED, PrefixSearch
 from chiasm.grammar.extract.index import Index
-from chiasm.text.sentence_ends import break_strength
+from chiasm.text.sentence_ends import FINAL_MARKS, break_strength
 
 # The language models judge this many of the next words.
 _JUDGED = 20
@@ -27,7 +27,7 @@ _JUDGED = 20
 _UNEXPECTED = 12.0
 # After punctuation, a sentence has ended unless going on is likelier by this many nats.
 _AFTER_MARK = 8.0
-_FINAL_MARKS = {".", "!", "?", "...", "…", "。", "！", "？"}
+_FINAL_MARKS = FINAL_MARKS | {"...", "…"}
 # After a space, a word that takes none is chosen if it is likelier by this many nats.
 _UNSPACED_LEAD = 6.0
 
