@@ -36,6 +36,8 @@ _MOST_INFORMATION = 3
 # A stem is sure if words with this chance of it cause these shares of its uses. It has this much
 # information at least, since a negation is common and still changes the meaning.
 _SURE_CHANCE, _SURE_USES, _SURE_INFORMATION = 0.5, (0.6, 0.8), 2
+# Any other stem is mostly a choice of wording, and costs this share of its information.
+_WORDING_SHARE = 0.3
 # A word must be this common to need two partners, as `can't` may.
 _LEAST_FOR_TWO = 10
 # A sure word is translated this much more often than by chance, in this many pairs. Losing one
@@ -78,8 +80,10 @@ class Faithfulness(_native.Faithfulness):
         caused = np.bincount(e, uses * accounts, len(found.stem_counts))
         caused = np.minimum(caused * found.stem_counts / (found.stem_counts + 0.5), 1)
         sure_uses = np.bincount(e, uses * (chances > _SURE_CHANCE), len(caused))
+        information = _information(found.stem_counts, found.size)
+        information *= np.interp(sure_uses, _SURE_USES, (_WORDING_SHARE, 1))
         least = np.interp(sure_uses, _SURE_USES, (0, _SURE_INFORMATION))
-        costs = np.maximum(_information(found.stem_counts, found.size), least) * caused**2
+        costs = np.maximum(information, least) * caused**2
         tables = {
             "needs": _rows(_NEED, firsts, *(np.pad(column, (0, 1)) for column in needs)),
             "partners": _rows(_PARTNER, e[kept], translates[kept], accounts[kept]),
