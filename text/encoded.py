@@ -19,7 +19,8 @@ from chiasm.base.lazy import cached_property
 from chiasm.base.spilling import gathered, slices
 from chiasm.base.work import Workers, is_cluster, map_in_order
 
-# Version 1 has plain `words`, and version 2 `deflated` ones.
+# Version 1 has plain `words`, and version 2 `deflated` ones. Under version 3 of the manifest, a
+# model leaves out the sentences that its index has.
 _FORMAT = ArrayFormat("tokenised text", version=2)
 
 _BATCH_LINES = 10_000

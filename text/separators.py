@@ -33,6 +33,8 @@ _LEAST_CHANGES, _COMMON = 2, 200
 _LEAST_SHARE = 0.1
 # The share of a unit's occurrences that follow a number, and of a label's that precede a kept one.
 _UNIT_SHARE, _LABEL_SHARE = 0.2, 0.02
+# More of the commonest words have a capital only where nouns do.
+_NOUN_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class Separators:
     ) -> str:
         """Converts a quantity, or a range of two, between these words. Anything else is kept."""
         if not self.point:
-            usual = regex.search("[.,]", number) and _standard_marks(languages)
+            usual = regex.search(r"[.,\p{Zs}]", number) and _standard_marks(languages)
             return (
                 replace(self, **usual).converted(number, before, after, space) if usual else number
             )
@@ -134,6 +136,7 @@ class Separators:
         """Versions, sections and times have periods in any language, so a period needs a unit."""
         # Where nouns have capitals, a counted one shows that the word before is no book's name.
         is_counting = self.point[0] == "," and after.istitle()
+        is_counting &= sum(map(str.istitle, self.commonest)) > _NOUN_SHARE * len(self.commonest)
         signs = after in self.units or is_counting, before == before.lower()
         is_led = before in self.leads and not (before.islower() and _TIME.search(number))
         return is_led or (all(signs) if self.point[0] == "." else any(signs))
@@ -148,7 +151,8 @@ def _standard_marks(languages: Languages) -> dict[str, Any]:
     symbols = [locale.number_symbols["latn"] for locale in known]
     if {*(point := [own["decimal"] for own in symbols])} != {*_OTHER_MARK}:
         return {}
-    return {"point": point, "groups": {point[1]: _SPACE.sub(" ", symbols[1]["group"])}}
+    old, new = (_SPACE.sub(" ", own["group"]) for own in symbols)
+    return {"point": point, "groups": {old: new}}
 
 
 def _marks(pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], dict[str, str]] | None:

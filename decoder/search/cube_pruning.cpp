@@ -202,7 +202,7 @@ class CubePruner {
   // For the node in hand.
   Heap<Candidate> heap_;
   std::vector<Candidate> popped_;
-  FlatMap<NodeId> by_state_;
+  FlatMap<NodeId> by_state_;  // Places in `popped_`, and then hypotheses.
 };
 
 }  // namespace

@@ -15,8 +15,8 @@ from chiasm.formats.documents.document import MAX_BYTES, Document, Source, Targe
 from chiasm.formats.documents.docx_paragraph import paragraphs_of, setting
 
 # The kinds of relationship that lead from the main part to others with text, and to its styles.
-_TEXT_PARTS = "header", "footer", "footnotes", "endnotes", "comments", "styles"
-_USUAL_PART = re.compile(rf"word/(document|{'|'.join(_TEXT_PARTS)})\d*\.xml")
+_READ_PARTS = "header", "footer", "footnotes", "endnotes", "comments", "styles"
+_USUAL_PART = re.compile(rf"word/(document|{'|'.join(_READ_PARTS)})\d*\.xml")
 # The styles for code of Word, LibreOffice and Pandoc, and the usual names of people's own.
 _CODE_STYLE = re.compile(
     r"(?i)(html(code|keyboard|preformatted|sample|typewriter|variable)|macro(text)?"
@@ -68,7 +68,7 @@ def _text_parts(parts: Mapping[str, bytes], name: str) -> list[str]:
     return [
         own
         for main in related("", ["officeDocument"])
-        for own in (main, *related(main, _TEXT_PARTS))
+        for own in (main, *related(main, _READ_PARTS))
     ]
 
 

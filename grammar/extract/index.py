@@ -184,7 +184,7 @@ class Index:
         """The Dice coefficient of the word with each target word, from a sample of its links."""
         if not (sample := self.linked_words(word, most)):
             return {}
-        (source, target), names = self._counts, self.rules.names
+        (source, target), names = self.counts, self.rules.names
         own = source[names.source_words.find(word)]
         return {
             other: 2 * links / len(sample) * own / (own + target[names.target_words.find(other)])
@@ -192,8 +192,15 @@ class Index:
         }
 
     @cached_property
-    def _counts(self) -> list[NDArray[np.int64]]:
-        return [text.counts() for text in self.texts]
+    def counts(self) -> list[NDArray[np.int64]]:
+        """How often each id of either side occurs."""
+        names = self.rules.names
+        counts = [np.zeros(len(own), np.int64) for own in (names.source_words, names.target_words)]
+        with malformed_as(_DAMAGED):
+            for side, own in zip(("source", "target"), counts, strict=True):
+                for block in self._blocks(side):
+                    own += np.bincount(block, minlength=len(own))
+        return counts
 
     def pairs_with(self, words: Iterable[str], most: int) -> list[tuple[list[str], list[str]]]:
         """The two sides of the pairs in a sample of each source word's occurrences."""
@@ -232,7 +239,7 @@ class Index:
 
     @cached_property
     def texts(self) -> tuple[Text, Text]:
-        """The two sides, repeated for each alignment."""
+        """The two sides, repeated for each alignment. They are copies, as large as the corpus."""
         with malformed_as(_DAMAGED):
             return self._text("source"), self._text("target")
 

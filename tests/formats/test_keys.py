@@ -302,6 +302,19 @@ def test_a_second_run_adds_no_form_that_only_the_source_has(rewritten, name):
         ("a.json", '{"a": "mot"}', '{"a": null}', '{"a": "MOT"}'),
         ("a.yml", "a: mot", "a: ~", "a: MOT"),
         (
+            "a.yml",
+            "x:\n  a: [mot]\n  c: |-\n    mot\n",
+            "x:\n  a: [x] # A\n",
+            "x:\n  a: [x] # A\n  c: |-\n    MOT\n",
+        ),
+        (
+            "a.yml",
+            "b: &b mot\nx:\n  a: *b\n  c: mot\n",
+            "b: &b x\nx:\n  a: *b # A\n",
+            "b: &b x\nx:\n  a: *b # A\n  c: MOT\n",
+        ),
+        ("a.yml", "a: {b: mot, c: mot}\n", "a: {b: x} # A\n", "a: {b: x, c: MOT} # A\n"),
+        (
             "a.json",
             '{\n"a": "mot",\n"b": "mot",\n"c": "mot",\n"d": "mot"\n}',
             '{\n"a": "x", // A\n"c": "x" // C\n}',

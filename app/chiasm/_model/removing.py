@@ -6,7 +6,7 @@ from dataclasses import replace
 from chiasm._model.erasing import erased, without_unused_words
 from chiasm._model.folder import Folder
 from chiasm._model.history import history_of, listed_corrections, without_edits_of
-from chiasm._model.removals import Place, Removals, hash_of, readings
+from chiasm._model.removals import Place, Removals, hash_of, readings, squeezed
 from chiasm._model.training_pairs import TrainingPairs
 from chiasm._model.updates import UpdateLayer, corrections_with_key
 from chiasm._model.updating import without_corrections
@@ -38,7 +38,7 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
             corrected.add(identity)
             shadowed |= training.matching(pair) if pair.target else set()
         elif (trained := training.matching(pair)) and (pair.target or not kept):
-            if not pair.target and any(hash_of(pair.source, p.hash) in spared for p in trained):
+            if not (pair.target or spared.isdisjoint(_spared(pair, trained))):
                 raise InputError(
                     f"{pair.source!r} has been removed already, so nothing was removed. To erase a "
                     "training pair that is left, give its translation too, as `lookup` shows it."
@@ -59,7 +59,7 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
         )
     for pair in (pair for pair in pairs if not (pair.target or pair.origin)):
         left = (training.matching(pair) | training.with_source(pair.source)) - places
-        spared.update(hash_of(pair.source, place.hash) for place in left)
+        spared |= _spared(pair, left)
     if spared:
         folder = replace(folder, settings={**folder.settings, "spared": sorted(spared)})
     folder = without_corrections(folder, corrections) if corrections else folder
@@ -70,6 +70,11 @@ def without_pairs(folder: Folder, pairs: Sequence[Pair]) -> tuple[Folder, int, i
     sources = [pair.source for pair in pairs if pair.target or not pair.origin]
     sources += (entry.source for entry in corrections)
     return without_edits_of(folder, sources, places), len(corrections) + len(former), len(places)
+
+
+def _spared(pair: Pair, places: Iterable[Place]) -> set[str]:
+    """A source in another case or spacing finds the same pairs, so it counts as a repeat."""
+    return {hash_of(squeezed(pair.source), place.hash) for place in places}
 
 
 def without_lines(folder: Folder, lines: Iterable[tuple[str, int]]) -> tuple[Folder, int, int]:

@@ -1,7 +1,7 @@
 """Carries added and removed pairs over from an earlier model into the one that replaces it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -27,6 +27,8 @@ class EarlierEdits:
     path: Path
     corrections: list[Entry]
     removed: list[str]
+    # The pairs that a repeated `remove` must not erase.
+    spared: list[str]
     source: Preprocessor
     target: Preprocessor
 
@@ -36,7 +38,8 @@ class EarlierEdits:
         try:
             folder = Folder.unchecked(path)
             roles = [role(number, "pairs") for number in layer_numbers(folder)]
-            if not (needed := [*roles, *folder.files.keys() & ROLES]):
+            spared = folder.settings.get("spared", [])
+            if not ((needed := [*roles, *folder.files.keys() & ROLES]) or spared):
                 return None
             folder.verify(*needed, "text.json")
             stores = [
@@ -48,7 +51,8 @@ class EarlierEdits:
                 for entry in sorted(store, key=lambda entry: entry.line)
                 if not is_replaced(entry, stores[at + 1 :])
             ]
-            return cls(path, corrections, Removals.of(folder).hashes, *folder.preprocessors())
+            removed = Removals.of(folder).hashes
+            return cls(path, corrections, removed, spared, *folder.preprocessors())
         except InputError as error:
             raise InputError(
                 f"{error}\nSo any pairs that `update` added to {path} cannot be kept. {_REMEDY}"
@@ -70,6 +74,8 @@ class EarlierEdits:
         if self.removed and (late := TrainingPairs(folder).with_hashes(self.removed)):
             folder = erased(folder, late)
         folder = Removals(sorted(self.removed)).saved_in(folder)
+        if self.spared:
+            folder = replace(folder, settings={**folder.settings, "spared": self.spared})
         if not self.corrections:
             return folder
         entries = [self._rekeyed(entry, folder.preprocessors()[0]) for entry in self.corrections]

@@ -118,7 +118,8 @@ def _entries(group: Node, keys: Keys) -> Iterator[Entry]:
         if child.children is not None:
             yield from _entries(child, (*keys, child.key))
         elif pair := _with_plural_key(group, stem := child.key.removesuffix("_plural")):
-            yield from [Entry(keys, group, f"{stem}_", pair, "positional")] * (stem == child.key)
+            if stem == child.key:
+                yield Entry(keys, group, f"{stem}_", pair, "positional")
         elif child.text and not ((form := _FORM.fullmatch(child.key)) and form[1] in plurals):
             yield Entry(keys, group, child.key, {"": child})
         elif child.text and form and form[2] == "other":

@@ -70,14 +70,14 @@ class _Parser:
         node.has_anchor = bool(event.anchor) and not isinstance(event, yaml.AliasEvent)
         if node.has_anchor:
             self._anchors[event.anchor] = _keys(node)
-        self._done = node.end
+        self._done = node.end = node.end if is_flow else _end_of(_TRAILING, self._text, node.end)
         return node
 
     def _fill_scalar(self, node: Node, event: Any, is_flow: bool) -> None:
         start = _end_of(_ANCHOR, self._text, node.at) if event.anchor and event.value else node.at
         raw = self._text[start : node.end].rstrip()
         node.value = start, start + len(raw)
-        node.end = node.value[1] if is_flow else _end_of(_TRAILING, self._text, node.value[1])
+        node.end = node.value[1]
         tag = _RESOLVER.resolve(yaml.ScalarNode, event.value, event.implicit)
         is_text = event.style or (tag.endswith(":str") and not event.value.startswith(":"))
         if not event.tag and (is_text or tag.endswith(":null")):

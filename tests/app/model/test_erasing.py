@@ -284,7 +284,6 @@ def test_any_sequence_of_changes_gives_the_matches_of_a_dictionary(
         }
         lines = "".join(f"{f}\t{e}\n" for f, e in [("le chat", "the cat"), *chosen.items()])
         corpus.clear()
-        named.clear()
         corpus.update(pair for pair in chosen.items() if pair not in removed)
         options = {"tokenized": rng.random() < 0.3, "exact_matches": True, "tune": False}
         return chiasm.train(write("a.tsv", lines), output=tmp_path / "model", threads=1, **options)
@@ -298,9 +297,11 @@ def test_any_sequence_of_changes_gives_the_matches_of_a_dictionary(
             pairs = [(rng.choice(sources), rng.choice(TARGETS)) for _ in range(rng.choice([1, 4]))]
             model = model.update(*zip(*pairs, strict=True), threads=1)
             corrections.update(pairs)
-        elif action < 0.8 and (source in corrections or source in corpus.keys() - named):
+        elif action < 0.8 and (
+            source in corrections or (source in corpus and source.lower() not in named)
+        ):
             model = model.remove(source)
-            named.add(source)
+            named.add(source.lower())
             if not corrections.pop(source, None):
                 removed.add((source, corpus.pop(source)))
         elif source in corpus:
@@ -331,6 +332,9 @@ def test_a_repeated_removal_erases_nothing_more(write, run, tmp_path, first):
     assert f"1 {first} " in run("remove", "-m", model.path, "Open").stderr
     run("remove", "-m", model.path, "Shut")
     before = chiasm.info(model.path)
-    assert "removed already" in run("remove", "-m", model.path, "Open", status=2).stderr
+    for source in "Open", "OPEN", " open":
+        assert "removed already" in run("remove", "-m", model.path, source, status=2).stderr
     assert chiasm.info(model.path) == before
+    chiasm.train(pairs, output=model.path, tune=False, exact_matches=True)
+    assert "removed already" in run("remove", "-m", model.path, "Open", status=2).stderr
     assert "1 training pair " in run("remove", "-m", model.path, "open", "offen").stderr

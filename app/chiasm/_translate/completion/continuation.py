@@ -12,6 +12,7 @@ from math import inf
 from threading import Lock
 from unicodedata import normalize
 
+from chiasm._native import FIRST_WORD
 from chiasm._translate.completion.retyping import cut_term, retyped
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.proposals import Proposals
@@ -19,6 +20,7 @@ from chiasm._translate.rendering import Candidate, candidates_in
 from chiasm._translate.search import Request, cube_pruning
 from chiasm.decoder.search.prefixes import END, TYPED, PrefixSearch
 from chiasm.grammar.extract.index import Index
+from chiasm.text.encoded import spellings
 from chiasm.text.sentence_ends import FINAL_MARKS, break_strength
 
 # The language models judge this many of the next words.
@@ -39,7 +41,10 @@ class Dictionary:
     """The corpora's target words, which finish a word that the forest does not expect."""
 
     def __init__(self, indexes: Sequence[Index]) -> None:
-        self._counts = sum((index.texts[1].frequencies() for index in indexes), Counter[str]())
+        self._counts = Counter[str]()
+        for index in indexes:
+            words, counts = spellings(index.rules.names.target_words), index.counts[1][FIRST_WORD:]
+            self._counts += Counter(dict(zip(words, counts.tolist(), strict=True)))
         self._words = sorted(word for word in self._counts if word[0].isalnum())
 
     def commonest(self, start: str) -> list[str]:
@@ -83,8 +88,10 @@ class Continuation:
                 last = "" if goes_on else half
                 with (other := following())._lock:
                     is_joined = score + other._fit(own[joint:], last) > self._fit(own, last)
-                yield from [joint] * is_joined
-            yield from [taken] * goes_on
+                if is_joined:
+                    yield joint
+            if goes_on:
+                yield taken
 
     def _fit(self, words: Sequence[str], half: str) -> float:
         """The score of these words with the best one to finish or follow them."""
