@@ -34,8 +34,9 @@ _FULL_SHARE = 0.25
 _FULL_CHANCE, _FULL_USES = 0.05, 0.1
 _MOST_INFORMATION = 3
 # A stem is sure if words with this chance of it cause these shares of its uses. It has this much
-# information at least, since a negation is common and still changes the meaning.
-_SURE_CHANCE, _SURE_USES, _SURE_INFORMATION = 0.5, (0.6, 0.8), 2
+# information at least, times the share of pairs that lack it, since a negation is common and
+# still changes the meaning. An article, which most pairs have, does not.
+_SURE_CHANCE, _SURE_USES, _SURE_INFORMATION = 0.5, (0.8, 0.9), 2.5
 # Any other stem is mostly a choice of wording, and costs this share of its information.
 _WORDING_SHARE = 0.3
 # A word must be this common to need two partners, as `can't` may.
@@ -83,6 +84,7 @@ class Faithfulness(_native.Faithfulness):
         information = _information(found.stem_counts, found.size)
         information *= np.interp(sure_uses, _SURE_USES, (_WORDING_SHARE, 1))
         least = np.interp(sure_uses, _SURE_USES, (0, _SURE_INFORMATION))
+        least *= np.maximum(1 - found.stem_counts / found.size, 0)
         costs = np.maximum(information, least) * caused**2
         tables = {
             "needs": _rows(_NEED, firsts, *(np.pad(column, (0, 1)) for column in needs)),
