@@ -29,8 +29,8 @@ _TABLES = {"needs": _NEED, "partners": _PARTNER, "forms": _FORM}
 
 # A stem translates a word in full if it has this share of the chance of the word's likeliest.
 _FULL_SHARE = 0.25
-# A word accounts for a stem in full if its chance of it is this much above any pair's, or if it
-# causes this share of its uses.
+# A word accounts for a stem in full if it has this chance of it, or causes this share of its uses.
+# For a sure stem, only the chance above that of any pair counts.
 _FULL_CHANCE, _FULL_USES = 0.05, 0.1
 _MOST_INFORMATION = 3
 # A stem is sure if words with this chance of it cause these shares of its uses. It has this much
@@ -71,7 +71,10 @@ class Faithfulness(_native.Faithfulness):
         strengths, by_chance = chances / likeliest[f], found.stem_counts[e] / found.size
         translates = np.minimum(strengths / _FULL_SHARE, 1) * _conveyed(found, strengths == 1)
         uses = chances * found.source_counts[f] / found.stem_counts[e]
-        accounts = np.maximum((chances - by_chance) / _FULL_CHANCE, uses / _FULL_USES).clip(max=1)
+        sure_uses = np.bincount(e, uses * (chances > _SURE_CHANCE), len(found.stem_counts))
+        sure = np.interp(sure_uses, _SURE_USES, (0, 1))
+        accounts = np.maximum((chances - sure[e] * by_chance) / _FULL_CHANCE, uses / _FULL_USES)
+        accounts = accounts.clip(max=1)
         kept = (translates > 0.1) | (accounts > 0.2)
         firsts = f[kept].searchsorted(np.arange(len(likeliest) + 1))
         partners, *prices = _needs(found, translates, by_chance * translates * strengths)
@@ -80,11 +83,9 @@ class Faithfulness(_native.Faithfulness):
         needs = partners, *np.multiply(prices, shares)
         caused = np.bincount(e, uses * accounts, len(found.stem_counts))
         caused = np.minimum(caused * found.stem_counts / (found.stem_counts + 0.5), 1)
-        sure_uses = np.bincount(e, uses * (chances > _SURE_CHANCE), len(caused))
         information = _information(found.stem_counts, found.size)
-        information *= np.interp(sure_uses, _SURE_USES, (_WORDING_SHARE, 1))
-        least = np.interp(sure_uses, _SURE_USES, (0, _SURE_INFORMATION))
-        least *= np.maximum(1 - found.stem_counts / found.size, 0)
+        information *= _WORDING_SHARE + (1 - _WORDING_SHARE) * sure
+        least = _SURE_INFORMATION * sure * np.maximum(1 - found.stem_counts / found.size, 0)
         costs = np.maximum(information, least) * caused**2
         tables = {
             "needs": _rows(_NEED, firsts, *(np.pad(column, (0, 1)) for column in needs)),
