@@ -122,6 +122,8 @@ class Separators:
         if not (is_grouped or self._is_quantity(number, before, after)):
             return number
         marks = {old: new.replace(" ", space) for old, new in self.groups.items()}
+        if self.point[0] in number:  # Beside a decimal mark, the other can only group.
+            marks.setdefault(self.point[1], next(iter(marks.values()), ""))
         marks[self.point[0]] = self.point[1]
         return "".join(marks.get(_SPACE.sub(" ", sign), sign) for sign in number)
 

@@ -246,7 +246,7 @@ def test_lists_links_and_trees_show_the_real_words(model, run, write):
 def test_a_literal_is_found_whole_and_comes_through_once(model, literal):
     line = f"Voir ({literal}), {literal}."
     assert [line[start:end] for start, end in literals(line)] == [literal, literal]
-    written = {"1,5": "1.5", "1.250,50": "1,250.50"}.get(literal, literal)
+    written = {"1,5": "1.5", "1.250,50": "1,250.50", "1\u202f000": "1,000"}.get(literal, literal)
     for frame in "Je vois {}.", "Il voit {} chats.", "{} est dans la cuisine.":
         assert model.translate(frame.format(literal)).text.count(written) == 1
 
