@@ -71,7 +71,7 @@ REMOVALS: dict[str, Callable[[], AbstractContextManager[Any]]] = {
         aligner, "estimate", lambda *counts, hmm: model.estimate(*counts, hmm=False)
     ),
     "shape features": lambda: patch.object(
-        building, "Limits", lambda *sizes, tight, shapes: Limits(*sizes, tight=tight)
+        building, "Limits", lambda *sizes, shapes, **rest: Limits(*sizes, **rest)
     ),
     "compound splitting": lambda: patch.object(
         CompoundSplitter, "learn", lambda source, *_, **__: (None, source)

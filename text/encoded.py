@@ -90,8 +90,7 @@ class Text:
 
     def frequencies(self) -> Counter[str]:
         """How often each word occurs, if it does."""
-        counts = self.counts()[FIRST_WORD:].tolist()
-        return +Counter(dict(zip(spellings(self.vocabulary), counts, strict=True)))
+        return frequencies_of(self.vocabulary, self.counts())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.vocabulary.to_array(), self.words)
@@ -194,6 +193,11 @@ class Text:
         parts = ((self.part(cut), chosen[cut]) for cut in self.cuts())
         blocks = (part.words[np.repeat(own, part.lengths + 1)] for part, own in parts)
         return type(self)(self.vocabulary, gathered(blocks, np.int32))
+
+
+def frequencies_of(vocabulary: Vocabulary, counts: NDArray[np.int64]) -> Counter[str]:
+    """The words that occur, with their `counts`, which are by id."""
+    return +Counter(dict(zip(spellings(vocabulary), counts[FIRST_WORD:].tolist(), strict=True)))
 
 
 def sentence_starts(blocks: Iterable[NDArray[np.int32]]) -> NDArray[np.int64]:

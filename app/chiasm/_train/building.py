@@ -3,7 +3,6 @@
 import math
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -166,8 +165,13 @@ class Builder:
         # Compound splitting lengthens the source, so the limit on a rule's symbols grows too.
         growth = len(self.corpus.source.words) / len(inputs.texts[0].words)
         symbols = min(round(preset.max_symbols * growth), _MOST_SYMBOLS)
-        limits = Limits(preset.max_span, symbols, tight=preset.tight, shapes=True)
-        limits = replace(limits, max_binary_symbols=preset.max_binary_symbols)
+        limits = Limits(
+            preset.max_span,
+            symbols,
+            tight=preset.tight,
+            shapes=True,
+            max_binary_symbols=preset.max_binary_symbols,
+        )
         name, lines = inputs.corpora[number][0], inputs.lines[... if chosen is None else chosen]
         more = [links if chosen is None else links.select(chosen) for links in self._alignments]
         labels = self._labels

@@ -12,7 +12,6 @@ from math import inf
 from threading import Lock
 from unicodedata import normalize
 
-from chiasm._native import FIRST_WORD
 from chiasm._translate.completion.retyping import cut_term, retyped
 from chiasm._translate.pipeline import Pipeline
 from chiasm._translate.proposals import Proposals
@@ -20,7 +19,7 @@ from chiasm._translate.rendering import Candidate, candidates_in
 from chiasm._translate.search import Request, cube_pruning
 from chiasm.decoder.search.prefixes import END, TYPED, PrefixSearch
 from chiasm.grammar.extract.index import Index
-from chiasm.text.encoded import spellings
+from chiasm.text.encoded import frequencies_of
 from chiasm.text.sentence_ends import FINAL_MARKS, break_strength
 
 # The language models judge this many of the next words.
@@ -41,10 +40,8 @@ class Dictionary:
     """The corpora's target words, which finish a word that the forest does not expect."""
 
     def __init__(self, indexes: Sequence[Index]) -> None:
-        self._counts = Counter[str]()
-        for index in indexes:
-            words, counts = spellings(index.rules.names.target_words), index.counts[1][FIRST_WORD:]
-            self._counts += Counter(dict(zip(words, counts.tolist(), strict=True)))
+        each = (frequencies_of(own.rules.names.target_words, own.counts[1]) for own in indexes)
+        self._counts = sum(each, Counter[str]())
         self._words = sorted(word for word in self._counts if word[0].isalnum())
 
     def commonest(self, start: str) -> list[str]:
