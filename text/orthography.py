@@ -1,20 +1,20 @@
 """A learned tokeniser: the corpus shows which symbols belong to words."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate, chain, pairwise, permutations, repeat
+from functools import cache, partial
+from itertools import accumulate, chain, pairwise, permutations
 from typing import Any, Self
 
 import regex
 
 from chiasm.base.lazy import cached_property
+from chiasm.base.memo import memoised
 from chiasm.text.placeholders import is_placeholder, is_whole, placeholders
 from chiasm.text.segmentation import UNSPACED, Segmenter
 from chiasm.text.sentence import Span
 
-_CACHED_CHUNKS = 1 << 16
 # No earlier character is in UNSPACED.
 _FIRST_HAN = "\u2e80"
 # Marks and invisible characters belong to the sign before them. A zero-width space parts words.
@@ -86,32 +86,32 @@ class Orthography:
 
     def spans(self, line: str, code: str) -> list[Span]:
         """`code` is the pattern of placeholders, which stay whole."""
+        split = self._cached_split(code)
         return [
             (start + i, start + j)
             for start, end in _chunk_spans(line, code)
-            for i, j in self._cached_split(line[start:end], code)
+            for i, j in split(line[start:end])
         ]
 
     def tokens(self, line: str, code: str) -> list[str]:
         """The text of each of the `spans`."""
-        return [*chain.from_iterable(map(self._cached_tokens, chunks_of(line, code), repeat(code)))]
+        return [*chain.from_iterable(map(self._cached_tokens(code), chunks_of(line, code)))]
 
     def split(self, chunk: str, code: str) -> list[str]:
+        if _is_plain(chunk):
+            return [chunk]
         return [chunk[start:end] for start, end in self._split(chunk, code)]
 
     @cached_property
-    def _cached_split(self) -> Any:
-        return lru_cache(_CACHED_CHUNKS)(self._split)
+    def _cached_split(self) -> Callable[[str], Callable[[str], list[Span]]]:
+        return cache(lambda code: memoised(partial(self._split, code=code)))
 
     @cached_property
-    def _cached_tokens(self) -> Any:
-        return lru_cache(_CACHED_CHUNKS)(self.split)
+    def _cached_tokens(self) -> Callable[[str], Callable[[str], list[str]]]:
+        return cache(lambda code: memoised(partial(self.split, code=code)))
 
     def _split(self, chunk: str, code: str) -> list[Span]:
-        is_plain = (
-            chunk.isalnum() if chunk.isascii() else chunk.isalpha() and max(chunk) < _FIRST_HAN
-        )
-        if is_plain or is_whole(chunk, code):
+        if _is_plain(chunk) or is_whole(chunk, code):
             return [(0, len(chunk))]
         spans: list[Span] = []
         for token in self._token.finditer(chunk):
@@ -153,6 +153,10 @@ def chunks_of(line: str, code: str) -> list[str]:
     if not any(placeholders(line, code)):
         return line.split()
     return [line[start:end] for start, end in _chunk_spans(line, code)]
+
+
+def _is_plain(chunk: str) -> bool:
+    return chunk.isalnum() if chunk.isascii() else chunk.isalpha() and max(chunk) < _FIRST_HAN
 
 
 def _chunk_spans(line: str, code: str) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import partial
 from itertools import compress, count, pairwise
 from operator import add, ne
 from typing import Any, Self
@@ -14,6 +14,7 @@ from typing import Any, Self
 import numpy as np
 import regex
 
+from chiasm.base.memo import memoised
 from chiasm.base.work import Workers
 from chiasm.text.casing import Casing
 from chiasm.text.conventions import Conventions
@@ -247,7 +248,7 @@ def _chunks(conventions: Conventions, words: Container[str], line: str) -> list[
     return chunks_of(text, conventions.code)
 
 
-@lru_cache(1 << 16)
+@memoised
 def _standard(token: str) -> str:
     """Spells look-alikes one way. A lone ’ is left alone, since it may close a quotation."""
     if token.isascii() or token == "’" or is_placeholder(token):

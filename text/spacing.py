@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise, starmap
+from itertools import pairwise
 from typing import Any, Self
 
 import regex
 
 from chiasm.base.lazy import cached_property
+from chiasm.base.memo import memoised
 from chiasm.text.marks import CLOSING_QUOTES
 from chiasm.text.placeholders import is_placeholder
 from chiasm.text.segmentation import UNSPACED
@@ -51,7 +51,7 @@ class Spacing:
     ) -> list[str]:
         """The gap before each word. It is the source's, in `copied`, if the corpus allows that."""
         pairs = shapes(words, sides)
-        gaps = ["", *starmap(self._usual_gap, pairs)]
+        gaps = ["", *map(self._usual_gap, pairs)]
         for place, own in copied.items():
             left, right = pairs[place - 1]
             usual = self.gaps.get(f"{left} {right}", ())
@@ -64,11 +64,10 @@ class Spacing:
         return Spacing, (self.gaps,)
 
     @cached_property
-    def _usual_gap(self) -> Callable[[str, str], str]:
-        def gap(left: str, right: str) -> str:
-            return (self.gaps.get(f"{left} {right}") or [self._backed_off(left, right)])[0]
-
-        return lru_cache(1 << 12)(gap)
+    def _usual_gap(self) -> Callable[[tuple[str, str]], str]:
+        return memoised(
+            lambda pair: (self.gaps.get(" ".join(pair)) or [self._backed_off(*pair)])[0]
+        )
 
     def _backed_off(self, left: str, right: str) -> str:
         """Two tokens touch if either would touch a word."""
@@ -104,10 +103,10 @@ def shapes(words: Sequence[str], sides: Mapping[int, int] = {}) -> list[tuple[st
     return [(left[1], right[0]) for left, right in pairwise(edges)]
 
 
-@lru_cache(1 << 16)
+@memoised
 def _edges(word: str) -> tuple[str, str]:
     """A symbol is its own shape. A word's is its script, with any symbol at that end."""
-    if is_placeholder(word):
+    if not word.isalpha() and is_placeholder(word):
         return PLACEHOLDER, PLACEHOLDER
     if not any(map(_script, word)):
         return word, word
@@ -115,7 +114,7 @@ def _edges(word: str) -> tuple[str, str]:
     return _script(first) or first + WORD, _script(last) or WORD + last
 
 
-@lru_cache(1 << 14)
+@memoised
 def _script(sign: str) -> str | None:
     return next((shape for shape, kind in _SCRIPTS.items() if regex.match(kind, sign)), None)
 
