@@ -73,8 +73,8 @@ def typical_phrases(label: str, index: Index) -> list[str]:
 def _commonest_phrases(label: str, index: Index) -> list[str]:
     if not (labels := index.labels) or label == "X":
         return []
-    text = index.texts[1]
-    table = labels.table[: min(_READ_WORDS, text.starts[-1]), :_PHRASE_WORDS]
+    text = index.text("target", _READ_WORDS)
+    table = labels.table[: text.starts[-1], :_PHRASE_WORDS]
     is_kept = np.resize(index.is_kept, len(text))
     starts, sizes = np.nonzero(table == labels.names.find(label))
     is_kept = is_kept[text.starts.searchsorted(starts, "right") - 1]

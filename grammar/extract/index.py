@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from chiasm._native import FIRST_WORD, SENTENCE_END, CorpusIndex, Vocabulary, sort_suffixes
 from chiasm.base.arrays import ArrayFormat, Arrays, require_types
-from chiasm.base.errors import malformed_as
+from chiasm.base.errors import InputError, malformed_as
 from chiasm.base.files import StrPath
 from chiasm.base.lazy import cached_property
 from chiasm.base.spilling import budget_share, gathered, slices
 from chiasm.base.work import Workers, map_in_waves
 from chiasm.corpus.aligned import AlignedCorpus
 from chiasm.corpus.links import Link, Links
-from chiasm.grammar.extract.bitext import Limits, bitext_arrays, open_bitext
+from chiasm.grammar.extract.bitext import MAX_POSITIONS, Limits, bitext_arrays, open_bitext
 from chiasm.grammar.extract.compact import Widths, compact_arrays
 from chiasm.grammar.extract.labels import SpanLabels
 from chiasm.text.encoded import Text, sentence_starts
@@ -58,12 +58,13 @@ class Index:
     ) -> None:
         self.arrays, self.limits, self.sampling = arrays, limits, sampling
         self.name, self.hidden, self.widths = name, hidden, widths or {}
-        spans = [self._span(n) for n in np.flatnonzero(~self.is_kept).tolist()] if hidden else []
+        numbers = np.flatnonzero(~self.is_kept).tolist() if hidden else []
+        spans = [_span(self._source_starts, number) for number in numbers]
         self._bitext = open_bitext(arrays, limits, self.widths)
         self.rules = CorpusIndex(
             self._bitext,
             arrays["suffixes"].view(np.uint8),
-            self.widths.get("suffixes", 32),
+            self._width("suffixes"),
             sampling.occurrences,
             sampling.tries,
             sampling.rules,
@@ -101,7 +102,7 @@ class Index:
     def load(cls, path: StrPath, name: str | None = None, hidden: Collection[int] = ()) -> Self:
         with _FORMAT.checking(path) as (arrays, meta):
             require_types(arrays, {"*_words": np.int32, "*_bases": np.uint32})
-            widths = meta.get("widths", {"link_targets": 8 * arrays["link_targets"].itemsize})
+            widths = meta.get("widths", {"link_targets": 16} if "link_bases" in arrays else {})
             limits, sampling = Limits(**meta["limits"]), Sampling(**meta["sampling"])
             return cls(arrays, limits, sampling, name, hidden, widths)
 
@@ -139,11 +140,11 @@ class Index:
 
     def line_at(self, position: int) -> int:
         """The line of the pair that has this position of the source text."""
-        return int(self._lines[self._starts[0].searchsorted(position, "right") - 1])
+        return int(self._lines[self._source_starts.searchsorted(position, "right") - 1])
 
     def lines_with(self, source: Sequence[str]) -> list[int]:
         """The lines whose source is just these words."""
-        starts = self._starts[0][:-1][np.diff(self._starts[0]) == len(source) + 1]
+        starts = self._source_starts[:-1][np.diff(self._source_starts) == len(source) + 1]
         for offset, word in enumerate(map(self.rules.names.source_words.find, source)):
             starts = starts[self._words("source", starts + offset) == word]
         return sorted(set(map(self.line_at, starts.tolist())))
@@ -153,7 +154,8 @@ class Index:
         if (number := int(self.lines.searchsorted(line))) == self.size:
             return None
         with malformed_as(_DAMAGED):
-            (start, end), target = self._span(number), self._span(number, 1)
+            start, end = _span(self._source_starts, number)
+            target = _span(self._target_starts, number)
             rows = self.links_from(np.arange(start, end)) - (start, target[0])
             links = [(i, j) for i, j in rows.tolist()]
             words = (
@@ -212,36 +214,46 @@ class Index:
         """Evenly spaced positions of a source word: all, or between half of `most` and `most`."""
         return self.rules.places(self.rules.names.source_words.find(word), most)
 
-    def _span(self, number: int, side: int = 0) -> tuple[int, int]:
-        start, end = self._starts[side][number : number + 2].tolist()
-        return start, end - 1
+    def _width(self, array: str) -> int:
+        return self.widths.get(array, 32)
 
     def _words(self, side: str, places: slice | NDArray[np.integer]) -> NDArray[np.int32]:
         cells = self.arrays[f"{side}_words"][places].view(np.uint32)
-        return (cells >> 32 - self.widths.get(f"{side}_words", 32)).view(np.int32)
+        return (cells >> 32 - self._width(f"{side}_words")).view(np.int32)
 
     def _spelled(self, side: str, places: slice | NDArray[np.integer]) -> list[str]:
         vocabulary = getattr(self.rules.names, f"{side}_words")
         return [vocabulary[word] for word in self._words(side, places).tolist()]
 
-    def _blocks(self, side: str) -> Iterator[NDArray[np.int32]]:
-        return (self._words(side, block) for block in slices(len(self.arrays[f"{side}_words"])))
+    def _blocks(self, side: str, most: int = MAX_POSITIONS) -> Iterator[NDArray[np.int32]]:
+        size = min(len(self.arrays[f"{side}_words"]), most)
+        return (self._words(side, block) for block in slices(size))
 
     @cached_property
-    def _starts(self) -> list[NDArray[np.int64]]:
-        """As the `starts` of `texts`, which would unpack the whole corpus."""
-        return [sentence_starts(self._blocks(side)) for side in ("source", "target")]
+    def _source_starts(self) -> NDArray[np.int64]:
+        return sentence_starts(self._blocks("source"))
+
+    @cached_property
+    def _target_starts(self) -> NDArray[np.int64]:
+        return sentence_starts(self._blocks("target"))
 
     @cached_property
     def _lines(self) -> NDArray[np.uint32]:
-        counted = np.arange(1, len(self._starts[0]), dtype=np.uint32)
+        counted = np.arange(1, len(self._source_starts), dtype=np.uint32)
         return lines if len(lines := self.arrays.get("lines", counted)) == len(counted) else counted
 
     @cached_property
     def texts(self) -> tuple[Text, Text]:
         """The two sides, repeated for each alignment. They are copies, as large as the corpus."""
-        with malformed_as(_DAMAGED):
-            return self._text("source"), self._text("target")
+        return self.text("source"), self.text("target")
+
+    def text(self, side: str, most: int = MAX_POSITIONS) -> Text:
+        """A copy of one side's first words."""
+        vocabulary = Vocabulary(self.arrays[f"{side}_vocabulary"])
+        words = gathered(self._blocks(side, most), np.int32)
+        if not np.all((words >= SENTENCE_END) & (words < len(vocabulary))):
+            raise InputError(_DAMAGED)
+        return Text(vocabulary, words)
 
     def corpus(self) -> AlignedCorpus:
         """Recovers the texts and links that the index was made of."""
@@ -262,16 +274,9 @@ class Index:
         alignments = np.arange(len(self._lines)) // max(self.size, 1)
         return (whole.select(alignments == number) for number in range(self.alignments))
 
-    def _text(self, side: str) -> Text:
-        vocabulary = Vocabulary(self.arrays[f"{side}_vocabulary"])
-        words = gathered(self._blocks(side), np.int32)
-        if not np.all((words >= SENTENCE_END) & (words < len(vocabulary))):
-            raise ValueError("a word is out of range")
-        return Text(vocabulary, words)
-
     def _links(self, source: Text, target: Text) -> Links:
         ends = self.links_from(np.arange(len(source.words)))
-        stored = 8 * self.arrays["link_targets"].nbytes // self.widths.get("link_targets", 32)
+        stored = 8 * self.arrays["link_targets"].nbytes // self._width("link_targets")
         if len(ends) != stored or len(source) != len(target):
             raise ValueError("the links are miscounted")
         numbers = source.starts.searchsorted(ends[:, 0], "right") - 1
@@ -279,6 +284,11 @@ class Index:
         if not np.all((pairs[:, 1] >= 0) & (pairs[:, 1] < target.lengths[numbers])):
             raise ValueError("a link leaves its pair")
         return Links(pairs.astype(np.int32), ends[:, 0].searchsorted(source.starts))
+
+
+def _span(starts: NDArray[np.int64], number: int) -> tuple[int, int]:
+    start, end = starts[number : number + 2].tolist()
+    return start, end - 1
 
 
 def _suffixes(text: Text, depth: int, threads: Workers) -> NDArray[np.uint32]:
