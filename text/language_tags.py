@@ -76,6 +76,10 @@ def script_of(tag: str) -> str | None:
     return _parsed(tag).maximize().script
 
 
+def region_of(locale: str) -> str | None:
+    return _parsed(_as_tag(locale)).territory
+
+
 def _is_bare(tag: str) -> bool:
     return not (_parsed(tag).script or _parsed(tag).territory)
 

@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from typing import Any, Self
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
 
 import numpy as np
 import regex
 
 from chiasm.text.encoded import Text, spellings
-from chiasm.text.languages import Languages
+from chiasm.text.languages import Languages, language_code
 from chiasm.text.marks import IN_CODE
 from chiasm.text.placeholders import numbers
 from chiasm.text.sentence import Sentence
+
+# The two sides' decimal marks, and the target's mark for each of the source's group marks.
+Marks = tuple[Sequence[str], Mapping[str, str]]
 
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMERAL = regex.compile(
@@ -39,9 +42,8 @@ _NOUN_SHARE = 0.12
 
 @dataclass(frozen=True)
 class Separators:
-    """`point` has the two sides' decimal marks, and `groups` the target's for each group mark.
+    """`point` and `groups` are the `Marks`.
 
-    Both are empty if the corpus shows too few numbers, and CLDR's marks then serve.
     `leads` stand before converted numbers (about), `labels` before kept ones (version), and `units`
     after numbers (km). The `commonest` words are mostly function words.
     """
@@ -52,10 +54,11 @@ class Separators:
     labels: Sequence[str]
     units: Sequence[str]
     commonest: Sequence[str]
+    locales: Languages = None, None
 
     @classmethod
-    def learn(cls, source: Text, target: Text) -> Self | None:
-        """None if the corpus copies its numbers."""
+    def learn(cls, source: Text, target: Text, locales: Languages = (None, None)) -> Self | None:
+        """None if numbers are copied. If the corpus shows too few, the locales' marks serve."""
         pairs = list(_paired_numbers(source, target))
         marks, units = _marks((own, other) for _, own, other, _ in pairs), _units(source)
         # Every language copies a version, so that shows nothing.
@@ -64,12 +67,14 @@ class Separators:
             for _, own, other, after in pairs
             if after in units or not _VERSION.fullmatch(own)
         )
-        if not marks and copies >= _LEAST_CHANGES:
+        if not marks and copies < _LEAST_CHANGES:
+            marks = _standard_marks(locales)
+        if not marks:
             return None
-        point, groups = marks or ((), {})
+        point, groups = marks
         befores, afters = Counter[str](), Counter[str]()
         for before, own, other, after in pairs:
-            if point and point[0] in own:
+            if point[0] in own:
                 # A wrong conversion is worse than a missed one, so a kept number counts double.
                 vote = 1 if own != other and _NUMERAL.fullmatch(other) else -2
                 befores[before] += vote
@@ -78,33 +83,25 @@ class Separators:
         leads = [word for word, votes in befores.items() if word and votes > 0]
         labels = [w for w, votes in befores.items() if w and -votes > 2 * _LABEL_SHARE * counts[w]]
         units = [word for word in units if afters[word] >= 0]
-        return cls(
-            point, groups, leads, labels, units, [word for word, _ in counts.most_common(_COMMON)]
-        )
+        commonest = [word for word, _ in counts.most_common(_COMMON)]
+        return cls(point, groups, leads, labels, units, commonest, locales)
 
-    def in_words(self, languages: Languages, sentence: Sentence) -> dict[str, str]:
+    def in_words(self, sentence: Sentence) -> dict[str, str]:
         """New spellings for the words that join a quantity to its unit, such as 3,5kg."""
         found, before = {}, ""
         for word, start, *_ in sentence.tokens:
             if word[:1].isdigit() and not IN_CODE.match(sentence.text, start):
-                found[word] = _WITH_UNIT.sub(partial(self._with_unit, languages, before), word)
+                found[word] = _WITH_UNIT.sub(partial(self._with_unit, before), word)
             before = word
         return found
 
-    def _with_unit(self, languages: Languages, before: str, match: regex.Match[str]) -> str:
+    def _with_unit(self, before: str, match: regex.Match[str]) -> str:
         # A name before the number matters little, since a verse or a version has no unit.
         label = before if before in self.labels else ""
-        return self.converted(match[1], label, match[2], "\xa0", languages)
+        return self.converted(match[1], label, match[2], "\xa0")
 
-    def converted(
-        self, number: str, before: str, after: str, space: str, languages: Languages = (None, None)
-    ) -> str:
+    def converted(self, number: str, before: str, after: str, space: str) -> str:
         """Converts a quantity, or a range of two, between these words. Anything else is kept."""
-        if not self.point:
-            usual = regex.search(r"[.,\p{Zs}]", number) and _standard_marks(languages)
-            return (
-                replace(self, **usual).converted(number, before, after, space) if usual else number
-            )
         pieces = _SIGN_OR_DASH.split(_SPACE.sub(" ", number))
         numerals = list(filter(None, pieces[::2]))
         if len(numerals) > 2 or before in self.labels or _IP_ADDRESS.fullmatch(number):
@@ -144,20 +141,24 @@ class Separators:
         return is_led or (all(signs) if self.point[0] == "." else any(signs))
 
 
-@cache
-def _standard_marks(languages: Languages) -> dict[str, Any]:
-    """CLDR's `point` and `groups`, if a copied number would have another value."""
-    from babel import Locale, localedata  # It is slow to import.
+def _standard_marks(locales: Languages) -> Marks | None:
+    """CLDR's marks, if a copied number would have another value. Mexico's are not Spain's."""
+    from babel import Locale, localedata  # These two are slow to import.
 
-    known = (Locale(own) for own in languages if own and localedata.exists(own))
-    symbols = [locale.number_symbols["latn"] for locale in known]
+    from chiasm.text.language_tags import region_of
+
+    symbols: list[Mapping[str, str]] = []
+    for tag in filter(None, locales):
+        code, region = language_code(tag), region_of(tag)
+        known = [*filter(localedata.exists, [f"{code}_{region}", code])]
+        symbols += (Locale.parse(name).number_symbols["latn"] for name in known[:1])
     if {*(point := [own["decimal"] for own in symbols])} != {*_OTHER_MARK}:
-        return {}
+        return None
     old, new = (_SPACE.sub(" ", own["group"]) for own in symbols)
-    return {"point": point, "groups": {old: new}}
+    return point, {old: new}
 
 
-def _marks(pairs: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], dict[str, str]] | None:
+def _marks(pairs: Iterable[tuple[str, str]]) -> Marks | None:
     """The decimal marks and the group marks. Each implies the other, where it was not seen."""
     points, groups = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for source, target in (map(_NUMERAL.fullmatch, pair) for pair in pairs):

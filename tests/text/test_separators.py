@@ -64,7 +64,7 @@ def test_each_mark_implies_the_other():
 
 
 def test_a_corpus_that_copies_teaches_nothing():
-    assert not learn([PAIRS[0]]).point
+    assert not learn([PAIRS[0]])
     assert learn([(f, f) for f, _ in PAIRS] * 20 + PAIRS[:2]) is None
 
 
@@ -102,13 +102,16 @@ def test_a_model_writes_the_corpus_s_marks_until_those_pairs_are_removed(write, 
         *(("de en", kept, kept) for kept in ("v1.500", "1.2.3a", "f(3,5px)", "3.5.2020")),
         *(("en de", kept, kept) for kept in ("802.11n", "2.0b1", "3.11")),
         *((languages, "1,500", "1,500") for languages in ("en ja", "de pl", "en bzd")),
+        ("en es", "3.5kg", "3,5kg"),
+        *((f"en {region}", "3.5kg", "3.5kg") for region in ("es-MX", "es_419", "de_CH@euro")),
+        ("es-MX de", "3.5kg", "3,5kg"),
     ],
 )
 def test_cldr_decides_where_the_corpus_has_no_separators(
     write, tmp_path, languages, given, expected
 ):
-    names = (f"text.{language}" for language in languages.split())
-    source, target = map(write, names, ["ka 2 kg\nka 3 kg\n", "po 2 kg\npo 3 kg\n"])
-    model = chiasm.train(source, target, tmp_path / "m", tune=False, threads=1)
+    tags = dict(zip(["source_lang", "target_lang"], languages.split(), strict=True))
+    source, target = map(write, "fe", ["ka 2 kg\nka 3 kg\n", "po 2 kg\npo 3 kg\n"])
+    model = chiasm.train(source, target, tmp_path / "m", tune=False, threads=1, **tags)
     for own in model, model.update("ka mi", "po mu"):
         assert own.translate(f"ka {given}").text == f"po {expected}"

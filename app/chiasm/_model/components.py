@@ -203,10 +203,10 @@ class NumberFormat(Component[Separators]):
         return {self.role: lambda path: path.write_text(json.dumps(asdict(self.value)), "utf-8")}
 
     def add_to(self, parts: SearchParts) -> None:
-        parts.separators = self.value
+        parts.separators = self.value if self.value.point else None
 
     def without(self, erasure: Erasure) -> Separators | None:
-        return Separators.learn(*erasure.kept.sides)
+        return Separators.learn(*erasure.kept.sides, self.value.locales)
 
 
 class InducedRules(Component[RuleTable]):

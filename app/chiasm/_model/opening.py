@@ -65,8 +65,7 @@ def assembled(
     ]
     copying = PassThrough(more_features=copy_features)
     if parts.separators and all(side.is_prose for side in text):
-        languages = text[0].language, text[1].language
-        copying = replace(copying, respellings=partial(parts.separators.in_words, languages))
+        copying = replace(copying, respellings=parts.separators.in_words)
     system = System(
         [*(extracted if limits["extracts"] else []), *map(limited, parts.tables), glue()],
         {**parts.weights, **weights},

@@ -143,7 +143,7 @@ class Builder:
             found += WordCosts(Faithfulness.learn(corpus)), Inflection(Inflections.learn(corpus))
         if self._graphones:
             found.append(Transliteration(self._graphones))
-        if separators := Separators.learn(*corpus.sides):
+        if separators := Separators.learn(*corpus.sides, inputs.languages):
             found.append(NumberFormat(separators))
         if usage := self._usage if chosen is None else self._usage and self._usage.select(chosen):
             found.append(InducedRules(scored_table(usage, corpus.source, corpus.target)))

@@ -48,8 +48,7 @@ def find_constraints(
         term, copy = terms.get((start, end)), _DIRECTION_MARK.sub("", line.text[start:end])
         if separators and may_cut and not (term or IN_CODE.match(line.text, start)):
             space = target.render(["1", "000"]).gaps[1] or " "
-            languages = source.language, target.language
-            copy = separators.converted(copy, *_neighbours(line, start, end), space, languages)
+            copy = separators.converted(copy, *_neighbours(line, start, end), space)
         given, forms = term.forms if term else (), []
         for text in given or [copy]:
             is_exact = not given or not text.islower() or "'" in text
