@@ -110,11 +110,11 @@ def _joined(template: Template, pieces: Iterable[HtmlPiece], depth: int = 0) -> 
 
 def _with_wanted_slots(template: Template, piece: HtmlPiece, depth: int) -> HtmlPiece:
     """A protected element stays one piece, with slots for its parts that have translate="yes"."""
-    if depth == _MOST_ALTERNATIONS or not any(own.is_wanted for own in piece.parts):
+    if depth == _MOST_ALTERNATIONS or not any(own.translates for own in piece.parts):
         return piece
     raws = (
-        _joined(template, with_joined(own.parts or [own]), depth + 1) if own.is_wanted else own.raw
-        for own in with_joined(piece.parts, lambda own: own.is_wanted)
+        _joined(template, with_joined(own.parts or [own]), depth + 1) if own.translates else own.raw
+        for own in with_joined(piece.parts, lambda own: bool(own.translates))
     )
     return replace(piece, raw="".join(raws))
 
@@ -144,7 +144,7 @@ def _with_attribute_slots(template: Template, piece: HtmlPiece) -> HtmlPiece:
     if piece.name in ("", "!", "link") or "=" not in piece.raw:
         return piece
     tag = _START_TAG.match(piece.raw) if piece.name == "textarea" else None
-    if piece.is_protected and (not tag or re.search("notranslate|translate=.?no", tag[0])):
+    if piece.is_protected and (not tag or piece.translates is False):
         return piece
     names, values = _SHOWN, _values(piece)
     if piece.name == "meta":

@@ -56,8 +56,8 @@ class HtmlPiece:
     name: str = ""
     is_protected: bool = False
     raw: str = ""
-    # Whether it has translate="yes", which holds even within a protected element.
-    is_wanted: bool = False
+    # What its attributes say, if anything. translate="yes" holds even within a protected element.
+    translates: bool | None = None
     # What a whole element was joined from.
     parts: tuple["HtmlPiece", ...] = ()
 
@@ -67,8 +67,8 @@ def pieces_of(text: str, first_line: int) -> Iterator[HtmlPiece]:
     return with_joined(_with_layout_apart(_Parser(text, first_line).pieces()))
 
 
-def is_protected(tag: str) -> bool:
-    return any(piece.is_protected for piece in pieces_of(tag, 1))
+def piece_of(tag: str) -> HtmlPiece:
+    return next(pieces_of(tag, 1))
 
 
 class _Parser(HTMLParser):
@@ -92,10 +92,14 @@ class _Parser(HTMLParser):
                 yield replace(piece, raw=self._text[start:end])
 
     def _add(
-        self, kind: PieceKind, name: str = "", is_protected: bool = False, is_wanted: bool = False
+        self,
+        kind: PieceKind,
+        name: str = "",
+        is_protected: bool = False,
+        translates: bool | None = None,
     ) -> None:
         line, column = self.getpos()
-        piece = HtmlPiece(kind, self._first_line + line - 1, name, is_protected, "", is_wanted)
+        piece = HtmlPiece(kind, self._first_line + line - 1, name, is_protected, "", translates)
         self._found.append((self._line_starts[line - 1] + column, piece))
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
@@ -154,13 +158,14 @@ def _with_inner_scripts_masked(text: str) -> str:
     return _SCRIPT.sub(masked, text)
 
 
-def _translate_mode(tag: str, attributes: Attributes) -> tuple[bool, bool]:
-    """Whether the element is protected, and whether it asks to be translated."""
+def _translate_mode(tag: str, attributes: Attributes) -> tuple[bool, bool | None]:
+    """Whether the element is protected, and whether it asks to be translated or not to be."""
     values = {name: (value or "").lower().split() for name, value in attributes}
     if values.get("translate") in ([], ["yes"]) and tag not in ("script", "style"):
         return False, True
-    is_marked = values.get("translate") == ["no"] or "notranslate" in values.get("class", ())
-    return tag in PROTECTED or tag in ("rt", "rp") or is_marked, False
+    if values.get("translate") == ["no"] or "notranslate" in values.get("class", ()):
+        return True, False
+    return tag in PROTECTED or tag in ("rt", "rp"), None
 
 
 class _OpenElements:

@@ -17,7 +17,7 @@ from markdown_it.token import Token
 
 from chiasm.formats.documents import html, markdown_inline
 from chiasm.formats.documents.document import Document, Source, Unit
-from chiasm.formats.documents.html_pieces import is_protected
+from chiasm.formats.documents.html_pieces import piece_of
 from chiasm.formats.documents.keys import yaml
 from chiasm.formats.documents.keys.tree import Malformed, Node
 from chiasm.formats.documents.markdown_extensions import as_commonmark
@@ -35,7 +35,6 @@ _TOML_VALUE = re.compile(
     r"""(?P<value>"[^"\\\n]*+"|'[^'\n]*+')(?!["'])"""
 )
 _TAG = re.compile(r"<(/?)([\w-]++)[^<>]*+>")
-_TRANSLATE = re.compile(r"(?i)\b(?:translate=.?(?:no|(?P<yes>yes))|notranslate)\b")
 
 
 def read(source: Source) -> Document:
@@ -129,15 +128,15 @@ class _Body:
     def _html(self, raw: str, line: int) -> str:
         """Some blocks are HTML only while their first tag stands alone on its line."""
         first, newline, rest = raw.partition("\n")
-        if not newline or not re.fullmatch(r"<[^<>]*>\s*", first) or is_protected(first):
+        if not newline or not re.fullmatch(r"<[^<>]*>\s*", first) or piece_of(first).is_protected:
             return html.with_slots(self._template, raw, line)
         slotted = partial(html.with_slots, self._template)
         return slotted(first, line) + newline + slotted(rest, line + 1)
 
     def _opened_in(self, block: slice) -> Iterator[tuple[int, bool]]:
         for tag in _TAG.finditer(self._text, block.start, block.stop):
-            if mark := _TRANSLATE.search(tag[0]):
-                yield self._ends.get(tag.start(), 0), not mark["yes"]
+            if (translates := piece_of(tag[0]).translates) is not None:
+                yield self._ends.get(tag.start(), 0), not translates
 
     def _stretches(self, block: slice) -> Iterator[tuple[str, bool]]:
         """Cuts the block where an earlier block's element ends. Says if each part is protected."""

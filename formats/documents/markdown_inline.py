@@ -23,7 +23,7 @@ _KEPT = re.compile(
     rf"|(?P<protected>\$\$[^$]+\$\$|\$(?!\s)[^$\n`]+(?<!\s)\$(?!\w)|{SHORTCODE}"
     # An icon, MkDocs's keys, and a wiki's link.
     r"|(?<![\w:]):[a-z0-9+][\w+-]*+:(?!\w)|\+\+[\w\"+-]{1,60}\+\+|\[\[[^\[\]\n]++\]\](?![(\[])"
-    rf"|<(?=(?:{'|'.join(sorted(PROTECTED))})[\s>]|[^<>]*(?:translate=.?no|notranslate)\b)"
+    rf"|<(?=(?:{'|'.join(sorted(PROTECTED))})[\s>]|[^<>]*(?i:translate *= *.?no|notranslate)\b)"
     r"(?P<name>\w+)(?s:.{0,2000}?)</(?P=name)>)"
 )
 # Struck, marked, raised and inserted text, and a link whose address is a shortcode.

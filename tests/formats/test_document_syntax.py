@@ -69,6 +69,8 @@ def shouted(document):
         ("a.md", "MOT[^mot]\n\n[^mot]: MOT\n\n    MOT\n\nMOT\n:   MOT"),
         ("a.md", "MOT :mot_a: ++mot+s++ ~MOT~ ==MOT== [MOT](mot){ .mot } MOT"),
         ("a.md", '<div translate="no">\n\nmot\n\n<div>mot</div>\n\nmot\n\n</div>\n\nMOT'),
+        ("a.md", "<div translate = NO>\n\nmot\n\n</div>\n\nMOT <b translate = NO>mot</b>"),
+        ("a.md", "<div id=notranslate>\n\nMOT\n\n</div>"),
         ("a.md", '<a href="mot">\nMOT\n\nMOT&#10;&#10;MOT'),
         ("a.md", "---\ntitle: 'l''MOT'\nsummary: MOT # mot\nlayout: mot\n---\nMOT"),
         ("a.srt", "1\n00:00:03,000 --> 00:00:04,000\n{y:mot}{b}MOT{/b} MOT\n"),
