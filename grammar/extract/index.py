@@ -45,6 +45,7 @@ class Index:
     """The arrays that are stored, and `rules`, the rule source that extracts from them.
 
     `name` is the corpus's. No rule comes from the `hidden` lines, which count from 1.
+    Under `--memory`, the indexes of this many `corpora` divide one share for their caches.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Index:
         name: str | None = None,
         hidden: Collection[int] = (),
         widths: Widths | None = None,
+        corpora: int = 1,
     ) -> None:
         self.arrays, self.limits, self.sampling = arrays, limits, sampling
         self.name, self.hidden, self.widths = name, hidden, widths or {}
@@ -68,7 +70,7 @@ class Index:
             sampling.occurrences,
             sampling.tries,
             sampling.rules,
-            budget_share(8, _CACHE_BYTES),
+            budget_share(8 * corpora, _CACHE_BYTES),
             np.array(spans, np.uint32),
         )
 
@@ -84,6 +86,7 @@ class Index:
         is_compact: bool = False,
         threads: Workers = 1,
         labels: SpanLabels | None = None,
+        corpora: int = 1,
     ) -> Self:
         """Builds an index. `lines` has each pair's line in its file, since some may be skipped.
 
@@ -96,7 +99,7 @@ class Index:
         arrays |= labels.narrowed(limits.max_span).arrays() if labels else {}
         arrays |= {} if lines is None else {"lines": lines}
         stored, widths = compact_arrays(corpus, arrays) if is_compact else (arrays, None)
-        return cls(stored, limits, sampling, name, (), widths)
+        return cls(stored, limits, sampling, name, (), widths, corpora)
 
     @classmethod
     def load(cls, path: StrPath, name: str | None = None, hidden: Collection[int] = ()) -> Self:

@@ -17,7 +17,8 @@ from chiasm.lm.arpa import names_arpa
 # largest language model, which is packed whole.
 _WORD_BYTES, _UNPRUNED_WORD_BYTES = 12, 50
 _SPILLED_WORD_BYTES = 50
-_DEV_PAIR_BYTES = 150_000
+# In tuning, each corpus after the first has its own caches of scored rules.
+_DEV_PAIR_BYTES, _CORPUS_BYTES = 150_000, 40 << 20
 # The bytes in memory for each byte of a file that is read whole.
 _FILE_BYTES, _ARPA_BYTES = 6, 2
 # These steps cannot spill. They hold bytes for each target word, and for each meeting of a source
@@ -27,7 +28,8 @@ _NEURAL_BYTES, _NEURAL_WORD_BYTES = 700 << 20, 200
 
 
 def require_budget_for_files(options: Options) -> None:
-    require_budget(0, "Training on even the smallest corpus")
+    least = 0 if options.neural_minutes is None else _NEURAL_BYTES
+    require_budget(least, "Training on even the smallest corpus")
     for files in options.files.corpora if has_budget() else ():
         if len(files) == 1 or options.keeps_memory or are_documents(files):
             read = [own for path in files for own in (walk if files[1:] else files_of)(path)]
@@ -37,14 +39,15 @@ def require_budget_for_files(options: Options) -> None:
         require_budget(_ARPA_BYTES * Path(lm).stat().st_size, f"Reading {name_of(lm)}")
 
 
-def require_budget_for_text(inputs: Inputs, options: Options) -> None:
+def require_budget_for_text(inputs: Inputs, options: Options, pretrained_bytes: int) -> None:
     words = len(inputs.texts[1].words) + len(inputs.mono.words)
     held_out = min(len(inputs.lines) // 10, MOST_HELD_OUT) * options.tune
     dev = len(inputs.dev[0]) if inputs.dev else held_out
     preset = preset_for(options.preset, inputs.texts, options.characters)
     # Characters, like pruning, give few different n-grams.
     each = _WORD_BYTES if preset.prunes or options.characters[1] else _UNPRUNED_WORD_BYTES
-    needs = [each * words + _DEV_PAIR_BYTES * dev]
+    tuning = dev and _DEV_PAIR_BYTES * dev + _CORPUS_BYTES * len(inputs.corpora[1:])
+    needs = [each * words + tuning]
     source, target = inputs.texts
     meetings = int(source.lengths @ target.lengths)
     if options.induce:
@@ -52,6 +55,7 @@ def require_budget_for_text(inputs: Inputs, options: Options) -> None:
     if options.characters[0] and has_budget() and looks_like_spellings(source, target):
         needs.append(_SPELLED_MEETING_BYTES * meetings)
     if options.neural_minutes is not None:  # The grammar is still open then.
-        needs[0] += _NEURAL_BYTES + _NEURAL_WORD_BYTES * min(len(target.words), MOST_NEURAL_WORDS)
+        needs[0] += max(_NEURAL_BYTES, pretrained_bytes)
+        needs[0] += _NEURAL_WORD_BYTES * min(len(target.words), MOST_NEURAL_WORDS)
     require_budget(max(needs), f"Training on {words:,} words")
     require_disk_space(_SPILLED_WORD_BYTES * words)

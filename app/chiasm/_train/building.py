@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from chiasm._model.folder import Writer
 from chiasm._train.inputs import Inputs
 from chiasm._train.presets import LABEL_WEIGHTS, preset_for, starting_weights
 from chiasm._train.run import Run
+from chiasm._translate.tuning import Effort
 from chiasm.base.errors import log
 from chiasm.corpus.align.aligner import realigned
 from chiasm.corpus.align.placeholders import with_tied_placeholders
@@ -72,6 +74,8 @@ class Builder:
         self.run, self._inputs, self._usage, options = run, inputs, usage, run.options
         text = corpus.select(~np.isin(inputs.owners, inputs.word_lists))
         self.preset = preset_for(options.preset, text.sides, options.characters)
+        if options.rules == "induced":  # The starting weights suit extracted rules.
+            self.preset = replace(self.preset, tuning=Effort())
         self._has_words = not any(options.characters)
         may_relink = not (inputs.links or options.induce)
         corpus = relinked(corpus) if self._has_words and may_relink else corpus
@@ -188,6 +192,7 @@ class Builder:
             is_compact=True,
             threads=run.workers,
             labels=labels,
+            corpora=len(inputs.corpora),
         )
         return Corpus(number, index, lm)
 

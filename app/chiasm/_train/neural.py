@@ -44,6 +44,7 @@ class NeuralStage:
     def __init__(self, run: Run, inputs: Inputs, pretrained: Pretrained | None) -> None:
         self._run, self._inputs, self._pretrained = run, inputs, pretrained
         self._sides = pretrained.pieces(inputs.languages) if pretrained else ()
+        self.pretrained_bytes = pretrained.bytes if pretrained else 0
 
     @classmethod
     def of(cls, run: Run, inputs: Inputs, pretrained: Pretrained | None) -> "NeuralStage | None":

@@ -62,7 +62,7 @@ def _train(path: Path, run: Run, edits: EarlierEdits | None, drop_updates: bool)
     neural_stage = _neural_stage(run)
     try:
         neural = neural_stage(inputs := read_inputs(run))
-        require_budget_for_text(inputs, run.options)
+        require_budget_for_text(inputs, run.options, neural.pretrained_bytes if neural else 0)
         if edits:
             edits.require_languages(inputs.preprocessors)
         writers, settings = _learn(run, inputs, neural)

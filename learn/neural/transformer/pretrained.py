@@ -49,7 +49,7 @@ class Pretrained:
                 raise InputError(
                     f"{name} has {self.weights:,} weights. Name a model of up to {_MOST_WEIGHTS:,}."
                 )
-            needed = _BASE_BYTES + _WEIGHT_BYTES * self.weights
+            self.bytes = needed = _BASE_BYTES + _WEIGHT_BYTES * self.weights
             require_ram(needed, f"Training with {name}", "name a smaller model")
             if torch.cuda.is_available() and torch.cuda.mem_get_info()[0] < needed:
                 raise InputError(

@@ -14,6 +14,7 @@ import pytest
 
 import chiasm
 from chiasm.base import spilling
+from chiasm.grammar.extract import index
 
 from support.tiny import as_if_large, example_lines, small_networks, write_sides
 
@@ -170,3 +171,22 @@ def test_a_step_that_cannot_spill_must_fit(option, texts, run, tmp_path):
     with patch("chiasm._train.budget._INDUCED_WORD_BYTES", 10_000):
         run(*plain, "-o", tmp_path / "plain")
         assert "Give --memory" in run(*plain, option, "-o", tmp_path / "m", status=2).stderr
+
+
+def test_several_corpora_need_more_and_divide_the_cache(texts, run, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    more = "--corpus-files", *write_sides(other, *(example_lines(s)[200:300] for s in ("fr", "en")))
+    train = "train", *texts, "--dev", *texts, "-o", tmp_path / "m", "--memory"
+
+    def needed(*options):
+        return int(re.search(r"--memory (\d+)M", run(*train, "301M", *options, status=2).stderr)[1])
+
+    assert needed(*more) >= needed() + 40
+    with patch.object(index, "CorpusIndex", wraps=index.CorpusIndex) as made:
+        run(*train, "800M", *more)
+    assert {call.args[6] for call in made.call_args_list[:2]} == {50 << 20}
+
+
+def test_a_transformer_is_counted_before_the_text_is_read(texts, run, tmp_path):
+    train = "train", *texts, "--neural", "-o", tmp_path / "m", "--memory", "900M"
+    assert "smallest corpus needs about 1,001 MB" in run(*train, status=2).stderr
