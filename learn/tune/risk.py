@@ -26,7 +26,7 @@ _MOST_CHARACTERS = 1.08, 1.03
 # chrF++ pays for more words too: these ratios at these scores. A poor translation has short words
 # where the right ones are long, but in a good one they are padding. One that lacks little has
 # nothing to gain by padding, and a limit at its very length would push it short.
-_MOST_WORDS = (45, 60, 70, 80), (1.3, 1.0, 1.0, 1.3)
+_MOST_WORDS = (40, 50, 70, 80), (1.3, 1.0, 1.0, 1.3)
 
 
 @dataclass(frozen=True)
