@@ -180,7 +180,7 @@ def _fits(locale: str, wish: str) -> bool:
 
 
 def _as_tag(locale: str) -> str:
-    """gettext writes sr_RS@latin for sr-Latn."""
-    name, _, modifier = locale.partition("@")
+    """gettext writes sr_RS@latin or sr_RS.UTF-8@latin for sr-Latn."""
+    name, _, modifier = re.sub(r"\.[^@]*", "", locale).partition("@")
     script = {"latin": "Latn", "cyrillic": "Cyrl"}.get(modifier)
     return f"{name.split('_')[0]}-{script}" if script else name.replace("_", "-")

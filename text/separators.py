@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -85,6 +85,13 @@ class Separators:
         units = [word for word in units if afters[word] >= 0]
         commonest = [word for word, _ in counts.most_common(_COMMON)]
         return cls(point, groups, leads, labels, units, commonest, locales)
+
+    def completed(self, locales: Languages) -> Self | None:
+        """Some stored models have no marks, and take those of their languages."""
+        if self.point:
+            return self
+        marks = _standard_marks(locales)
+        return marks and replace(self, point=marks[0], groups=marks[1])
 
     def in_words(self, sentence: Sentence) -> dict[str, str]:
         """New spellings for the words that join a quantity to its unit, such as 3,5kg."""

@@ -163,7 +163,8 @@ def _translate_mode(tag: str, attributes: Attributes) -> tuple[bool, bool | None
     values = {name: (value or "").lower().split() for name, value in attributes}
     if values.get("translate") in ([], ["yes"]) and tag not in ("script", "style"):
         return False, True
-    if values.get("translate") == ["no"] or "notranslate" in values.get("class", ()):
+    classes = values.get("class") or values.get("classname", [])  # Markdown may hold JSX.
+    if values.get("translate") == ["no"] or "notranslate" in classes:
         return True, False
     return tag in PROTECTED or tag in ("rt", "rp"), None
 

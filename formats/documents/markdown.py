@@ -34,7 +34,7 @@ _TOML_VALUE = re.compile(
     rf"""(?im)^(?P<key>(?:{"|".join(_PROSE_KEYS)})[ \t]*+=[ \t]*+)"""
     r"""(?P<value>"[^"\\\n]*+"|'[^'\n]*+')(?!["'])"""
 )
-_TAG = re.compile(r"<(/?)([\w-]++)[^<>]*+>")
+_TAG = re.compile(r"""<(/?)([\w-]++)(?:=\s*+(?:"[^"<]*+"|'[^'<]*+')|[^<>])*+>""")
 
 
 def read(source: Source) -> Document:
@@ -135,7 +135,8 @@ class _Body:
 
     def _opened_in(self, block: slice) -> Iterator[tuple[int, bool]]:
         for tag in _TAG.finditer(self._text, block.start, block.stop):
-            if (translates := piece_of(tag[0]).translates) is not None:
+            translates = piece_of(tag[0]).translates if "translate" in tag[0].lower() else None
+            if translates is not None:
                 yield self._ends.get(tag.start(), 0), not translates
 
     def _stretches(self, block: slice) -> Iterator[tuple[str, bool]]:

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from chiasm.formats.documents.html_pieces import PROTECTED
+from chiasm.formats.documents.html_pieces import PROTECTED, piece_of
 from chiasm.formats.documents.markdown_extensions import SHORTCODE
 from chiasm.text.markup import Marked, MarkupBuilder, paired_tags
 
@@ -23,8 +23,8 @@ _KEPT = re.compile(
     rf"|(?P<protected>\$\$[^$]+\$\$|\$(?!\s)[^$\n`]+(?<!\s)\$(?!\w)|{SHORTCODE}"
     # An icon, MkDocs's keys, and a wiki's link.
     r"|(?<![\w:]):[a-z0-9+][\w+-]*+:(?!\w)|\+\+[\w\"+-]{1,60}\+\+|\[\[[^\[\]\n]++\]\](?![(\[])"
-    rf"|<(?=(?:{'|'.join(sorted(PROTECTED))})[\s>]|[^<>]*(?i:translate *= *.?no|notranslate)\b)"
-    r"(?P<name>\w+)(?s:.{0,2000}?)</(?P=name)>)"
+    rf"|<(?=(?:{'|'.join(sorted(PROTECTED))})[\s>]|[^<>]*(?i:translate))"
+    r"(?P<name>\w+)(?s:.{0,2000}?)</(?i:(?P=name))>)"
 )
 # Struck, marked, raised and inserted text, and a link whose address is a shortcode.
 _ENCLOSING = re.compile(
@@ -64,6 +64,8 @@ def new_parser() -> MarkdownIt:
 def _kept(state: StateInline, silent: bool) -> bool:
     # A silent call looks for the end of a link's text, and would take a bracket for a nested link.
     if silent or not (found := _KEPT.match(state.src, state.pos, state.posMax)):
+        return False
+    if found["name"] and not piece_of(found[0]).is_protected:
         return False
     kind = next(kind for kind in ("marker", "footnote", "protected") if found[kind])
     state.push(kind, "", 0).meta["raw"] = found[0]

@@ -126,3 +126,12 @@ def test_tuning_for_chrf_gains_nothing_by_padding():
     chrf = metric_named("chrf")
     rows = chrf.statistics(["the dog ran", "the dog ran far home a the"], ["the dog ran home"])
     assert (chrf.score(rows).argmax(), objective(chrf, rows).argmax()) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("matches", "is_charged"), [(35, False), (55, True), (65, True), (90, False)]
+)
+def test_more_words_than_the_references_cost_only_at_middling_scores(matches, is_charged):
+    totals = np.array([*[100] * 6, 105, 105, *[100] * 8, *[matches] * 8], float)
+    metric = metric_named("chrf++")
+    assert (objective(metric, totals) < metric.score(totals)) == is_charged

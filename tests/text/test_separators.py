@@ -103,7 +103,7 @@ def test_a_model_writes_the_corpus_s_marks_until_those_pairs_are_removed(write, 
         *(("en de", kept, kept) for kept in ("802.11n", "2.0b1", "3.11")),
         *((languages, "1,500", "1,500") for languages in ("en ja", "de pl", "en bzd")),
         ("en es", "3.5kg", "3,5kg"),
-        *((f"en {region}", "3.5kg", "3.5kg") for region in ("es-MX", "es_419", "de_CH@euro")),
+        *((f"en {region}", "3.5kg", "3.5kg") for region in ("es-MX", "es_MX.UTF-8", "de_CH@euro")),
         ("es-MX de", "3.5kg", "3,5kg"),
     ],
 )

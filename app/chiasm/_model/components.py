@@ -203,7 +203,7 @@ class NumberFormat(Component[Separators]):
         return {self.role: lambda path: path.write_text(json.dumps(asdict(self.value)), "utf-8")}
 
     def add_to(self, parts: SearchParts) -> None:
-        parts.separators = self.value if self.value.point else None
+        parts.separators = self.value.completed((parts.text[0].language, parts.text[1].language))
 
     def without(self, erasure: Erasure) -> Separators | None:
         return Separators.learn(*erasure.kept.sides, self.value.locales)

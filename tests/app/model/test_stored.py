@@ -246,3 +246,7 @@ def store_checkpoint(folder, name, work):
 
 if __name__ == "__main__":
     store(STORED / sys.argv[1])
+
+
+def test_a_model_stored_without_marks_takes_those_of_its_languages():
+    assert "3.5" in chiasm.load(STORED / "v3/packed").translate("Paul a 3,5 chats.").text

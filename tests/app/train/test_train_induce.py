@@ -1,15 +1,19 @@
 """`chiasm train --induce`."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 import chiasm
+from chiasm._train import fitting
 from chiasm._train.induced import Derivations
 from chiasm.grammar.queries import rule_at
 from chiasm.learn.induce.scoring import scored_table
 from chiasm.text.encoded import Text
 
 from support.paths import EXAMPLES
+from support.tiny import example_lines, write_sides
 
 SENTENCES = (EXAMPLES / "test.fr").read_text("utf-8").splitlines()[:10]
 
@@ -52,3 +56,10 @@ def test_held_out_pairs_give_no_induced_rules(tmp_path):
 def test_options_that_clash_are_refused(option, run, tmp_path):
     result = run("train", "f", "e", "-o", tmp_path / "model", "--induce", option, status=2)
     assert option.split("=")[0] in result.stderr
+
+
+def test_induced_rules_alone_are_tuned_with_full_effort(tmp_path):
+    corpus = write_sides(tmp_path, *(example_lines(side)[:40] for side in ("fr", "en")))
+    with patch.object(fitting, "tuned", wraps=fitting.tuned) as tuned:
+        chiasm.train(*corpus, tmp_path / "m", dev=corpus, rules="induced", preset="fast")
+    assert tuned.call_args.args[5] == (8, 100, None)

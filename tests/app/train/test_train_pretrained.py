@@ -82,6 +82,7 @@ def test_bad_input_gets_one_message_before_the_work(run, sides, start, tmp_path)
     with patch("psutil.virtual_memory") as memory, patch("psutil.Process.memory_info") as own:
         memory.return_value.available = own.return_value.rss = 1 << 20
         assert "GB of memory" in refusal(run, sides, tmp_path, start)
+    assert "words needs about 1,3" in refusal(run, sides, tmp_path, start, "--memory", "1200M")
     transformers.BertConfig().save_pretrained(tmp_path / "bert")
     assert "a bert model, not a translator" in refusal(run, sides, tmp_path, tmp_path / "bert")
     (start / "model.safetensors").write_bytes(b"")
