@@ -307,6 +307,6 @@ def _use_model(folder, line, turn):
         lambda: model.align([line], [best.text], threads=1),
         lambda: chiasm.export(model, folder.with_name("export"), only_for=[line], threads=1),
         lambda: copied().update(line, "It is new.", threads=1),
-        lambda: copied().remove(line),
+        lambda: copied().remove(example_lines("fr")[2]),
     ]
     uses[turn % len(uses)]()
